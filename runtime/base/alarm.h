@@ -1,0 +1,22 @@
+// The reason why work must stop now. It is global because signal handlers and GMP's allocator hooks, which
+// raise it, are given no context; keep_going() turns it into an ordinary error.
+#pragma once
+
+#include <stdatomic.h>
+
+typedef enum { ALARM_NONE, ALARM_HUGE_NUMBER, ALARM_MEMORY, ALARM_TIMEOUT, ALARM_INTERRUPT } Alarm;
+
+extern atomic_int alarm_state;
+
+static inline Alarm alarm_current(void) {
+    return (Alarm)atomic_load_explicit(&alarm_state, memory_order_relaxed);
+}
+
+// Safe in a signal handler. A later entry of Alarm replaces an earlier one, never the reverse.
+void alarm_raise(Alarm alarm);
+
+// Lowers the alarm if it is the given one.
+void alarm_lower(Alarm alarm);
+
+// An interrupt or a timeout stays raised, so that no caller can swallow it, until the front end calls this.
+void alarm_clear(void);

@@ -1,0 +1,157 @@
+#include "runtime/base/names.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "runtime/base/text.h"
+#include "runtime/base/unicode.h"
+
+Names *names_create(Context *context) {
+    Names *names = ALLOCATE(context, 1, Names);
+    if (names) {
+        names->references = 1;
+        names->table.terminated = true;
+    }
+    return names;
+}
+
+Names *names_retain(const Names *names) {
+    Names *shared = (Names *)names;
+    if (shared)
+        shared->references++;
+    return shared;
+}
+
+void names_release(Names *names) {
+    if (names == NULL || --names->references > 0)
+        return;
+    key_table_clear(&names->table);
+    release(names);
+}
+
+uint32_t names_add(Context *context, Names *names, const char *text, size_t length) {
+    uint32_t count = names_count(names);
+    uint32_t index = key_table_add(context, &names->table, text, length);
+    if (index != count)
+        return index;
+    if (length > names->longest)
+        names->longest = length;
+    names->has_space |= length == 1 && text[0] == ' ';
+    names->has_long_names = names->has_long_names || unicode_grapheme_length(text, length) < length;
+    return index;
+}
+
+uint32_t names_add_unique(Context *context, Names *names, const char *text) {
+    SCOPED(Text) name = {0};
+    text_append(&name, text);
+    if (names_find(names, text, name.length) != NO_INDEX)
+        text_append_char(&name, '\'');
+    // A number instead of ever more primes keeps the search short when one text comes many times.
+    while (!name.failed && names_find(names, name.bytes, name.length) != NO_INDEX)
+        text_printf(&name, "%u", names_count(names));
+    return text_check(context, &name) ? names_add(context, names, name.bytes, name.length) : NO_INDEX;
+}
+
+static bool add_name_of(Context *context, Names *names, const Names *source, uint32_t index) {
+    return names_add(context, names, names_text(source, index), names_length(source, index)) != NO_INDEX;
+}
+
+static bool add_all(Context *context, Names *names, const Names *source) {
+    for (uint32_t i = 0; i < names_count(source); i++)
+        if (!add_name_of(context, names, source, i))
+            return false;
+    return true;
+}
+
+Names *names_copy(Context *context, const Names *names) {
+    SCOPED(Names) *copy = names_create(context);
+    return copy && add_all(context, copy, names) ? TAKE(copy) : NULL;
+}
+
+Names *names_numbered(Context *context, size_t count) {
+    SCOPED(Names) *names = names_create(context);
+    for (size_t i = 0; names && i < count; i++) {
+        char digits[24];
+        size_t length = (size_t)snprintf(digits, sizeof digits, "%zu", i);
+        if (!keep_going(context) || names_add(context, names, digits, length) == NO_INDEX)
+            return NULL;
+    }
+    return TAKE(names);
+}
+
+bool names_equal(const Names *a, const Names *b) {
+    size_t size = a->table.bytes.count;
+    if (a == b)
+        return true;
+    return names_count(a) == names_count(b) && size == b->table.bytes.count &&
+           (size == 0 || memcmp(a->table.bytes.items, b->table.bytes.items, size) == 0);
+}
+
+// The digits of a whole number written without leading zeros; 0 for any other text.
+static size_t digit_count(const char *text) {
+    size_t count = strspn(text, "0123456789");
+    return text[count] == '\0' && (text[0] != '0' || count == 1) ? count : 0;
+}
+
+int compare_names(const char *a, const char *b) {
+    size_t a_digits = digit_count(a);
+    size_t b_digits = digit_count(b);
+    if (a_digits == b_digits)
+        return strcmp(a, b);
+    if (a_digits == 0 || b_digits == 0)
+        return a_digits == 0 ? 1 : -1;
+    return a_digits < b_digits ? -1 : 1;
+}
+
+typedef struct {
+    const char *text;
+    uint32_t index;
+} SortedName;
+
+static int compare_sorted_names(const void *a, const void *b) {
+    return compare_names(((const SortedName *)a)->text, ((const SortedName *)b)->text);
+}
+
+static bool is_sorted(const Names *names) {
+    for (uint32_t i = 1; i < names_count(names); i++)
+        if (compare_names(names_text(names, i - 1), names_text(names, i)) > 0)
+            return false;
+    return true;
+}
+
+Names *names_sorted(Context *context, const Names *names) {
+    if (is_sorted(names))
+        return names_retain(names);
+    SCOPED_MEMORY SortedName *order = ALLOCATE(context, names_count(names), SortedName);
+    SCOPED(Names) *sorted = names_create(context);
+    if (order == NULL || sorted == NULL)
+        return NULL;
+    for (uint32_t i = 0; i < names_count(names); i++)
+        order[i] = (SortedName){names_text(names, i), i};
+    qsort(order, names_count(names), sizeof *order, compare_sorted_names);
+    for (uint32_t i = 0; i < names_count(names); i++)
+        if (!add_name_of(context, sorted, names, order[i].index))
+            return NULL;
+    return TAKE(sorted);
+}
+
+Names *names_union(Context *context, const Names *a, const Names *b) {
+    if (names_equal(a, b))
+        return names_retain(a);
+    SCOPED(Names) *all = names_copy(context, a);
+    if (all == NULL || !add_all(context, all, b))
+        return NULL;
+    if (names_count(all) == names_count(a))
+        return names_retain(a);
+    if (names_count(all) == names_count(b))
+        return names_retain(b);
+    return is_sorted(a) && is_sorted(b) ? names_sorted(context, all) : TAKE(all);
+}
+
+uint32_t *names_mapping(Context *context, const Names *from, const Names *to) {
+    uint32_t *mapping = ALLOCATE(context, names_count(from), uint32_t);
+    for (uint32_t i = 0; mapping && i < names_count(from); i++)
+        mapping[i] = from == to ? i : names_find(to, names_text(from, i), names_length(from, i));
+    return mapping;
+}

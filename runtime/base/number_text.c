@@ -1,0 +1,267 @@
+#include "runtime/base/number_text.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "runtime/base/rational.h"
+
+enum { SHOWN_DIGITS = 12, MOST_LEADING_ZEROS = 5, SMALL_DIGITS = 18, FLOAT_TEXT_SIZE = 64 };
+
+static void append_integer(Text *text, mpz_srcptr integer) {
+    char *end = text_reserve(text, mpz_sizeinbase(integer, 10) + 1);
+    if (end)
+        text->length += strlen(mpz_get_str(end, 10, integer));
+}
+
+// Finds digits and places with |value| = digits / 10^places, if there are few enough digits.
+static bool find_short_decimal(mpq_srcptr value, uint64_t *digits, size_t *places) {
+    if (mpz_sizeinbase(mpq_numref(value), 10) > SHOWN_DIGITS + 1)
+        return false;
+    mpz_t rest;
+    mpz_t five;
+    mpz_init(rest);
+    mpz_init_set_ui(five, 5);
+    size_t fives = mpz_remove(rest, mpq_denref(value), five);
+    size_t twos = mpz_scan1(rest, 0);
+    bool terminates = mpz_popcount(rest) == 1;
+    mpz_clears(rest, five, NULL);
+
+    *places = twos > fives ? twos : fives;
+    double scaled = (double)mpz_get_ui(mpq_numref(value)) * pow(2, (double)(*places - twos)) *
+                    pow(5, (double)(*places - fives));
+    if (!terminates || scaled >= 1e12)
+        return false;
+    *digits = (uint64_t)scaled;
+    return true;
+}
+
+static void append_decimal(Text *text, uint64_t value, size_t places) {
+    char digits[SMALL_DIGITS + 4];
+    size_t count = (size_t)snprintf(digits, sizeof digits, "%" PRIu64, value);
+    if (count > places)
+        text_printf(text, "%.*s.%s", (int)(count - places), digits, digits + count - places);
+    else if (places - count <= MOST_LEADING_ZEROS)
+        text_printf(text, "0.%.*s%s", (int)(places - count), "00000", digits);
+    else
+        text_printf(text, "%c%s%se-%zu", digits[0], count > 1 ? "." : "", digits + 1, places - count + 1);
+}
+
+static void append_exact(Text *text, Number number, NumberStyle style) {
+    RationalView view;
+    mpq_srcptr value = rational_view(&view, number);
+    bool whole = number_is_integer(number);
+    uint64_t digits = 0;
+    size_t places = 0;
+    if (!whole && style != STYLE_FRACTION && find_short_decimal(value, &digits, &places)) {
+        text_append(text, mpq_sgn(value) < 0 ? "-" : "");
+        append_decimal(text, digits, places);
+        return;
+    }
+    append_integer(text, mpq_numref(value));
+    if (!whole) {
+        text_append_char(text, '/');
+        append_integer(text, mpq_denref(value));
+    }
+}
+
+static void format_float(char *buffer, Number number, int digits) {
+    if (number_is_double(number)) {
+        snprintf(buffer, FLOAT_TEXT_SIZE, "%.*g", digits, number.mantissa);
+        return;
+    }
+    int64_t exponent = 0;
+    mpf_t value;
+    mpf_init_set_d(value, float_split(number, &exponent));
+    if (exponent >= 0)
+        mpf_mul_2exp(value, value, (mp_bitcnt_t)exponent);
+    else
+        mpf_div_2exp(value, value, (mp_bitcnt_t)-exponent);
+    gmp_snprintf(buffer, FLOAT_TEXT_SIZE, "%.*Fg", digits, value);
+    mpf_clear(value);
+}
+
+static void format_shortest(char *buffer, Number number) {
+    for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
+        format_float(buffer, number, digits);
+        Number read = {0};
+        if (number_parse_float(buffer, strlen(buffer), &read) && number_equal(read, number))
+            return;
+    }
+}
+
+Number number_to_exact(Number number) {
+    if (number_is_exact(number))
+        return number_copy(number);
+    char buffer[FLOAT_TEXT_SIZE];
+    format_shortest(buffer, number);
+    Number exact = {0};
+    number_parse(buffer, strlen(buffer), &exact);
+    return exact;
+}
+
+void number_append(Text *text, Number number, NumberStyle style) {
+    if (number_is_exact(number) || (style == STYLE_FRACTION && number_is_finite(number))) {
+        SCOPED_NUMBER Number exact = number_to_exact(number);
+        append_exact(text, exact, style);
+        return;
+    }
+    char buffer[FLOAT_TEXT_SIZE];
+    if (style == STYLE_FULL)
+        format_shortest(buffer, number);
+    else
+        format_float(buffer, number, SHOWN_DIGITS);
+    text_append(text, buffer);
+}
+
+BriefNumber number_brief(Number number) {
+    enum { MOST_BITS = 120 };
+    SCOPED(Text) text = {0};
+    bool rounded = number_bits(number) > MOST_BITS;
+    text_append(&text, rounded ? "about " : "");
+    number_append(&text, rounded ? number_to_float(number) : number, STYLE_SHOWN);
+    BriefNumber brief;
+    snprintf(brief.text, sizeof brief.text, "%s", text_string(&text));
+    return brief;
+}
+
+// A decimal as written: its digits, with perhaps a point among them, times 10^exponent.
+typedef struct {
+    const char *start, *end;
+    size_t digit_count;
+    int64_t exponent;
+    bool negative;
+} Decimal;
+
+static const char *skip_sign(const char *next, const char *end, bool *negative) {
+    *negative = next < end && *next == '-';
+    return next < end && (*next == '-' || *next == '+') ? next + 1 : next;
+}
+
+static bool scan_exponent(const char *next, const char *end, int64_t *exponent) {
+    bool negative = false;
+    next = skip_sign(next, end, &negative);
+    const char *first = next;
+    int64_t size = 0;
+    for (; next < end && isdigit((unsigned char)*next); next++)
+        if (size < INT64_C(1) << 50)
+            size = 10 * size + (*next - '0');
+    *exponent += negative ? -size : size;
+    return next == end && next > first;
+}
+
+static bool scan_decimal(const char *text, size_t length, Decimal *decimal) {
+    const char *end = text + length;
+    *decimal = (Decimal){0};
+    const char *next = decimal->start = skip_sign(text, end, &decimal->negative);
+    for (bool after_point = false; next < end; next++) {
+        if (isdigit((unsigned char)*next)) {
+            decimal->digit_count++;
+            decimal->exponent -= after_point;
+        } else if (*next == '.' && !after_point) {
+            after_point = true;
+        } else {
+            break;
+        }
+    }
+    decimal->end = next;
+    if (decimal->digit_count == 0 || next == end)
+        return decimal->digit_count > 0;
+    return (*next == 'e' || *next == 'E') && scan_exponent(next + 1, end, &decimal->exponent);
+}
+
+static Number long_digits(const Decimal *decimal) {
+    bool allowed = decimal->digit_count <= NUMBER_MAX_BITS / 3;
+    SCOPED_MEMORY char *digits = allowed ? allocate(NULL, decimal->digit_count + 1, 1) : NULL;
+    if (digits == NULL) {
+        alarm_raise(allowed ? ALARM_MEMORY : ALARM_HUGE_NUMBER);
+        return number_integer(1);
+    }
+    size_t count = 0;
+    for (const char *next = decimal->start; next < decimal->end; next++)
+        if (*next != '.')
+            digits[count++] = *next;
+    mpq_t value;
+    mpq_init(value);
+    mpz_set_str(mpq_numref(value), digits, 10);
+    return number_from_rational(value);
+}
+
+static Number digits_of(const Decimal *decimal) {
+    if (decimal->digit_count > SMALL_DIGITS)
+        return long_digits(decimal);
+    int64_t value = 0;
+    for (const char *next = decimal->start; next < decimal->end; next++)
+        if (*next != '.')
+            value = 10 * value + (*next - '0');
+    return number_integer(value);
+}
+
+static Number power_of_ten(int64_t exponent) {
+    if (llabs(exponent) > SMALL_DIGITS)
+        return number_power(number_integer(10), exponent);
+    int64_t power = 1;
+    for (int64_t i = 0; i < llabs(exponent); i++)
+        power *= 10;
+    return exponent < 0 ? number_ratio(1, power) : number_integer(power);
+}
+
+static Number decimal_value(const Decimal *decimal) {
+    SCOPED_NUMBER Number value = digits_of(decimal);
+    if (decimal->exponent != 0 && !number_is_zero(value)) {
+        SCOPED_NUMBER Number power = power_of_ten(decimal->exponent);
+        number_scale(&value, power);
+    }
+    return decimal->negative ? number_negate(value) : number_take(&value);
+}
+
+static bool parse_infinity(const char *text, size_t length, Number *number) {
+    bool negative = false;
+    const char *name = skip_sign(text, text + length, &negative);
+    size_t rest = length - (size_t)(name - text);
+    if ((rest != strlen("inf") && rest != strlen("infinity")) || strncasecmp(name, "infinity", rest) != 0)
+        return false;
+    *number = number_float(negative ? -INFINITY : INFINITY);
+    return true;
+}
+
+static bool parse_fraction(const char *text, size_t length, Number *number) {
+    const char *slash = memchr(text, '/', length);
+    Decimal top;
+    Decimal bottom;
+    if (slash == NULL || !scan_decimal(text, (size_t)(slash - text), &top) ||
+        !scan_decimal(slash + 1, (size_t)(text + length - slash - 1), &bottom))
+        return false;
+    SCOPED_NUMBER Number numerator = decimal_value(&top);
+    SCOPED_NUMBER Number denominator = decimal_value(&bottom);
+    if (number_is_zero(denominator))
+        return false;
+    *number = number_divide(numerator, denominator);
+    return true;
+}
+
+bool number_parse(const char *text, size_t length, Number *number) {
+    Decimal decimal;
+    if (!scan_decimal(text, length, &decimal))
+        return length > 0 && (parse_infinity(text, length, number) || parse_fraction(text, length, number));
+    *number = decimal_value(&decimal);
+    return true;
+}
+
+bool number_parse_float(const char *text, size_t length, Number *number) {
+    Decimal decimal;
+    if (length < FLOAT_TEXT_SIZE && scan_decimal(text, length, &decimal)) {
+        char buffer[FLOAT_TEXT_SIZE] = {0};
+        memcpy(buffer, text, length);
+        *number = number_float(strtod(buffer, NULL));
+        if (isnormal(number->mantissa) && number_is_double(*number))
+            return true;
+    }
+    SCOPED_NUMBER Number exact = {0};
+    if (!number_parse(text, length, &exact))
+        return false;
+    *number = number_to_float(exact);
+    return true;
+}

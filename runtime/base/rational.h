@@ -1,0 +1,33 @@
+// Exact numbers as GMP sees them, for the few algorithms that work on numerators and denominators.
+#pragma once
+
+#include <stdio.h>
+
+#include <gmp.h>
+
+#include "runtime/base/number.h"
+
+// Room for the digits of a small number, so that looking at one allocates nothing.
+typedef struct {
+    mpq_t rational;
+    mp_limb_t limbs[2];
+} RationalView;
+
+// A read-only rational that is valid while the view and the exact number are.
+mpq_srcptr rational_view(RationalView *view, Number number);
+
+// Takes over a rational in lowest terms, which the caller must not clear.
+Number number_from_rational(mpq_t rational);
+
+// The very value of a float, or the exact number itself; an infinity has none and gives 0.
+Number number_true_value(Number number);
+
+// The correctly rounded float.
+Number rational_to_float(mpq_srcptr rational);
+
+static inline int64_t small_denominator(Number number) {
+    return (number.tag >> 2) + 1;
+}
+
+// A finite float as a fraction of size in [0.5, 1), or 0, and a power of two.
+double float_split(Number number, int64_t *exponent);

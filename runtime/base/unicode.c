@@ -1,0 +1,191 @@
+#include "runtime/base/unicode.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include <utf8proc.h>
+
+enum { REPLACEMENT_CHARACTER = 0xFFFD, TIE_ABOVE = 0x361, TIE_BELOW = 0x35C };
+enum { PRIMARY_STRESS = 0x2C8, SECONDARY_STRESS = 0x2CC, RHOTIC_HOOK = 0x2DE };
+
+static bool is_ascii(char byte) {
+    return (unsigned char)byte < 0x80;
+}
+
+static utf8proc_ssize_t iterate(const char *text, size_t length, int32_t *code_point) {
+    return utf8proc_iterate((const uint8_t *)text, (utf8proc_ssize_t)length, code_point);
+}
+
+size_t unicode_valid_length(const char *text, size_t length) {
+    size_t offset = 0;
+    while (offset < length) {
+        int32_t code_point = 0;
+        utf8proc_ssize_t step =
+            is_ascii(text[offset]) ? 1 : iterate(text + offset, length - offset, &code_point);
+        if (step <= 0)
+            break;
+        offset += (size_t)step;
+    }
+    return offset;
+}
+
+size_t unicode_decode(const char *text, size_t length, int32_t *code_point) {
+    if (length > 0 && is_ascii(text[0])) {
+        *code_point = (unsigned char)text[0];
+        return 1;
+    }
+    utf8proc_ssize_t step = iterate(text, length, code_point);
+    if (step > 0)
+        return (size_t)step;
+    *code_point = REPLACEMENT_CHARACTER;
+    return length > 0;
+}
+
+void unicode_append(Text *text, int32_t code_point) {
+    uint8_t bytes[4];
+    text_append_bytes(text, (const char *)bytes, (size_t)utf8proc_encode_char(code_point, bytes));
+}
+
+// No code point below U+0300, where the combining marks start, is changed by NFC.
+static bool is_surely_normal(const char *text, size_t length) {
+    for (size_t i = 0; i < length; i++)
+        if ((unsigned char)text[i] >= 0xCC)
+            return false;
+    return unicode_valid_length(text, length) == length;
+}
+
+static utf8proc_ssize_t map_text(const char *text, size_t length, uint8_t **mapped, unsigned options) {
+    return utf8proc_map((const uint8_t *)text, (utf8proc_ssize_t)length, mapped, (utf8proc_option_t)options);
+}
+
+bool unicode_append_normalized(Context *context, Text *out, const char *text, size_t length) {
+    if (is_surely_normal(text, length)) {
+        text_append_bytes(out, text, length);
+        return text_check(context, out);
+    }
+    uint8_t *normal = NULL;
+    utf8proc_ssize_t size = map_text(text, length, &normal, UTF8PROC_STABLE | UTF8PROC_COMPOSE);
+    if (size < 0)
+        return size == UTF8PROC_ERROR_NOMEM ? fail_out_of_memory(context)
+                                            : fail(context, "the text is not valid UTF-8");
+    text_append_bytes(out, (const char *)normal, (size_t)size);
+    free(normal);
+    return text_check(context, out);
+}
+
+bool unicode_is_space(int32_t code_point) {
+    if (code_point < 0x80)
+        return code_point == ' ' || (code_point >= '\t' && code_point <= '\r');
+    utf8proc_category_t category = utf8proc_category(code_point);
+    return category >= UTF8PROC_CATEGORY_ZS && category <= UTF8PROC_CATEGORY_ZP;
+}
+
+bool unicode_is_letter(int32_t code_point) {
+    utf8proc_category_t category = utf8proc_category(code_point);
+    return category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_LO;
+}
+
+static size_t run_length(const char *text, size_t length, bool of_spaces) {
+    size_t offset = 0;
+    while (offset < length) {
+        int32_t code_point = 0;
+        size_t step = unicode_decode(text + offset, length - offset, &code_point);
+        if (unicode_is_space(code_point) != of_spaces)
+            break;
+        offset += step;
+    }
+    return offset;
+}
+
+size_t unicode_space_length(const char *text, size_t length) {
+    return run_length(text, length, true);
+}
+
+size_t unicode_token_length(const char *text, size_t length) {
+    return run_length(text, length, false);
+}
+
+size_t unicode_grapheme_length(const char *text, size_t length) {
+    if (length < 2 || (is_ascii(text[0]) && is_ascii(text[1])))
+        return length > 0;
+    int32_t previous = 0;
+    int32_t state = 0;
+    size_t offset = unicode_decode(text, length, &previous);
+    while (offset < length) {
+        int32_t next = 0;
+        size_t step = unicode_decode(text + offset, length - offset, &next);
+        if (utf8proc_grapheme_break_stateful(previous, next, &state))
+            break;
+        previous = next;
+        offset += step;
+    }
+    return offset;
+}
+
+static bool ends_in_tie(const char *text, size_t length) {
+    int32_t last = 0;
+    if (length >= 2)
+        unicode_decode(text + length - 2, 2, &last);
+    return last == TIE_ABOVE || last == TIE_BELOW;
+}
+
+// Stress marks are modifier letters to Unicode, but they belong to the next syllable, not to a segment.
+static bool is_modifier(int32_t code_point) {
+    if (code_point == PRIMARY_STRESS || code_point == SECONDARY_STRESS)
+        return false;
+    return code_point == RHOTIC_HOOK || utf8proc_category(code_point) == UTF8PROC_CATEGORY_LM;
+}
+
+size_t unicode_segment_length(const char *text, size_t length) {
+    size_t offset = unicode_grapheme_length(text, length);
+    while (offset < length) {
+        int32_t next = 0;
+        unicode_decode(text + offset, length - offset, &next);
+        if (unicode_is_space(next) || (!is_modifier(next) && !ends_in_tie(text, offset)))
+            break;
+        offset += unicode_grapheme_length(text + offset, length - offset);
+    }
+    return offset;
+}
+
+size_t unicode_width(const char *text, size_t length) {
+    size_t width = 0;
+    for (size_t offset = 0; offset < length;) {
+        int32_t code_point = 0;
+        offset += unicode_decode(text + offset, length - offset, &code_point);
+        width += (size_t)utf8proc_charwidth(code_point);
+    }
+    return width;
+}
+
+// The plain character that a phonetic, Greek, Cyrillic or typographic one is taken for.
+static int32_t plain_form(int32_t code_point, void *unused) {
+    static const int32_t pairs[][2] = {
+        {0x261, 'g'},   {0x251, 'a'},   {0x2D0, ':'},   {0x2BC, '\''},  {0x2019, '\''},  {0x2018, '\''},
+        {0x2C8, '\''},  {0x1C3, '!'},   {0x294, '?'},   {0x2212, '-'},  {0x2013, '-'},   {0x3BF, 'o'},
+        {0x430, 'a'},   {0x435, 'e'},   {0x43E, 'o'},   {0x440, 'p'},   {0x441, 'c'},    {0x445, 'x'},
+        {0x3B5, 0x25B}, {0x1DD, 0x259}, {0x4D9, 0x259}, {0x3B3, 0x263}, {0x222B, 0x283},
+    };
+    (void)unused;
+    for (size_t i = 0; i < COUNT_OF(pairs); i++)
+        if (pairs[i][0] == code_point)
+            return pairs[i][1];
+    return code_point;
+}
+
+static char *skeleton(const char *text) {
+    unsigned options = UTF8PROC_NULLTERM | UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD |
+                       UTF8PROC_STRIPMARK | UTF8PROC_IGNORE;
+    uint8_t *mapped = NULL;
+    utf8proc_map_custom((const uint8_t *)text, 0, &mapped, (utf8proc_option_t)options, plain_form, NULL);
+    return (char *)mapped;
+}
+
+bool unicode_look_alike(const char *a, const char *b) {
+    char *first = skeleton(a);
+    char *second = skeleton(b);
+    bool alike = first && second && strcmp(first, second) == 0;
+    free(first);
+    free(second);
+    return alike;
+}

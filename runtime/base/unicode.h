@@ -1,0 +1,34 @@
+// What the rest needs to know about Unicode, through utf8proc. Lengths are in bytes.
+#pragma once
+
+#include "runtime/base/text.h"
+
+// The length of the longest prefix that is valid UTF-8.
+size_t unicode_valid_length(const char *text, size_t length);
+
+// Reads one code point and returns its length. An invalid byte reads as U+FFFD, one byte long.
+size_t unicode_decode(const char *text, size_t length, int32_t *code_point);
+void unicode_append(Text *text, int32_t code_point);
+
+// Appends the NFC form. Compatibility forms are never used: they would turn tʰ into th.
+// Invalid UTF-8 is an error.
+bool unicode_append_normalized(Context *context, Text *out, const char *text, size_t length);
+
+bool unicode_is_space(int32_t code_point);
+bool unicode_is_letter(int32_t code_point);
+
+// The length of the white space at the start, and of what stands before the first white space.
+size_t unicode_space_length(const char *text, size_t length);
+size_t unicode_token_length(const char *text, size_t length);
+
+// The length of the first grapheme cluster.
+size_t unicode_grapheme_length(const char *text, size_t length);
+
+// The length of the first IPA segment: tie bars and modifier letters stay with their base.
+size_t unicode_segment_length(const char *text, size_t length);
+
+// The columns that the text takes on a terminal.
+size_t unicode_width(const char *text, size_t length);
+
+// Whether two different symbols are easily taken for each other: g and ɡ, ' and ʼ, A and a.
+bool unicode_look_alike(const char *a, const char *b);
