@@ -7,6 +7,7 @@ AM_INIT_AUTOMAKE([foreign subdir-objects serial-tests -Wall])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC
+: ${AR_FLAGS=cr}
 AM_PROG_AR
 AC_PROG_RANLIB
 AC_CHECK_PROGS([BISON], [bison], [bison])

@@ -1,0 +1,133 @@
+#include "runtime/model/automaton.h"
+
+#include <stdio.h>
+
+#include "runtime/model/rewrite.h"
+#include "runtime/model/stepper.h"
+
+uint32_t automaton_find_arc_to(const Automaton *automaton, State state, Symbol symbol, State target) {
+    uint32_t low = automaton_seek(automaton, state, symbol);
+    uint32_t high = automaton_seek(automaton, state, symbol + 1);
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (automaton->targets[middle] == target)
+            return middle;
+        if (automaton->targets[middle] < target)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return NO_INDEX;
+}
+
+const char *automaton_state_name(const Automaton *automaton, State state, NameBuffer *buffer) {
+    if (automaton->state_names)
+        return names_text(automaton->state_names, state);
+    snprintf(buffer->digits, sizeof buffer->digits, "%u", state);
+    return buffer->digits;
+}
+
+Number automaton_row_sum(const Automaton *automaton, State state) {
+    Number sum = number_copy(final_weight(automaton, state));
+    FOR_EACH_ARC(arc, automaton, state)
+        number_increase(&sum, arc_weight(automaton, arc));
+    return sum;
+}
+
+bool sums_to_one(Number sum) {
+    return number_is_exact(sum) ? number_is_one(sum) : fabs(number_to_double(sum) - 1) <= 1.000001e-5;
+}
+
+static bool has_negative(const Weights *weights, size_t count) {
+    for (size_t i = 0; weights->doubles && i < count; i++)
+        if (weights->doubles[i] <= 0 && number_sign(weights_get(weights, i)) < 0)
+            return true;
+    return false;
+}
+
+static bool is_stochastic(const Automaton *automaton) {
+    SCOPED_NUMBER Number sum = {0};
+    for (uint32_t start = 0; start < automaton->start_count; start++)
+        number_increase(&sum, start_weight(automaton, start));
+    for (State state = 0; sums_to_one(sum) && state < automaton->state_count; state++)
+        number_replace(&sum, automaton_row_sum(automaton, state));
+    return sums_to_one(sum);
+}
+
+void automaton_find_facts(Automaton *automaton) {
+    Machine *machine = &automaton->machine;
+    bool has_choice = automaton->start_count > 1;
+    bool has_final = false;
+    for (State state = 0; state < automaton->state_count; state++) {
+        has_final |= automaton->is_final[state];
+        FOR_EACH_ARC(arc, automaton, state) {
+            automaton->has_empty_moves |= automaton->symbols[arc] == EMPTY_MOVE;
+            has_choice |=
+                arc > automaton->rows[state] && automaton->symbols[arc] == automaton->symbols[arc - 1];
+        }
+    }
+    automaton->has_negative_weights = has_negative(&automaton->weights, automaton->arc_count) ||
+                                      has_negative(&automaton->start_weights, automaton->start_count) ||
+                                      has_negative(&automaton->final_weights, automaton->state_count);
+    machine->is_deterministic = !has_choice && !automaton->has_empty_moves;
+    machine->is_stochastic =
+        !machine->is_acceptor && !automaton->has_negative_weights && is_stochastic(automaton);
+    machine->is_endless = machine->is_stochastic && !has_final;
+}
+
+static void clear(Machine *machine) {
+    Automaton *automaton = (Automaton *)machine;
+    names_release(automaton->state_names);
+    release(automaton->rows);
+    release(automaton->symbols);
+    release(automaton->targets);
+    release(automaton->starts);
+    release(automaton->is_final);
+    weights_clear(&automaton->weights);
+    weights_clear(&automaton->start_weights);
+    weights_clear(&automaton->final_weights);
+}
+
+static Machine *convert(Context *context, const Machine *machine, bool exact) {
+    return AS_MACHINE(
+        automaton_with_weights(context, as_automaton(machine), exact ? WEIGHTS_EXACT : WEIGHTS_FLOAT));
+}
+
+static size_t parameter_count(const Machine *machine) {
+    size_t states = as_automaton(machine)->state_count;
+    size_t symbols = machine_symbol_count(machine);
+    return machine->is_deterministic ? (symbols + 1) * states : (symbols * states + 2) * states;
+}
+
+static Automaton *expand(Context *context, const Machine *machine) {
+    (void)context;
+    return automaton_retain(as_automaton(machine));
+}
+
+static void append_state_name(Text *text, const Machine *machine, const State *key) {
+    text_append(text, STATE_NAME(as_automaton(machine), *key));
+}
+
+static bool list_starts(Stepper *stepper) {
+    return stepper_add_starts_of(stepper, as_automaton(stepper->machine));
+}
+
+static bool list_chances(Stepper *stepper, const State *key) {
+    return stepper_add_chances_of(stepper, as_automaton(stepper->machine), *key);
+}
+
+static bool list_moves(Stepper *stepper, const State *key, Symbol symbol) {
+    return stepper_add_moves_of(stepper, as_automaton(stepper->machine), *key, symbol, number_integer(1));
+}
+
+const MachineOperations automaton_operations = {
+    .form = FORM_AUTOMATON,
+    .clear = clear,
+    .convert = convert,
+    .parameter_count = parameter_count,
+    .expand = expand,
+    .list_starts = list_starts,
+    .list_chances = list_chances,
+    .list_moves = list_moves,
+    .append_state_name = append_state_name,
+};

@@ -1,0 +1,57 @@
+// Steps through any machine without building its states: where it starts, the chances of what comes next,
+// and where a symbol leads. A state is a key of `key_width` indices. Scoring, predicting, generating and
+// expanding are written once against this. Empty moves are not followed.
+#pragma once
+
+#include "runtime/model/automaton.h"
+
+typedef struct {
+    Symbol symbol; // Or END_OF_WORD.
+    Number weight;
+} Chance;
+
+// Start one as `SCOPED(Stepper) stepper = {context, machine, exact};`. It serves one thread.
+struct Stepper {
+    Context *context;
+    const Machine *machine;
+    bool exact; // If false, every weight comes as a float, whatever the machine holds.
+
+    // The last answer of stepper_chances(): each event that can come next, ascending, with its total weight.
+    VECTOR(Chance) chances;
+    // The last answer of stepper_starts() or stepper_moves(): a key and a weight for each.
+    VECTOR(Number) weights;
+    IndexVector keys;
+
+    // For the form's own use, such as remembering a normaliser from one call to the next.
+    Number *scratch;
+    IndexVector scratch_key;
+};
+
+// The key that is passed must not point into the stepper.
+bool stepper_starts(Stepper *stepper);
+bool stepper_chances(Stepper *stepper, const State *key);
+
+// The arcs for a symbol of the alphabet. END_OF_WORD gives one move that stays in the state, with the
+// stopping weight, or none.
+bool stepper_moves(Stepper *stepper, const State *key, Symbol symbol);
+
+static inline size_t stepper_move_count(const Stepper *stepper) {
+    return stepper->weights.count;
+}
+
+static inline const State *stepper_move_key(const Stepper *stepper, size_t move) {
+    return stepper->keys.items + move * stepper->machine->key_width;
+}
+
+void stepper_clear(Stepper *stepper);
+DEFINE_SCOPED_VALUE(Stepper, stepper_clear)
+
+// For the forms, which answer by adding to a list that is empty. Weights are borrowed, and 0 adds nothing.
+bool stepper_add_move(Stepper *stepper, const State *key, Number weight);
+bool stepper_add_chance(Stepper *stepper, Symbol symbol, Number weight);
+
+// The answers of an explicit automaton; the moves are multiplied by `factor`.
+bool stepper_add_starts_of(Stepper *stepper, const Automaton *automaton);
+bool stepper_add_chances_of(Stepper *stepper, const Automaton *automaton, State state);
+bool stepper_add_moves_of(Stepper *stepper, const Automaton *automaton, State state, Symbol symbol,
+                          Number factor);
