@@ -1,0 +1,187 @@
+#include "runtime/model/ngram.h"
+
+#include "runtime/base/number_text.h"
+#include "runtime/model/ngram_builder.h"
+#include "runtime/model/stepper.h"
+
+Word ngram_spell(const Ngram *ngram, uint32_t node, Symbol *buffer) {
+    size_t first = NGRAM_MAX_ORDER;
+    for (; node != NGRAM_ROOT; node = ngram->parents[node])
+        buffer[--first] = ngram->symbols[node];
+    return (Word){buffer + first, NGRAM_MAX_ORDER - first};
+}
+
+const char *ngram_symbol_name(const Names *alphabet, Symbol symbol) {
+    if (symbol == START_OF_WORD)
+        return "<s>";
+    return symbol == END_OF_WORD ? "</s>" : names_text(alphabet, symbol);
+}
+
+uint32_t ngram_child(const Ngram *ngram, uint32_t node, Symbol symbol) {
+    uint32_t low = ngram->rows[node];
+    uint32_t high = ngram->rows[node + 1];
+    if (symbol < high - low && ngram->symbols[low + symbol] == symbol)
+        return low + symbol;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (ngram->symbols[middle] == symbol)
+            return middle;
+        if (ngram->symbols[middle] < symbol)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return NO_INDEX;
+}
+
+Number ngram_chance(const Ngram *ngram, uint32_t node, Symbol symbol, bool exact, uint32_t *used) {
+    Number chance = number_whole(1, exact);
+    for (; (*used = ngram_child(ngram, node, symbol)) == NO_INDEX; node = ngram->suffixes[node])
+        number_scale(&chance, weights_get_as(&ngram->backoffs, node, exact));
+    number_scale(&chance, weights_get_as(&ngram->probabilities, *used, exact));
+    return chance;
+}
+
+static void append_node(Text *text, const Ngram *ngram, uint32_t node) {
+    Symbol buffer[NGRAM_MAX_ORDER];
+    Word gram = ngram_spell(ngram, node, buffer);
+    if (gram.length == 0)
+        text_append(text, "λ");
+    for (size_t i = 0; i < gram.length; i++) {
+        if (i > 0 && ngram->machine.alphabet->has_long_names)
+            text_append_char(text, ' ');
+        text_append(text, ngram_symbol_name(ngram->machine.alphabet, gram.symbols[i]));
+    }
+}
+
+// What the node does not list gets the back-off weight times what is left of its suffix's row.
+static double row_sum(const Ngram *ngram, uint32_t node, const double *sums) {
+    double listed = 0;
+    double left = node == NGRAM_ROOT ? 0 : sums[ngram->suffixes[node]];
+    for (uint32_t child = ngram->rows[node]; child < ngram->rows[node + 1]; child++) {
+        uint32_t used = 0;
+        listed += ngram->probabilities.doubles[child];
+        if (node != NGRAM_ROOT)
+            left -= number_to_double(
+                ngram_chance(ngram, ngram->suffixes[node], ngram->symbols[child], false, &used));
+    }
+    return left > 1e-12 ? listed + ngram->backoffs.doubles[node] * left : listed;
+}
+
+bool ngram_warn_unless_normalized(Context *context, const Ngram *ngram) {
+    SCOPED_MEMORY double *sums = ALLOCATE(context, ngram->node_count, double);
+    for (uint32_t node = 0; sums && node < ngram->node_count && keep_going(context); node++) {
+        sums[node] = row_sum(ngram, node, sums);
+        // A row that is only ever backed off to may be anything, as long as the rows above it are right.
+        bool is_only_a_fallback = node == NGRAM_ROOT && ngram_start(ngram) != NGRAM_ROOT;
+        if (fabs(sums[node] - 1) <= 0.01 || ngram->targets[node] != node || is_only_a_fallback)
+            continue;
+        SCOPED(Text) name = {0};
+        append_node(&name, ngram, node);
+        warn(context,
+             "the n-gram model is not normalised: the chances after \"%s\" sum to %.4g; they are used as "
+             "they stand",
+             node == NGRAM_ROOT ? "" : text_string(&name), sums[node]);
+        return text_check(context, &name);
+    }
+    return sums && keep_going(context);
+}
+
+static void clear(Machine *machine) {
+    Ngram *ngram = (Ngram *)machine;
+    release(ngram->parents);
+    release(ngram->symbols);
+    release(ngram->rows);
+    release(ngram->suffixes);
+    release(ngram->targets);
+    weights_clear(&ngram->probabilities);
+    weights_clear(&ngram->backoffs);
+}
+
+static Number converted(Number number, bool exact) {
+    return exact ? number_to_exact(number) : number_to_float(number);
+}
+
+// Parents come first, so the builder gives every node the number that it has.
+static Machine *convert(Context *context, const Machine *machine, bool exact) {
+    const Ngram *ngram = as_ngram(machine);
+    SCOPED(NgramBuilder) builder = {.order = ngram->order};
+    for (uint32_t node = 1; node < ngram->node_count; node++) {
+        if (ngram_builder_node(context, &builder, ngram->parents[node], ngram->symbols[node]) == NO_INDEX)
+            return NULL;
+        ngram_builder_set(&builder, node, converted(ngram_probability(ngram, node), exact),
+                          converted(ngram_backoff(ngram, node), exact));
+    }
+    return AS_MACHINE(ngram_finish(context, &builder, machine->alphabet));
+}
+
+// A chance for each n-gram but the start, and a back-off weight for each context but the empty one.
+static size_t parameter_count(const Machine *machine) {
+    const Ngram *ngram = as_ngram(machine);
+    size_t count = ngram->node_count - 2;
+    for (uint32_t node = 1; node < ngram->node_count; node++)
+        count += ngram->targets[node] == node;
+    return count;
+}
+
+static void append_state_name(Text *text, const Machine *machine, const State *key) {
+    append_node(text, as_ngram(machine), *key);
+}
+
+static bool list_starts(Stepper *stepper) {
+    State start = ngram_start(as_ngram(stepper->machine));
+    return stepper_add_move(stepper, &start, number_integer(1));
+}
+
+// Merges the sorted rows of the state and of its suffixes. The longest that has a symbol decides.
+static bool list_chances(Stepper *stepper, const State *key) {
+    const Ngram *ngram = as_ngram(stepper->machine);
+    if (stepper->scratch == NULL)
+        stepper->scratch = numbers_create(stepper->context, NGRAM_MAX_ORDER + 1);
+    Number *factors = stepper->scratch;
+    if (factors == NULL)
+        return false;
+    ArcRange rows[NGRAM_MAX_ORDER + 1];
+    size_t depth = 0;
+    number_replace(&factors[0], number_whole(1, stepper->exact));
+    for (uint32_t node = *key; node != NGRAM_ROOT; node = ngram->suffixes[node], depth++) {
+        rows[depth] = (ArcRange){ngram->rows[node], ngram->rows[node + 1]};
+        Number backoff = weights_get_as(&ngram->backoffs, node, stepper->exact);
+        number_replace(&factors[depth + 1], number_multiply(factors[depth], backoff));
+    }
+    for (uint32_t unigram = ngram->rows[NGRAM_ROOT]; unigram < ngram->rows[NGRAM_ROOT + 1]; unigram++) {
+        Symbol symbol = ngram->symbols[unigram];
+        uint32_t used = unigram;
+        size_t used_level = depth;
+        for (size_t level = depth; level-- > 0;)
+            if (rows[level].begin < rows[level].end && ngram->symbols[rows[level].begin] == symbol) {
+                used = rows[level].begin++;
+                used_level = level;
+            }
+        SCOPED_NUMBER Number chance =
+            number_multiply(factors[used_level], weights_get_as(&ngram->probabilities, used, stepper->exact));
+        if (!stepper_add_chance(stepper, symbol, chance))
+            return false;
+    }
+    return true;
+}
+
+static bool list_moves(Stepper *stepper, const State *key, Symbol symbol) {
+    const Ngram *ngram = as_ngram(stepper->machine);
+    if (symbol != END_OF_WORD && symbol >= machine_symbol_count(stepper->machine))
+        return true;
+    uint32_t used = 0;
+    SCOPED_NUMBER Number chance = ngram_chance(ngram, *key, symbol, stepper->exact, &used);
+    return stepper_add_move(stepper, symbol == END_OF_WORD ? key : &ngram->targets[used], chance);
+}
+
+const MachineOperations ngram_operations = {
+    .form = FORM_NGRAM,
+    .clear = clear,
+    .convert = convert,
+    .parameter_count = parameter_count,
+    .list_starts = list_starts,
+    .list_chances = list_chances,
+    .list_moves = list_moves,
+    .append_state_name = append_state_name,
+};

@@ -1,0 +1,71 @@
+// A back-off n-gram model. The chance of s after h is that of the n-gram hs if the model has it, and
+// otherwise the back-off weight of h times the chance of s after h without its first symbol.
+//
+// The n-grams are the nodes of a trie, and a state is the longest suffix of what was read that can affect
+// what follows. So a step costs at most one binary search for each order, whatever the size of the alphabet.
+// Make one with ngram_builder.h.
+#pragma once
+
+#include "runtime/model/machine.h"
+#include "runtime/model/weights.h"
+
+// What stands before a word. It may only be first in an n-gram, as END_OF_WORD may only be last.
+#define START_OF_WORD (UINT32_MAX - 3)
+
+enum { NGRAM_ROOT = 0, NGRAM_MAX_ORDER = 100 };
+
+typedef struct {
+    Machine machine;
+    uint32_t order;
+    // Node 0 is the empty n-gram. The others follow by length, and then in the order of their symbols.
+    // Every symbol of the alphabet is a unigram, and after them so are START_OF_WORD and END_OF_WORD.
+    uint32_t node_count;
+    uint32_t *parents;  // The n-gram without its last symbol.
+    Symbol *symbols;    // That symbol.
+    uint32_t *rows;     // The children of p are the nodes rows[p] to rows[p + 1] - 1.
+    uint32_t *suffixes; // The longest proper suffix that is a node.
+    State *targets;     // The state once the n-gram has been read.
+    Weights probabilities, backoffs;
+} Ngram;
+
+extern const MachineOperations ngram_operations;
+
+// NULL if the machine has another form.
+static inline const Ngram *as_ngram(const Machine *machine) {
+    return machine_form(machine) == FORM_NGRAM ? (const Ngram *)machine : NULL;
+}
+
+static inline void ngram_release(Ngram *ngram) {
+    machine_release(AS_MACHINE(ngram));
+}
+
+DEFINE_SCOPED(Ngram, ngram_release)
+
+// These two lend their result: the chance of the last symbol after the others, and the back-off weight.
+static inline Number ngram_probability(const Ngram *ngram, uint32_t node) {
+    return weights_get(&ngram->probabilities, node);
+}
+
+static inline Number ngram_backoff(const Ngram *ngram, uint32_t node) {
+    return weights_get(&ngram->backoffs, node);
+}
+
+// The symbols of a node, written into a buffer of NGRAM_MAX_ORDER.
+Word ngram_spell(const Ngram *ngram, uint32_t node, Symbol *buffer);
+
+// As symbol_name(), but the start is "<s>" and the end "</s>".
+const char *ngram_symbol_name(const Names *alphabet, Symbol symbol);
+
+// The node with one more symbol, or NO_INDEX.
+uint32_t ngram_child(const Ngram *ngram, uint32_t node, Symbol symbol);
+
+// The chance of a symbol of the alphabet, or of END_OF_WORD, after the node; `*used` is the n-gram that
+// backing off arrived at. With `exact` false it is a float.
+Number ngram_chance(const Ngram *ngram, uint32_t node, Symbol symbol, bool exact, uint32_t *used);
+
+static inline State ngram_start(const Ngram *ngram) {
+    return ngram->targets[ngram_child(ngram, NGRAM_ROOT, START_OF_WORD)];
+}
+
+// Warns if the chances after some context miss 1 by more than rounding in a file can explain. Linear time.
+bool ngram_warn_unless_normalized(Context *context, const Ngram *ngram);
