@@ -1,0 +1,100 @@
+#include "runtime/algebra/determinize.h"
+
+#include "runtime/algebra/acceptor_rows.h"
+#include "runtime/algebra/subsets.h"
+#include "runtime/model/builder.h"
+
+// Past these, names would cost more than the automaton, and nobody would read them.
+enum { MOST_NAMED_SETS = 1024, MOST_NAMED_MEMBERS = 16384 };
+
+static Names *set_names(Context *context, const Automaton *acceptor, const KeyTable *sets) {
+    SCOPED(Names) *names = names_create(context);
+    SCOPED(Text) name = {0};
+    for (uint32_t number = 0; names && number < sets->count; number++) {
+        StateSet set = state_set_stored(sets, number);
+        text_truncate(&name, 0);
+        text_append_char(&name, '{');
+        for (size_t i = 0; i < set.count; i++)
+            text_printf(&name, "%s%s", i > 0 ? "," : "", STATE_NAME(acceptor, set.states[i]));
+        text_append_char(&name, '}');
+        if (!text_check(context, &name) || names_add_unique(context, names, text_string(&name)) == NO_INDEX)
+            return NULL;
+    }
+    return TAKE(names);
+}
+
+static bool add_row(Context *context, Subsets *subsets, KeyTable *sets, uint32_t number, AcceptorRows *rows) {
+    StateSet set = state_set_stored(sets, number);
+    if (!acceptor_rows_add_state(context, rows, state_set_accepts(subsets->automaton, set)) ||
+        !subsets_step(context, subsets, set))
+        return false;
+    for (size_t i = 0; i < subsets->symbols.count; i++) {
+        Symbol symbol = subsets->symbols.items[i];
+        State target = state_set_number(context, sets, subsets_after(subsets, symbol));
+        if (target == NO_INDEX || !acceptor_rows_add_arc(context, rows, symbol, target))
+            return false;
+    }
+    return check_state_count(context, sets->count, "the deterministic automaton");
+}
+
+static Automaton *refuse_model(Context *context) {
+    fail(context, "a nondeterministic model cannot be determinized: most have no deterministic equal, since "
+                  "the chance of what comes next can depend on the prefix in infinitely many ways");
+    hint(context,
+         "`determinize(support(M))` gives a DFA of its words, and `reduce(M)` an equal model with the "
+         "fewest states");
+    return NULL;
+}
+
+Automaton *automaton_determinize(Context *context, const Automaton *acceptor) {
+    if (acceptor->machine.is_deterministic)
+        return automaton_retain(acceptor);
+    if (!acceptor->machine.is_acceptor)
+        return refuse_model(context);
+    SCOPED(Subsets) subsets = {0};
+    SCOPED(KeyTable) sets = {0};
+    SCOPED(AcceptorRows) rows = {0};
+    if (!subsets_prepare(context, &subsets, acceptor) ||
+        state_set_number(context, &sets, subsets_start(&subsets)) == NO_INDEX)
+        return NULL;
+    for (uint32_t number = 0; number < sets.count; number++)
+        if (!add_row(context, &subsets, &sets, number, &rows))
+            return NULL;
+    bool is_small = sets.count <= MOST_NAMED_SETS && sets.bytes.count <= MOST_NAMED_MEMBERS * sizeof(State);
+    SCOPED(Names) *names = is_small ? set_names(context, acceptor, &sets) : NULL;
+    if (is_small && names == NULL)
+        return NULL;
+    key_table_clear(&sets);
+    Automaton *result = acceptor_rows_finish(context, &rows, acceptor->machine.alphabet, names);
+    if (result)
+        result->is_complement = acceptor->is_complement;
+    return result;
+}
+
+static bool add_closed_row(Context *context, Builder *builder, Subsets *subsets, State state) {
+    const Automaton *acceptor = subsets->automaton;
+    StateSet closure = subsets_close(subsets, &state, 1);
+    for (size_t i = 0; i < closure.count; i++)
+        FOR_EACH_ARC(arc, acceptor, closure.states[i])
+            if (acceptor->symbols[arc] != EMPTY_MOVE &&
+                !builder_add_arc(context, builder, state, acceptor->symbols[arc], acceptor->targets[arc],
+                                 number_integer(1)))
+                return false;
+    return builder_add_final(context, builder, state, number_integer(state_set_accepts(acceptor, closure)));
+}
+
+Automaton *automaton_remove_empty_moves(Context *context, const Automaton *acceptor) {
+    if (!acceptor->has_empty_moves)
+        return automaton_retain(acceptor);
+    SCOPED(Builder) builder = {.state_names = names_retain(acceptor->state_names)};
+    SCOPED(Subsets) subsets = {0};
+    if (!subsets_prepare(context, &subsets, acceptor))
+        return NULL;
+    for (uint32_t start = 0; start < acceptor->start_count; start++)
+        if (!builder_add_start(context, &builder, acceptor->starts[start], number_integer(1)))
+            return NULL;
+    for (State state = 0; state < acceptor->state_count; state++)
+        if (!add_closed_row(context, &builder, &subsets, state))
+            return NULL;
+    return builder_finish(context, &builder, acceptor->machine.alphabet);
+}

@@ -1,0 +1,12 @@
+// Taking the choices out of an acceptor.
+#pragma once
+
+#include "runtime/model/automaton.h"
+
+// Rabin and Scott's subset construction: the reachable sets of states but the empty one, breadth first. Up to
+// 2^n of them exist, so it may stop at the state limit. Those of a small result are named like {p,q}.
+// What is deterministic comes back as it is; any other model is refused, with the reason.
+Automaton *automaton_determinize(Context *context, const Automaton *acceptor);
+
+// The same states, each with the arcs of all that its empty moves lead to. That can square the arcs.
+Automaton *automaton_remove_empty_moves(Context *context, const Automaton *acceptor);
