@@ -1,0 +1,50 @@
+// The one way in for text files. It holds the whole file, unzipped, as valid UTF-8 with no BOM, no zero byte
+// and "\n" for every line end, so a format may pass over it several times, even on standard input.
+//
+//     while (line_reader_next_filled(reader))
+//         if (!read_entry(context, reader->line))
+//             return blame_line(context, reader);
+#pragma once
+
+#include "runtime/formats/slice.h"
+
+typedef struct {
+    char *name; // For messages: the path, or "<stdin>".
+    Text text;
+    size_t offset;      // Where the next line starts.
+    size_t line_number; // Of `line`, from 1. At the end it stays that of the last line.
+    Slice line;         // Without its line end; valid as long as the reader is.
+} LineReader;
+
+// "-" is standard input. `encoding` is a name that iconv knows, or NULL for UTF-8.
+bool line_reader_open(Context *context, LineReader *reader, const char *path, const char *encoding);
+
+// The same for text that is in memory already.
+bool line_reader_open_text(Context *context, LineReader *reader, const char *name, Slice text);
+
+// Moves to the next line, as it is. False at the end.
+bool line_reader_next(LineReader *reader);
+
+// Moves to the next line that is not blank, and trims it.
+bool line_reader_next_filled(LineReader *reader);
+
+void line_reader_rewind(LineReader *reader);
+
+// The number of the line that holds this place in the text. It takes linear time, so it is for messages.
+size_t line_reader_line_at(const LineReader *reader, const char *place);
+
+void line_reader_clear(LineReader *reader);
+DEFINE_SCOPED_VALUE(LineReader, line_reader_clear)
+
+// Puts "file:line: ", or "file: " for line 0, before the recorded error.
+void line_reader_prefix_error(Context *context, const LineReader *reader, size_t line_number);
+
+// These are false, as fail() is.
+#define blame_line_number(context, reader, line)                                                             \
+    (line_reader_prefix_error(context, reader, line), always_false())
+#define blame_line(context, reader) blame_line_number(context, reader, (reader)->line_number)
+#define blame_file(context, reader) blame_line_number(context, reader, 0)
+
+// fail(), and then blame_line().
+#define fail_at_line(context, reader, ...)                                                                   \
+    (context_record_error(context, ERROR_INPUT, __VA_ARGS__), blame_line(context, reader))

@@ -1,0 +1,74 @@
+#include "runtime/formats/slice.h"
+
+#include <stdio.h>
+#include <strings.h>
+
+#include "runtime/base/unicode.h"
+
+bool slice_is_like(Slice slice, const char *string) {
+    return slice.length == strlen(string) && strncasecmp(slice.text, string, slice.length) == 0;
+}
+
+static bool is_visible_ascii(char character) {
+    return character > ' ' && character <= '~';
+}
+
+Slice slice_trim(Slice slice) {
+    if (slice.length > 0 && !is_visible_ascii(slice.text[0]))
+        slice = slice_after(slice, unicode_space_length(slice.text, slice.length));
+    while (slice.length > 0 && !is_visible_ascii(slice.text[slice.length - 1])) {
+        size_t last = slice.length - 1;
+        while (last > 0 && ((unsigned char)slice.text[last] & 0xC0) == 0x80)
+            last--;
+        if (unicode_space_length(slice.text + last, slice.length - last) == 0)
+            break;
+        slice.length = last;
+    }
+    return slice;
+}
+
+bool slice_next_field(Slice *rest, Slice *field) {
+    size_t start = 0;
+    while (start < rest->length && is_blank(rest->text[start]))
+        start++;
+    size_t end = start;
+    while (end < rest->length && !is_blank(rest->text[end]))
+        end++;
+    *field = (Slice){rest->text + start, end - start};
+    *rest = slice_after(*rest, end);
+    return end > start;
+}
+
+size_t slice_split(Slice slice, Slice *fields, size_t capacity) {
+    size_t count = 0;
+    for (Slice field; slice_next_field(&slice, &field); count++)
+        if (count < capacity)
+            fields[count] = field;
+    return count;
+}
+
+bool slice_to_count(Slice slice, size_t *count) {
+    enum { MOST_DIGITS = 18 };
+    if (slice.length == 0 || slice.length > MOST_DIGITS)
+        return false;
+    size_t value = 0;
+    for (size_t i = 0; i < slice.length; i++) {
+        if (slice.text[i] < '0' || slice.text[i] > '9')
+            return false;
+        value = 10 * value + (size_t)(slice.text[i] - '0');
+    }
+    *count = value;
+    return true;
+}
+
+BriefSlice slice_brief(Slice slice) {
+    enum { MOST_BYTES = 60 };
+    size_t shown = unicode_valid_length(slice.text, slice.length < MOST_BYTES ? slice.length : MOST_BYTES);
+    BriefSlice brief;
+    snprintf(brief.text, sizeof brief.text, "\"%.*s%s\"", (int)shown, slice.text,
+             shown < slice.length ? "..." : "");
+    for (char *next = brief.text; *next; next++)
+        if ((unsigned char)*next < ' ')
+            *next = ' ';
+    return brief;
+}
