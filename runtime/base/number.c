@@ -179,11 +179,6 @@ Number number_divide(Number a, Number b) {
     return apply_exactly(mpq_div, a, b);
 }
 
-void number_add_product(Number *sum, Number a, Number b) {
-    SCOPED_NUMBER Number product = number_multiply(a, b);
-    number_increase(sum, product);
-}
-
 int number_sign(Number number) {
     if (!number_is_exact(number))
         return (number.mantissa > 0) - (number.mantissa < 0);
@@ -360,4 +355,16 @@ Number numbers_sum(const Number *numbers, size_t count) {
     for (size_t i = 0; i < count; i++)
         number_increase(&sum, numbers[i]);
     return sum;
+}
+
+bool check_exact_growth(Context *context, size_t bits, size_t done, size_t total, double operations) {
+    enum { STEPS_TO_JUDGE_BY = 128 };
+    // In operations on machine words: some ten seconds.
+    static const double MOST_WORK = 5e9;
+    double final_bits = done < STEPS_TO_JUDGE_BY ? 0 : (double)bits / (double)done * (double)total;
+    if (final_bits <= 2.0 * NUMBER_MAX_BITS && operations * (double)total * final_bits / 128 <= MOST_WORK)
+        return true;
+    fail_limit(context, "after %zu symbols, an exact answer would have about %.0f digits", total,
+               final_bits * log10(2));
+    return hint(context, "float(M) gives a model that works in floats, and logprob always does");
 }

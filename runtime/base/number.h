@@ -130,16 +130,27 @@ Number number_power(Number base, int64_t exponent);
 
 // *sum += term.
 static inline void number_increase(Number *sum, Number term) {
-    number_replace(sum, number_add(*sum, term));
+    if (number_is_double(*sum) && number_is_double(term) && isnormal(sum->mantissa + term.mantissa))
+        sum->mantissa += term.mantissa;
+    else
+        number_replace(sum, number_add(*sum, term));
 }
 
 // *product *= factor.
 static inline void number_scale(Number *product, Number factor) {
-    number_replace(product, number_multiply(*product, factor));
+    if (number_is_double(*product) && number_is_double(factor) &&
+        isnormal(product->mantissa * factor.mantissa))
+        product->mantissa *= factor.mantissa;
+    else
+        number_replace(product, number_multiply(*product, factor));
 }
 
 // *sum += a * b.
-void number_add_product(Number *sum, Number a, Number b);
+static inline void number_add_product(Number *sum, Number a, Number b) {
+    SCOPED_NUMBER Number product = number_copy(a);
+    number_scale(&product, b);
+    number_increase(sum, product);
+}
 
 // The nearest float; it neither underflows nor overflows.
 Number number_to_float(Number number);
@@ -171,3 +182,11 @@ static inline void numbers_free_at(Number **numbers) {
 }
 
 #define SCOPED_NUMBERS __attribute__((cleanup(numbers_free_at)))
+
+// An operation on long fractions costs about this many on whole numbers, because of its greatest common
+// divisor.
+enum { GCD_COST = 40 };
+
+// For a loop whose exact numbers grow at a steady rate and have `bits` after `done` of `total` steps, each
+// of `operations` on whole numbers: false, with the error set, if the whole would take too long.
+bool check_exact_growth(Context *context, size_t bits, size_t done, size_t total, double operations);

@@ -4,7 +4,5 @@
 #include "runtime/model/machine.h"
 #include "runtime/model/sample.h"
 
-#define ANY_LENGTH SIZE_MAX
-
 // `count` words over the model's alphabet; with a length, drawn from the words of just that length.
 Sample *generate(Context *context, const Machine *model, size_t count, size_t length, uint64_t seed);

@@ -11,6 +11,9 @@ typedef uint32_t State;
 #define EMPTY_MOVE (UINT32_MAX - 2)
 #define END_OF_WORD (UINT32_MAX - 1)
 
+// In place of a length that words must have.
+#define ANY_LENGTH SIZE_MAX
+
 // How stopping is named in tables and maps. It is never a symbol.
 #define END_OF_WORD_NAME "<end>"
 

@@ -1,0 +1,121 @@
+// The product construction, on the pairs of states that can be reached.
+
+#include "runtime/algebra/combine.h"
+#include "runtime/algebra/determinize.h"
+#include "runtime/model/rewrite.h"
+
+enum { MOST_NAMED_PAIRS = 20000 };
+
+typedef struct {
+    Context *context;
+    const Automaton *left, *right;
+    Builder builder;
+    KeyTable pairs;
+} Product;
+
+static void clear_product(Product *product) {
+    builder_clear(&product->builder);
+    key_table_clear(&product->pairs);
+}
+
+DEFINE_SCOPED_VALUE(Product, clear_product)
+
+static State pair_number(Product *product, State left, State right) {
+    State pair = key_table_add(product->context, &product->pairs, (State[]){left, right}, 2 * sizeof(State));
+    bool fits = pair != NO_INDEX && check_state_count(product->context, product->pairs.count, "the product");
+    return fits ? pair : NO_INDEX;
+}
+
+static bool add_starts(Product *product) {
+    for (uint32_t i = 0; i < product->left->start_count; i++) {
+        for (uint32_t j = 0; j < product->right->start_count; j++) {
+            State pair = pair_number(product, product->left->starts[i], product->right->starts[j]);
+            SCOPED_NUMBER Number weight =
+                number_multiply(start_weight(product->left, i), start_weight(product->right, j));
+            if (pair == NO_INDEX || !builder_add_start(product->context, &product->builder, pair, weight))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool add_arcs(Product *product, State source, ArcRange left_arcs, ArcRange right_arcs) {
+    const Automaton *left = product->left;
+    const Automaton *right = product->right;
+    bool exact = product->builder.weights != WEIGHTS_FLOAT;
+    for (uint32_t i = left_arcs.begin; i < left_arcs.end; i++) {
+        for (uint32_t j = right_arcs.begin; j < right_arcs.end; j++) {
+            State target = pair_number(product, left->targets[i], right->targets[j]);
+            SCOPED_NUMBER Number weight = number_multiply(weights_get_as(&left->weights, i, exact),
+                                                          weights_get_as(&right->weights, j, exact));
+            if (target == NO_INDEX || !builder_add_arc(product->context, &product->builder, source,
+                                                       left->symbols[i], target, weight))
+                return false;
+        }
+    }
+    return true;
+}
+
+// It walks the shorter row and searches the longer, which matters beside a large vocabulary.
+static bool add_row(Product *product, State pair) {
+    const State *key = key_table_key(&product->pairs, pair);
+    State p = key[0];
+    State q = key[1];
+    const Automaton *left = product->left;
+    const Automaton *right = product->right;
+    bool left_leads = left->rows[p + 1] - left->rows[p] <= right->rows[q + 1] - right->rows[q];
+    const Automaton *leader = left_leads ? left : right;
+    State state = left_leads ? p : q;
+    for (uint32_t arc = leader->rows[state]; arc < leader->rows[state + 1];) {
+        ArcRange left_arcs = automaton_arcs_for(left, p, leader->symbols[arc]);
+        ArcRange right_arcs = automaton_arcs_for(right, q, leader->symbols[arc]);
+        if (!add_arcs(product, pair, left_arcs, right_arcs))
+            return false;
+        arc = left_leads ? left_arcs.end : right_arcs.end;
+    }
+    SCOPED_NUMBER Number weight = number_multiply(final_weight(left, p), final_weight(right, q));
+    return builder_add_final(product->context, &product->builder, pair, weight);
+}
+
+static bool name_pairs(Product *product) {
+    if (product->pairs.count > MOST_NAMED_PAIRS)
+        return true;
+    Names *names = product->builder.state_names = names_create(product->context);
+    SCOPED(Text) name = {0};
+    for (State pair = 0; names && pair < product->pairs.count; pair++) {
+        const State *key = key_table_key(&product->pairs, pair);
+        text_truncate(&name, 0);
+        text_printf(&name, "%s,%s", STATE_NAME(product->left, key[0]), STATE_NAME(product->right, key[1]));
+        if (!text_check(product->context, &name) ||
+            names_add_unique(product->context, names, name.bytes) == NO_INDEX)
+            return false;
+    }
+    return names != NULL;
+}
+
+static Automaton *prepared(Context *context, const Automaton *operand, const Automaton *other) {
+    if (!operand->machine.is_acceptor)
+        return automaton_retain(operand);
+    return (other->machine.is_acceptor ? automaton_remove_empty_moves : automaton_determinize)(context,
+                                                                                               operand);
+}
+
+Automaton *automaton_intersect(Context *context, const Automaton *a, const Automaton *b) {
+    SCOPED(Automaton) *first = prepared(context, a, b);
+    SCOPED(Automaton) *second = first ? prepared(context, b, a) : NULL;
+    SCOPED(Automaton) *left = NULL;
+    SCOPED(Automaton) *right = NULL;
+    if (second == NULL || !expand_both(context, &first->machine, &second->machine, &left, &right))
+        return NULL;
+    SCOPED(Product)
+    product = {context, left, right, {.weights = weight_kind_of_both(&a->machine, &b->machine)}};
+    if (!add_starts(&product))
+        return NULL;
+    for (State pair = 0; pair < product.pairs.count; pair++) {
+        if (!add_row(&product, pair))
+            return NULL;
+        if (pair % 4096 == 4095)
+            progress(context, "intersecting: %u states", product.pairs.count);
+    }
+    return name_pairs(&product) ? builder_finish(context, &product.builder, left->machine.alphabet) : NULL;
+}

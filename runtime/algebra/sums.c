@@ -1,0 +1,174 @@
+#include "runtime/algebra/sums.h"
+
+#include "runtime/algebra/recurrence.h"
+#include "runtime/algebra/trim.h"
+#include "runtime/base/number_text.h"
+#include "runtime/model/factored.h"
+
+bool automaton_system(Context *context, const Automaton *model, const bool *keep, SparseMatrix *matrix,
+                      Number **finals) {
+    *finals = numbers_create(context, model->state_count);
+    for (State state = 0; *finals && state < model->state_count; state++) {
+        bool kept = keep == NULL || keep[state];
+        (*finals)[state] = number_copy(kept ? final_weight(model, state) : number_integer(0));
+        FOR_EACH_ARC(arc, model, state)
+            if (kept && (keep == NULL || keep[model->targets[arc]]) &&
+                !sparse_matrix_add(context, matrix, model->targets[arc], arc_weight(model, arc)))
+                return false;
+        if (!sparse_matrix_end_row(context, matrix))
+            return false;
+    }
+    return *finals != NULL;
+}
+
+Number weigh_by_starts(const Automaton *model, const Number *vector) {
+    Number sum = number_whole(0, model->machine.is_exact);
+    for (uint32_t start = 0; start < model->start_count; start++)
+        number_add_product(&sum, start_weight(model, start), vector[model->starts[start]]);
+    return sum;
+}
+
+static bool solve(Context *context, const Automaton *model, const SparseMatrix *matrix, Number *values) {
+    SeriesOptions options = {.exact = model->machine.is_exact};
+    if (sum_series(context, matrix, values, &options))
+        return true;
+    if (options.divergent == NO_INDEX)
+        return false;
+    context_clear_error(context);
+    fail(context, "the sum over all words diverges: the cycles through %s weigh 1 or more%s",
+         STATE_NAME(model, options.divergent), options.exact ? "" : ", to within rounding");
+    context->error.state = options.divergent;
+    return hint(context,
+                "lengths(M, n) gives the weight of each length, and normalize(M, local: true) a PFA");
+}
+
+// An exact PFA that can always go on to stop does stop, with probability 1.
+static bool surely_stops(const Automaton *model, const bool *useful) {
+    if (!model->machine.is_stochastic || !model->machine.is_exact)
+        return false;
+    for (State state = 0; state < model->state_count; state++)
+        FOR_EACH_ARC(arc, model, state)
+            if (useful[state] && !useful[model->targets[arc]])
+                return false;
+    return true;
+}
+
+// Trimming comes first, because a dead loop of weight 1 makes the untrimmed system singular.
+Number *completion_weights(Context *context, const Automaton *model) {
+    SCOPED_MEMORY bool *useful = useful_states(context, model);
+    if (useful && surely_stops(model, useful)) {
+        Number *ones = numbers_create(context, model->state_count);
+        for (State state = 0; ones && state < model->state_count; state++)
+            ones[state] = number_integer(useful[state]);
+        return ones;
+    }
+    SCOPED(SparseMatrix) matrix = {0};
+    SCOPED_NUMBERS Number *values = NULL;
+    bool solved = useful && automaton_system(context, model, useful, &matrix, &values) &&
+                  solve(context, model, &matrix, values);
+    return solved ? TAKE(values) : NULL;
+}
+
+static bool reversed_matrix(Context *context, const Automaton *model, const bool *useful,
+                            SparseMatrix *matrix) {
+    SCOPED(IncomingArcs) incoming = {0};
+    if (!incoming_arcs_find(context, model, &incoming))
+        return false;
+    for (State state = 0; state < model->state_count; state++) {
+        for (uint32_t i = incoming.rows[state]; useful[state] && i < incoming.rows[state + 1]; i++)
+            if (useful[incoming.sources[i]] &&
+                !sparse_matrix_add(context, matrix, incoming.sources[i], arc_weight(model, incoming.arcs[i])))
+                return false;
+        if (!sparse_matrix_end_row(context, matrix))
+            return false;
+    }
+    return true;
+}
+
+Number *arrival_weights(Context *context, const Automaton *model) {
+    SCOPED_MEMORY bool *useful = useful_states(context, model);
+    SCOPED_NUMBERS Number *values = numbers_create(context, model->state_count);
+    SCOPED(SparseMatrix) matrix = {0};
+    if (useful == NULL || values == NULL || !reversed_matrix(context, model, useful, &matrix))
+        return NULL;
+    for (uint32_t start = 0; start < model->start_count; start++)
+        if (useful[model->starts[start]])
+            values[model->starts[start]] = number_copy(start_weight(model, start));
+    return solve(context, model, &matrix, values) ? TAKE(values) : NULL;
+}
+
+bool automaton_mass(Context *context, const Automaton *model, Number *mass) {
+    SCOPED_NUMBERS Number *completions = completion_weights(context, model);
+    if (completions == NULL)
+        return model->has_negative_weights && context->error.kind == ERROR_INPUT &&
+               mass_despite_cycles(context, model, mass);
+    number_replace(mass, weigh_by_starts(model, completions));
+    return keep_going(context);
+}
+
+// If every factor allows every event everywhere, the product has no dead end and can always stop.
+static bool allows_everything(const Factored *product) {
+    for (uint32_t i = 0; i < product->factor_count; i++) {
+        const Automaton *factor = product->factors[i];
+        size_t full = (size_t)factor->state_count * machine_symbol_count(&factor->machine);
+        if (!factor->machine.is_deterministic || factor->start_count == 0 || factor->arc_count != full)
+            return false;
+        for (State state = 0; state < factor->state_count; state++)
+            if (!factor->is_final[state])
+                return false;
+    }
+    return true;
+}
+
+bool machine_mass(Context *context, const Machine *model, Number *mass) {
+    if (model->is_endless || (as_factored(model) && allows_everything(as_factored(model)))) {
+        number_replace(mass, number_whole(!model->is_endless, model->is_exact));
+        return true;
+    }
+    SCOPED(Automaton) *automaton = machine_expand(context, model);
+    if (automaton == NULL || !automaton_mass(context, automaton, mass))
+        return false;
+    if (model->is_stochastic && number_to_double(*mass) > 1.001)
+        warn(context,
+             "the mass is %s: rows that sum to a little over 1 add up over long words; "
+             "normalize(M, local: true) mends them",
+             number_brief(*mass).text);
+    return true;
+}
+
+// A word of length n passes through n + 1 states, so the visits to all states count each word that often.
+bool expected_length(Context *context, const Automaton *model, Number *length) {
+    SCOPED_NUMBERS Number *completions = completion_weights(context, model);
+    SCOPED_NUMBERS Number *arrivals = completions ? arrival_weights(context, model) : NULL;
+    if (arrivals == NULL)
+        return false;
+    SCOPED_NUMBER Number mass = weigh_by_starts(model, completions);
+    if (number_is_zero(mass))
+        return fail(context, "the model has mass 0, so its words have no mean length");
+    SCOPED_NUMBER Number symbols = number_negate(mass);
+    for (State state = 0; state < model->state_count; state++)
+        number_add_product(&symbols, arrivals[state], completions[state]);
+    number_replace(length, number_divide(symbols, mass));
+    return keep_going(context);
+}
+
+Number *length_weights(Context *context, const Automaton *model, size_t longest, bool prefixes) {
+    SCOPED(SparseMatrix) matrix = {0};
+    SCOPED_NUMBERS Number *remaining = NULL;
+    SCOPED_NUMBERS Number *weights = numbers_create(context, longest + 1);
+    if (weights == NULL || !automaton_system(context, model, NULL, &matrix, &remaining))
+        return NULL;
+    for (State state = 0; prefixes && state < model->state_count; state++)
+        number_replace(&remaining[state], number_integer(1));
+    for (size_t length = 0; length < longest; length++) {
+        weights[length] = weigh_by_starts(model, remaining);
+        SCOPED_NUMBERS Number *shorter = TAKE(remaining);
+        remaining = numbers_create(context, model->state_count);
+        if (remaining == NULL || !sparse_matrix_apply(context, &matrix, shorter, remaining) ||
+            !check_exact_growth(context, number_bits(weights[length]), length, longest,
+                                GCD_COST * (double)matrix.entries.count))
+            return NULL;
+    }
+    weights[longest] = weigh_by_starts(model, remaining);
+    return keep_going(context) ? TAKE(weights) : NULL;
+}

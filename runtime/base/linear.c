@@ -1,0 +1,186 @@
+#include "runtime/base/linear.h"
+
+#include "runtime/base/components.h"
+#include "runtime/base/rational.h"
+#include "runtime/base/solvers/solvers.h"
+
+void sparse_matrix_clear(SparseMatrix *matrix) {
+    numbers_reset(matrix->entries.items, matrix->entries.count);
+    release(matrix->entries.items);
+    release(matrix->rows.items);
+    release(matrix->columns.items);
+    release(matrix->places.items);
+    *matrix = (SparseMatrix){0};
+}
+
+static bool start_rows(Context *context, SparseMatrix *matrix) {
+    return matrix->rows.count > 0 || vector_push(context, &matrix->rows, 0);
+}
+
+bool sparse_matrix_add(Context *context, SparseMatrix *matrix, uint32_t column, Number entry) {
+    if (!start_rows(context, matrix))
+        return false;
+    while (matrix->places.count <= column)
+        if (!vector_push(context, &matrix->places, NO_INDEX))
+            return false;
+    uint32_t *place = &matrix->places.items[column];
+    if (*place != NO_INDEX && *place >= matrix->rows.items[matrix->size]) {
+        number_increase(&matrix->entries.items[*place], entry);
+        return true;
+    }
+    *place = (uint32_t)matrix->columns.count;
+    return vector_push(context, &matrix->columns, column) &&
+           vector_push(context, &matrix->entries, number_copy(entry));
+}
+
+bool sparse_matrix_end_row(Context *context, SparseMatrix *matrix) {
+    if (!start_rows(context, matrix) || !vector_push(context, &matrix->rows, (uint32_t)matrix->columns.count))
+        return false;
+    matrix->size++;
+    return keep_going(context);
+}
+
+bool sparse_matrix_apply(Context *context, const SparseMatrix *matrix, const Number *vector, Number *sum) {
+    for (uint32_t row = 0; row < matrix->size; row++) {
+        FOR_EACH_ENTRY(entry, matrix, row)
+            number_add_product(&sum[row], matrix->entries.items[entry], vector[matrix->columns.items[entry]]);
+        if (!keep_going(context))
+            return false;
+    }
+    return true;
+}
+
+static bool any_negative(const Number *numbers, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (number_sign(numbers[i]) < 0)
+            return true;
+    return false;
+}
+
+static bool all_zero(const Number *numbers, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (!number_is_zero(numbers[i]))
+            return false;
+    return true;
+}
+
+// For an irreducible M with no negative entry and b >= 0, b != 0, the series converges just when the
+// solution has no negative entry (Perron and Frobenius).
+static Outcome solve_nonnegative(Context *context, const SparseMatrix *matrix, Number *values,
+                                 Solver solver) {
+    Outcome outcome = solve_by_elimination(context, matrix, values, solver);
+    return outcome == SOLVED && any_negative(values, matrix->size) ? UNSOLVABLE : outcome;
+}
+
+static Outcome test_with_ones(Context *context, const SparseMatrix *matrix, Solver solver) {
+    SCOPED_NUMBERS Number *ones = numbers_create(context, matrix->size);
+    for (uint32_t i = 0; ones && i < matrix->size; i++)
+        ones[i] = number_integer(1);
+    return ones ? solve_nonnegative(context, matrix, ones, solver) : FAILED;
+}
+
+static Outcome solve_component(Context *context, const SparseMatrix *matrix, Number *values,
+                               const SeriesOptions *options) {
+    Solver solver = options->exact ? solve_exactly : solve_in_floats;
+    if (any_negative(matrix->entries.items, matrix->entries.count)) {
+        Outcome outcome = options->known_to_converge ? SOLVED : test_eigenvalues(context, matrix);
+        return outcome == SOLVED ? solver(context, matrix, values) : outcome;
+    }
+    if (!any_negative(values, matrix->size) && !all_zero(values, matrix->size))
+        return solve_nonnegative(context, matrix, values, solver);
+    Outcome outcome = options->known_to_converge ? SOLVED : test_with_ones(context, matrix, solver);
+    return outcome == SOLVED ? solve_by_elimination(context, matrix, values, solver) : outcome;
+}
+
+typedef struct {
+    const SparseMatrix *matrix;
+    Number *values;
+    const SeriesOptions *options;
+    const Components *components;
+    const uint32_t *places; // Of each unknown among the members of the components.
+} Series;
+
+// Moves what the row owes to earlier components into its value, and the rest into `inner`.
+static bool split_row(Context *context, const Series *series, uint32_t row, SparseMatrix *inner) {
+    const SparseMatrix *matrix = series->matrix;
+    uint32_t component = series->components->of_node[row];
+    FOR_EACH_ENTRY(entry, matrix, row) {
+        uint32_t column = matrix->columns.items[entry];
+        Number weight = matrix->entries.items[entry];
+        if (!series->options->exact)
+            weight = number_to_float(weight);
+        if (series->components->of_node[column] != component)
+            number_add_product(&series->values[row], weight, series->values[column]);
+        else if (!sparse_matrix_add(context, inner,
+                                    series->places[column] - series->components->starts[component], weight))
+            return false;
+    }
+    return inner->columns.count == 0 || sparse_matrix_end_row(context, inner);
+}
+
+static Outcome sum_component(Context *context, const Series *series, uint32_t component) {
+    const uint32_t *members = series->components->members + series->components->starts[component];
+    uint32_t size = series->components->starts[component + 1] - series->components->starts[component];
+    SCOPED(SparseMatrix) inner = {0};
+    for (uint32_t i = 0; i < size; i++)
+        if (!split_row(context, series, members[i], &inner))
+            return FAILED;
+    if (inner.size == 0)
+        return SOLVED;
+    SCOPED_NUMBERS Number *values = numbers_create(context, size);
+    if (values == NULL)
+        return FAILED;
+    for (uint32_t i = 0; i < size; i++)
+        values[i] = number_take(&series->values[members[i]]);
+    Outcome outcome = solve_component(context, &inner, values, series->options);
+    for (uint32_t i = 0; i < size; i++)
+        series->values[members[i]] = number_take(&values[i]);
+    return outcome;
+}
+
+static bool fail_series(Context *context, Outcome outcome, uint32_t unknown, SeriesOptions *options) {
+    if (outcome == STALLED)
+        return fail_limit(context, "the sum over all words does not settle: it diverges, or its cycles are "
+                                   "too slow to leave for a system of this size");
+    if (outcome == UNSOLVABLE)
+        options->divergent = unknown;
+    return fail(context, "the sum diverges");
+}
+
+bool sum_series(Context *context, const SparseMatrix *matrix, Number *values, SeriesOptions *options) {
+    options->divergent = NO_INDEX;
+    SCOPED(Components) components = {0};
+    SCOPED_MEMORY uint32_t *places = ALLOCATE(context, matrix->size, uint32_t);
+    if (places == NULL ||
+        !components_find(context, matrix->size, matrix->rows.items, matrix->columns.items, &components))
+        return false;
+    for (uint32_t i = 0; i < matrix->size; i++) {
+        places[components.members[i]] = i;
+        if (!options->exact)
+            number_replace(&values[i], number_to_float(values[i]));
+    }
+    Series series = {matrix, values, options, &components, places};
+    for (uint32_t component = 0; component < components.count; component++) {
+        Outcome outcome = sum_component(context, &series, component);
+        if (!keep_going(context))
+            return false;
+        if (outcome != SOLVED)
+            return fail_series(context, outcome, components.members[components.starts[component + 1] - 1],
+                               options);
+    }
+    return true;
+}
+
+bool refine_series(Context *context, const SparseMatrix *matrix, const Number *b, Number *solution) {
+    SCOPED_NUMBERS Number *residual = numbers_create(context, matrix->size);
+    for (uint32_t i = 0; residual && i < matrix->size; i++)
+        residual[i] = number_subtract(b[i], solution[i]);
+    if (residual == NULL || !sparse_matrix_apply(context, matrix, solution, residual) ||
+        !sum_series(context, matrix, residual, &(SeriesOptions){.known_to_converge = true}))
+        return false;
+    for (uint32_t i = 0; i < matrix->size; i++) {
+        SCOPED_NUMBER Number correction = number_true_value(residual[i]);
+        number_increase(&solution[i], correction);
+    }
+    return keep_going(context);
+}

@@ -1,0 +1,44 @@
+// Sums the series x = b + Mb + M²b + ... for a sparse matrix M, by solving x = b + Mx.
+//
+// It takes one strongly connected component at a time, so an acyclic M costs linear time. Within one,
+// unknowns with few neighbours are eliminated first. What remains goes to FLINT if it is exact, and else to
+// LAPACK or, if it is large, to GMRES.
+#pragma once
+
+#include "runtime/base/number.h"
+#include "runtime/base/vector.h"
+
+// Row i is the entries rows[i] to rows[i + 1] - 1. One that is all zeros has no rows yet.
+typedef struct {
+    uint32_t size;
+    IndexVector rows, columns;
+    VECTOR(Number) entries;
+    IndexVector places; // While building: where each column was last entered.
+} SparseMatrix;
+
+// Adds a borrowed number to an entry of the row being built.
+bool sparse_matrix_add(Context *context, SparseMatrix *matrix, uint32_t column, Number entry);
+bool sparse_matrix_end_row(Context *context, SparseMatrix *matrix);
+
+#define FOR_EACH_ENTRY(entry, matrix, row)                                                                   \
+    for (uint32_t entry = (matrix)->rows.items[row]; (entry) < (matrix)->rows.items[(row) + 1]; (entry)++)
+
+// sum += M·vector.
+bool sparse_matrix_apply(Context *context, const SparseMatrix *matrix, const Number *vector, Number *sum);
+
+void sparse_matrix_clear(SparseMatrix *matrix);
+DEFINE_SCOPED_VALUE(SparseMatrix, sparse_matrix_clear)
+
+typedef struct {
+    bool exact;             // If false, everything is rounded to floats first.
+    bool known_to_converge; // Saves the test.
+    uint32_t divergent;     // After a failure: an unknown whose series diverges, or NO_INDEX.
+} SeriesOptions;
+
+// Replaces b by x. Many a series that diverges has a solution all the same (a loop of weight 2 "solves" to
+// -1), so it is an error unless the powers of M tend to 0.
+bool sum_series(Context *context, const SparseMatrix *matrix, Number *values, SeriesOptions *options);
+
+// Makes the exact `solution` of x = b + Mx more accurate by about a float's digits, with the residual taken
+// exactly and the correction in floats. The series must be known to converge.
+bool refine_series(Context *context, const SparseMatrix *matrix, const Number *b, Number *solution);

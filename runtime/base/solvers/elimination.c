@@ -1,0 +1,197 @@
+// Gaussian elimination of the unknowns whose removal adds few entries. With no negative entry in M, the only
+// subtraction is 1 - M[i][i], so no pivoting is needed, and a pivot that is not positive proves divergence.
+
+#include "runtime/base/key_table.h"
+#include "runtime/base/solvers/solvers.h"
+
+enum { MOST_NEW_ENTRIES = 16 };
+
+// Closer to 1 than this, a float loop cannot be told from one that diverges.
+static const double SMALLEST_FLOAT_PIVOT = 4 * DBL_EPSILON;
+
+// Entries off the diagonal stay in their lists for good; one is live while both of its unknowns are.
+typedef struct {
+    uint32_t row, column;
+    uint32_t next_in_row, next_in_column;
+    Number weight;
+} Entry;
+
+typedef struct {
+    uint32_t first_in_row, first_in_column;
+    uint32_t row_count, column_count; // Of live entries.
+    uint32_t rank; // 0 while it is live, then its place in the order of elimination, from 1.
+    Number loop;
+} Unknown;
+
+typedef struct {
+    Context *context;
+    Number *values;
+    VECTOR(Unknown) unknowns;
+    VECTOR(Entry) entries;
+    KeyTable positions;
+    IndexVector candidates, eliminated;
+} Elimination;
+
+static void clear_elimination(Elimination *work) {
+    for (size_t i = 0; i < work->entries.count; i++)
+        number_release(&work->entries.items[i].weight);
+    for (size_t i = 0; i < work->unknowns.count; i++)
+        number_release(&work->unknowns.items[i].loop);
+    release(work->entries.items);
+    release(work->unknowns.items);
+    release(work->candidates.items);
+    release(work->eliminated.items);
+    key_table_clear(&work->positions);
+}
+
+DEFINE_SCOPED_VALUE(Elimination, clear_elimination)
+
+static bool add_entry(Elimination *work, uint32_t row, uint32_t column, Number weight) {
+    Unknown *from = &work->unknowns.items[row];
+    Unknown *to = &work->unknowns.items[column];
+    if (row == column) {
+        number_increase(&from->loop, weight);
+        return true;
+    }
+    uint32_t index =
+        key_table_add(work->context, &work->positions, (uint32_t[]){row, column}, 2 * sizeof row);
+    if (index == work->entries.count) {
+        if (!vector_push(work->context, &work->entries,
+                         (Entry){row, column, from->first_in_row, to->first_in_column}))
+            return false;
+        from->first_in_row = to->first_in_column = index;
+        from->row_count++;
+        to->column_count++;
+    }
+    if (index != NO_INDEX)
+        number_increase(&work->entries.items[index].weight, weight);
+    return index != NO_INDEX && keep_going(work->context);
+}
+
+static bool load(Elimination *work, const SparseMatrix *matrix) {
+    for (uint32_t row = 0; row < matrix->size; row++)
+        if (!vector_push(work->context, &work->unknowns, (Unknown){NO_INDEX, NO_INDEX}) ||
+            !vector_push(work->context, &work->candidates, row))
+            return false;
+    for (uint32_t row = 0; row < matrix->size; row++)
+        FOR_EACH_ENTRY(entry, matrix, row)
+            if (!add_entry(work, row, matrix->columns.items[entry], matrix->entries.items[entry]))
+                return false;
+    return true;
+}
+
+static bool is_live(const Elimination *work, uint32_t unknown) {
+    return work->unknowns.items[unknown].rank == 0;
+}
+
+// Divides the row by its pivot and takes it out, leaving in `live` its entries.
+static bool detach_row(Elimination *work, uint32_t unknown, Number pivot, IndexVector *live) {
+    number_replace(&work->values[unknown], number_divide(work->values[unknown], pivot));
+    for (uint32_t i = work->unknowns.items[unknown].first_in_row; i != NO_INDEX;
+         i = work->entries.items[i].next_in_row) {
+        Entry *entry = &work->entries.items[i];
+        if (!is_live(work, entry->column))
+            continue;
+        number_replace(&entry->weight, number_divide(entry->weight, pivot));
+        work->unknowns.items[entry->column].column_count--;
+        if (!vector_push(work->context, live, i) ||
+            !vector_push(work->context, &work->candidates, entry->column))
+            return false;
+    }
+    return true;
+}
+
+// Puts the detached row in place of the entry that refers to its unknown.
+static bool substitute(Elimination *work, Entry reference, const IndexVector *live) {
+    number_add_product(&work->values[reference.row], reference.weight, work->values[reference.column]);
+    work->unknowns.items[reference.row].row_count--;
+    for (size_t i = 0; i < live->count; i++) {
+        Entry onward = work->entries.items[live->items[i]];
+        SCOPED_NUMBER Number weight = number_multiply(reference.weight, onward.weight);
+        if (!add_entry(work, reference.row, onward.column, weight))
+            return false;
+    }
+    return vector_push(work->context, &work->candidates, reference.row);
+}
+
+static Outcome eliminate(Elimination *work, uint32_t index) {
+    Unknown *unknown = &work->unknowns.items[index];
+    SCOPED_NUMBER Number pivot = number_subtract(number_integer(1), unknown->loop);
+    if (number_is_exact(pivot) ? number_sign(pivot) <= 0 : number_to_double(pivot) < SMALLEST_FLOAT_PIVOT)
+        return UNSOLVABLE;
+    SCOPED_MEMORY IndexVector live = {0};
+    if (!detach_row(work, index, pivot, &live) || !vector_push(work->context, &work->eliminated, index))
+        return FAILED;
+    unknown->rank = (uint32_t)work->eliminated.count;
+    for (uint32_t i = unknown->first_in_column; i != NO_INDEX; i = work->entries.items[i].next_in_column)
+        if (is_live(work, work->entries.items[i].row) && !substitute(work, work->entries.items[i], &live))
+            return FAILED;
+    return SOLVED;
+}
+
+static bool add_remaining_row(Elimination *work, uint32_t row, const uint32_t *numbers, SparseMatrix *rest) {
+    const Unknown *unknown = &work->unknowns.items[row];
+    for (uint32_t i = unknown->first_in_row; i != NO_INDEX; i = work->entries.items[i].next_in_row) {
+        const Entry *entry = &work->entries.items[i];
+        if (is_live(work, entry->column) &&
+            !sparse_matrix_add(work->context, rest, numbers[entry->column], entry->weight))
+            return false;
+    }
+    return sparse_matrix_add(work->context, rest, numbers[row], unknown->loop) &&
+           sparse_matrix_end_row(work->context, rest);
+}
+
+static Outcome solve_remaining(Elimination *work, Solver solver) {
+    SCOPED_MEMORY uint32_t *numbers = ALLOCATE(work->context, work->unknowns.count, uint32_t);
+    SCOPED_NUMBERS Number *values =
+        numbers_create(work->context, work->unknowns.count - work->eliminated.count);
+    SCOPED(SparseMatrix) rest = {0};
+    if (numbers == NULL || values == NULL)
+        return FAILED;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < work->unknowns.count; i++)
+        numbers[i] = is_live(work, i) ? count++ : NO_INDEX;
+    for (uint32_t i = 0; i < work->unknowns.count; i++) {
+        if (is_live(work, i) && !add_remaining_row(work, i, numbers, &rest))
+            return FAILED;
+        if (is_live(work, i))
+            values[numbers[i]] = number_take(&work->values[i]);
+    }
+    Outcome outcome = count > 0 ? solver(work->context, &rest, values) : SOLVED;
+    for (uint32_t i = 0; i < work->unknowns.count; i++)
+        if (is_live(work, i))
+            work->values[i] = number_take(&values[numbers[i]]);
+    return outcome;
+}
+
+static Outcome substitute_back(Elimination *work) {
+    for (size_t rank = work->eliminated.count; rank > 0; rank--) {
+        uint32_t row = work->eliminated.items[rank - 1];
+        for (uint32_t i = work->unknowns.items[row].first_in_row; i != NO_INDEX;
+             i = work->entries.items[i].next_in_row) {
+            const Entry *entry = &work->entries.items[i];
+            if (is_live(work, entry->column) || work->unknowns.items[entry->column].rank > rank)
+                number_add_product(&work->values[row], entry->weight, work->values[entry->column]);
+        }
+        if (!keep_going(work->context))
+            return FAILED;
+    }
+    return SOLVED;
+}
+
+Outcome solve_by_elimination(Context *context, const SparseMatrix *matrix, Number *values,
+                             Solver solve_rest) {
+    // Where rows are long on average, next to nothing would go.
+    if (matrix->entries.count > (size_t)matrix->size * MOST_NEW_ENTRIES / 2)
+        return solve_rest(context, matrix, values);
+    SCOPED(Elimination) work = {context, values};
+    Outcome outcome = load(&work, matrix) ? SOLVED : FAILED;
+    for (size_t next = 0; outcome == SOLVED && next < work.candidates.count; next++) {
+        const Unknown *unknown = &work.unknowns.items[work.candidates.items[next]];
+        if (unknown->rank == 0 && (uint64_t)unknown->row_count * unknown->column_count <= MOST_NEW_ENTRIES)
+            outcome = eliminate(&work, work.candidates.items[next]);
+    }
+    if (outcome == SOLVED)
+        outcome = solve_remaining(&work, solve_rest);
+    return outcome == SOLVED ? substitute_back(&work) : outcome;
+}

@@ -1,0 +1,160 @@
+// Solving in doubles: LAPACK's LU for a small system, GMRES for a large one.
+
+#include <lapacke.h>
+
+#include "runtime/base/rational.h"
+#include "runtime/base/simd.h"
+#include "runtime/base/solvers/solvers.h"
+
+// LAPACK cannot be interrupted, which bounds what it is given.
+enum { MOST_FOR_LU_FIRST = 200, MOST_FOR_LU = 1200, MOST_FOR_EIGENVALUES = 300 };
+
+// An answer this many times its right side is rounding noise: the system is singular.
+static const double MOST_AMPLIFICATION = 0.25 / DBL_EPSILON;
+
+// factor * M + diagonal * I, row after row, which LAPACK reads as its transpose.
+static double *dense_copy(Context *context, const SparseMatrix *matrix, double factor, double diagonal) {
+    size_t size = matrix->size;
+    double *dense = ALLOCATE(context, size * size, double);
+    for (uint32_t row = 0; dense && row < size; row++) {
+        FOR_EACH_ENTRY(entry, matrix, row)
+            dense[row * size + matrix->columns.items[entry]] =
+                factor * number_to_double(matrix->entries.items[entry]);
+        dense[row * size + row] += diagonal;
+    }
+    return dense;
+}
+
+// It factors the transpose, whose columns dominate their diagonal in a PFA. No rows are then swapped and
+// nothing cancels, so that even the smallest entries of the answer are accurate.
+static Outcome solve_by_lu(Context *context, const SparseMatrix *matrix, double *values) {
+    lapack_int size = (lapack_int)matrix->size;
+    SCOPED_MEMORY double *dense = dense_copy(context, matrix, -1, 1);
+    SCOPED_MEMORY lapack_int *pivots = ALLOCATE(context, matrix->size, lapack_int);
+    if (dense == NULL || pivots == NULL)
+        return FAILED;
+    if (LAPACKE_dgetrf_work(LAPACK_COL_MAJOR, size, size, dense, size, pivots) != 0)
+        return UNSOLVABLE;
+    LAPACKE_dgetrs_work(LAPACK_COL_MAJOR, 'T', size, 1, dense, size, pivots, values, size);
+    return SOLVED;
+}
+
+typedef struct {
+    const SparseMatrix *matrix;
+    const double *entries;
+} RoundedMatrix;
+
+static bool apply(Context *context, void *data, const double *vector, double *product) {
+    const RoundedMatrix *rounded = data;
+    for (uint32_t row = 0; row < rounded->matrix->size; row++) {
+        double sum = 0;
+        FOR_EACH_ENTRY(entry, rounded->matrix, row)
+            sum += rounded->entries[entry] * vector[rounded->matrix->columns.items[entry]];
+        product[row] = sum;
+    }
+    return keep_going(context);
+}
+
+static double *rounded_entries(Context *context, const SparseMatrix *matrix) {
+    double *entries = ALLOCATE(context, matrix->entries.count, double);
+    for (size_t i = 0; entries && i < matrix->entries.count; i++)
+        entries[i] = number_to_double(matrix->entries.items[i]);
+    return entries;
+}
+
+static Outcome solve_iteratively(Context *context, const SparseMatrix *matrix, double *values) {
+    SCOPED_MEMORY double *entries = rounded_entries(context, matrix);
+    if (entries == NULL)
+        return FAILED;
+    Operator function = {matrix->size, apply, &(RoundedMatrix){matrix, entries}, .nonnegative = true};
+    for (size_t i = 0; i < matrix->entries.count; i++)
+        function.nonnegative &= entries[i] >= 0;
+    for (size_t i = 0; i < matrix->size; i++)
+        function.nonnegative &= values[i] >= 0;
+    return solve_by_gmres(context, function, values);
+}
+
+static int64_t largest_exponent(const Number *values, size_t count) {
+    int64_t largest = INT64_MIN;
+    for (size_t i = 0; i < count; i++) {
+        int64_t exponent = 0;
+        if (float_split(number_to_float(values[i]), &exponent) != 0 && exponent > largest)
+            largest = exponent;
+    }
+    return largest == INT64_MIN ? 0 : largest;
+}
+
+Outcome solve_in_floats(Context *context, const SparseMatrix *matrix, Number *values) {
+    SCOPED_MEMORY double *scaled = ALLOCATE(context, matrix->size, double);
+    if (scaled == NULL)
+        return FAILED;
+    int64_t exponent = largest_exponent(values, matrix->size);
+    for (uint32_t i = 0; i < matrix->size; i++)
+        scaled[i] = number_to_double(number_multiply(values[i], number_wide(1, -exponent)));
+    Outcome outcome = matrix->size > MOST_FOR_LU_FIRST ? solve_iteratively(context, matrix, scaled) : STALLED;
+    if (outcome == STALLED && matrix->size <= MOST_FOR_LU)
+        outcome = solve_by_lu(context, matrix, scaled);
+    for (uint32_t i = 0; outcome == SOLVED && i < matrix->size; i++) {
+        if (!(fabs(scaled[i]) < MOST_AMPLIFICATION))
+            return UNSOLVABLE;
+        number_replace(&values[i], number_wide(scaled[i], exponent));
+    }
+    return outcome;
+}
+
+// No eigenvalue is larger than the largest sum of sizes in a row.
+static bool rows_contract(const SparseMatrix *matrix, double limit) {
+    for (uint32_t row = 0; row < matrix->size; row++) {
+        double sum = 0;
+        FOR_EACH_ENTRY(entry, matrix, row)
+            sum += fabs(number_to_double(matrix->entries.items[entry]));
+        if (!(sum < limit))
+            return false;
+    }
+    return true;
+}
+
+// A random vector has a part along every eigenvector, so the powers of M shrink it away just when they
+// tend to 0.
+static Outcome test_by_powers(Context *context, const SparseMatrix *matrix) {
+    enum { MOST_STEPS = 20000 };
+    SCOPED_MEMORY double *entries = rounded_entries(context, matrix);
+    SCOPED_MEMORY double *vectors = ALLOCATE(context, 2 * (size_t)matrix->size, double);
+    if (entries == NULL || vectors == NULL)
+        return FAILED;
+    Random random = random_stream(0, 0);
+    for (uint32_t i = 0; i < matrix->size; i++)
+        vectors[i] = random_uniform(&random) - 0.5;
+    for (size_t step = 0; step < MOST_STEPS; step++) {
+        double *product = vectors + (step + 1) % 2 * matrix->size;
+        if (!apply(context, &(RoundedMatrix){matrix, entries}, vectors + step % 2 * matrix->size, product))
+            return FAILED;
+        double length = sqrt(dot_product(product, product, matrix->size));
+        if (length < 1e-12 || !(length < 1e100))
+            return length < 1 ? SOLVED : UNSOLVABLE;
+    }
+    return STALLED;
+}
+
+Outcome test_eigenvalues(Context *context, const SparseMatrix *matrix) {
+    static const double LARGEST = 1 - 1e-9;
+    if (rows_contract(matrix, LARGEST))
+        return SOLVED;
+    if (!rows_contract(matrix, INFINITY))
+        return UNSOLVABLE;
+    if (matrix->size > MOST_FOR_EIGENVALUES)
+        return test_by_powers(context, matrix);
+    lapack_int size = (lapack_int)matrix->size;
+    SCOPED_MEMORY double *dense = dense_copy(context, matrix, 1, 0);
+    SCOPED_MEMORY double *real = ALLOCATE(context, 8 * (size_t)size, double);
+    if (dense == NULL || real == NULL)
+        return FAILED;
+    double *imaginary = real + size;
+    if (LAPACKE_dgeev_work(LAPACK_COL_MAJOR, 'N', 'N', size, dense, size, real, imaginary, NULL, 1, NULL, 1,
+                           imaginary + size, 6 * size) != 0)
+        return STALLED;
+    for (lapack_int i = 0; i < size; i++)
+        if (!(hypot(real[i], imaginary[i]) < LARGEST))
+            return UNSOLVABLE;
+    return SOLVED;
+}

@@ -1,0 +1,35 @@
+// The ways to solve x = b + Mx on one strongly connected component. Each replaces b by x.
+#pragma once
+
+#include "runtime/base/linear.h"
+
+typedef enum {
+    SOLVED,
+    UNSOLVABLE, // Singular, or shown to diverge.
+    STALLED,    // An iteration that is getting nowhere.
+    FAILED,     // The error is in the context.
+} Outcome;
+
+typedef Outcome (*Solver)(Context *context, const SparseMatrix *matrix, Number *values);
+
+// For a matrix with no negative entry: eliminates the unknowns that have few neighbours, which solves chains
+// and rings in linear time, and hands the rest to another solver.
+Outcome solve_by_elimination(Context *context, const SparseMatrix *matrix, Number *values, Solver solve_rest);
+
+Outcome solve_exactly(Context *context, const SparseMatrix *matrix, Number *values);
+Outcome solve_in_floats(Context *context, const SparseMatrix *matrix, Number *values);
+
+// SOLVED if every eigenvalue lies inside the unit circle by more than rounding.
+Outcome test_eigenvalues(Context *context, const SparseMatrix *matrix);
+
+// M as a function: product = M·vector.
+typedef struct {
+    size_t size;
+    bool (*apply)(Context *context, void *data, const double *vector, double *product);
+    void *data;
+    // With no negative number in M or b, each entry of x is made accurate, however small beside the others.
+    bool nonnegative;
+} Operator;
+
+// Restarted GMRES (Saad and Schultz 1986), until the residual is at the level of rounding.
+Outcome solve_by_gmres(Context *context, Operator matrix, double *values);
