@@ -30,6 +30,12 @@ bool ngram_builder_add(Context *context, NgramBuilder *builder, Word gram, Numbe
 // NGRAM_ROOT. New nodes are numbered 1, 2, ... NO_INDEX after an error.
 uint32_t ngram_builder_node(Context *context, NgramBuilder *builder, uint32_t parent, Symbol symbol);
 
+// The same, but NO_INDEX if the node is not there.
+static inline uint32_t ngram_builder_find(const NgramBuilder *builder, uint32_t parent, Symbol symbol) {
+    uint32_t key = key_table_find(&builder->links, &(NgramLink){parent, symbol}, sizeof(NgramLink));
+    return key == NO_INDEX ? NO_INDEX : key + 1;
+}
+
 static inline NgramLink ngram_builder_link(const NgramBuilder *builder, uint32_t node) {
     return ((const NgramLink *)builder->links.bytes.items)[node - 1];
 }

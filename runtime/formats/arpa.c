@@ -1,0 +1,282 @@
+#include "runtime/formats/arpa.h"
+
+#include <stdio.h>
+
+#include "runtime/base/number_text.h"
+#include "runtime/base/unicode.h"
+#include "runtime/model/ngram_builder.h"
+
+enum { LOG_OF_ZERO = -99, LARGEST_LOG = 1000000 };
+
+// Toolkits that work in single precision write a certain event a little above 0.
+static const double ROUNDING_ABOVE_ZERO = 1e-4;
+
+typedef struct {
+    LineReader *reader;
+    bool has_line; // False once the file has ended.
+    size_t declared[NGRAM_MAX_ORDER + 1];
+    size_t declared_at[NGRAM_MAX_ORDER + 1];
+    size_t unreachable;
+    NgramBuilder builder;
+    Names *alphabet;
+    Text normalized;
+} Arpa;
+
+static void clear_arpa(Arpa *arpa) {
+    ngram_builder_clear(&arpa->builder);
+    names_release(arpa->alphabet);
+    text_clear(&arpa->normalized);
+}
+
+DEFINE_SCOPED_VALUE(Arpa, clear_arpa)
+
+static bool skip_to_data(LineReader *reader) {
+    while (line_reader_next_filled(reader))
+        if (slice_is_like(reader->line, "\\data\\"))
+            return true;
+    return false;
+}
+
+// A line such as "ngram 2=47", with blanks allowed around the numbers.
+static bool parse_count(Slice line, size_t *length, size_t *count) {
+    Slice keyword;
+    if (!slice_next_field(&line, &keyword) || !slice_is_like(keyword, "ngram") || !slice_has(line, '='))
+        return false;
+    size_t equals = (size_t)((const char *)memchr(line.text, '=', line.length) - line.text);
+    return slice_to_count(slice_trim((Slice){line.text, equals}), length) &&
+           slice_to_count(slice_trim(slice_after(line, equals + 1)), count);
+}
+
+bool looks_like_arpa(LineReader *reader) {
+    size_t length = 0;
+    size_t count = 0;
+    line_reader_rewind(reader);
+    bool found =
+        skip_to_data(reader) && line_reader_next_filled(reader) && parse_count(reader->line, &length, &count);
+    line_reader_rewind(reader);
+    return found;
+}
+
+// Moves on, and tells whether the line belongs to the current section.
+static bool next_in_section(Arpa *arpa) {
+    arpa->has_line = line_reader_next_filled(arpa->reader);
+    return arpa->has_line && arpa->reader->line.text[0] != '\\';
+}
+
+static bool read_counts(Context *context, Arpa *arpa) {
+    LineReader *reader = arpa->reader;
+    uint32_t *order = &arpa->builder.order;
+    while (next_in_section(arpa)) {
+        size_t length = 0;
+        size_t count = 0;
+        if (!parse_count(reader->line, &length, &count) || length != *order + 1)
+            return fail_at_line(context, reader, "expected \"ngram %u=COUNT\", not %s", *order + 1,
+                                slice_brief(reader->line).text);
+        if (length > NGRAM_MAX_ORDER)
+            return fail_at_line(context, reader, "an n-gram may have at most %d symbols", NGRAM_MAX_ORDER);
+        arpa->declared[++*order] = count;
+        arpa->declared_at[*order] = reader->line_number;
+    }
+    return *order > 0 || fail_at_line(context, reader, "expected \"ngram 1=COUNT\" after \\data\\");
+}
+
+static bool expect_heading(Context *context, const Arpa *arpa, const char *heading) {
+    if (!arpa->has_line) {
+        fail_at_line(context, arpa->reader, "the file ends before %s", heading);
+        return hint(context, "it seems to be cut off; copy or write it again");
+    }
+    return slice_is_like(arpa->reader->line, heading) ||
+           fail_at_line(context, arpa->reader, "expected %s, not %s", heading,
+                        slice_brief(arpa->reader->line).text);
+}
+
+static bool read_weight(Context *context, Slice field, const char *what, double most, Number *weight) {
+    Number logarithm = number_integer(LOG_OF_ZERO);
+    if (!slice_is_like(field, "-inf") && !slice_is_like(field, "-infinity") &&
+        !number_parse_float(field.text, field.length, &logarithm))
+        return fail(context, "expected %s, not %s", what, slice_brief(field).text);
+    double value = number_to_double(logarithm);
+    if (value > most || value < -LARGEST_LOG)
+        return fail(context, "%s cannot be %s", what, slice_brief(field).text);
+    if (value == LOG_OF_ZERO)
+        *weight = number_float(0);
+    else
+        *weight =
+            fabs(value) < DBL_MAX_10_EXP - 1 ? number_float(pow(10, value)) : number_exp(value * M_LN10);
+    return keep_going(context);
+}
+
+// Only a unigram may bring a new symbol. NO_INDEX after an error.
+static Symbol read_symbol(Context *context, Arpa *arpa, Slice field, bool is_unigram) {
+    Symbol symbol = names_find(arpa->alphabet, field.text, field.length);
+    if (symbol != NO_INDEX)
+        return symbol;
+    if (slice_is(field, "<s>"))
+        return START_OF_WORD;
+    if (slice_is(field, "</s>"))
+        return END_OF_WORD;
+    Text *name = &arpa->normalized;
+    text_truncate(name, 0);
+    if (!unicode_append_normalized(context, name, field.text, field.length) ||
+        !check_symbol_text(context, name->bytes, name->length))
+        return NO_INDEX;
+    if (is_unigram)
+        return names_add(context, arpa->alphabet, name->bytes, name->length);
+    symbol = names_find(arpa->alphabet, name->bytes, name->length);
+    if (symbol == NO_INDEX)
+        fail(context, "%s is not among the 1-grams", slice_brief(field).text);
+    return symbol;
+}
+
+static bool read_entry(Context *context, Arpa *arpa, size_t length) {
+    Slice fields[NGRAM_MAX_ORDER + 2];
+    size_t count = slice_split(arpa->reader->line, fields, length + 2);
+    if (count != length + 1 && count != length + 2)
+        return fail(context, "expected a log probability, %zu symbol%s and perhaps a back-off weight, not %s",
+                    length, plural(length), slice_brief(arpa->reader->line).text);
+    Number probability;
+    Number backoff = number_float(1);
+    if (!read_weight(context, fields[0], "a log probability", ROUNDING_ABOVE_ZERO, &probability) ||
+        (count == length + 2 &&
+         !read_weight(context, fields[length + 1], "a back-off weight", LARGEST_LOG, &backoff)))
+        return false;
+    Symbol symbols[NGRAM_MAX_ORDER];
+    bool is_reachable = true;
+    for (size_t i = 0; i < length; i++) {
+        symbols[i] = read_symbol(context, arpa, fields[i + 1], length == 1);
+        if (symbols[i] == NO_INDEX)
+            return false;
+        is_reachable &=
+            (symbols[i] != START_OF_WORD || i == 0) && (symbols[i] != END_OF_WORD || i + 1 == length);
+    }
+    arpa->unreachable += !is_reachable;
+    return !is_reachable ||
+           ngram_builder_add(context, &arpa->builder, (Word){symbols, length}, probability, backoff);
+}
+
+static bool check_count(Context *context, const Arpa *arpa, size_t length, size_t count) {
+    size_t declared = arpa->declared[length];
+    if (count == declared)
+        return true;
+    if (!arpa->has_line && count < declared) {
+        fail_at_line(context, arpa->reader, "the file ends after %zu of its %zu %zu-grams", count, declared,
+                     length);
+        return hint(context, "it seems to be cut off; copy or write it again");
+    }
+    fail(context, "the header counts %zu %zu-gram%s, but the file has %zu", declared, length,
+         plural(declared), count);
+    blame_line_number(context, arpa->reader, arpa->declared_at[length]);
+    return hint(context, "if no line is missing or extra, write \"ngram %zu=%zu\"", length, count);
+}
+
+static bool read_section(Context *context, Arpa *arpa, size_t length) {
+    char heading[32];
+    snprintf(heading, sizeof heading, "\\%zu-grams:", length);
+    bool is_left_out = arpa->has_line && !slice_is_like(arpa->reader->line, heading);
+    if (is_left_out && arpa->declared[length] == 0)
+        return true;
+    if (!expect_heading(context, arpa, heading))
+        return false;
+    size_t count = 0;
+    while (next_in_section(arpa)) {
+        if (!read_entry(context, arpa, length)) {
+            blame_line(context, arpa->reader);
+            if (context->error.kind == ERROR_INPUT && !line_reader_next_filled(arpa->reader))
+                hint(context, "the file ends here, so it seems to be cut off");
+            return false;
+        }
+        if (++count % 65536 == 0)
+            progress(context, "reading %zu-grams: %zu of %zu", length, count, arpa->declared[length]);
+    }
+    return check_count(context, arpa, length, count);
+}
+
+static bool read_sections(Context *context, Arpa *arpa) {
+    LineReader *reader = arpa->reader;
+    line_reader_rewind(reader);
+    if (!skip_to_data(reader)) {
+        fail(context, "this is not an ARPA file: it has no \\data\\ line");
+        return blame_file(context, reader);
+    }
+    if (!read_counts(context, arpa))
+        return false;
+    for (size_t length = 1; length <= arpa->builder.order; length++)
+        if (!read_section(context, arpa, length))
+            return false;
+    if (!expect_heading(context, arpa, "\\end\\"))
+        return false;
+    if (skip_to_data(reader)) {
+        fail_at_line(context, reader, "a second model starts here");
+        return hint(context, "keep each model in a file of its own");
+    }
+    if (arpa->builder.links.count > 0)
+        return true;
+    fail(context, "the model has no n-grams");
+    return blame_file(context, reader);
+}
+
+Ngram *read_arpa(Context *context, LineReader *reader) {
+    SCOPED(Arpa) arpa = {.reader = reader, .alphabet = names_create(context)};
+    if (arpa.alphabet == NULL || !read_sections(context, &arpa))
+        return NULL;
+    if (arpa.unreachable > 0)
+        note(context, "%s: left out %zu n-gram%s with <s> or </s> inside, which no word can use",
+             reader->name, arpa.unreachable, plural(arpa.unreachable));
+    SCOPED(Ngram) *ngram = ngram_finish(context, &arpa.builder, arpa.alphabet);
+    return ngram && ngram_warn_unless_normalized(context, ngram) ? TAKE(ngram) : NULL;
+}
+
+static bool check_symbols(Context *context, const Names *alphabet) {
+    for (Symbol symbol = 0; symbol < names_count(alphabet); symbol++) {
+        Slice name = {names_text(alphabet, symbol), names_length(alphabet, symbol)};
+        bool is_reserved = slice_is(name, "<s>") || slice_is(name, "</s>");
+        if (!is_reserved && unicode_token_length(name.text, name.length) == name.length)
+            continue;
+        fail(context, "an ARPA file cannot hold the symbol %s, %s", slice_brief(name).text,
+             is_reserved ? "which marks a boundary there" : "since white space separates its symbols");
+        return hint(context, "save the model as JSON, or rename the symbol before learning");
+    }
+    return true;
+}
+
+static void append_weight(Text *text, Number weight) {
+    double logarithm = number_is_zero(weight) ? LOG_OF_ZERO : number_log(weight) / M_LN10;
+    // A weight that happens to be 1e-99 must not read back as 0.
+    if (!number_is_zero(weight) && fabs(logarithm - LOG_OF_ZERO) < 1e-12)
+        logarithm = LOG_OF_ZERO - 1e-12;
+    text_printf(text, "%.15g", logarithm);
+}
+
+static void append_entry(Text *text, const Ngram *ngram, uint32_t node) {
+    Symbol buffer[NGRAM_MAX_ORDER];
+    Word gram = ngram_spell(ngram, node, buffer);
+    append_weight(text, ngram_probability(ngram, node));
+    for (size_t i = 0; i < gram.length; i++) {
+        text_append_char(text, i == 0 ? '\t' : ' ');
+        text_append(text, ngram_symbol_name(ngram->machine.alphabet, gram.symbols[i]));
+    }
+    if (ngram->targets[node] == node) {
+        text_append_char(text, '\t');
+        append_weight(text, ngram_backoff(ngram, node));
+    }
+    text_append_char(text, '\n');
+}
+
+// The n-grams of one length are the nodes from `first` to the first child of `first`.
+bool write_arpa(Context *context, OutputFile *output, const Ngram *ngram) {
+    if (!check_symbols(context, ngram->machine.alphabet))
+        return false;
+    text_append(&output->text, "\\data\\\n");
+    for (uint32_t length = 1, first = 1; length <= ngram->order; length++, first = ngram->rows[first])
+        text_printf(&output->text, "ngram %u=%u\n", length, ngram->rows[first] - first);
+    for (uint32_t length = 1, first = 1; length <= ngram->order; length++, first = ngram->rows[first]) {
+        text_printf(&output->text, "\n\\%u-grams:\n", length);
+        for (uint32_t node = first; node < ngram->rows[first]; node++) {
+            append_entry(&output->text, ngram, node);
+            if (!output_flush(context, output))
+                return false;
+        }
+    }
+    text_append(&output->text, "\n\\end\\\n");
+    return output_flush(context, output);
+}
