@@ -1,0 +1,185 @@
+// Errors, and the running script itself.
+#include <glob.h>
+#include <time.h>
+
+#include "lang/eval/interpreter.h"
+#include "lang/show/show.h"
+
+static Value fail_with(Call *call, const char *prefix, Value message) {
+    SCOPED(Text) text = {0};
+    if (!show_value(call->context, &text, message, SHOW_PRINTED))
+        return FAILED;
+    return FAIL(call->context, "%s%s", prefix, text_string(&text));
+}
+
+static Value builtin_assert(Call *call) {
+    if (call->arguments[0].boolean)
+        return NIL;
+    if (is_given(call, 1))
+        return fail_with(call, "assertion failed: ", call->arguments[1]);
+    return FAIL(call->context, "assertion failed");
+}
+
+static Value builtin_error(Call *call) {
+    fail_with(call, "", call->arguments[0]);
+    return is_given(call, 1) ? HINT(call->context, "%s", call->arguments[1].string->text) : FAILED;
+}
+
+typedef struct {
+    Console outer;
+    Value warnings;
+} Trial;
+
+// The context may hold an error by now, and the list is checked at the end, so this uses a context of its
+// own.
+static void collect_warning(void *data, MessageKind kind, Place place, const char *text) {
+    Trial *trial = data;
+    Context scratch = {0};
+    if (kind == MESSAGE_WARNING)
+        list_add(&scratch, &trial->warnings, string_value(&scratch, text));
+    else
+        trial->outer.report(trial->outer.report_data, kind, place, text);
+}
+
+// The error is cleared before its text is made, since it may be that memory ran out.
+static Value take_error(Interpreter *interpreter) {
+    Error error = interpreter->context->error;
+    interpreter_clear_error(interpreter);
+    SCOPED(Text) text = {0};
+    text_printf(&text, "%s%s%s", error.message, error.hint[0] ? "; hint: " : "", error.hint);
+    return text_value(interpreter->context, &text);
+}
+
+static Value builtin_try(Call *call) {
+    Context *context = call->context;
+    Interpreter *interpreter = call->interpreter;
+    Trial trial = {interpreter->console, list_value(context)};
+    interpreter->console.report = collect_warning;
+    interpreter->console.report_data = &trial;
+    SCOPED(Value)
+    value = is_failed(trial.warnings) ? FAILED : call_function(interpreter, call->arguments[0], NULL, 0);
+    SCOPED(Value) warnings = trial.warnings;
+    interpreter->console = trial.outer;
+    if (context->error.kind >= ERROR_TIMEOUT || (is_failed(warnings) && !fail_out_of_memory(context)))
+        return FAILED;
+    Value error = is_failed(value) ? take_error(interpreter) : NIL;
+    Value result = map_value(context);
+    map_put(context, &result, "ok", boolean_value(!is_failed(value)));
+    map_put(context, &result, "value", is_failed(value) ? NIL : value_take(&value));
+    map_put(context, &result, "error", error);
+    map_put(context, &result, "warnings", value_take(&warnings));
+    return result;
+}
+
+static Value builtin_exit(Call *call) {
+    enum { LARGEST_STATUS = 255 };
+    if (call->arguments[0].integer > LARGEST_STATUS)
+        return FAIL(call->context, "an exit status is at most %d", LARGEST_STATUS);
+    call->interpreter->exiting = true;
+    call->interpreter->exit_status = (int)call->arguments[0].integer;
+    context_record_error(call->context, ERROR_INTERRUPT, "the script called exit(%d)",
+                         call->interpreter->exit_status);
+    return FAILED;
+}
+
+static Value builtin_type(Call *call) {
+    return string_value(call->context, type_name(call->arguments[0]));
+}
+
+static Value builtin_vars(Call *call) {
+    const Scope *scope = call->interpreter->scope;
+    Value map = map_value(call->context);
+    for (size_t i = 0; i < scope->globals.count; i++) {
+        const Global *global = scope->globals.items[i];
+        if (!is_failed(global->value))
+            map_put(call->context, &map, global->name, value_copy(global->value));
+    }
+    return map;
+}
+
+static Value builtin_seed(Call *call) {
+    call->context->random = random_stream((uint64_t)call->arguments[0].integer, 0);
+    return NIL;
+}
+
+static Value builtin_random(Call *call) {
+    return float_value(call->context, random_uniform(&call->context->random));
+}
+
+static Value builtin_clock(Call *call) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return float_value(call->context, (double)now.tv_sec + (double)now.tv_nsec * 1e-9);
+}
+
+static Value builtin_files(Call *call) {
+    glob_t found = {0};
+    int status = glob(call->arguments[0].string->text, GLOB_TILDE | GLOB_BRACE, NULL, &found);
+    Value paths =
+        status == GLOB_NOSPACE && !fail_out_of_memory(call->context) ? FAILED : list_value(call->context);
+    for (size_t i = 0; status == 0 && i < found.gl_pathc; i++)
+        list_add(call->context, &paths,
+                 checked_string_value(call->context, found.gl_pathv[i], "a file's name"));
+    globfree(&found);
+    return paths;
+}
+
+static const Builtin builtins[] = {
+    {"assert",
+     builtin_assert,
+     {{"c", TAKES_BOOLEAN}, {"message", TAKES_ANY, OPTIONAL}},
+     "Stops with an error unless the condition is true.",
+     "assert(1/3 + 2/3 == 1)\n"
+     "try(fn() { assert(1 > 2, message: \"too small\") }).error  #=> \"assertion failed: too small\""},
+    {"error",
+     builtin_error,
+     {{"message", TAKES_ANY}, {"hint", TAKES_STRING, OPTIONAL}},
+     "Stops with an error of your own, and perhaps a hint at the way out.",
+     "try(fn() { error(\"no words\") }).error  #=> \"no words\""},
+    {"try",
+     builtin_try,
+     {{"f", TAKES_FUNCTION}},
+     "Calls a function and gives `{ok, value, error, warnings}`. The error is text, with its hint, and the "
+     "warnings "
+     "are kept in the list and not shown. It catches the limits on states, memory, numbers and recursion, "
+     "but not "
+     "Ctrl-C, `--timeout` or `exit`.",
+     "try(fn() { 1/0 })  #=> {ok: false, value: nil, error: \"division by zero\", warnings: []}"},
+    {"exit",
+     builtin_exit,
+     {{"status", TAKES_COUNT, "0"}},
+     "Ends the program with an exit status.",
+     "print(\"done\")  #=> done\n"
+     "exit(0)\n"
+     "print(\"not reached\")"},
+    {"type",
+     builtin_type,
+     {{"x", TAKES_ANY}},
+     "What a value is, as a string: nil, boolean, number, string, word, list, map, table, sample, acceptor, "
+     "model, "
+     "function, class or learner.",
+     "[type(1/3), type(dfa { start q })]  #=> [\"number\", \"acceptor\"]"},
+    {"vars",
+     builtin_vars,
+     {{0}},
+     "A map of the global variables.",
+     "x = 1;  y = [x]\nvars()  #=> {x: 1, y: [1]}"},
+    {"seed",
+     builtin_seed,
+     {{"n", TAKES_INTEGER}},
+     "Starts the random stream again from a seed. A script starts as after `seed(0)`.",
+     "seed(7);  x = random()\nseed(7);  random() == x  #=> true"},
+    {"random", builtin_random, {{0}}, "A random float, at least 0 and below 1.", "random() < 1  #=> true"},
+    {"clock",
+     builtin_clock,
+     {{0}},
+     "Seconds on a steady clock; the difference of two readings is a duration.",
+     "start = clock()\nclock() - start >= 0  #=> true"},
+    {"files",
+     builtin_files,
+     {{"pattern", TAKES_STRING}},
+     "The sorted paths that match a pattern with `*`, `?`, `[ ]` or `{ , }`.",
+     "files(\"submissions/*.pfa\")  #=> []"},
+};
+
+const Topic control_topic = {"Errors and the running script", SECTION_GENERAL, BUILTINS(builtins)};

@@ -1,0 +1,175 @@
+// Functions of numbers, and the conversions between exact and float.
+#include "lang/builtins/format.h"
+#include "lang/eval/operators.h"
+#include "lang/value/builtin.h"
+#include "runtime/base/number_text.h"
+#include "runtime/base/rational.h"
+
+static Number first_number(const Call *call) {
+    return value_number(call->arguments[0]);
+}
+
+static Value builtin_abs(Call *call) {
+    return number_value_taking(call->context, number_abs(first_number(call)));
+}
+
+static bool check_not_negative(Call *call, const char *result) {
+    Number number = first_number(call);
+    return number_sign(number) >= 0 ||
+           fail(call->context, "a negative number, here %s, has no %s", number_brief(number).text, result);
+}
+
+static Value builtin_sqrt(Call *call) {
+    if (!check_not_negative(call, "square root"))
+        return FAILED;
+    return number_value(call->context, number_sqrt(first_number(call)));
+}
+
+static Value builtin_exp(Call *call) {
+    return float_value(call->context, exp(value_double(call->arguments[0])));
+}
+
+// Powers of 2 and of 10 get whole logarithms, which a quotient of two logarithms would miss.
+static double logarithm(Number number, double base) {
+    double narrow = number_to_double(number);
+    if (isnormal(narrow) && fabs(narrow - 1) > 0x1p-10 && (base == 2 || base == 10))
+        return base == 2 ? log2(narrow) : log10(narrow);
+    return number_log(number) / log(base);
+}
+
+static Value builtin_log(Call *call) {
+    double base = argument_double(call, 1, M_E);
+    if (!(base > 0) || base == 1 || isinf(base)) {
+        fail(call->context, "the base of a logarithm must be positive, finite and not 1");
+        return blame(call, 1);
+    }
+    if (!check_not_negative(call, "logarithm"))
+        return FAILED;
+    return float_value(call->context, logarithm(first_number(call), base));
+}
+
+static bool check_finite(Context *context, Number number, const char *result) {
+    return number_is_finite(number) || fail(context, "%s has no %s", number_brief(number).text, result);
+}
+
+static Value builtin_floor(Call *call) {
+    if (!check_finite(call->context, first_number(call), "whole number below it"))
+        return FAILED;
+    SCOPED_NUMBER Number whole = number_floor(first_number(call));
+    return number_value_taking(call->context, number_true_value(whole));
+}
+
+static Value builtin_round(Call *call) {
+    Number number = first_number(call);
+    bool has_digits = is_given(call, 1);
+    if (has_digits && !number_is_finite(number))
+        return value_copy(call->arguments[0]);
+    if (!check_finite(call->context, number, "nearest whole number"))
+        return FAILED;
+    int64_t digits = has_digits ? call->arguments[1].integer : 0;
+    SCOPED_NUMBER Number rounded = round_to_digits(number, digits == INT64_MIN ? -INT64_MAX : digits);
+    return number_value(call->context,
+                        has_digits && !number_is_exact(number) ? number_to_float(rounded) : rounded);
+}
+
+static Value convert_number(Context *context, Value value, bool exact) {
+    Number number = value_number(value);
+    if (exact)
+        return check_finite(context, number, "exact value")
+                   ? number_value_taking(context, number_to_exact(number))
+                   : FAILED;
+    double narrow = number_to_double(number);
+    if ((narrow == 0 && !number_is_zero(number)) || (isinf(narrow) && number_is_finite(number)))
+        warn(context, "%s is beyond the range of a float, and becomes %g; log(x) takes it as it is",
+             number_brief(number).text, narrow);
+    return float_value(context, narrow);
+}
+
+static Value *container_place(Value container, size_t index) {
+    if (container.type == VALUE_MAP)
+        return &container.map->items[index].value;
+    return container.type == VALUE_LIST ? &container.list->items[index] : &container.table->cells[index];
+}
+
+// A list, map or table is converted item by item, and its text and other values stay.
+static Value convert(Context *context, Value value, bool exact, int depth) {
+    enum { DEEPEST = 100 };
+    if (is_number(value))
+        return convert_number(context, value, exact);
+    if (value.type == VALUE_MACHINE)
+        return machine_value(machine_convert(context, value.machine, exact));
+    SCOPED(Value) copy = value_copy(value);
+    if (value.type < VALUE_LIST || value.type > VALUE_TABLE)
+        return value_take(&copy);
+    if (depth == DEEPEST)
+        return FAIL(context, "this value nests more than %d deep, too deep to convert", DEEPEST);
+    size_t count = sequence_count(value) * (value.type == VALUE_TABLE ? table_column_count(value.table) : 1);
+    if (!keep_going(context) || !make_unique(context, &copy))
+        return FAILED;
+    for (size_t i = 0; i < count; i++) {
+        Value *item = container_place(copy, i);
+        value_replace(item, convert(context, *item, exact, depth + 1));
+        if (is_failed(*item))
+            return FAILED;
+    }
+    return value_take(&copy);
+}
+
+static Value builtin_float(Call *call) {
+    return convert(call->context, call->arguments[0], false, 0);
+}
+
+static Value builtin_exact(Call *call) {
+    return convert(call->context, call->arguments[0], true, 0);
+}
+
+static Value builtin_is_exact(Call *call) {
+    Value value = call->arguments[0];
+    return boolean_value(value.type == VALUE_MACHINE ? value.machine->is_exact : value.type != VALUE_FLOAT);
+}
+
+enum { TAKES_CONVERTIBLE = TAKES_NUMBER | TAKES_MACHINE | TAKES_LIST | TAKES_MAP | TAKES_TABLE };
+
+static const Builtin builtins[] = {
+    {"float",
+     builtin_float,
+     {{"x", TAKES_CONVERTIBLE}},
+     "A number as a float, or a model with float weights. In a list, map or table it converts every number.",
+     "float(1/3)  #=> 0.333333333333"},
+    {"exact",
+     builtin_exact,
+     {{"x", TAKES_CONVERTIBLE}},
+     "A float as its shortest decimal, or a model with such weights. In a list, map or table it converts "
+     "every number.",
+     "exact(float(0.1)) == 1/10  #=> true"},
+    {"is_exact",
+     builtin_is_exact,
+     {{"x", TAKES_NUMBER | TAKES_MACHINE}},
+     "Whether a number or a model is exact.",
+     "[is_exact(0.1), is_exact(sqrt(4))]  #=> [true, false]"},
+    {"abs", builtin_abs, {{"x", TAKES_NUMBER}}, "The size of a number.", "abs(-1/3)  #=> 1/3"},
+    {"sqrt",
+     builtin_sqrt,
+     {{"x", TAKES_NUMBER}},
+     "The square root, as a float.",
+     "sqrt(2)  #=> 1.41421356237"},
+    {"exp", builtin_exp, {{"x", TAKES_NUMBER}}, "e to a power, as a float.", "exp(1)  #=> 2.71828182846"},
+    {"log",
+     builtin_log,
+     {{"x", TAKES_NUMBER}, {"base", TAKES_NUMBER, OPTIONAL}},
+     "The logarithm, natural unless a base is given. That of 0 is `-inf`, and an exact number may be far too "
+     "small for a float.",
+     "log(1000, base: 10)  #=> 3\nlog(2^-5000)  #=> -3465.7359028"},
+    {"floor",
+     builtin_floor,
+     {{"x", TAKES_NUMBER}},
+     "The greatest whole number that is not above x; it is exact.",
+     "[floor(7/2), floor(-7/2)]  #=> [3, -4]"},
+    {"round",
+     builtin_round,
+     {{"x", TAKES_NUMBER}, {"digits", TAKES_INTEGER, OPTIONAL}},
+     "The nearest whole number, or the nearest with so many decimals. A tie goes to the even one.",
+     "[round(2.5), round(3.5), round(2/3, 2)]  #=> [2, 4, 0.67]"},
+};
+
+const Topic numbers_topic = {"Numbers", SECTION_GENERAL, BUILTINS(builtins)};

@@ -1,0 +1,120 @@
+// Assignments and updates. A variable that holds the only reference to its list, map or string is changed in
+// place, and one whose statement fails keeps the value that it had.
+#include "lang/eval/frame.h"
+#include "lang/eval/index.h"
+#include "lang/eval/operators.h"
+
+// A name that is not yet set here starts as whatever it reads as, so that a function may update a copy of a
+// global.
+static Value *find_variable(Frame *frame, const Node *name) {
+    Value *place = variable_place(frame, name);
+    if (is_failed(*place))
+        *place = evaluate(frame, name);
+    return is_failed(*place) ? NULL : place;
+}
+
+// The place that a target names, in containers that nothing else shares. With `may_add`, a map gets a new
+// key. Each index is evaluated before its container is found, so no code runs while a place is held.
+static Value *find_place(Frame *frame, const Node *target, bool may_add) {
+    if (target->kind == NODE_NAME)
+        return find_variable(frame, target);
+    const Node *second = target->arguments->next;
+    SCOPED(Value) index = evaluate(frame, target->arguments);
+    if (is_failed(index))
+        return NULL;
+    SCOPED(Value) column = second ? evaluate(frame, second) : NIL;
+    Value *container = is_failed(column) ? NULL : find_place(frame, target->subject, false);
+    if (!container)
+        return NULL;
+    Value *place = NULL;
+    if (!second)
+        place = place_of_item(frame->context, container, index, may_add);
+    else if (container->type != VALUE_TABLE || make_unique(frame->context, container))
+        place = find_cell(frame->context, *container, index, column, second->next);
+    if (!place)
+        failed_at(frame, target->span);
+    return place;
+}
+
+static bool unpack(Frame *frame, const Node *targets, Value sequence) {
+    size_t wanted = count_nodes(targets->items);
+    if (!is_sequence(sequence) || sequence.type == VALUE_STRING)
+        return fail(frame->context, "%zu names need a list of %zu values, not %s", wanted, wanted,
+                    type_phrase(sequence).text);
+    size_t count = sequence_count(sequence);
+    if (count != wanted)
+        return fail(frame->context, "there are %zu names for %zu value%s", wanted, count, plural(count));
+    size_t index = 0;
+    for (const Node *target = targets->items; target; target = target->next) {
+        Value item = sequence_item(frame->context, sequence, index++);
+        if (is_failed(item) || !assign(frame, target, item))
+            return false;
+    }
+    return true;
+}
+
+static bool assign_to_parts(Frame *frame, const Node *target, Value owned) {
+    SCOPED(Value) value = owned;
+    if (target->kind == NODE_LIST)
+        return unpack(frame, target, value) || !is_failed(failed_at(frame, target->span));
+    Value *place = find_place(frame, target, true);
+    if (place)
+        value_replace(place, value_take(&value));
+    return place != NULL;
+}
+
+bool assign(Frame *frame, const Node *target, Value owned) {
+    if (target->kind != NODE_NAME)
+        return assign_to_parts(frame, target, owned);
+    if (target->slot >= 0)
+        value_replace(&frame->slots[target->slot], owned);
+    else
+        global_assign(target->binding, owned);
+    return true;
+}
+
+Value evaluate_assignment(Frame *frame, const Node *node) {
+    Value value = evaluate(frame, node->value);
+    return !is_failed(value) && assign(frame, node->target, value) ? NIL : FAILED;
+}
+
+static bool update(Frame *frame, const Node *node, Value *place, Value operand) {
+    bool adds = node->operation == OPERATOR_ADD;
+    if (adds && place->type == VALUE_LIST && operand.type == VALUE_LIST)
+        return list_extend(frame->context, place, operand.list->items, operand.list->count);
+    if (adds && place->type == VALUE_STRING && operand.type == VALUE_STRING)
+        return string_append(frame->context, place, operand.string->text, operand.string->length);
+    frame_mark(frame, node->span);
+    Value result = apply_binary(frame->context, node->operation, *place, operand);
+    if (!is_failed(result))
+        value_replace(place, result);
+    return !is_failed(result);
+}
+
+// `xs += [x]` is how a list grows, so its list of one item is not made unless `xs` is something else.
+static Value evaluate_append(Frame *frame, const Node *node) {
+    SCOPED(Value) item = evaluate(frame, node->value->items);
+    Value *place = is_failed(item) ? NULL : find_place(frame, node->target, false);
+    if (!place)
+        return FAILED;
+    if (place->type == VALUE_LIST)
+        return list_extend(frame->context, place, &item, 1) ? NIL : FAILED;
+    SCOPED(Value) list = list_value(frame->context);
+    return list_add(frame->context, &list, value_take(&item)) && update(frame, node, place, list) ? NIL
+                                                                                                  : FAILED;
+}
+
+Value evaluate_update(Frame *frame, const Node *node) {
+    const Node *value = node->value;
+    if (node->operation == OPERATOR_ADD && value->kind == NODE_LIST && value->items && !value->items->next)
+        return evaluate_append(frame, node);
+    SCOPED(Value) operand = evaluate(frame, value);
+    Value *place = is_failed(operand) ? NULL : find_place(frame, node->target, false);
+    if (!place)
+        return FAILED;
+    Value result = apply_quickly(node->operation, *place, operand);
+    if (is_failed(result))
+        return update(frame, node, place, operand) ? NIL : FAILED;
+    *place = result;
+    return NIL;
+}

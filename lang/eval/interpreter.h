@@ -1,0 +1,77 @@
+// The state of a running script: its scopes and programs, where it has got to, and where its output goes.
+#pragma once
+
+#include "lang/eval/scope.h"
+#include "lang/syntax/diagnostic.h"
+#include "lang/value/builtin.h"
+
+typedef struct Program Program;
+
+// The front end's side of the interpreter. A built-in such as try() swaps in its own for a while.
+typedef struct {
+    bool (*write)(void *data, Context *context, const char *text, size_t length);
+    // Shows the value of an expression at the top level, which is never nil.
+    bool (*echo)(void *data, Context *context, Value value);
+    void *output_data;
+    void (*report)(void *data, MessageKind kind, Place place, const char *text);
+    void *report_data;
+} Console;
+
+enum { MAX_CALL_DEPTH = 20000, TRACED_CALLS = 3 };
+
+// Where the error in the context arose, outside the standard library, and the innermost calls that led there.
+typedef struct {
+    Place place;
+    Place callers[TRACED_CALLS];
+    size_t caller_count;
+    bool unfinished; // It is a syntax error that more lines could mend.
+} Trace;
+
+struct Interpreter {
+    Context *context;
+    Console console;
+    const Topic *const *topics; // Ends with NULL.
+    Scope *library;             // The built-ins and the standard library.
+    Scope *scope;               // The one that new programs run in.
+    Scope *newest_scope;
+    Program *programs; // Newest first.
+
+    Place place; // Of the call or operator that is running, for its warnings.
+    Trace trace;
+    int call_depth;
+    uintptr_t stack_floor; // A call is refused once the C stack has grown down to here.
+
+    bool exiting; // exit() was called: the error in the context only unwinds the stack.
+    int exit_status;
+};
+
+// Sets up the built-ins and runs the standard library, a list of {name, text} that ends with NULL. It takes
+// over the context's listener. Clear the interpreter afterwards, whatever the result.
+bool interpreter_start(Interpreter *interpreter, Context *context, Console console,
+                       const Topic *const *topics, const char *const (*library)[2]);
+void interpreter_clear(Interpreter *interpreter);
+
+// A scope with no variables. It lasts as long as the interpreter, since functions made in it may.
+Scope *interpreter_new_scope(Interpreter *interpreter);
+
+// Makes a value known in every scope, as the built-ins are.
+bool interpreter_provide(Interpreter *interpreter, const char *name, Value owned);
+
+// Writes to the script's standard output.
+bool interpreter_print(Interpreter *interpreter, const Text *text);
+
+// Sets the place of the error in the context, unless it has one. Returns FAILED.
+Value interpreter_locate_error(Interpreter *interpreter, Place place);
+
+// The error in the context as the user sees it, with its place, its hint and the calls that led to it.
+void interpreter_append_error(const Interpreter *interpreter, Text *out, bool colour);
+void interpreter_clear_error(Interpreter *interpreter);
+
+// Calls a function value with borrowed, unnamed arguments.
+Value call_function(Interpreter *interpreter, Value function, const Value *arguments, size_t count);
+
+// The name of a function's parameter; NULL past the last.
+const char *function_parameter(const Function *function, int index);
+
+// As in "power(x, n: 2)".
+void append_function_signature(Text *out, const Function *function);

@@ -1,0 +1,208 @@
+// Evaluates automaton literals, in time linear in their length. A first pass numbers the states and symbols,
+// and a second evaluates the weights and fills the builders.
+#include "lang/eval/literal.h"
+
+#include "lang/show/show.h"
+#include "lang/syntax/spelling.h"
+#include "runtime/base/number_text.h"
+#include "runtime/model/hmm.h"
+
+static void literal_clear(Literal *literal) {
+    names_release(literal->states);
+    names_release(literal->alphabet);
+    builder_clear(&literal->arcs);
+    builder_clear(&literal->emissions);
+    key_table_clear(&literal->seen);
+    text_clear(&literal->label);
+    number_release(&literal->weight);
+}
+
+static bool fail_at(Literal *literal, Span span) {
+    failed_at(literal->frame, span);
+    return false;
+}
+
+static bool read_into_label(Literal *literal, Span span) {
+    return read_label(literal->context, &literal->label, frame_text(literal->frame), &span) ||
+           fail_at(literal, span);
+}
+
+// The number of a state, which is added if it is new; NO_INDEX after an error.
+static State number_state(Literal *literal, Span span) {
+    if (!read_into_label(literal, span))
+        return NO_INDEX;
+    return names_add(literal->context, literal->states, text_string(&literal->label), literal->label.length);
+}
+
+// The same for a symbol, or EMPTY_MOVE.
+static Symbol number_symbol(Literal *literal, Names *names, const Fact *fact) {
+    Context *context = literal->context;
+    if (!read_into_label(literal, fact->symbol))
+        return NO_INDEX;
+    const char *text = text_string(&literal->label);
+    if (is_empty_move(text) && !is_quoted(frame_text(literal->frame), fact->symbol)) {
+        if (fact->kind == FACT_ARC && literal->node->family == LITERAL_NFA)
+            return EMPTY_MOVE;
+        fail(context, "%s is the empty move, which only an arc of an nfa can have", text);
+        hint(context, "as a plain symbol it is written \"%s\"", text);
+    } else if (check_symbol_text(context, text, literal->label.length)) {
+        return names_add(context, names, text, literal->label.length);
+    }
+    fail_at(literal, fact->symbol);
+    return NO_INDEX;
+}
+
+static bool read_declarations(Literal *literal, Names *used) {
+    for (const Fact *fact = literal->node->facts; fact; fact = fact->next) {
+        if (!keep_going(literal->context) || !check_fact(literal, fact))
+            return false;
+        if (fact->kind == FACT_FLOAT)
+            literal->arcs.weights = literal->emissions.weights = WEIGHTS_FLOAT;
+        if (fact->kind == FACT_STATE && number_state(literal, fact->state) == NO_INDEX)
+            return false;
+        bool has_symbol = fact->kind == FACT_SYMBOL || fact->kind == FACT_ARC || fact->kind == FACT_EMISSION;
+        if (has_symbol &&
+            number_symbol(literal, fact->kind == FACT_SYMBOL ? literal->alphabet : used, fact) == NO_INDEX)
+            return false;
+    }
+    return true;
+}
+
+// Declared states and symbols come first. The other symbols follow, sorted.
+static bool number_labels(Literal *literal) {
+    Context *context = literal->context;
+    literal->states = names_create(context);
+    literal->alphabet = names_create(context);
+    SCOPED(Names) *used = names_create(context);
+    if (context_failed(context) || !read_declarations(literal, used))
+        return false;
+    SCOPED(Names) *sorted = names_sorted(context, used);
+    for (uint32_t i = 0; sorted && i < names_count(sorted); i++)
+        if (names_add(context, literal->alphabet, names_text(sorted, i), names_length(sorted, i)) == NO_INDEX)
+            return false;
+    return sorted != NULL;
+}
+
+static bool evaluate_weight(Literal *literal, const Node *node) {
+    Context *context = literal->context;
+    number_replace(&literal->weight, number_integer(1));
+    if (!node)
+        return true;
+    // The floats of a saved model are read as floats, which is several times faster than by way of fractions.
+    if (node->kind == NODE_NUMBER && literal->arcs.weights == WEIGHTS_FLOAT &&
+        literal->emissions.weights == WEIGHTS_FLOAT &&
+        number_parse_float(frame_text(literal->frame) + node->span.start, span_length(node->span),
+                           &literal->weight) &&
+        number_is_finite(literal->weight))
+        return true;
+    SCOPED(Value) value = evaluate(literal->frame, node);
+    if (is_failed(value))
+        return false;
+    if (!is_number(value) || !number_is_finite(value_number(value)))
+        return fail(context, "a weight must be a finite number, not %s", value_brief(value).text) ||
+               fail_at(literal, node->span);
+    number_replace(&literal->weight, number_copy(value_number(value)));
+    return true;
+}
+
+static bool read_weight(Literal *literal, const Fact *fact) {
+    if (fact->weight && fact->weight == literal->weight_node)
+        return true;
+    literal->weight_node = fact->weight;
+    return evaluate_weight(literal, fact->weight);
+}
+
+// The builders would name a repeated transition as an arc with a symbol, so an HMM checks its own.
+static bool check_first_time(Literal *literal, const Fact *fact, ArcEnds ends) {
+    uint32_t before = literal->seen.count;
+    if (key_table_add(literal->context, &literal->seen, &ends, sizeof ends) == NO_INDEX)
+        return false;
+    return literal->seen.count > before ||
+           fail(literal->context, "this %s is given twice",
+                fact->kind == FACT_MOVE ? "transition" : "emission") ||
+           fail_at(literal, fact_span(fact));
+}
+
+static bool add_arc(Literal *literal, const Fact *fact, State source) {
+    State target = span_length(fact->target) > 0 ? number_state(literal, fact->target) : source;
+    if (target == NO_INDEX)
+        return false;
+    Symbol symbol = fact->kind == FACT_MOVE ? EMPTY_MOVE : number_symbol(literal, literal->alphabet, fact);
+    if (symbol == NO_INDEX)
+        return false;
+    if (!is_hidden_markov(literal))
+        return builder_add_arc(literal->context, &literal->arcs, source, symbol, target, literal->weight);
+    bool moves = fact->kind == FACT_MOVE;
+    return check_first_time(literal, fact, (ArcEnds){source, symbol, target}) &&
+           builder_add_arc(literal->context, moves ? &literal->arcs : &literal->emissions, source,
+                           moves ? 0 : symbol, target, literal->weight);
+}
+
+static bool add_fact(Literal *literal, const Fact *fact) {
+    if (fact->kind == FACT_STATE || fact->kind == FACT_SYMBOL || fact->kind == FACT_FLOAT ||
+        fact->kind == FACT_ALL_FINAL)
+        return true;
+    State state = number_state(literal, fact->state);
+    if (state == NO_INDEX || !read_weight(literal, fact))
+        return false;
+    if (fact->kind == FACT_START)
+        return builder_add_start(literal->context, &literal->arcs, state, literal->weight);
+    if (fact->kind == FACT_FINAL)
+        return builder_add_final(literal->context, &literal->arcs, state, literal->weight);
+    return add_arc(literal, fact, state);
+}
+
+static bool make_all_final(Literal *literal, const Fact *fact) {
+    bool added = read_weight(literal, fact);
+    for (State state = 0; added && state < names_count(literal->states); state++)
+        added = builder_add_final(literal->context, &literal->arcs, state, literal->weight);
+    return added;
+}
+
+static bool add_facts(Literal *literal) {
+    for (const Fact *fact = literal->node->facts; fact; fact = fact->next)
+        if (!add_fact(literal, fact))
+            return fail_at(literal, fact->state);
+    for (const Fact *fact = literal->node->facts; fact; fact = fact->next)
+        if (fact->kind == FACT_ALL_FINAL && !make_all_final(literal, fact))
+            return fail_at(literal, fact->state);
+    literal->arcs.state_names = names_retain(literal->states);
+    literal->arcs.state_count = names_count(literal->states);
+    return true;
+}
+
+static Value finish(Literal *literal) {
+    Context *context = literal->context;
+    if (is_hidden_markov(literal))
+        return machine_value(hmm_finish(context, &literal->arcs, &literal->emissions, literal->alphabet,
+                                        literal->node->family == LITERAL_HMMT));
+    bool lacks_start = literal->arcs.starts.ends.count == 0 && literal->arcs.state_count > 0;
+    Automaton *automaton = builder_finish(context, &literal->arcs, literal->alphabet);
+    if (automaton && lacks_start) {
+        frame_mark(literal->frame, literal_keyword_span(literal));
+        warn(context, "this automaton has no start line, so it accepts no word");
+    }
+    return machine_value(automaton);
+}
+
+Value evaluate_literal(Frame *frame, const Node *node) {
+    static const Promise promises[LITERAL_HMMT + 1] = {
+        [LITERAL_DFA] = PROMISE_DFA, [LITERAL_PFA] = PROMISE_PFA};
+    WeightKind weights = node->family <= LITERAL_NFA ? WEIGHTS_NONE : WEIGHTS_EXACT;
+    // On the heap, since a weight may call a function that holds another literal.
+    SCOPED_MEMORY Literal *literal = ALLOCATE(frame->context, 1, Literal);
+    if (!literal)
+        return FAILED;
+    *literal =
+        (Literal){frame, frame->context, node,
+                  .arcs = {.weights = weights, .promise = promises[node->family], .rejects_repeats = true},
+                  .emissions = {.weights = weights}};
+    Value machine = FAILED;
+    if (number_labels(literal) && add_facts(literal)) {
+        machine = finish(literal);
+        if (is_failed(machine))
+            locate_builder_error(literal);
+    }
+    literal_clear(literal);
+    return machine;
+}

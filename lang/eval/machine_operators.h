@@ -1,0 +1,11 @@
+// Operators with an automaton or other machine on at least one side.
+#pragma once
+
+#include "lang/value/value.h"
+
+// Both operands are borrowed; the result is owned, or FAILED with the error in the context. For
+// OPERATOR_NEGATE, OPERATOR_PLUS and OPERATOR_COMPLEMENT the operand is `left`, and `right` is FAILED.
+// OPERATOR_EQUAL comes only with two machines and gives a boolean; OPERATOR_UNEQUAL never comes. OPERATOR_IN
+// comes when `right` is a machine. An operator with an object on either side goes to that object's type
+// first.
+Value apply_machine_operator(Context *context, Operator operation, Value left, Value right);

@@ -1,0 +1,175 @@
+#include "lang/eval/operators.h"
+
+#include "lang/eval/index.h"
+#include "lang/eval/machine_operators.h"
+#include "lang/value/words.h"
+
+static void hint_operands(Context *context, Operator operation, Value left, Value right) {
+    bool has_number = is_number(left) || is_number(right);
+    bool has_text = is_text(left) || is_text(right);
+    bool has_list = left.type == VALUE_LIST || right.type == VALUE_LIST;
+    if (left.type == VALUE_BOOLEAN &&
+        (operation == OPERATOR_INTERSECT || operation == OPERATOR_UNION || operation == OPERATOR_COMPLEMENT))
+        hint(context, "true and false are combined with and, or and not");
+    else if (left.type == VALUE_FUNCTION || right.type == VALUE_FUNCTION)
+        hint(context, "a function gives its value when it is called, as in f(x)");
+    else if (operation == OPERATOR_ADD && left.type == VALUE_LIST)
+        hint(context, "to add one item, write xs + [x]");
+    else if (operation == OPERATOR_ADD && has_text && !has_list)
+        hint(context, "str(x) turns a value into text, and number(text) reads a number");
+    else if (operation == OPERATOR_MULTIPLY && has_number && has_text)
+        hint(context, "repeat(x, n) repeats a string or a list");
+    else if (operation == OPERATOR_REMAINDER && is_text(left))
+        hint(context, "format(\"{} {:.3f}\", a, b) fills in a string");
+    else if (has_number && has_list)
+        hint(context,
+             "a comprehension works on each item, as in [2 * x for x in xs]; repeat(xs, n) repeats a list");
+    else if (has_text && operation >= OPERATOR_UNION && operation <= OPERATOR_INTERSECT)
+        hint(context, "regex(text) makes an acceptor from a string");
+}
+
+Value refuse_operands(Context *context, Operator operation, Value left, Value right) {
+    if (is_failed(right))
+        fail(context, "%s is not defined for %s", operator_text(operation), type_phrase(left).text);
+    else
+        fail(context, "%s is not defined for %s and %s", operator_text(operation), type_phrase(left).text,
+             type_phrase(right).text);
+    hint_operands(context, operation, left, right);
+    return FAILED;
+}
+
+Value apply_unary(Context *context, Operator operation, Value operand) {
+    if (operand.type == VALUE_MACHINE)
+        return apply_machine_operator(context, operation, operand, FAILED);
+    if (!is_number(operand) || operation == OPERATOR_COMPLEMENT)
+        return refuse_operands(context, operation, operand, FAILED);
+    if (operation == OPERATOR_PLUS)
+        return value_copy(operand);
+    return number_value_taking(context, number_negate(value_number(operand)));
+}
+
+static Value join_as_word(Context *context, Value left, Value right, const Names *alphabet) {
+    SCOPED(Sample) *first = read_sample(context, left, alphabet);
+    SCOPED(Sample) *second = first ? read_sample(context, right, first->alphabet) : NULL;
+    SCOPED_MEMORY IndexVector symbols = {0};
+    if (!second || !index_vector_append(context, &symbols, first->symbols, sample_symbol_count(first)) ||
+        !index_vector_append(context, &symbols, second->symbols, sample_symbol_count(second)))
+        return FAILED;
+    return word_value(context, second->alphabet, symbols.items, symbols.count);
+}
+
+// Two words give a word. A word and a string do if the string is one symbol of the word's alphabet, so that
+// `w + "ts"` keeps its boundaries while `w + ": "` is plain text.
+static const Names *alphabet_of_join(Value left, Value right) {
+    if (left.type != VALUE_WORD && right.type != VALUE_WORD)
+        return NULL;
+    const Names *alphabet = (left.type == VALUE_WORD ? left : right).word->alphabet;
+    Value other = left.type == VALUE_WORD ? right : left;
+    bool fits = other.type == VALUE_WORD || other.string->length == 0 ||
+                names_find(alphabet, other.string->text, other.string->length) != NO_INDEX;
+    return fits ? alphabet : NULL;
+}
+
+static Value join_samples(Context *context, Value left, Value right) {
+    const Names *alphabet = (left.type == VALUE_SAMPLE ? left : right).sample->alphabet;
+    SCOPED(Sample) *first = read_sample(context, left, left.type == VALUE_SAMPLE ? NULL : alphabet);
+    SCOPED(Sample) *second =
+        first ? read_sample(context, right, right.type == VALUE_SAMPLE ? NULL : alphabet) : NULL;
+    return second ? sample_value(sample_concatenate(context, first, second)) : FAILED;
+}
+
+static bool holds_words(Value value) {
+    return value.type == VALUE_SAMPLE || value.type == VALUE_LIST || value.type == VALUE_MAP;
+}
+
+static Value join(Context *context, Value left, Value right) {
+    if ((left.type == VALUE_SAMPLE || right.type == VALUE_SAMPLE) && holds_words(left) && holds_words(right))
+        return join_samples(context, left, right);
+    bool are_texts = is_text(left) && is_text(right);
+    if (!are_texts && (left.type != VALUE_LIST || right.type != VALUE_LIST))
+        return refuse_operands(context, OPERATOR_ADD, left, right);
+    if (are_texts && alphabet_of_join(left, right))
+        return join_as_word(context, left, right, alphabet_of_join(left, right));
+    SCOPED(Value) joined = value_copy(left);
+    bool grown = are_texts ? string_append(context, &joined, right.string->text, right.string->length)
+                           : list_extend(context, &joined, right.list->items, right.list->count);
+    return grown ? value_take(&joined) : FAILED;
+}
+
+static Value list_holds(Context *context, const List *list, Value item) {
+    for (size_t i = 0; i < list->count; i++) {
+        Value equal = values_equal(context, item, list->items[i]);
+        if (is_failed(equal) || equal.boolean)
+            return equal;
+    }
+    return boolean_value(false);
+}
+
+// Whether the word is a row of the sample, or with `as_part` a run of symbols in one.
+static Value rows_hold(Context *context, Value rows, Value item, bool as_part) {
+    SCOPED(Sample) *sample = read_sample(context, rows, NULL);
+    SCOPED(Sample) *wanted = sample ? read_sample(context, item, sample->alphabet) : NULL;
+    if (!wanted)
+        return FAILED;
+    Word part = sample_word(wanted, 0);
+    for (size_t row = 0; row < sample->count; row++) {
+        Word word = sample_word(sample, row);
+        for (size_t i = 0; (as_part || word.length == part.length) && i + part.length <= word.length; i++)
+            if (memcmp(word.symbols + i, part.symbols, part.length * sizeof(Symbol)) == 0)
+                return boolean_value(true);
+    }
+    return boolean_value(false);
+}
+
+static Value is_member(Context *context, Value item, Value container) {
+    if (container.type == VALUE_MACHINE)
+        return apply_machine_operator(context, OPERATOR_IN, item, container);
+    if (container.type == VALUE_LIST)
+        return list_holds(context, container.list, item);
+    if (container.type == VALUE_MAP) {
+        bool found = find_key(context, container.map, item) != NULL;
+        return context_failed(context) ? FAILED : boolean_value(found);
+    }
+    if (is_text(item) && container.type == VALUE_STRING)
+        return boolean_value(strstr(container.string->text, item.string->text) != NULL);
+    if (is_text(item) && (container.type == VALUE_WORD || container.type == VALUE_SAMPLE))
+        return rows_hold(context, container, item, container.type == VALUE_WORD);
+    return refuse_operands(context, OPERATOR_IN, item, container);
+}
+
+static Value compare(Context *context, Operator operation, Value left, Value right) {
+    int order = 0;
+    if (!values_order(context, left, right, &order))
+        return FAILED;
+    return apply_to_integers(operation, order, 0);
+}
+
+static Value ask_objects(Context *context, Operator operation, Value left, Value right) {
+    Value result = FAILED;
+    if (left.type == VALUE_OBJECT && left.object->type->operate)
+        result = left.object->type->operate(context, operation, left, right);
+    if (is_failed(result) && !context_failed(context) && right.type == VALUE_OBJECT &&
+        right.object->type->operate)
+        result = right.object->type->operate(context, operation, left, right);
+    return is_failed(result) && !context_failed(context) ? refuse_operands(context, operation, left, right)
+                                                         : result;
+}
+
+Value apply_binary(Context *context, Operator operation, Value left, Value right) {
+    if (operation <= OPERATOR_POWER && is_number(left) && is_number(right))
+        return apply_arithmetic(context, operation, left, right);
+    if (operation == OPERATOR_EQUAL || operation == OPERATOR_UNEQUAL) {
+        Value equal = values_equal(context, left, right);
+        return is_failed(equal) ? FAILED : boolean_value(equal.boolean == (operation == OPERATOR_EQUAL));
+    }
+    if (operation == OPERATOR_IN)
+        return is_member(context, left, right);
+    if (operation < OPERATOR_EQUAL && (left.type == VALUE_OBJECT || right.type == VALUE_OBJECT))
+        return ask_objects(context, operation, left, right);
+    if (left.type == VALUE_MACHINE || right.type == VALUE_MACHINE)
+        return apply_machine_operator(context, operation, left, right);
+    if (operation >= OPERATOR_LESS)
+        return compare(context, operation, left, right);
+    return operation == OPERATOR_ADD ? join(context, left, right)
+                                     : refuse_operands(context, operation, left, right);
+}

@@ -1,0 +1,297 @@
+#include "lang/show/literal.h"
+
+#include "lang/syntax/spelling.h"
+#include "runtime/model/factored.h"
+#include "runtime/model/hmm.h"
+
+// A list of states or symbols goes on a new line once it is this long. The factors of a product are put in
+// brackets by the thousand, since the parser limits how long a chain of operators may be.
+enum { LINE_BYTES = 90, FACTORS_IN_GROUP = 1000, SMALL_MACHINE_LINES = 60 };
+
+typedef struct {
+    Context *context;
+    Text *out;
+    NumberStyle style;
+    const Automaton *states; // Gives the names of the states.
+    const Names *alphabet;
+    const char *keyword; // Of the list being written, or NULL.
+    size_t line_start;
+} Writer;
+
+static void write_label(Writer *writer, const char *text) {
+    if (is_bare_label(text) && !is_empty_move(text))
+        text_append(writer->out, text);
+    else
+        append_quoted(writer->out, text, strlen(text));
+}
+
+// Only a symbol can be mistaken for an empty move, so the state λ needs no quotes.
+static void write_state(Writer *writer, State state) {
+    NameBuffer buffer;
+    const char *name = automaton_state_name(writer->states, state, &buffer);
+    if (is_empty_move(name))
+        text_append(writer->out, name);
+    else
+        write_label(writer, name);
+}
+
+static void write_symbol(Writer *writer, Symbol symbol) {
+    if (symbol == EMPTY_MOVE)
+        text_append(writer->out, "ε");
+    else
+        write_label(writer, names_text(writer->alphabet, symbol));
+}
+
+static void write_weight(Writer *writer, Number weight) {
+    if (number_is_one(weight))
+        return;
+    text_append(writer->out, " : ");
+    number_append(writer->out, weight, writer->style);
+}
+
+static void start_line(Writer *writer) {
+    text_append(writer->out, "\n  ");
+    writer->line_start = writer->out->length;
+    writer->keyword = NULL;
+}
+
+static void start_item(Writer *writer, const char *keyword) {
+    if (writer->keyword == keyword && writer->out->length - writer->line_start < LINE_BYTES) {
+        text_append(writer->out, ", ");
+        return;
+    }
+    start_line(writer);
+    text_printf(writer->out, "%s ", keyword);
+    writer->keyword = keyword;
+}
+
+// Counts the states that are mentioned in order of their numbers; false at the first that is out of turn.
+static bool mention(State state, uint32_t *mentioned) {
+    *mentioned += state == *mentioned;
+    return state < *mentioned;
+}
+
+static bool mentions_states_in_order(const Automaton *automaton) {
+    uint32_t mentioned = 0;
+    for (uint32_t start = 0; start < automaton->start_count; start++)
+        if (!mention(automaton->starts[start], &mentioned))
+            return false;
+    for (State state = 0; state < automaton->state_count; state++)
+        FOR_EACH_ARC(arc, automaton, state)
+            if (!mention(state, &mentioned) || !mention(automaton->targets[arc], &mentioned))
+                return false;
+    return mentioned == automaton->state_count;
+}
+
+static bool write_alphabet_if_needed(Writer *writer, const Automaton *user) {
+    const Names *alphabet = writer->alphabet;
+    SCOPED_MEMORY bool *used = ALLOCATE(writer->context, names_count(alphabet), bool);
+    if (!used)
+        return false;
+    for (uint32_t arc = 0; arc < user->arc_count; arc++)
+        if (user->symbols[arc] != EMPTY_MOVE)
+            used[user->symbols[arc]] = true;
+    bool needed = false;
+    for (Symbol symbol = 0; symbol < names_count(alphabet); symbol++)
+        needed |= !used[symbol] || (symbol > 0 && compare_names(names_text(alphabet, symbol - 1),
+                                                                names_text(alphabet, symbol)) > 0);
+    for (Symbol symbol = 0; needed && symbol < names_count(alphabet); symbol++) {
+        start_item(writer, "alphabet");
+        write_symbol(writer, symbol);
+    }
+    return true;
+}
+
+// All that comes before the arcs. `user` is the automaton whose arcs carry the symbols.
+static bool write_head(Writer *writer, const char *keyword, const Automaton *user) {
+    const Automaton *automaton = writer->states;
+    text_printf(writer->out, "%s {%s", keyword, automaton->machine.is_exact ? "" : "\n  float");
+    if (!write_alphabet_if_needed(writer, user))
+        return false;
+    bool declares = !mentions_states_in_order(automaton);
+    for (State state = 0; declares && state < automaton->state_count; state++) {
+        start_item(writer, "states");
+        write_state(writer, state);
+    }
+    for (uint32_t start = 0; start < automaton->start_count; start++) {
+        start_item(writer, "start");
+        write_state(writer, automaton->starts[start]);
+        write_weight(writer, start_weight(automaton, start));
+    }
+    return true;
+}
+
+static bool arcs_share_line(const Automaton *automaton, uint32_t arc, uint32_t next) {
+    return automaton->targets[arc] == automaton->targets[next] &&
+           number_equal(arc_weight(automaton, arc), arc_weight(automaton, next));
+}
+
+static void write_arcs(Writer *writer, const Automaton *automaton, State state) {
+    uint32_t end = automaton->rows[state + 1];
+    for (uint32_t arc = automaton->rows[state]; arc < end; arc++) {
+        start_line(writer);
+        write_state(writer, state);
+        text_append(writer->out, " -");
+        write_symbol(writer, automaton->symbols[arc]);
+        while (arc + 1 < end && arcs_share_line(automaton, arc, arc + 1) &&
+               writer->out->length - writer->line_start < LINE_BYTES) {
+            text_append_char(writer->out, ',');
+            write_symbol(writer, automaton->symbols[++arc]);
+        }
+        text_append(writer->out, "-> ");
+        write_state(writer, automaton->targets[arc]);
+        write_weight(writer, arc_weight(automaton, arc));
+    }
+}
+
+static const char *keyword_of(const Automaton *automaton) {
+    const Machine *machine = &automaton->machine;
+    if (!machine->is_acceptor)
+        return machine->is_stochastic ? "pfa" : "wfa";
+    return machine->is_deterministic && (automaton->start_count > 0 || automaton->state_count == 0) ? "dfa"
+                                                                                                    : "nfa";
+}
+
+static bool write_automaton(Writer writer, const Automaton *automaton) {
+    writer.states = automaton;
+    if (!write_head(&writer, keyword_of(automaton), automaton))
+        return false;
+    for (State state = 0; state < automaton->state_count && keep_going(writer.context); state++)
+        write_arcs(&writer, automaton, state);
+    for (State state = 0; state < automaton->state_count; state++) {
+        if (!automaton->is_final[state])
+            continue;
+        start_item(&writer, "final");
+        write_state(&writer, state);
+        write_weight(&writer, final_weight(automaton, state));
+    }
+    text_append(writer.out, "\n}");
+    return !context_failed(writer.context);
+}
+
+// Those of the state's emissions that go with a transition to `target`; in an HMM that is the state itself.
+static void write_emissions(Writer *writer, const Automaton *emissions, State state, State target) {
+    const char *separator = " emits ";
+    for (uint32_t first = emissions->rows[state]; first < emissions->rows[state + 1];) {
+        Symbol symbol = emissions->symbols[first];
+        first = automaton_seek(emissions, state, symbol + 1);
+        uint32_t arc = automaton_find_arc_to(emissions, state, symbol, target);
+        if (arc == NO_INDEX)
+            continue;
+        text_append(writer->out, separator);
+        write_symbol(writer, symbol);
+        write_weight(writer, arc_weight(emissions, arc));
+        separator = ", ";
+    }
+}
+
+static void write_transitions(Writer *writer, const Hmm *hmm, State state) {
+    FOR_EACH_ARC(arc, hmm->transitions, state) {
+        start_line(writer);
+        write_state(writer, state);
+        text_append(writer->out, " -> ");
+        write_state(writer, hmm->transitions->targets[arc]);
+        write_weight(writer, arc_weight(hmm->transitions, arc));
+        if (hmm->joint)
+            write_emissions(writer, hmm->emissions, state, hmm->transitions->targets[arc]);
+    }
+}
+
+static bool write_hmm(Writer writer, const Hmm *hmm) {
+    writer.states = hmm->transitions;
+    if (!write_head(&writer, hmm->joint ? "hmmt" : "hmm", hmm->emissions))
+        return false;
+    for (State state = 0; state < hmm->transitions->state_count && keep_going(writer.context); state++)
+        write_transitions(&writer, hmm, state);
+    for (State state = 0; !hmm->joint && state < hmm->transitions->state_count; state++) {
+        start_line(&writer);
+        write_state(&writer, state);
+        write_emissions(&writer, hmm->emissions, state, state);
+    }
+    text_append(writer.out, "\n}");
+    return !context_failed(writer.context);
+}
+
+// A lone factor needs a `*` to have its rows rescaled, so it gets a filter that lets everything through.
+static void write_open_filter(Writer *writer) {
+    text_append(writer->out, " * dfa {\n  start 0");
+    for (Symbol symbol = 0; symbol < names_count(writer->alphabet); symbol++) {
+        text_append(writer->out, "\n  0 -");
+        write_symbol(writer, symbol);
+        text_append(writer->out, "-> 0");
+    }
+    text_append(writer->out, "\n  final 0\n}");
+}
+
+static bool write_product(Writer writer, const Factored *product) {
+    bool groups = product->factor_count > FACTORS_IN_GROUP;
+    for (uint32_t i = 0; i < product->factor_count; i++) {
+        text_printf(writer.out, "%s%s", i > 0 ? " * " : "", groups && i % FACTORS_IN_GROUP == 0 ? "(" : "");
+        if (!write_automaton(writer, product->factors[i]))
+            return false;
+        if (groups && ((i + 1) % FACTORS_IN_GROUP == 0 || i + 1 == product->factor_count))
+            text_append_char(writer.out, ')');
+    }
+    const Machine *first = &product->factors[0]->machine;
+    if (product->factor_count == 1 && !first->is_acceptor && !first->is_stochastic)
+        write_open_filter(&writer);
+    return true;
+}
+
+static bool write_machine(Writer writer, const Machine *machine) {
+    if (as_hmm(machine))
+        return write_hmm(writer, as_hmm(machine));
+    if (as_factored(machine))
+        return write_product(writer, as_factored(machine));
+    SCOPED(Automaton) *automaton = machine_expand(writer.context, machine);
+    return automaton && write_automaton(writer, automaton);
+}
+
+bool append_literal(Context *context, Text *out, const Machine *machine, NumberStyle style) {
+    Writer writer = {context, out, style, .alphabet = machine->alphabet};
+    return write_machine(writer, machine) && text_check(context, out);
+}
+
+typedef struct {
+    size_t states, arcs;
+} Size;
+
+static Size size_of(const Machine *machine) {
+    const Hmm *hmm = as_hmm(machine);
+    const Factored *product = as_factored(machine);
+    if (hmm)
+        return (Size){hmm->transitions->state_count,
+                      (size_t)hmm->transitions->arc_count + hmm->emissions->arc_count};
+    if (as_automaton(machine))
+        return (Size){as_automaton(machine)->state_count, as_automaton(machine)->arc_count};
+    Size size = {0};
+    for (uint32_t i = 0; product && i < product->factor_count; i++) {
+        size.states += product->factors[i]->state_count;
+        size.arcs += product->factors[i]->arc_count;
+    }
+    return size;
+}
+
+bool is_small_machine(const Machine *machine) {
+    Size size = size_of(machine);
+    size_t frames = as_factored(machine) ? 3 * (size_t)as_factored(machine)->factor_count : 0;
+    return machine_form(machine) != FORM_NGRAM && size.arcs + frames <= SMALL_MACHINE_LINES &&
+           size.states <= SMALL_MACHINE_LINES && machine_symbol_count(machine) <= SMALL_MACHINE_LINES;
+}
+
+static void append_count(Text *out, size_t count, const char *noun, const char *after) {
+    text_printf(out, "%zu %s%s%s", count, noun, plural(count), after);
+}
+
+void append_machine_summary(Text *out, const Machine *machine) {
+    text_printf(out, "<%s: ", machine_kind(machine));
+    if (as_factored(machine))
+        append_count(out, as_factored(machine)->factor_count, "factor", ", ");
+    else if (machine_form(machine) != FORM_NGRAM)
+        append_count(out, size_of(machine).states, "state", ", ");
+    if (as_automaton(machine))
+        append_count(out, size_of(machine).arcs, "arc", ", ");
+    else
+        append_count(out, machine_parameter_count(machine), "parameter", ", ");
+    append_count(out, machine_symbol_count(machine), "symbol", machine->is_exact ? ">" : ", float>");
+}

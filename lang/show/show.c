@@ -1,0 +1,208 @@
+#include "lang/show/show.h"
+
+#include <stdio.h>
+
+#include "lang/show/literal.h"
+#include "lang/show/printer.h"
+#include "lang/syntax/spelling.h"
+#include "lang/value/collections.h"
+#include "runtime/base/number_text.h"
+#include "runtime/base/unicode.h"
+
+enum { TERMINAL_ITEMS = 200, TERMINAL_DIGITS = 100, KEPT_DIGITS = 20, ECHOED_WORDS = 30, SUMMARY_WORDS = 5 };
+
+static void append_digits(Text *out, const char *digits, size_t count) {
+    if (count <= TERMINAL_DIGITS)
+        text_append_bytes(out, digits, count);
+    else
+        text_printf(out, "%.*s…(%zu digits)", KEPT_DIGITS, digits, count - (digits[0] == '-'));
+}
+
+static void print_number(Printer *printer, Number number) {
+    if (!printer->shortens) {
+        number_append(printer->out, number, STYLE_SHOWN);
+        return;
+    }
+    SCOPED(Text) whole = {0};
+    number_append(&whole, number, STYLE_SHOWN);
+    const char *text = text_string(&whole);
+    size_t numerator = strcspn(text, "/");
+    printer->out->failed |= whole.failed;
+    append_digits(printer->out, text, numerator);
+    if (text[numerator]) {
+        text_append_char(printer->out, '/');
+        append_digits(printer->out, text + numerator + 1, whole.length - numerator - 1);
+    }
+}
+
+static void print_key(Text *out, const String *key) {
+    if (is_bare_name(key->text))
+        text_append(out, key->text);
+    else
+        append_quoted(out, key->text, key->length);
+    text_append(out, ": ");
+}
+
+// The first `most` items of a sequence, between commas; a map's come with their values.
+static bool print_items(Printer *printer, Value sequence, size_t most) {
+    size_t count = sequence_count(sequence);
+    for (size_t i = 0; i < count && printer->out->length <= printer->budget; i++) {
+        text_append(printer->out, i > 0 ? ", " : "");
+        if (i == most) {
+            text_printf(printer->out, "… %zu more", count - i);
+            break;
+        }
+        if (sequence.type == VALUE_MAP)
+            print_key(printer->out, sequence.map->items[i].key.string);
+        SCOPED(Value)
+        item = sequence.type == VALUE_MAP ? value_copy(sequence.map->items[i].value)
+                                          : sequence_item(printer->context, sequence, i);
+        if (is_failed(item) || !print_item(printer, item))
+            return false;
+    }
+    return true;
+}
+
+static bool print_between(Printer *printer, const char *opening, Value sequence, const char *closing) {
+    if (printer->depth >= MAX_VALUE_DEPTH)
+        return fail_limit(printer->context, "this value nests more than %d deep, too deep to show",
+                          MAX_VALUE_DEPTH);
+    printer->depth++;
+    text_append(printer->out, opening);
+    bool printed = print_items(printer, sequence, printer->shortens ? TERMINAL_ITEMS : SIZE_MAX);
+    text_append(printer->out, closing);
+    printer->depth--;
+    return printed;
+}
+
+static bool is_plain(const Sample *sample) {
+    return !sample->weights && !sample->labels;
+}
+
+static bool print_sample_summary(Printer *printer, Value value) {
+    const Sample *sample = value.sample;
+    if (is_plain(sample) && sample->count <= ECHOED_WORDS && sample_symbol_count(sample) <= 2000)
+        return print_between(printer, "sample([", value, "])");
+    size_t symbols = names_count(sample->alphabet);
+    text_printf(printer->out, "<sample: %zu %s%sword%s over %zu symbol%s:", sample->count,
+                sample->weights ? "weighted " : "", sample->labels ? "labelled " : "", plural(sample->count),
+                symbols, plural(symbols));
+    for (size_t row = 0; row < sample->count && row < SUMMARY_WORDS; row++)
+        text_printf(printer->out, "%s %s", row > 0 ? "," : "",
+                    word_brief(sample->alphabet, sample_word(sample, row)).text);
+    text_append(printer->out, sample->count > SUMMARY_WORDS ? ", …>" : ">");
+    return true;
+}
+
+bool print_item(Printer *printer, Value value) {
+    Text *out = printer->out;
+    if (!keep_going(printer->context) || !text_check(printer->context, out))
+        return false;
+    switch (value.type) {
+    case VALUE_FAILED:
+    case VALUE_NIL: text_append(out, "nil"); break;
+    case VALUE_BOOLEAN: text_append(out, value.boolean ? "true" : "false"); break;
+    case VALUE_INTEGER:
+    case VALUE_FLOAT:
+    case VALUE_RATIONAL: print_number(printer, value_number(value)); break;
+    case VALUE_STRING:
+    case VALUE_WORD: append_quoted(out, value.string->text, value.string->length); break;
+    case VALUE_LIST: return print_between(printer, "[", value, "]");
+    case VALUE_MAP: return print_between(printer, "{", value, "}");
+    case VALUE_TABLE:
+        text_printf(out, "<table: %zu row%s, %zu column%s>", value.table->row_count,
+                    plural(value.table->row_count), table_column_count(value.table),
+                    plural(table_column_count(value.table)));
+        break;
+    case VALUE_FUNCTION:
+        text_printf(out, "<function%s%s>", value.function->name ? " " : "",
+                    value.function->name ? value.function->name : "");
+        break;
+    case VALUE_OBJECT: value.object->type->show(out, value.object->data); break;
+    case VALUE_SAMPLE: return print_sample_summary(printer, value);
+    case VALUE_MACHINE: append_machine_summary(out, value.machine); break;
+    }
+    return true;
+}
+
+// A column for the words, and one each for the weights and the labels if there are any.
+static Value sample_table(Context *context, Value value) {
+    const Sample *sample = value.sample;
+    SCOPED(Names) *columns = names_create(context);
+    if (!columns || names_add_unique(context, columns, "word") == NO_INDEX ||
+        (sample->weights && names_add_unique(context, columns, "weight") == NO_INDEX) ||
+        (sample->labels && names_add_unique(context, columns, "label") == NO_INDEX))
+        return FAILED;
+    Value table = table_value(context, NULL, sample->count, columns);
+    for (size_t row = 0; row < sample->count && !is_failed(table); row++) {
+        table_put(context, &table, row, 0, sequence_item(context, value, row));
+        if (sample->weights)
+            table_put(context, &table, row, 1, number_value(context, sample_weight(sample, row)));
+        if (sample_label(sample, row))
+            table_put(context, &table, row, names_count(columns) - 1,
+                      string_value(context, sample_label(sample, row)));
+    }
+    return table;
+}
+
+static bool print_sample(Printer *printer, Value value, bool in_full) {
+    if (is_plain(value.sample) && in_full)
+        return print_between(printer, "sample([", value, "])");
+    if (is_plain(value.sample) || (!in_full && value.sample->count > ECHOED_WORDS))
+        return print_item(printer, value);
+    SCOPED(Value) table = sample_table(printer->context, value);
+    return !is_failed(table) && print_table(printer, table.table, "");
+}
+
+static bool is_list_of_tables(const List *list, bool any_length) {
+    for (size_t i = 0; i < list->count; i++)
+        if (list->items[i].type != VALUE_TABLE)
+            return false;
+    return list->count > 0 && (any_length || list->count <= ECHOED_WORDS);
+}
+
+static bool print_tables(Printer *printer, const List *list) {
+    text_append(printer->out, "[\n");
+    for (size_t i = 0; i < list->count; i++) {
+        if (!print_table(printer, list->items[i].table, "  "))
+            return false;
+        text_append(printer->out, i + 1 < list->count ? "\n\n" : "\n]");
+    }
+    return true;
+}
+
+static bool print_whole(Printer *printer, Value value, bool in_full) {
+    if (is_text(value) && in_full) {
+        text_append_bytes(printer->out, value.string->text, value.string->length);
+        return true;
+    }
+    if (value.type == VALUE_TABLE)
+        return print_table(printer, value.table, "");
+    if (value.type == VALUE_SAMPLE)
+        return print_sample(printer, value, in_full);
+    if (value.type == VALUE_LIST && is_list_of_tables(value.list, in_full))
+        return print_tables(printer, value.list);
+    if (value.type == VALUE_MACHINE && (in_full || is_small_machine(value.machine)))
+        return append_literal(printer->context, printer->out, value.machine,
+                              in_full ? STYLE_FULL : STYLE_SHOWN);
+    return print_item(printer, value);
+}
+
+bool show_value(Context *context, Text *out, Value value, ShowStyle style) {
+    Printer printer = {context, out, .shortens = style == SHOW_TERMINAL, .budget = SIZE_MAX};
+    bool shown = style == SHOW_INLINE ? print_item(&printer, value)
+                                      : print_whole(&printer, value, style == SHOW_PRINTED);
+    return shown && text_check(context, out);
+}
+
+BriefValue value_brief(Value value) {
+    BriefValue brief;
+    size_t room = sizeof brief.text - sizeof "…";
+    Context scratch = {0};
+    SCOPED(Text) text = {0};
+    print_item(&(Printer){&scratch, &text, .shortens = true, .budget = room}, value);
+    size_t kept = unicode_valid_length(text_string(&text), text.length < room ? text.length : room);
+    (void)snprintf(brief.text, sizeof brief.text, "%.*s%s", (int)kept, text_string(&text),
+                   kept < text.length ? "…" : "");
+    return brief;
+}

@@ -1,0 +1,106 @@
+#include "lang/value/collections.h"
+
+#include "runtime/base/unicode.h"
+
+static bool starts_character(char byte) {
+    return (byte & 0xC0) != 0x80;
+}
+
+static size_t count_characters(const char *text, size_t length) {
+    size_t count = 0;
+    for (size_t i = 0; i < length; i++)
+        count += starts_character(text[i]);
+    return count;
+}
+
+// The text lies in the same block as its head, after `head_size` bytes.
+static Value make_text(Context *context, ValueType type, size_t head_size, const char *text, size_t length) {
+    Value value = shared_value(context, type, head_size + length + 1);
+    if (is_failed(value))
+        return FAILED;
+    value.string->text = (char *)value.string + head_size;
+    value.string->length = length;
+    value.string->characters = count_characters(text, length);
+    memcpy(value.string->text, text, length);
+    return value;
+}
+
+Value string_value_sized(Context *context, const char *text, size_t length) {
+    return make_text(context, VALUE_STRING, sizeof(String), text, length);
+}
+
+Value string_value(Context *context, const char *text) {
+    return string_value_sized(context, text, strlen(text));
+}
+
+Value checked_string_value(Context *context, const char *text, const char *what) {
+    size_t valid = unicode_valid_length(text, strlen(text));
+    if (text[valid])
+        return FAIL(context, "%s is not UTF-8 text: it starts \"%.*s\"", what, (int)valid, text);
+    return string_value(context, text);
+}
+
+Value text_value(Context *context, const Text *text) {
+    return text_check(context, text) ? string_value_sized(context, text_string(text), text->length) : FAILED;
+}
+
+Value name_value(Context *context, const Names *names, uint32_t index) {
+    return string_value_sized(context, names_text(names, index), names_length(names, index));
+}
+
+Value word_value(Context *context, const Names *alphabet, const uint32_t *symbols, size_t length) {
+    SCOPED(Text) printed = {0};
+    word_append(&printed, alphabet, (Word){symbols, length});
+    if (!text_check(context, &printed))
+        return FAILED;
+    size_t head_size = sizeof(WordValue) + length * sizeof(Symbol);
+    Value value = make_text(context, VALUE_WORD, head_size, text_string(&printed), printed.length);
+    if (is_failed(value))
+        return FAILED;
+    value.word->alphabet = names_retain(alphabet);
+    value.word->length = length;
+    if (length > 0)
+        memcpy(value.word->symbols, symbols, length * sizeof(Symbol));
+    return value;
+}
+
+static bool make_room(Context *context, Value *string, size_t extra) {
+    if (string->type != VALUE_STRING || string->shared->references > 1) {
+        Value copy = string_value_sized(context, string->string->text, string->string->length);
+        if (is_failed(copy))
+            return false;
+        value_replace(string, copy);
+    }
+    size_t needed = sizeof(String) + string->string->length + extra + 1;
+    if (needed <= allocation_size(string->string))
+        return true;
+    String *grown = reallocate(context, string->string, needed + string->string->length / 2, 1);
+    if (!grown)
+        return false;
+    grown->text = (char *)(grown + 1);
+    string->string = grown;
+    return true;
+}
+
+bool string_append(Context *context, Value *string, const char *text, size_t length) {
+    if (!make_room(context, string, length))
+        return false;
+    String *own = string->string;
+    memcpy(own->text + own->length, text, length);
+    own->length += length;
+    own->text[own->length] = '\0';
+    own->characters += count_characters(text, length);
+    return true;
+}
+
+size_t string_offset(String *string, size_t index) {
+    if (string->characters == string->length)
+        return index;
+    for (; string->cursor_index < index; string->cursor_index++)
+        while (!starts_character(string->text[++string->cursor_offset])) {
+        }
+    for (; string->cursor_index > index; string->cursor_index--)
+        while (!starts_character(string->text[--string->cursor_offset])) {
+        }
+    return string->cursor_offset;
+}

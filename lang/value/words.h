@@ -1,0 +1,30 @@
+// From the values that a user gives as words, samples and alphabets to the runtime's samples and names.
+#pragma once
+
+#include "lang/value/collections.h"
+#include "runtime/model/sample_builder.h"
+
+// Replaces `out` with the text, in NFC, of a value that names a state, a symbol or a key: a string, a word or
+// a whole number. `what` is for the error, as in "a state".
+bool read_name(Context *context, Value value, const char *what, Text *out);
+
+// The names that a list gives, in its order. The same one twice is an error.
+Names *read_names(Context *context, const List *list, const char *what);
+
+// A list of symbols, a string of them, or the alphabet of a machine or sample.
+Names *read_alphabet(Context *context, Value value);
+
+// A sample from a sample, a list of words, a map from word to weight, or one word, which gives one row.
+// With an alphabet, strings are read against it and the sample is numbered by it, any other symbols coming
+// after its own. With NULL they are split as sample() does by default.
+Sample *read_sample(Context *context, Value words, const Names *alphabet);
+
+// The same against a machine's alphabet, with one warning if it lacks some of the symbols.
+Sample *read_sample_for(Context *context, Value words, const Machine *machine);
+
+// The steps of read_sample(), for a caller that puts several parts in one sample. `label` may be NULL.
+bool add_words(Context *context, SampleBuilder *builder, Value words, Split split, const char *label);
+bool words_have_inner_space(Value words);
+
+// The alphabet that all the words share, if none of them is a string; otherwise NULL. Borrowed.
+const Names *own_alphabet(Value words);
