@@ -1,0 +1,140 @@
+// Lists paths depth first, and enters only states from which the rest of the word can be read.
+
+#include "runtime/infer/paths.h"
+
+#include "runtime/infer/reach.h"
+#include "runtime/infer/trellis.h"
+
+enum { MOST_PATHS = 100000, MOST_STEPS = 20000000 };
+
+void paths_clear(Paths *paths) {
+    numbers_reset(paths->weights.items, paths->weights.count);
+    release(paths->weights.items);
+    release(paths->states.items);
+    release(paths->ends.items);
+    *paths = (Paths){0};
+}
+
+bool paths_add(Context *context, Paths *paths, const Machine *machine, const State *states, size_t count,
+               Number weight) {
+    size_t skipped = lattice_of(machine).emissions != NULL;
+    return index_vector_append(context, &paths->states, states + skipped, count - skipped) &&
+           vector_push(context, &paths->ends, paths->states.count) &&
+           vector_push(context, &paths->weights, number_copy(weight)) && keep_going(context);
+}
+
+typedef struct {
+    size_t position;
+    uint32_t tried; // How many of its arcs: first those for the next symbol, then the empty moves.
+    Number weight;
+} Frame;
+
+typedef struct {
+    Context *context;
+    const Machine *machine;
+    Lattice lattice;
+    Word word;
+    bool *useful; // By position and state.
+    VECTOR(Frame) frames;
+    IndexVector states;
+    size_t steps;
+    Paths *paths;
+} Walk;
+
+static void leave(Walk *walk) {
+    number_release(&walk->frames.items[--walk->frames.count].weight);
+    walk->states.count--;
+}
+
+static void clear_walk(Walk *walk) {
+    while (walk->frames.count > 0)
+        leave(walk);
+    release(walk->useful);
+    release(walk->frames.items);
+    release(walk->states.items);
+}
+
+DEFINE_SCOPED_VALUE(Walk, clear_walk)
+
+static bool *useful_cells(Context *context, const Machine *machine, Word word) {
+    if (as_automaton(machine))
+        return backward_reach(context, as_automaton(machine), word);
+    size_t count = (word.length + 1) * lattice_of(machine).graph->state_count;
+    SCOPED_NUMBERS Number *backward = backward_table(context, machine, word, false);
+    bool *useful = backward ? ALLOCATE(context, count, bool) : NULL;
+    for (size_t i = 0; useful && i < count; i++)
+        useful[i] = !number_is_zero(backward[i]);
+    return useful;
+}
+
+static bool closes_cycle(const Walk *walk, size_t position, State state) {
+    for (size_t i = walk->frames.count; i-- > 0 && walk->frames.items[i].position == position;)
+        if (walk->states.items[i] == state)
+            return true;
+    return false;
+}
+
+static bool record_if_complete(Walk *walk, size_t position, State state, Number weight) {
+    Number stop = lattice_final_weight(&walk->lattice, state);
+    if (position < walk->word.length || number_is_zero(stop))
+        return true;
+    SCOPED_NUMBER Number total = number_multiply(weight, stop);
+    return paths_add(walk->context, walk->paths, walk->machine, walk->states.items, walk->states.count,
+                     total);
+}
+
+static bool enter(Walk *walk, size_t position, State state, Number weight) {
+    if (!walk->useful[position * walk->lattice.graph->state_count + state] || number_is_zero(weight) ||
+        closes_cycle(walk, position, state))
+        return true;
+    if (walk->paths->ends.count >= MOST_PATHS || walk->steps++ + walk->paths->states.count > MOST_STEPS) {
+        fail_limit(walk->context, "the word has too many paths to list");
+        return hint(walk->context,
+                    "prob sums them, viterbi finds the best, and forward shows the states that they reach");
+    }
+    return vector_reserve(walk->context, &walk->states, 1) &&
+           vector_push(walk->context, &walk->frames, (Frame){position, 0, number_copy(weight)}) &&
+           vector_push(walk->context, &walk->states, state) &&
+           record_if_complete(walk, position, state, weight);
+}
+
+static bool try_next_arc(Walk *walk) {
+    Frame frame = walk->frames.items[walk->frames.count - 1];
+    State state = walk->states.items[walk->states.count - 1];
+    walk->frames.items[walk->frames.count - 1].tried++;
+    bool exact = walk->machine->is_exact;
+    if (frame.position < walk->word.length) {
+        Symbol symbol = walk->word.symbols[frame.position];
+        TrellisArcs arcs = trellis_arcs(&walk->lattice, &state, frame.position, symbol);
+        uint32_t arc = arcs.range.begin + frame.tried;
+        if (arc < arcs.range.end) {
+            SCOPED_NUMBER Number weight = number_multiply(frame.weight, weights_get(arcs.weights, arc));
+            number_scale(&weight, trellis_arrival(&walk->lattice, arcs.targets[arc], symbol, exact));
+            return check_exact_growth(walk->context, number_bits(weight), frame.position, walk->word.length,
+                                      GCD_COST) &&
+                   enter(walk, frame.position + 1, arcs.targets[arc], weight);
+        }
+        frame.tried -= arcs.range.end - arcs.range.begin;
+    }
+    const Automaton *graph = walk->lattice.graph;
+    uint32_t arc = automaton_seek(graph, state, EMPTY_MOVE) + frame.tried;
+    if (arc < graph->rows[state + 1])
+        return enter(walk, frame.position, graph->targets[arc], frame.weight);
+    leave(walk);
+    return true;
+}
+
+bool all_paths(Context *context, const Machine *machine, Word word, Paths *paths) {
+    SCOPED(Walk)
+    walk = {context,       machine, lattice_of(machine), word, useful_cells(context, machine, word),
+            .paths = paths};
+    const Automaton *graph = walk.lattice.graph;
+    for (uint32_t start = 0; walk.useful && start < graph->start_count; start++) {
+        if (!enter(&walk, 0, graph->starts[start], start_weight(graph, start)))
+            return false;
+        while (walk.frames.count > 0)
+            if (!try_next_arc(&walk) || !keep_going(context))
+                return false;
+    }
+    return walk.useful != NULL;
+}

@@ -1,0 +1,25 @@
+// The paths that spell a word, in an explicit automaton or an HMM. A path has one state more than the word
+// has symbols, plus one for each empty move; in an HMM it has one state a symbol.
+#pragma once
+
+#include "runtime/model/machine.h"
+
+typedef struct {
+    IndexVector states; // Of all paths, end to end.
+    SizeVector ends;
+    VECTOR(Number) weights;
+} Paths;
+
+// Adds a path whose weight is borrowed. The states are those of the trellis, so an HMM's first comes twice.
+bool paths_add(Context *context, Paths *paths, const Machine *machine, const State *states, size_t count,
+               Number weight);
+void paths_clear(Paths *paths);
+DEFINE_SCOPED_VALUE(Paths, paths_clear)
+
+// The heaviest path, or none. No weight may be negative. Ties go to the earlier state, from the end
+// backwards.
+bool viterbi(Context *context, const Machine *model, Word word, bool exact, Paths *best);
+
+// Every accepting path, in the order of their states, but for those that go round a cycle of empty moves.
+// More than 100,000 is an error.
+bool all_paths(Context *context, const Machine *machine, Word word, Paths *paths);

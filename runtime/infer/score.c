@@ -1,0 +1,146 @@
+#include "runtime/infer/score.h"
+
+#include "runtime/algebra/sums.h"
+#include "runtime/infer/frontier.h"
+#include "runtime/infer/reach.h"
+#include "runtime/infer/weigh.h"
+#include "runtime/model/hmm.h"
+
+Number *word_weights(Context *context, const Machine *model, const Sample *sample) {
+    return weigh_rows(context, model, sample, false, model->is_exact);
+}
+
+Number *prefix_weights(Context *context, const Machine *model, const Sample *sample) {
+    return weigh_rows(context, model, sample, true, model->is_exact);
+}
+
+static double *logarithms(Context *context, const Machine *model, const Sample *sample, bool prefix) {
+    SCOPED_NUMBERS Number *weights = weigh_rows(context, model, sample, prefix, false);
+    double *logs = weights ? ALLOCATE(context, sample->count, double) : NULL;
+    size_t negative_count = 0;
+    for (size_t row = 0; logs && row < sample->count; row++) {
+        bool negative = number_sign(weights[row]) < 0;
+        logs[row] = negative ? -INFINITY : number_log(weights[row]);
+        negative_count += negative;
+    }
+    if (negative_count > 0)
+        warn(context, "the model gives %zu word%s a negative weight, whose logarithm is taken as -inf",
+             negative_count, plural(negative_count));
+    return logs;
+}
+
+double *log_probabilities(Context *context, const Machine *model, const Sample *sample) {
+    return logarithms(context, model, sample, false);
+}
+
+typedef struct {
+    double log_likelihood, symbols, words;
+    size_t zero_count, first_zero;
+} Totals;
+
+static bool add_up(Context *context, const Machine *model, const Sample *sample, bool prefix,
+                   Totals *totals) {
+    SCOPED_MEMORY double *logs = logarithms(context, model, sample, prefix);
+    // A sum of many similar terms loses digits that comparing two models needs.
+    long double sum = 0;
+    for (size_t row = 0; logs && row < sample->count; row++) {
+        double weight = number_to_double(sample_weight(sample, row));
+        if (weight == 0 || sample_is_negative(sample, row))
+            continue;
+        sum += weight * logs[row];
+        totals->symbols += weight * (double)sample_word(sample, row).length;
+        totals->words += weight;
+        if (isinf(logs[row]) && totals->zero_count++ == 0)
+            totals->first_zero = row;
+    }
+    totals->log_likelihood = (double)sum;
+    return logs != NULL;
+}
+
+bool log_likelihood(Context *context, const Machine *model, const Sample *sample, double *total) {
+    Totals totals = {0};
+    bool added = add_up(context, model, sample, false, &totals);
+    *total = totals.log_likelihood;
+    return added;
+}
+
+bool perplexity(Context *context, const Machine *model, const Sample *sample, double *value) {
+    Totals totals = {0};
+    if (!add_up(context, model, sample, model->is_endless, &totals))
+        return false;
+    double events = totals.symbols + (model->is_endless ? 0 : totals.words);
+    if (events == 0)
+        return fail(context, "the sample is empty, so it has no perplexity");
+    *value = exp(-totals.log_likelihood / events);
+    // A model that knows every symbol and still gives a word 0 has usually been learned without smoothing.
+    if (totals.zero_count > 0 && names_count(sample->alphabet) == machine_symbol_count(model))
+        warn(context,
+             "the perplexity is infinite because %zu word%s probability 0, such as %s; learning with "
+             "smoothing: or penalty: leaves some for unseen words",
+             totals.zero_count, totals.zero_count == 1 ? " has" : "s have",
+             word_brief(sample->alphabet, sample_word(sample, totals.first_zero)).text);
+    return true;
+}
+
+bool machine_accepts(Context *context, const Machine *machine, Word word, bool *accepted) {
+    const Automaton *automaton = as_automaton(machine);
+    if (automaton && !automaton->has_negative_weights)
+        return automaton_accepts(context, automaton, word, accepted);
+    // Only where weights may cancel does it take exact arithmetic to tell 0.
+    SCOPED(Frontier) frontier = {{context, machine, automaton && machine->is_exact}};
+    if (!frontier_read(&frontier, word) || (!as_hmm(machine) && !frontier_advance(&frontier, END_OF_WORD)))
+        return false;
+    SCOPED_NUMBER Number weight = frontier_total(&frontier, NULL);
+    *accepted = !number_is_zero(weight);
+    return true;
+}
+
+// In a weighted automaton, an arc is worth the words that it leads on to.
+static void add_completed_events(const Automaton *model, State state, Number weight,
+                                 const Number *completions, Number *events) {
+    FOR_EACH_ARC(arc, model, state) {
+        SCOPED_NUMBER Number worth =
+            number_multiply(arc_weight(model, arc), completions[model->targets[arc]]);
+        number_add_product(&events[model->symbols[arc]], weight, worth);
+    }
+    number_add_product(&events[machine_symbol_count(&model->machine)], weight, final_weight(model, state));
+}
+
+static bool add_events(Frontier *frontier, const Number *completions, Number *events) {
+    Stepper *stepper = &frontier->stepper;
+    for (uint32_t i = 0; i < frontier->current.keys.count; i++) {
+        const State *key = key_table_key(&frontier->current.keys, i);
+        Number weight = frontier->current.weights.items[i];
+        if (completions)
+            add_completed_events(as_automaton(stepper->machine), *key, weight, completions, events);
+        else if (!stepper_chances(stepper, key))
+            return false;
+        for (size_t j = 0; j < stepper->chances.count; j++) {
+            Chance chance = stepper->chances.items[j];
+            size_t event =
+                chance.symbol == END_OF_WORD ? machine_symbol_count(stepper->machine) : chance.symbol;
+            number_add_product(&events[event], weight, chance.weight);
+        }
+    }
+    return true;
+}
+
+Number *predict(Context *context, const Machine *model, Word prefix) {
+    size_t event_count = machine_symbol_count(model) + (size_t)1;
+    bool weighted = !model->is_stochastic && as_automaton(model);
+    SCOPED_NUMBERS Number *completions = weighted ? completion_weights(context, as_automaton(model)) : NULL;
+    SCOPED_NUMBERS Number *events = numbers_create(context, event_count);
+    SCOPED(Frontier) frontier = {{context, model, model->is_exact}};
+    if (events == NULL || (weighted && completions == NULL) || !frontier_read(&frontier, prefix) ||
+        !add_events(&frontier, completions, events))
+        return NULL;
+    SCOPED_NUMBER Number total = frontier_total(&frontier, completions);
+    if (number_is_zero(total)) {
+        fail(context, "the model gives this prefix probability 0, so nothing can follow it");
+        return NULL;
+    }
+    number_scale(&total, frontier.denominator);
+    for (size_t event = 0; event < event_count; event++)
+        number_replace(&events[event], number_divide(events[event], total));
+    return keep_going(context) ? TAKE(events) : NULL;
+}

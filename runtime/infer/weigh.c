@@ -1,0 +1,135 @@
+#include "runtime/infer/weigh.h"
+
+#include "runtime/algebra/sums.h"
+#include "runtime/base/parallel.h"
+#include "runtime/infer/frontier.h"
+#include "runtime/infer/kernels.h"
+
+enum { FEWEST_ROWS_IN_CHUNK = 128, MOST_CHUNKS = 64 };
+
+// What all threads share. A kernel that does not apply is all zeros.
+typedef struct {
+    const Machine *model;
+    const Sample *sample;
+    bool prefix, exact;
+    Number *completions; // Only for the prefixes of a model that is not stochastic.
+    Lattice lattice;
+    DenseKernel dense;
+    FactoredKernel factored;
+    size_t chunk_size;
+    Number *weights;
+} Plan;
+
+static void clear_plan(Plan *plan) {
+    numbers_free(plan->completions);
+    numbers_free(plan->weights);
+    dense_kernel_clear(&plan->dense);
+    factored_kernel_clear(&plan->factored);
+}
+
+DEFINE_SCOPED_VALUE(Plan, clear_plan)
+
+static bool choose_kernels(Context *context, Plan *plan) {
+    const Machine *model = plan->model;
+    size_t symbols = sample_symbol_count(plan->sample) + plan->sample->count;
+    if (as_factored(model))
+        return !factored_kernel_pays(as_factored(model), symbols) ||
+               factored_kernel_build(context, as_factored(model), &plan->factored);
+    if (!as_automaton(model) && !as_hmm(model))
+        return true;
+    Lattice lattice = lattice_of(model);
+    if (!lattice.graph->fits_doubles || (lattice.emissions && !lattice.emissions->fits_doubles))
+        return true;
+    lattice.ends_anywhere |= plan->prefix;
+    plan->lattice = lattice;
+    return model->is_deterministic || !dense_kernel_pays(&lattice, symbols) ||
+           dense_kernel_build(context, &lattice, &plan->dense);
+}
+
+// One thread's memory.
+typedef struct {
+    Frontier frontier;
+    double *doubles, *dense_rows;
+    uint32_t *indices;
+} Workspace;
+
+static void clear_workspace(Workspace *workspace) {
+    frontier_clear(&workspace->frontier);
+    release(workspace->doubles);
+    release(workspace->dense_rows);
+    release(workspace->indices);
+}
+
+DEFINE_SCOPED_VALUE(Workspace, clear_workspace)
+
+static bool allocate_workspace(Context *context, const Plan *plan, Workspace *workspace) {
+    bool sparse = plan->lattice.graph && !plan->model->is_deterministic;
+    size_t room = sparse ? 2 * (size_t)plan->lattice.graph->state_count : 0;
+    workspace->doubles = ALLOCATE(context, room + 2 * plan->factored.event_count, double);
+    workspace->indices = ALLOCATE(context, room + plan->model->key_width, uint32_t);
+    workspace->dense_rows = ALLOCATE(context, 2 * plan->dense.stride, double);
+    return workspace->doubles && workspace->indices && workspace->dense_rows;
+}
+
+static bool try_kernels(const Plan *plan, Workspace *workspace, Word word, Number *weight) {
+    if (plan->factored.product) {
+        *weight = number_exp(
+            factored_log_weight(&plan->factored, workspace->doubles, workspace->indices, word, plan->prefix));
+        return true;
+    }
+    if (plan->lattice.graph == NULL)
+        return false;
+    if (plan->model->is_deterministic) {
+        *weight = deterministic_weight(&plan->lattice, word);
+        return true;
+    }
+    return (plan->dense.matrices && dense_weight(&plan->dense, workspace->dense_rows, word, weight)) ||
+           sparse_weight(&(SparseKernel){&plan->lattice, workspace->doubles, workspace->indices}, word,
+                         weight);
+}
+
+static bool weigh_by_stepping(const Plan *plan, Frontier *frontier, Word word, Number *weight) {
+    if (!frontier_read(frontier, word) || (!plan->prefix && !frontier_advance(frontier, END_OF_WORD)))
+        return false;
+    *weight = frontier_total(frontier, plan->completions);
+    return true;
+}
+
+static bool weigh_chunk(Context *context, size_t chunk, void *data) {
+    const Plan *plan = data;
+    SCOPED(Workspace) workspace = {{{context, plan->model, plan->exact}}};
+    if (!allocate_workspace(context, plan, &workspace))
+        return false;
+    size_t first = chunk * plan->chunk_size;
+    for (size_t row = first; row < first + plan->chunk_size && row < plan->sample->count; row++) {
+        Word word = sample_word(plan->sample, row);
+        Number *weight = &plan->weights[row];
+        if (!(try_kernels(plan, &workspace, word, weight) ||
+              weigh_by_stepping(plan, &workspace.frontier, word, weight)) ||
+            !keep_going(context))
+            return false;
+    }
+    if (chunk > 0)
+        progress(context, "scoring word %zu of %zu", first, plan->sample->count);
+    return true;
+}
+
+static bool prepare(Context *context, Plan *plan) {
+    if (plan->prefix && !plan->model->is_stochastic && as_automaton(plan->model)) {
+        plan->completions = completion_weights(context, as_automaton(plan->model));
+        return plan->completions != NULL;
+    }
+    return plan->exact || choose_kernels(context, plan);
+}
+
+Number *weigh_rows(Context *context, const Machine *model, const Sample *sample, bool prefix, bool exact) {
+    SCOPED(Plan) plan = {model, sample, prefix || as_hmm(model), exact};
+    plan.chunk_size = FEWEST_ROWS_IN_CHUNK + sample->count / MOST_CHUNKS;
+    plan.weights = numbers_create(context, sample->count);
+    if (plan.weights == NULL || !prepare(context, &plan))
+        return NULL;
+    size_t chunks = (sample->count + plan.chunk_size - 1) / plan.chunk_size;
+    bool weighed =
+        chunks == 1 ? weigh_chunk(context, 0, &plan) : parallel_for(context, chunks, weigh_chunk, &plan);
+    return weighed ? TAKE(plan.weights) : NULL;
+}

@@ -1,0 +1,73 @@
+#include "runtime/measure/inner.h"
+
+#include "runtime/algebra/combine.h"
+#include "runtime/algebra/sums.h"
+#include "runtime/measure/pair_matrix.h"
+#include "runtime/model/rewrite.h"
+
+static bool inner_with_sample(Context *context, const Sample *sample, Distribution other, size_t length,
+                              Number *inner) {
+    SCOPED(Sample) *frequencies = relative_frequencies(context, sample, length);
+    SCOPED_NUMBERS Number *weights = frequencies ? distribution_weights(context, other, frequencies) : NULL;
+    if (weights == NULL)
+        return false;
+    number_replace(inner, number_whole(0, other.model == NULL || other.model->is_exact));
+    for (size_t row = 0; row < frequencies->count; row++) {
+        number_add_product(inner, sample_weight(frequencies, row), weights[row]);
+        if (!keep_going(context))
+            return false;
+    }
+    return true;
+}
+
+// An endless model, made to stop anywhere with weight 1, gives each word its prefix probability.
+static Automaton *stopping_anywhere(Context *context, const Automaton *model) {
+    if (!model->machine.is_endless)
+        return automaton_retain(model);
+    SCOPED(Builder) builder = {.weights = weight_kind_of(&model->machine)};
+    if (!builder_add_copy(context, &builder, model, (Renumbering){0}))
+        return NULL;
+    for (State state = 0; state < model->state_count; state++)
+        if (!builder_add_final(context, &builder, state, number_integer(1)))
+            return NULL;
+    return builder_finish(context, &builder, model->machine.alphabet);
+}
+
+static bool inner_at_length(Context *context, const Automaton *a, const Automaton *b, size_t length,
+                            Number *inner) {
+    SCOPED(Automaton) *left = stopping_anywhere(context, a);
+    SCOPED(Automaton) *right = left ? stopping_anywhere(context, b) : NULL;
+    if (right && pair_matrix_pays(left, right))
+        return pair_matrix_inner_at_length(context, left, right, length, inner);
+    SCOPED(Automaton) *product = right ? automaton_intersect(context, left, right) : NULL;
+    SCOPED_NUMBERS Number *weights = product ? length_weights(context, product, length, false) : NULL;
+    if (weights)
+        number_replace(inner, number_take(&weights[length]));
+    return weights != NULL;
+}
+
+static bool suits_pair_matrix(const Automaton *model) {
+    return model->machine.is_stochastic && model->fits_doubles;
+}
+
+static bool inner_over_all_words(Context *context, const Automaton *a, const Automaton *b, Number *inner) {
+    bool solved = false;
+    if (!(a->machine.is_exact && b->machine.is_exact) && suits_pair_matrix(a) && suits_pair_matrix(b) &&
+        pair_matrix_pays(a, b) && !pair_matrix_inner(context, a, b, inner, &solved))
+        return false;
+    SCOPED(Automaton) *product = solved ? NULL : automaton_intersect(context, a, b);
+    return solved || (product && automaton_mass(context, product, inner));
+}
+
+bool inner_product(Context *context, Distribution a, Distribution b, size_t length, Number *inner) {
+    if (!check_has_words(context, a, length, "inner") || !check_has_words(context, b, length, "inner"))
+        return false;
+    if (a.sample || b.sample)
+        return inner_with_sample(context, a.sample ? a.sample : b.sample, a.sample ? b : a, length, inner);
+    SCOPED(Automaton) *left = NULL;
+    SCOPED(Automaton) *right = NULL;
+    if (!expand_both(context, a.model, b.model, &left, &right))
+        return false;
+    return length == ANY_LENGTH ? inner_over_all_words(context, left, right, inner)
+                                : inner_at_length(context, left, right, length, inner);
+}

@@ -1,0 +1,185 @@
+#include "runtime/measure/pair_matrix.h"
+
+#include <string.h>
+
+#include "runtime/base/simd.h"
+#include "runtime/base/solvers/solvers.h"
+
+enum { FEWEST_PAIRS = 400, MOST_PAIRS = 20000000 };
+
+// Whether a fair share of the arcs are a further choice for their state and symbol. If not, few pairs of
+// states are likely to be reached.
+static bool branches(const Automaton *model) {
+    size_t choices = 0;
+    for (State state = 0; state < model->state_count; state++)
+        FOR_EACH_ARC(arc, model, state)
+            choices += arc > model->rows[state] && model->symbols[arc] == model->symbols[arc - 1];
+    return 5 * choices > model->arc_count;
+}
+
+bool pair_matrix_pays(const Automaton *a, const Automaton *b) {
+    double pairs = (double)a->state_count * b->state_count;
+    return pairs >= FEWEST_PAIRS && pairs <= MOST_PAIRS && branches(a) && branches(b);
+}
+
+// For one state p of A and one symbol, the rows of X that its arcs lead to are summed; B's arcs for that
+// symbol then gather from the sum. BAND states of A go together, so that each of B's arcs moves a vector.
+enum { BAND = 2 * LANES };
+
+typedef struct {
+    State source, target;
+    double weight;
+} FloatArc;
+
+typedef struct {
+    const Automaton *a, *b;
+    FloatArc *b_arcs; // By symbol.
+    uint32_t *symbol_starts;
+    double *sum, *band, *result; // A row, and twice BAND entries for each state of B.
+} Step;
+
+static void clear_step(Step *step) {
+    release(step->b_arcs);
+    release(step->symbol_starts);
+    release(step->sum);
+    release(step->band);
+    release(step->result);
+}
+
+DEFINE_SCOPED_VALUE(Step, clear_step)
+
+static bool prepare_step(Context *context, Step *step) {
+    const Automaton *b = step->b;
+    uint32_t *starts = step->symbol_starts =
+        ALLOCATE(context, machine_symbol_count(&b->machine) + (size_t)2, uint32_t);
+    step->b_arcs = ALLOCATE(context, b->arc_count, FloatArc);
+    step->sum = ALLOCATE(context, b->state_count, double);
+    step->band = ALLOCATE(context, (size_t)b->state_count * BAND, double);
+    step->result = ALLOCATE(context, (size_t)b->state_count * BAND, double);
+    if (!starts || !step->b_arcs || !step->sum || !step->band || !step->result)
+        return false;
+    for (uint32_t arc = 0; arc < b->arc_count; arc++)
+        starts[b->symbols[arc] + 2]++;
+    for (Symbol symbol = 0; symbol < machine_symbol_count(&b->machine); symbol++)
+        starts[symbol + 2] += starts[symbol + 1];
+    for (State state = 0; state < b->state_count; state++)
+        FOR_EACH_ARC(arc, b, state)
+            step->b_arcs[starts[b->symbols[arc] + 1]++] =
+                (FloatArc){state, b->targets[arc], b->weights.doubles[arc]};
+    return true;
+}
+
+VECTORISED static void gather(const FloatArc *arcs, size_t count, const double *band, double *result) {
+    for (size_t i = 0; i < count; i++)
+        for (size_t lane = 0; lane < BAND; lane += LANES)
+            LANES_AT(result + (size_t)arcs[i].source * BAND + lane) +=
+                arcs[i].weight * LANES_AT(band + (size_t)arcs[i].target * BAND + lane);
+}
+
+static void add_symbol(const Step *step, State first, size_t height, Symbol symbol, const double *matrix) {
+    size_t width = step->b->state_count;
+    for (size_t lane = 0; lane < height; lane++) {
+        ArcRange range = automaton_arcs_for(step->a, first + (State)lane, symbol);
+        memset(step->sum, 0, width * sizeof(double));
+        for (uint32_t arc = range.begin; arc < range.end; arc++)
+            add_multiple(step->sum, step->a->weights.doubles[arc], matrix + step->a->targets[arc] * width,
+                         width);
+        for (size_t column = 0; column < width; column++)
+            step->band[column * BAND + lane] = step->sum[column];
+    }
+    uint32_t start = step->symbol_starts[symbol];
+    gather(step->b_arcs + start, step->symbol_starts[symbol + 1] - start, step->band, step->result);
+}
+
+static bool apply_step(Context *context, void *data, const double *matrix, double *product) {
+    const Step *step = data;
+    size_t width = step->b->state_count;
+    for (State first = 0; first < step->a->state_count; first += BAND) {
+        size_t height = step->a->state_count - first < BAND ? step->a->state_count - first : BAND;
+        memset(step->result, 0, width * BAND * sizeof(double));
+        for (Symbol symbol = 0; symbol < machine_symbol_count(&step->a->machine); symbol++)
+            add_symbol(step, first, height, symbol, matrix);
+        for (size_t lane = 0; lane < height; lane++)
+            for (size_t column = 0; column < width; column++)
+                product[(first + lane) * width + column] = step->result[column * BAND + lane];
+        if (!keep_going(context))
+            return false;
+    }
+    return true;
+}
+
+bool pair_matrix_inner(Context *context, const Automaton *a, const Automaton *b, Number *inner,
+                       bool *solved) {
+    size_t width = b->state_count;
+    SCOPED(Step) step = {a, b};
+    SCOPED_MEMORY double *matrix = ALLOCATE(context, a->state_count * width, double);
+    if (matrix == NULL || !prepare_step(context, &step))
+        return false;
+    for (State p = 0; p < a->state_count; p++)
+        add_multiple(matrix + p * width, a->final_weights.doubles[p], b->final_weights.doubles, width);
+    Outcome outcome =
+        solve_by_gmres(context, (Operator){a->state_count * width, apply_step, &step, true}, matrix);
+    double sum = 0;
+    for (uint32_t i = 0; i < a->start_count; i++)
+        for (uint32_t j = 0; j < b->start_count; j++)
+            sum += a->start_weights.doubles[i] * b->start_weights.doubles[j] *
+                   matrix[a->starts[i] * width + b->starts[j]];
+    // A sum this small may have underflowed on the way.
+    *solved = outcome == SOLVED && sum > 1e-250;
+    number_replace(inner, number_float(sum));
+    return outcome != FAILED;
+}
+
+// Adds to `row` the row of the step's result for state p. `sum` has room for a row.
+static void add_row_of_step(const Automaton *a, const Automaton *b, State p, const Number *matrix,
+                            Number *sum, Number *row) {
+    size_t width = b->state_count;
+    for (uint32_t arc = a->rows[p]; arc < a->rows[p + 1];) {
+        Symbol symbol = a->symbols[arc];
+        numbers_reset(sum, width);
+        for (; arc < a->rows[p + 1] && a->symbols[arc] == symbol; arc++)
+            for (State q = 0; q < width; q++)
+                number_add_product(&sum[q], arc_weight(a, arc), matrix[a->targets[arc] * width + q]);
+        for (State q = 0; q < width; q++) {
+            ArcRange range = automaton_arcs_for(b, q, symbol);
+            for (uint32_t other = range.begin; other < range.end; other++)
+                number_add_product(&row[q], arc_weight(b, other), sum[b->targets[other]]);
+        }
+    }
+}
+
+static Number weigh_pairs_by_starts(const Automaton *a, const Automaton *b, const Number *matrix) {
+    Number sum = number_whole(0, a->machine.is_exact && b->machine.is_exact);
+    for (uint32_t i = 0; i < a->start_count; i++) {
+        for (uint32_t j = 0; j < b->start_count; j++) {
+            SCOPED_NUMBER Number weight = number_multiply(start_weight(a, i), start_weight(b, j));
+            number_add_product(&sum, weight, matrix[(size_t)a->starts[i] * b->state_count + b->starts[j]]);
+        }
+    }
+    return sum;
+}
+
+bool pair_matrix_inner_at_length(Context *context, const Automaton *a, const Automaton *b, size_t length,
+                                 Number *inner) {
+    size_t width = b->state_count;
+    SCOPED_NUMBERS Number *matrix = numbers_create(context, a->state_count * width);
+    SCOPED_NUMBERS Number *sum = numbers_create(context, width);
+    if (matrix == NULL || sum == NULL)
+        return false;
+    for (State p = 0; p < a->state_count; p++)
+        for (State q = 0; q < width; q++)
+            matrix[p * width + q] = number_multiply(final_weight(a, p), final_weight(b, q));
+    for (size_t done = 0; done < length; done++) {
+        SCOPED_NUMBERS Number *shorter = TAKE(matrix);
+        matrix = numbers_create(context, a->state_count * width);
+        for (State p = 0; matrix && p < a->state_count && keep_going(context); p++)
+            add_row_of_step(a, b, p, shorter, sum, matrix + p * width);
+        if (matrix == NULL || context_failed(context) ||
+            !check_exact_growth(context, number_bits(matrix[0]), done, length,
+                                2.0 * GCD_COST * a->arc_count * (double)width))
+            return false;
+        progress(context, "length %zu of %zu", done + 1, length);
+    }
+    number_replace(inner, weigh_pairs_by_starts(a, b, matrix));
+    return keep_going(context);
+}
