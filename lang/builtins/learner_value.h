@@ -24,3 +24,9 @@ bool check_learner(Context *context, Value value);
 
 // What learn(D, learner) gives, for any value that check_learner() accepts.
 Machine *apply_learner(Context *context, Value learner, const Sample *sample);
+
+// Strings are read against the alphabet of the class, or of a machine that the learner was given.
+Sample *read_sample_for_learner(Context *context, Value words, Value learner);
+
+// The learner that its call would have made with one more argument, given by name.
+Value learner_with_argument(Call *call, Value learner, const char *name, Value argument);

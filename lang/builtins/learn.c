@@ -1,0 +1,165 @@
+#include "lang/builtins/class_value.h"
+#include "lang/builtins/learner_value.h"
+#include "runtime/learn/class_learner.h"
+
+// The arguments of learn. Those of mle are the same from CLASS to METHOD, each one place earlier.
+enum { WORDS, CLASS, SMOOTHING, PENALTY, BOOLEAN, METHOD, EFFORT, SEED };
+
+static bool read_class_options(Call *call, int shift, ClassOptions *options) {
+    static const char *const methods[] = {"mle", "frequency", "heinz-rogers", NULL};
+    static const char *const automatic[] = {"auto", NULL};
+    Value smoothing = call->arguments[SMOOTHING - shift];
+    Value penalty = call->arguments[PENALTY - shift];
+    int method = is_given(call, METHOD - shift) ? argument_choice(call, METHOD - shift, methods) : 0;
+    if (method < 0 || (is_text(penalty) && argument_choice(call, PENALTY - shift, automatic) < 0))
+        return false;
+    if (is_text(smoothing)) {
+        blame(call, SMOOTHING - shift);
+        fail(call->context, "the smoothing of a class is a number to add to each count");
+        return hint(call->context, "ngram(n, smoothing:) has the named kinds");
+    }
+    *options = (ClassOptions){
+        .method = (ClassMethod)method,
+        .smoothing = is_number(smoothing) ? value_number(smoothing) : number_integer(0),
+        .penalty = is_number(penalty) ? value_double(penalty) : 0,
+        .chooses_penalty = is_text(penalty),
+        .boolean = is_given(call, BOOLEAN - shift) && call->arguments[BOOLEAN - shift].boolean,
+    };
+    return check_class_options(call->context, options);
+}
+
+// False, with the error set, if one of the arguments from `first` to `last` is given.
+static bool check_left_out(Call *call, int first, int last, const char *why) {
+    for (int i = first; i <= last; i++) {
+        if (is_given(call, i)) {
+            blame(call, i);
+            return fail(call->context, "%s: %s", call->builtin->parameters[i].name, why);
+        }
+    }
+    return true;
+}
+
+static Value learn_without_class(Call *call) {
+    if (!check_left_out(call, SMOOTHING, METHOD, "needs a class to learn in"))
+        return HINT(call->context, "give one, as in learn(D, sl(2), ...)");
+    return FAIL(call->context, "learn needs a class or a learner, as in learn(D, sl(2))");
+}
+
+static Value learn_in_class(Call *call, const Sample *sample) {
+    ClassOptions options;
+    if (!check_left_out(call, EFFORT, SEED, "does not apply to a class, whose fit has one answer") ||
+        !read_class_options(call, 0, &options))
+        return FAILED;
+    SCOPED(ModelClass) *model_class = read_class(call->context, call->arguments[CLASS]);
+    return model_class ? machine_value(learn_class(call->context, sample, model_class, &options)) : FAILED;
+}
+
+static Value learn_with_learner(Call *call, const Sample *sample) {
+    SCOPED(Value) learner = value_copy(call->arguments[CLASS]);
+    for (int i = SMOOTHING; i <= SEED; i++) {
+        if (is_given(call, i))
+            value_replace(&learner, learner_with_argument(call, learner, call->builtin->parameters[i].name,
+                                                          call->arguments[i]));
+        if (is_failed(learner))
+            return blame(call, i);
+    }
+    return machine_value(apply_learner(call->context, learner, sample));
+}
+
+static Value builtin_learn(Call *call) {
+    if (!is_given(call, CLASS))
+        return learn_without_class(call);
+    Value learner = call->arguments[CLASS];
+    if (!check_learner(call->context, learner))
+        return blame(call, CLASS);
+    SCOPED(Sample) *sample = read_sample_for_learner(call->context, call->arguments[WORDS], learner);
+    if (sample == NULL)
+        return blame(call, WORDS);
+    return object_data(learner, &learner_type) ? learn_with_learner(call, sample)
+                                               : learn_in_class(call, sample);
+}
+
+typedef struct {
+    Value model_class;
+    ClassOptions options;
+} MleOptions;
+
+static Machine *run_mle(Context *context, const Sample *sample, const void *data) {
+    const MleOptions *mle = data;
+    SCOPED(ModelClass) *model_class = read_class(context, mle->model_class);
+    return model_class ? learn_class(context, sample, model_class, &mle->options) : NULL;
+}
+
+static Value builtin_mle(Call *call) {
+    MleOptions mle = {call->arguments[0]};
+    SCOPED(ModelClass) *model_class = read_class(call->context, mle.model_class);
+    if (model_class == NULL)
+        return blame(call, 0);
+    return read_class_options(call, 1, &mle.options) ? learner_value(call, run_mle, &mle, sizeof mle)
+                                                     : FAILED;
+}
+
+static Value entry_value(Context *context, const ReportEntry *entry) {
+    switch (entry->kind) {
+    case ENTRY_TEXT: return string_value(context, entry->text);
+    case ENTRY_SERIES: return floats_list(context, entry->series, entry->length);
+    case ENTRY_NUMBER: break;
+    }
+    return number_value(context, entry->number);
+}
+
+static Value builtin_report(Call *call) {
+    const Report *report = &call->arguments[0].machine->report;
+    if (report->count == 0) {
+        fail(call->context, "this %s did not come straight from learn, so it has no report",
+             machine_kind(call->arguments[0].machine));
+        hint(call->context, "take the report before changing or saving the model");
+        return blame(call, 0);
+    }
+    Value result = map_value(call->context);
+    for (size_t i = 0; i < report->count; i++)
+        map_put(call->context, &result, report->items[i].key, entry_value(call->context, &report->items[i]));
+    return result;
+}
+
+static const Builtin builtins[] = {
+    {"learn",
+     builtin_learn,
+     {{"D", TAKES_SAMPLE},
+      {"C", TAKES_ANY, OPTIONAL},
+      {"smoothing", TAKES_NUMBER | TAKES_STRING, OPTIONAL},
+      {"penalty", TAKES_NUMBER | TAKES_STRING, OPTIONAL},
+      {"boolean", TAKES_BOOLEAN, OPTIONAL},
+      {"method", TAKES_STRING, OPTIONAL},
+      {"effort", TAKES_NUMBER, OPTIONAL},
+      {"seed", TAKES_SEED, OPTIONAL}},
+     "Learns a model from a sample. Alone, it finds the best model that it can, and `effort` (1 by default) "
+     "scales the work. C is a learner such as `alergia()`, or a class: a DFA, `sl(2)` and its kin, or a "
+     "product of those, which gets the maximum likelihood. On one DFA, `smoothing` is added to each count. "
+     "`penalty` (a number or \"auto\") draws any class towards uniform, so that no word gets 0. `boolean: "
+     "true` gives the smallest language of the class that holds the sample. `method: \"frequency\"` or "
+     "\"heinz-rogers\" counts each factor on its own, which is not the maximum.",
+     "prob(learn([\"ab\", \"aabb\"], sl(2)), \"ab\")  #=> 4/9\n"
+     "prob(learn([\"abb\", \"bbb\"], sp(2)), \"abb\")  #~> 0.125 1e-4\n"
+     "\"aaab\" in learn([\"ab\", \"aabb\"], sl(2), boolean: true)  #=> true"},
+    {"mle",
+     builtin_mle,
+     {{"C", TAKES_OBJECT | TAKES_MACHINE, NULL, &class_type},
+      {"smoothing", TAKES_NUMBER, OPTIONAL},
+      {"penalty", TAKES_NUMBER | TAKES_STRING, OPTIONAL},
+      {"boolean", TAKES_BOOLEAN, OPTIONAL},
+      {"method", TAKES_STRING, OPTIONAL}},
+     "A class with the options of `learn`, as a learner to keep or to pass to `compare`.",
+     "Laplace = mle(sl(2), smoothing: 1)\n"
+     "prob(learn([\"ab\", \"aabb\"], Laplace), \"\")  #=> 0.2"},
+    {"report",
+     builtin_report,
+     {{"M", TAKES_MACHINE}},
+     "A map on how a model was learned: `learner`, `loglik`, `iterations`, `history` (the log-likelihood "
+     "along the way), `stopped` (why), and whatever the learner adds. A fitted class has `penalty` and "
+     "`residual`, the proof of the fit, which is at most 1e-6 at the maximum.",
+     "r = report(learn([\"abb\", \"bbb\"], sp(2)))\n"
+     "[r.stopped, r.residual <= 1e-6]  #=> [\"converged\", true]"},
+};
+
+const Topic learn_topic = {"Learning a model", SECTION_LEARNING, BUILTINS(builtins)};
