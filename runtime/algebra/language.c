@@ -1,0 +1,123 @@
+#include "runtime/algebra/language.h"
+
+#include "runtime/algebra/linear_equality.h"
+#include "runtime/algebra/trim.h"
+#include "runtime/base/components.h"
+#include "runtime/model/hmm.h"
+#include "runtime/model/rewrite.h"
+
+Automaton *automaton_prune(Context *context, const Automaton *automaton) {
+    if (!automaton->machine.is_endless)
+        return automaton_trim(context, automaton);
+    SCOPED_MEMORY bool *reachable = reachable_states(context, automaton);
+    return reachable ? automaton_restricted(context, automaton, reachable) : NULL;
+}
+
+Automaton *automaton_outline(Context *context, const Automaton *automaton) {
+    SCOPED(Automaton) *stopping = automaton_stopping(context, automaton);
+    return stopping ? automaton_with_weights(context, stopping, WEIGHTS_NONE) : NULL;
+}
+
+Automaton *automaton_support(Context *context, const Automaton *automaton) {
+    if (!paths_may_cancel(automaton))
+        return automaton_outline(context, automaton);
+    fail(context,
+         "this wfa has negative weights, so its paths can cancel, and the words that remain need not "
+         "have any acceptor");
+    hint(context, "`words(M, n)` lists those up to a length");
+    return NULL;
+}
+
+bool automaton_is_empty(Context *context, const Automaton *automaton, bool *empty) {
+    SCOPED(Automaton) *pruned = automaton_prune(context, automaton);
+    if (pruned == NULL)
+        return false;
+    *empty = pruned->state_count == 0;
+    if (!paths_may_cancel(pruned))
+        return true;
+    SCOPED(Witness) witness = {0};
+    bool answered = first_nonzero_word(context, pruned, &witness);
+    *empty = !witness.found;
+    return answered;
+}
+
+static bool has_reading_cycle(const Automaton *automaton, const Components *components) {
+    for (State state = 0; state < automaton->state_count; state++)
+        FOR_EACH_ARC(arc, automaton, state)
+            if (automaton->symbols[arc] != EMPTY_MOVE &&
+                components->of_node[automaton->targets[arc]] == components->of_node[state])
+                return true;
+    return false;
+}
+
+bool automaton_is_finite(Context *context, const Automaton *automaton, bool *finite) {
+    SCOPED(Automaton) *pruned = automaton_prune(context, automaton);
+    SCOPED(Components) components = {0};
+    if (pruned == NULL ||
+        !components_find(context, pruned->state_count, pruned->rows, pruned->targets, &components))
+        return false;
+    *finite = !has_reading_cycle(pruned, &components);
+    if (*finite || !paths_may_cancel(pruned))
+        return true;
+    fail(context, "this wfa has negative weights, so the paths through its cycles may cancel");
+    return hint(context,
+                "with n states, it is finite just if `words(M, 2 * n)` has no word of n symbols or more");
+}
+
+bool machine_is_consistent(Context *context, const Machine *machine, bool *consistent) {
+    const Hmm *hmm = as_hmm(machine);
+    SCOPED(Automaton) *automaton =
+        hmm ? automaton_retain(hmm->transitions) : machine_expand(context, machine);
+    if (automaton == NULL)
+        return false;
+    SCOPED_MEMORY bool *good = (hmm ? reachable_states : useful_states)(context, automaton);
+    *consistent = machine->is_acceptor || automaton->machine.is_stochastic;
+    for (State state = 0; good && state < automaton->state_count; state++)
+        *consistent &= good[state];
+    return good != NULL;
+}
+
+// Reaches back from the states of the order in that range, over empty moves or over the other arcs. Empty
+// moves add to the range as they go.
+static void reach_back(const Automaton *automaton, const IncomingArcs *incoming, Remoteness *remoteness,
+                       size_t begin, bool by_empty_moves) {
+    IndexVector *order = &remoteness->order;
+    size_t end = order->count;
+    for (size_t i = begin; i < (by_empty_moves ? order->count : end); i++) {
+        State state = order->items[i];
+        for (uint32_t entry = incoming->rows[state]; entry < incoming->rows[state + 1]; entry++) {
+            State source = incoming->sources[entry];
+            if (remoteness->lengths[source] != NO_INDEX ||
+                (automaton->symbols[incoming->arcs[entry]] == EMPTY_MOVE) != by_empty_moves)
+                continue;
+            remoteness->lengths[source] = remoteness->lengths[state] + !by_empty_moves;
+            order->items[order->count++] = source;
+        }
+    }
+}
+
+bool remoteness_find(Context *context, const Automaton *automaton, Remoteness *remoteness) {
+    SCOPED(IncomingArcs) incoming = {0};
+    remoteness->lengths = indices_filled(context, automaton->state_count, NO_INDEX);
+    if (remoteness->lengths == NULL || !vector_reserve(context, &remoteness->order, automaton->state_count) ||
+        !incoming_arcs_find(context, automaton, &incoming))
+        return false;
+    for (State state = 0; state < automaton->state_count; state++) {
+        if (automaton->is_final[state]) {
+            remoteness->lengths[state] = 0;
+            remoteness->order.items[remoteness->order.count++] = state;
+        }
+    }
+    for (size_t begin = 0, end = 0; begin < remoteness->order.count; begin = end) {
+        reach_back(automaton, &incoming, remoteness, begin, true);
+        end = remoteness->order.count;
+        reach_back(automaton, &incoming, remoteness, begin, false);
+    }
+    return keep_going(context);
+}
+
+void remoteness_clear(Remoteness *remoteness) {
+    release(remoteness->lengths);
+    release(remoteness->order.items);
+    *remoteness = (Remoteness){0};
+}

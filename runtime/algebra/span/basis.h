@@ -1,0 +1,24 @@
+// A basis of the space that the forward vectors I·M_w of a model span, and the model seen in that basis.
+#pragma once
+
+#include "runtime/model/automaton.h"
+
+// Sparse rows in reduced echelon form. Row i has the entries starts[i] to starts[i + 1] - 1. The first is its
+// pivot, a 1 in a column where every other row has 0. One that is all zeros is empty.
+typedef struct {
+    SizeVector starts;
+    IndexVector columns;
+    Number *values;
+} Basis;
+
+static inline uint32_t basis_rank(const Basis *basis) {
+    return basis->starts.count > 0 ? (uint32_t)basis->starts.count - 1 : 0;
+}
+
+void basis_clear(Basis *basis);
+DEFINE_SCOPED_VALUE(Basis, basis_clear)
+
+// The equal model with one state for each row, which is scaled to sum to 1 where `keeps_sums` asks and that
+// can be done. In exact arithmetic this proves that the rows span every forward vector. If they do not, the
+// result is NULL with no error.
+Automaton *basis_project(Context *context, const Basis *basis, const Automaton *model, bool keeps_sums);

@@ -1,0 +1,155 @@
+#include "runtime/algebra/words.h"
+
+#include <stdlib.h>
+
+#include "runtime/algebra/acceptor_rows.h"
+#include "runtime/algebra/language.h"
+#include "runtime/algebra/subsets.h"
+#include "runtime/algebra/trail.h"
+#include "runtime/model/sample_builder.h"
+
+enum { MOST_LISTED_SYMBOLS = 200000000 };
+
+typedef struct {
+    Subsets subsets;
+    Remoteness remoteness;
+    KeyTable sets;
+    Trail prefixes;
+    IndexVector prefix_sets; // For each prefix, the number of the set that it reaches.
+    IndexVector accepted;    // The prefixes that are words.
+    size_t symbol_count;
+} Listing;
+
+static void listing_clear(Listing *listing) {
+    subsets_clear(&listing->subsets);
+    remoteness_clear(&listing->remoteness);
+    key_table_clear(&listing->sets);
+    release(listing->prefixes.items);
+    release(listing->prefix_sets.items);
+    release(listing->accepted.items);
+}
+
+DEFINE_SCOPED_VALUE(Listing, listing_clear)
+
+static bool can_end_within(const Listing *listing, StateSet set, size_t length) {
+    for (size_t i = 0; i < set.count; i++) {
+        uint32_t shortest = listing->remoteness.lengths[set.states[i]];
+        if (shortest != NO_INDEX && shortest <= length)
+            return true;
+    }
+    return false;
+}
+
+static bool add_prefix(Context *context, Listing *listing, TrailStep step, StateSet set,
+                       size_t spare_length) {
+    if (!can_end_within(listing, set, spare_length))
+        return true;
+    if (listing->prefixes.count >= context->limits.max_states ||
+        listing->symbol_count > MOST_LISTED_SYMBOLS) {
+        fail_limit(context,
+                   "there are too many words to list: they have more than %zu prefixes or %d symbols",
+                   context->limits.max_states, MOST_LISTED_SYMBOLS);
+        return hint(context, "ask for a smaller max_length");
+    }
+    uint32_t number = state_set_number(context, &listing->sets, set);
+    return number != NO_INDEX && vector_push(context, &listing->prefixes, step) &&
+           vector_push(context, &listing->prefix_sets, number);
+}
+
+static bool extend_prefix(Context *context, Listing *listing, uint32_t prefix, size_t length,
+                          size_t max_length) {
+    Subsets *subsets = &listing->subsets;
+    StateSet set = state_set_stored(&listing->sets, listing->prefix_sets.items[prefix]);
+    if (state_set_accepts(subsets->automaton, set)) {
+        listing->symbol_count += length;
+        if (!vector_push(context, &listing->accepted, prefix))
+            return false;
+    }
+    if (length == max_length)
+        return true;
+    bool going = subsets_step(context, subsets, set);
+    for (size_t i = 0; going && i < subsets->symbols.count; i++) {
+        Symbol symbol = subsets->symbols.items[i];
+        going = add_prefix(context, listing, (TrailStep){prefix, symbol}, subsets_after(subsets, symbol),
+                           max_length - length - 1);
+    }
+    return going;
+}
+
+static bool list_prefixes(Context *context, Listing *listing, const Automaton *acceptor, size_t max_length) {
+    if (!subsets_prepare(context, &listing->subsets, acceptor) ||
+        !remoteness_find(context, acceptor, &listing->remoteness) ||
+        !add_prefix(context, listing, EMPTY_TRAIL, subsets_start(&listing->subsets), max_length))
+        return false;
+    uint32_t prefix = 0;
+    for (size_t length = 0; prefix < listing->prefixes.count; length++)
+        for (size_t end = listing->prefixes.count; prefix < end; prefix++)
+            if (!extend_prefix(context, listing, prefix, length, max_length))
+                return false;
+    return true;
+}
+
+Sample *automaton_words(Context *context, const Automaton *automaton, size_t max_length) {
+    SCOPED(Automaton) *outline = automaton_outline(context, automaton);
+    SCOPED(Listing) listing = {0};
+    if (outline == NULL || !list_prefixes(context, &listing, outline, max_length))
+        return NULL;
+    SCOPED(SampleBuilder) builder = {.declared = automaton->machine.alphabet};
+    SCOPED(Witness) word = {0};
+    for (size_t i = 0; i < listing.accepted.count; i++)
+        if (!witness_spell(context, &word, &listing.prefixes,
+                           listing.prefixes.items[listing.accepted.items[i]]) ||
+            !sample_builder_add_row(context, &builder, witness_word(&word), number_integer(1), NULL) ||
+            !keep_going(context))
+            return NULL;
+    return sample_builder_finish(context, &builder);
+}
+
+// The sorted words from `begin` to `end` - 1 share their first `depth` symbols.
+typedef struct {
+    uint32_t begin, end, depth;
+} Branch;
+
+typedef VECTOR(Branch) Branches;
+
+static int compare_word_items(const void *a, const void *b) {
+    return compare_words(*(const Word *)a, *(const Word *)b);
+}
+
+static bool add_branch(Context *context, AcceptorRows *rows, Branches *branches, Branch branch,
+                       const Word *words) {
+    uint32_t next = branch.begin;
+    while (next < branch.end && words[next].length == branch.depth)
+        next++;
+    if (!acceptor_rows_add_state(context, rows, next > branch.begin))
+        return false;
+    while (next < branch.end) {
+        uint32_t first = next;
+        Symbol symbol = words[first].symbols[branch.depth];
+        while (next < branch.end && words[next].symbols[branch.depth] == symbol)
+            next++;
+        if (!acceptor_rows_add_arc(context, rows, symbol, (State)branches->count) ||
+            !vector_push(context, branches, (Branch){first, next, branch.depth + 1}))
+            return false;
+    }
+    return check_state_count(context, branches->count, "the prefix tree");
+}
+
+Automaton *sample_support(Context *context, const Sample *sample) {
+    SCOPED_MEMORY Word *words = ALLOCATE(context, sample->count, Word);
+    if (words == NULL)
+        return NULL;
+    uint32_t count = 0;
+    for (size_t row = 0; row < sample->count; row++)
+        if (!sample_is_negative(sample, row) && !number_is_zero(sample_weight(sample, row)))
+            words[count++] = sample_word(sample, row);
+    qsort(words, count, sizeof *words, compare_word_items);
+    SCOPED(AcceptorRows) rows = {0};
+    SCOPED_MEMORY Branches branches = {0};
+    if (!vector_push(context, &branches, (Branch){0, count, 0}))
+        return NULL;
+    for (size_t state = 0; state < branches.count; state++)
+        if (!add_branch(context, &rows, &branches, branches.items[state], words))
+            return NULL;
+    return acceptor_rows_finish(context, &rows, sample->alphabet, NULL);
+}
