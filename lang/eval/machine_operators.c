@@ -1,7 +1,156 @@
 #include "lang/eval/machine_operators.h"
 
 #include "lang/eval/operators.h"
+#include "lang/value/words.h"
+#include "runtime/algebra/combine.h"
+#include "runtime/algebra/complement.h"
+#include "runtime/infer/score.h"
+#include "runtime/measure/equivalence.h"
+
+typedef Automaton *(*Combination)(Context *context, const Automaton *a, const Automaton *b);
+
+static bool check_not_hmm(Context *context, Operator operation, const Machine *machine) {
+    if (machine_form(machine) != FORM_HMM)
+        return true;
+    fail(context, "`%s` does not take an %s", operator_text(operation), machine_kind(machine));
+    return hint(context, "pfa(H) gives the same model as a PFA that never stops");
+}
+
+static void warn_if_complement_is_narrow(Context *context, const Machine *machine, const Machine *other) {
+    const Automaton *automaton = as_automaton(machine);
+    for (Symbol symbol = 0; automaton && automaton->is_complement && symbol < machine_symbol_count(other);
+         symbol++) {
+        const char *name = names_text(other->alphabet, symbol);
+        if (names_find(machine->alphabet, name, strlen(name)) == NO_INDEX) {
+            warn(context,
+                 "the complement was taken over an alphabet without \"%s\", so it has no word with that "
+                 "symbol; declare the whole alphabet before `~`, or use `-`",
+                 name);
+            return;
+        }
+    }
+}
+
+static Value combine(Context *context, Combination combination, const Machine *a, const Machine *b) {
+    SCOPED(Automaton) *left = machine_expand(context, a);
+    SCOPED(Automaton) *right = left ? machine_expand(context, b) : NULL;
+    return right ? machine_value(combination(context, left, right)) : FAILED;
+}
+
+static Value refuse_kinds(Context *context, Operator operation, const Machine *a, const Machine *b,
+                          const char *way_out) {
+    fail(context, "`%s` is not defined between this %s and this %s", operator_text(operation),
+         machine_kind(a), machine_kind(b));
+    return HINT(context, "%s", way_out);
+}
+
+static Value compare_languages(Context *context, Operator operation, const Machine *a, const Machine *b) {
+    if (!a->is_acceptor || !b->is_acceptor)
+        return refuse_kinds(context, operation, a, b,
+                            "it compares languages; support(M) is the acceptor of a model");
+    bool rising = operation == OPERATOR_LESS || operation == OPERATOR_AT_MOST;
+    bool strict = operation == OPERATOR_LESS || operation == OPERATOR_GREATER;
+    const Machine *smaller = rising ? a : b;
+    const Machine *larger = rising ? b : a;
+    bool included = false;
+    bool equal = false;
+    if (!acceptor_includes(context, larger, smaller, &included) ||
+        (included && strict && !acceptor_includes(context, smaller, larger, &equal)))
+        return FAILED;
+    return boolean_value(included && !equal);
+}
+
+static Value apply_to_two(Context *context, Operator operation, const Machine *a, const Machine *b) {
+    switch (operation) {
+    case OPERATOR_INTERSECT: return combine(context, automaton_intersect, a, b);
+    case OPERATOR_MULTIPLY: return machine_value(coemission_product(context, a, b));
+    case OPERATOR_UNION:
+        if (a->is_acceptor && b->is_acceptor)
+            return combine(context, automaton_add, a, b);
+        return refuse_kinds(context, operation, a, b,
+                            "it unites acceptors; a mixture of models is 0.5 * A + 0.5 * B");
+    case OPERATOR_ADD:
+        if (!a->is_acceptor && !b->is_acceptor)
+            return combine(context, automaton_add, a, b);
+        return refuse_kinds(context, operation, a, b,
+                            "it adds models; acceptors have `|` for union, and concat(A, B)");
+    case OPERATOR_SUBTRACT:
+        if (a->is_acceptor && !b->is_acceptor)
+            return refuse_kinds(context, operation, a, b, "support(M) is the acceptor of a model");
+        return combine(context, b->is_acceptor ? automaton_difference : automaton_subtract, a, b);
+    case OPERATOR_LESS:
+    case OPERATOR_AT_MOST:
+    case OPERATOR_GREATER:
+    case OPERATOR_AT_LEAST: return compare_languages(context, operation, a, b);
+    default: return refuse_kinds(context, operation, a, b, "automata take & * + - | == and <=");
+    }
+}
+
+static Value apply_between(Context *context, Operator operation, const Machine *a, const Machine *b) {
+    warn_if_complement_is_narrow(context, a, b);
+    warn_if_complement_is_narrow(context, b, a);
+    bool equal = false;
+    if (operation == OPERATOR_EQUAL)
+        return machines_equal(context, a, b, &equal) ? boolean_value(equal) : FAILED;
+    if (!check_not_hmm(context, operation, a) || !check_not_hmm(context, operation, b))
+        return FAILED;
+    return apply_to_two(context, operation, a, b);
+}
+
+static Value scale(Context *context, Operator operation, const Machine *machine, Number factor) {
+    if (machine->is_acceptor) {
+        fail(context, "an acceptor has no weights to scale");
+        return HINT(context, "`~L` is its complement, and normalize(L, local: true) a PFA with its arcs");
+    }
+    SCOPED(Automaton) *automaton =
+        check_not_hmm(context, operation, machine) ? machine_expand(context, machine) : NULL;
+    return automaton ? machine_value(automaton_scale(context, automaton, factor)) : FAILED;
+}
+
+static Value divide(Context *context, const Machine *machine, Number divisor) {
+    if (number_is_zero(divisor))
+        return FAIL(context, "division by zero");
+    SCOPED_NUMBER Number factor = number_divide(number_integer(1), divisor);
+    return scale(context, OPERATOR_DIVIDE, machine, factor);
+}
+
+static Value complement(Context *context, const Machine *machine) {
+    if (!machine->is_acceptor) {
+        fail(context, "`~` takes an acceptor, and this is a %s", machine_kind(machine));
+        return HINT(context, "~support(M) has the words to which a model gives 0");
+    }
+    SCOPED(Automaton) *automaton = machine_expand(context, machine);
+    return automaton ? machine_value(automaton_complement(context, automaton)) : FAILED;
+}
+
+static Value contains_word(Context *context, const Machine *machine, Value word) {
+    if (!is_text(word)) {
+        fail(context, "`in` asks an automaton about one word, and this is %s", type_phrase(word).text);
+        return HINT(context,
+                    "a list is several words: use [w in A for w in words], or word([...]) to spell one out");
+    }
+    SCOPED(Sample) *sample = read_sample_for(context, word, machine);
+    bool accepted = false;
+    return sample && machine_accepts(context, machine, sample_word(sample, 0), &accepted)
+               ? boolean_value(accepted)
+               : FAILED;
+}
 
 Value apply_machine_operator(Context *context, Operator operation, Value left, Value right) {
+    switch (operation) {
+    case OPERATOR_IN: return contains_word(context, right.machine, left);
+    case OPERATOR_COMPLEMENT: return complement(context, left.machine);
+    case OPERATOR_NEGATE: return scale(context, operation, left.machine, number_integer(-1));
+    case OPERATOR_PLUS: return value_copy(left);
+    default: break;
+    }
+    if (left.type == VALUE_MACHINE && right.type == VALUE_MACHINE)
+        return apply_between(context, operation, left.machine, right.machine);
+    if (operation == OPERATOR_MULTIPLY && is_number(left))
+        return scale(context, operation, right.machine, value_number(left));
+    if (operation == OPERATOR_MULTIPLY && is_number(right))
+        return scale(context, operation, left.machine, value_number(right));
+    if (operation == OPERATOR_DIVIDE && is_number(right))
+        return divide(context, left.machine, value_number(right));
     return refuse_operands(context, operation, left, right);
 }

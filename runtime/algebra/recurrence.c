@@ -63,7 +63,7 @@ static bool sum_by_recurrence(Context *context, const Automaton *model, Number *
     size_t count = 2 * (size_t)model->state_count;
     size_t order = 0;
     SCOPED(Machine) *exact = machine_convert(context, &model->machine, true);
-    SCOPED_NUMBERS Number *series = exact ? length_weights(context, as_automaton(exact), count, false) : NULL;
+    SCOPED_NUMBERS Number *series = exact ? length_weights(context, as_automaton(exact), count) : NULL;
     SCOPED_NUMBERS Number *denominator = series ? find_recurrence(context, series, count, &order) : NULL;
     if (denominator == NULL)
         return false;

@@ -152,14 +152,12 @@ bool expected_length(Context *context, const Automaton *model, Number *length) {
     return keep_going(context);
 }
 
-Number *length_weights(Context *context, const Automaton *model, size_t longest, bool prefixes) {
+Number *length_weights(Context *context, const Automaton *model, size_t longest) {
     SCOPED(SparseMatrix) matrix = {0};
     SCOPED_NUMBERS Number *remaining = NULL;
     SCOPED_NUMBERS Number *weights = numbers_create(context, longest + 1);
     if (weights == NULL || !automaton_system(context, model, NULL, &matrix, &remaining))
         return NULL;
-    for (State state = 0; prefixes && state < model->state_count; state++)
-        number_replace(&remaining[state], number_integer(1));
     for (size_t length = 0; length < longest; length++) {
         weights[length] = weigh_by_starts(model, remaining);
         SCOPED_NUMBERS Number *shorter = TAKE(remaining);

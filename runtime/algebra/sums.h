@@ -22,8 +22,8 @@ bool machine_mass(Context *context, const Machine *model, Number *mass);
 // The mean length of a word, with the weights taken in proportion to the mass.
 bool expected_length(Context *context, const Automaton *model, Number *length);
 
-// The weight of all words of each length from 0 to `longest`. With `prefixes`, every state stops with 1.
-Number *length_weights(Context *context, const Automaton *model, size_t longest, bool prefixes);
+// The weight of all words of each length from 0 to `longest`.
+Number *length_weights(Context *context, const Automaton *model, size_t longest);
 
 // ΣM_a and F among the states that are kept, or among all if `keep` is NULL.
 bool automaton_system(Context *context, const Automaton *model, const bool *keep, SparseMatrix *matrix,

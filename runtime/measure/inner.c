@@ -40,7 +40,7 @@ static bool inner_at_length(Context *context, const Automaton *a, const Automato
     if (right && pair_matrix_pays(left, right))
         return pair_matrix_inner_at_length(context, left, right, length, inner);
     SCOPED(Automaton) *product = right ? automaton_intersect(context, left, right) : NULL;
-    SCOPED_NUMBERS Number *weights = product ? length_weights(context, product, length, false) : NULL;
+    SCOPED_NUMBERS Number *weights = product ? length_weights(context, product, length) : NULL;
     if (weights)
         number_replace(inner, number_take(&weights[length]));
     return weights != NULL;

@@ -1,0 +1,37 @@
+#include "lang/builtins/distribution_argument.h"
+
+void sides_clear(Sides *sides) {
+    sample_release(sides->owned[0]);
+    sample_release(sides->owned[1]);
+}
+
+static bool read_side(Call *call, int index, Distribution *side, Sample **owned) {
+    Value other = call->arguments[1 - index];
+    if (call->arguments[index].type == VALUE_MACHINE) {
+        side->model = call->arguments[index].machine;
+        return true;
+    }
+    side->sample = *owned = other.type == VALUE_MACHINE ? argument_sample_for(call, index, other.machine)
+                                                        : argument_sample(call, index, NULL);
+    return *owned != NULL;
+}
+
+bool argument_sides(Call *call, Sides *sides) {
+    return read_side(call, 0, &sides->a, &sides->owned[0]) && read_side(call, 1, &sides->b, &sides->owned[1]);
+}
+
+bool argument_log_base(Call *call, int index, double *divisor) {
+    *divisor = is_given(call, index) ? number_log(value_number(call->arguments[index])) : 1;
+    if (*divisor > 0 && isfinite(*divisor))
+        return true;
+    blame(call, index);
+    return fail(call->context, "the base of a logarithm must be a finite number above 1");
+}
+
+void warn_if_never_stops(Context *context, const Machine *model) {
+    if (model->is_endless && machine_form(model) != FORM_HMM)
+        warn(context,
+             "this %s has no final state, so it never stops and gives every whole word 0; "
+             "prefix_prob gives the chance that it starts with a word",
+             machine_kind(model));
+}

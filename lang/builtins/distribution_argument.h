@@ -1,0 +1,28 @@
+// The arguments that the built-ins on probabilities and distances have in common.
+#pragma once
+
+#include "lang/value/builtin.h"
+#include "runtime/measure/distribution.h"
+
+enum { TAKES_DISTRIBUTION = TAKES_MODEL | TAKES_SAMPLE };
+
+typedef struct {
+    Distribution a, b;
+    Sample *owned[2];
+} Sides;
+
+// Reads the first two arguments. Beside a model, the strings of a list or map are read against its alphabet.
+bool argument_sides(Call *call, Sides *sides);
+void sides_clear(Sides *sides);
+DEFINE_SCOPED_VALUE(Sides, sides_clear)
+
+// ANY_LENGTH if it was left out.
+static inline size_t argument_length(const Call *call, int index) {
+    return is_given(call, index) ? (size_t)call->arguments[index].integer : ANY_LENGTH;
+}
+
+// What a natural logarithm is divided by to be in that base: 1 if it was left out.
+bool argument_log_base(Call *call, int index, double *divisor);
+
+// For a question about whole words, which a PFA without final states answers with 0.
+void warn_if_never_stops(Context *context, const Machine *model);

@@ -1,0 +1,143 @@
+// The probabilities of given words, and drawing new ones.
+
+#include "lang/builtins/distribution_argument.h"
+#include "runtime/infer/generate.h"
+#include "runtime/infer/score.h"
+
+typedef Number *(*Weigher)(Context *context, const Machine *model, const Sample *sample);
+
+static bool underflows(Number weight) {
+    return !number_is_exact(weight) && !number_is_zero(weight) && fabs(number_to_double(weight)) < DBL_MIN;
+}
+
+static Value weigh(Call *call, Weigher weigher, const char *way_out) {
+    const Machine *model = call->arguments[0].machine;
+    SCOPED(Sample) *sample = argument_sample_for(call, 1, model);
+    SCOPED_NUMBERS Number *weights = sample ? weigher(call->context, model, sample) : NULL;
+    if (weights == NULL)
+        return FAILED;
+    size_t lost = 0;
+    for (size_t row = 0; row < sample->count; row++)
+        lost += underflows(weights[row]);
+    if (lost > 0)
+        warn(call->context, "the probability of %zu word%s is too small for a float, and underflows; %s",
+             lost, plural(lost), way_out);
+    return is_text(call->arguments[1]) ? number_value(call->context, weights[0])
+                                       : numbers_list(call->context, weights, sample->count);
+}
+
+static Value builtin_prob(Call *call) {
+    warn_if_never_stops(call->context, call->arguments[0].machine);
+    return weigh(call, word_weights, "logprob never does");
+}
+
+static Value builtin_prefix_prob(Call *call) {
+    return weigh(call, prefix_weights, "forward(M, w, log: true) and exact(M) never do");
+}
+
+static Value builtin_logprob(Call *call) {
+    const Machine *model = call->arguments[0].machine;
+    double divisor = 1;
+    SCOPED(Sample) *sample =
+        argument_log_base(call, 2, &divisor) ? argument_sample_for(call, 1, model) : NULL;
+    SCOPED_MEMORY double *logs = sample ? log_probabilities(call->context, model, sample) : NULL;
+    if (logs == NULL)
+        return FAILED;
+    warn_if_never_stops(call->context, model);
+    for (size_t row = 0; row < sample->count; row++)
+        logs[row] /= divisor;
+    return is_text(call->arguments[1]) ? float_value(call->context, logs[0])
+                                       : floats_list(call->context, logs, sample->count);
+}
+
+static Value builtin_predict(Call *call) {
+    const Machine *model = call->arguments[0].machine;
+    SCOPED(Sample) *prefix = argument_sample_for(call, 1, model);
+    SCOPED_NUMBERS Number *chances = prefix ? predict(call->context, model, sample_word(prefix, 0)) : NULL;
+    if (chances == NULL)
+        return FAILED;
+    Value result = map_value(call->context);
+    Symbol count = machine_symbol_count(model);
+    for (Symbol event = 0; event <= count; event++)
+        map_put(call->context, &result, symbol_name(model->alphabet, event < count ? event : END_OF_WORD),
+                number_value(call->context, chances[event]));
+    return result;
+}
+
+static Value builtin_loglik(Call *call) {
+    const Machine *model = call->arguments[0].machine;
+    double divisor = 1;
+    double total = 0;
+    SCOPED(Sample) *sample =
+        argument_log_base(call, 2, &divisor) ? argument_sample_for(call, 1, model) : NULL;
+    if (sample == NULL || !log_likelihood(call->context, model, sample, &total))
+        return FAILED;
+    warn_if_never_stops(call->context, model);
+    return float_value(call->context, total / divisor);
+}
+
+static Value builtin_perplexity(Call *call) {
+    const Machine *model = call->arguments[0].machine;
+    SCOPED(Sample) *sample = argument_sample_for(call, 1, model);
+    double value = 0;
+    return sample && perplexity(call->context, model, sample, &value) ? float_value(call->context, value)
+                                                                      : FAILED;
+}
+
+static Value builtin_generate(Call *call) {
+    Random random = argument_random(call, 3);
+    return sample_value(generate(call->context, call->arguments[0].machine,
+                                 (size_t)call->arguments[1].integer, argument_length(call, 2),
+                                 random_bits(&random)));
+}
+
+#define COIN "M = pfa { start s;  s -a-> s : 1/2;  s -b-> s : 1/4;  final s : 1/4 }\n"
+
+static const Builtin builtins[] = {
+    {"prob",
+     builtin_prob,
+     {{"M", TAKES_MODEL}, {"w", TAKES_WORDS}},
+     "The probability of a word, summed over all its paths. It is exact on an exact model. A sample or a "
+     "list gives a list.",
+     COIN "prob(M, \"ab\")  #=> 0.03125\n"
+          "prob(M, [\"\", \"a\"])  #=> [0.25, 0.125]"},
+    {"logprob",
+     builtin_logprob,
+     {{"M", TAKES_MODEL}, {"w", TAKES_WORDS}, {"base", TAKES_NUMBER, OPTIONAL}},
+     "The logarithm of a word's probability, natural unless a base is given. It never underflows. A sample "
+     "or a list gives a list.",
+     COIN "logprob(M, repeat(\"a\", 5000), base: 2)  #~> -5002"},
+    {"prefix_prob",
+     builtin_prefix_prob,
+     {{"M", TAKES_MODEL}, {"w", TAKES_WORDS}},
+     "The probability that a word starts with this prefix. A sample or a list gives a list.",
+     COIN "prefix_prob(M, \"ab\")  #=> 0.125"},
+    {"predict",
+     builtin_predict,
+     {{"M", TAKES_MODEL}, {"w", TAKES_WORD}},
+     "A map from each symbol, and \"<end>\" for stopping, to its chance of coming next after the prefix.",
+     COIN "predict(M, \"ab\")  #=> {a: 0.5, b: 0.25, \"<end>\": 0.25}"},
+    {"loglik",
+     builtin_loglik,
+     {{"M", TAKES_MODEL}, {"D", TAKES_SAMPLE}, {"base", TAKES_NUMBER, OPTIONAL}},
+     "The log-likelihood of a sample: the sum of logprob over its rows, each times its weight. Rows labelled "
+     "\"-\" are left out.",
+     COIN "loglik(M, {a: 2, b: 1}, base: 2)  #~> -10"},
+    {"perplexity",
+     builtin_perplexity,
+     {{"M", TAKES_MODEL}, {"D", TAKES_SAMPLE}},
+     "Among how many equally likely symbols the model seems to choose at each step of the sample. Lower is "
+     "better. Each stop counts as one symbol, unless the model is endless.",
+     COIN "perplexity(M, [\"bb\", \"\"])  #~> 4"},
+    {"generate",
+     builtin_generate,
+     {{"M", TAKES_MODEL},
+      {"n", TAKES_COUNT, "1"},
+      {"length", TAKES_COUNT, OPTIONAL},
+      {"seed", TAKES_SEED, OPTIONAL}},
+     "A sample of n random words. With `length:` they are drawn from the words of just that length, which an "
+     "endless model needs.",
+     COIN "[len(w) for w in generate(M, 3, length: 4)]  #=> [4, 4, 4]"},
+};
+
+const Topic probabilities_topic = {"Probabilities of words", SECTION_PROBABILITIES, BUILTINS(builtins)};
