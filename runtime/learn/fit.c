@@ -81,7 +81,7 @@ Fit *fit_create(Context *context, Structure *structure, bool penalised) {
 static double add_penalty(const Fit *fit, const double *parameters, double *sum) {
     if (fit->penalty == 0)
         return 0;
-    basis_solve(&fit->loss.basis, memcpy(fit->scratch, parameters, fit->size * sizeof *parameters));
+    trait_basis_solve(&fit->loss.basis, memcpy(fit->scratch, parameters, fit->size * sizeof *parameters));
     add_multiple(sum, fit->penalty, fit->scratch, fit->size);
     return fit->penalty / 2 * dot_product(parameters, fit->scratch, fit->size);
 }
@@ -96,7 +96,7 @@ static bool evaluate(Context *context, Fit *fit, Point *point) {
 }
 
 static double find_residual(const Fit *fit) {
-    basis_to_rows(&fit->loss.basis, fit->point.gradient, fit->rows);
+    trait_basis_to_rows(&fit->loss.basis, fit->point.gradient, fit->rows);
     const double *gradient = fit->rows;
     const double *visits = fit->visits.items;
     double residual = 0;
@@ -214,7 +214,7 @@ bool fit_run(Context *context, Fit *fit, double penalty, double tolerance, FitRe
 static bool fill_row(Context *context, const Factor *factor, State state, Row *row, const void *data) {
     const Fit *fit = data;
     size_t index = (size_t)(factor - fit->structure->factors.items);
-    const double *logarithms = fit->rows + basis_row_offset(&fit->loss.basis, index, state);
+    const double *logarithms = fit->rows + trait_basis_row_offset(&fit->loss.basis, index, state);
     for (uint32_t event = 0; event <= view_stop(factor->view); event++)
         if (!loss_rules_out(&fit->loss, factor, state, event) &&
             !row_add(context, row, event, number_exp(logarithms[event])))
@@ -223,7 +223,8 @@ static bool fill_row(Context *context, const Factor *factor, State state, Row *r
 }
 
 Machine *fit_machine(Context *context, Fit *fit) {
-    basis_solve(&fit->loss.basis, memcpy(fit->scratch, fit->point.parameters, fit->size * sizeof(double)));
-    basis_to_rows(&fit->loss.basis, fit->scratch, fit->rows);
+    trait_basis_solve(&fit->loss.basis,
+                      memcpy(fit->scratch, fit->point.parameters, fit->size * sizeof(double)));
+    trait_basis_to_rows(&fit->loss.basis, fit->scratch, fit->rows);
     return structure_machine(context, fit->structure, WEIGHTS_FLOAT, fill_row, fit);
 }

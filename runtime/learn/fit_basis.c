@@ -4,11 +4,11 @@
 
 #include "runtime/base/simd.h"
 
-void basis_clear(Basis *basis) {
+void trait_basis_clear(TraitBasis *basis) {
     release(basis->places);
     release(basis->trait_of_row.items);
     release(basis->traits.items);
-    *basis = (Basis){0};
+    *basis = (TraitBasis){0};
 }
 
 static bool is_chain(const Factor *factor) {
@@ -22,7 +22,8 @@ static bool is_chain(const Factor *factor) {
 
 // Two rows have the same trait if they have the same key. On a chain that is the trait before and the values
 // that lead on from it, or for the start, the view.
-static bool make_key(Context *context, const Basis *basis, uint32_t index, State state, IndexVector *key) {
+static bool make_key(Context *context, const TraitBasis *basis, uint32_t index, State state,
+                     IndexVector *key) {
     enum { OWN, START, LINK };
     const Factor *factor = &basis->structure->factors.items[index];
     key->count = 0;
@@ -34,7 +35,7 @@ static bool make_key(Context *context, const Basis *basis, uint32_t index, State
             view++;
         return index_vector_append(context, key, (uint32_t[]){START, view}, 2);
     }
-    if (!index_vector_append(context, key, (uint32_t[]){LINK, basis_trait(basis, index, state - 1)}, 2))
+    if (!index_vector_append(context, key, (uint32_t[]){LINK, trait_of_row(basis, index, state - 1)}, 2))
         return false;
     for (uint32_t i = factor->rows[state - 1]; i < factor->rows[state]; i++) {
         const Step *step = &factor->steps.items[factor->by_state[i]];
@@ -45,7 +46,7 @@ static bool make_key(Context *context, const Basis *basis, uint32_t index, State
     return true;
 }
 
-static bool add_rows(Context *context, Basis *basis, KeyTable *keys, uint32_t index) {
+static bool add_rows(Context *context, TraitBasis *basis, KeyTable *keys, uint32_t index) {
     const Factor *factor = &basis->structure->factors.items[index];
     basis->places[index] = (FactorPlace){basis->trait_of_row.count, basis->row_size, is_chain(factor)};
     SCOPED_MEMORY IndexVector key = {0};
@@ -54,7 +55,7 @@ static bool add_rows(Context *context, Basis *basis, KeyTable *keys, uint32_t in
             return false;
         uint32_t number = key_table_add(context, keys, key.items, key.count * sizeof *key.items);
         bool follows = basis->places[index].is_chain && state > 0;
-        Trait trait = {factor->view, basis->size, follows ? basis_trait(basis, index, state - 1) : NO_INDEX,
+        Trait trait = {factor->view, basis->size, follows ? trait_of_row(basis, index, state - 1) : NO_INDEX,
                        index, state};
         if (number == NO_INDEX || !vector_push(context, &basis->trait_of_row, number))
             return false;
@@ -71,7 +72,7 @@ static bool add_rows(Context *context, Basis *basis, KeyTable *keys, uint32_t in
 
 // A trait with a parent is a difference of two rows in each factor that has it, so K has 2·rows on the
 // diagonal and -rows beside the parent.
-static void find_pivots(Basis *basis) {
+static void find_pivots(TraitBasis *basis) {
     for (size_t i = basis->traits.count; i-- > 0;) {
         Trait *trait = &basis->traits.items[i];
         trait->pivot += trait->parent == NO_INDEX ? trait->rows : 2 * trait->rows;
@@ -80,7 +81,7 @@ static void find_pivots(Basis *basis) {
     }
 }
 
-bool basis_find(Context *context, const Structure *structure, Basis *basis) {
+bool trait_basis_find(Context *context, const Structure *structure, TraitBasis *basis) {
     basis->structure = structure;
     basis->places = ALLOCATE(context, structure->factors.count, FactorPlace);
     SCOPED(KeyTable) keys = {0};
@@ -91,12 +92,12 @@ bool basis_find(Context *context, const Structure *structure, Basis *basis) {
     return true;
 }
 
-void basis_from_rows(const Basis *basis, const double *rows, double *traits) {
+void trait_basis_from_rows(const TraitBasis *basis, const double *rows, double *traits) {
     memset(traits, 0, basis->size * sizeof *traits);
     for (size_t i = 0; i < basis->structure->factors.count; i++) {
         for (State state = 0; state < basis->structure->factors.items[i].visited; state++) {
-            const Trait *trait = &basis->traits.items[basis_trait(basis, i, state)];
-            const double *row = rows + basis_row_offset(basis, i, state);
+            const Trait *trait = &basis->traits.items[trait_of_row(basis, i, state)];
+            const double *row = rows + trait_basis_row_offset(basis, i, state);
             add_multiple(traits + trait->offset, 1, row, trait_width(trait));
             if (trait->parent != NO_INDEX)
                 add_multiple(traits + trait->offset, -1, row - trait_width(trait), trait_width(trait));
@@ -104,11 +105,11 @@ void basis_from_rows(const Basis *basis, const double *rows, double *traits) {
     }
 }
 
-void basis_to_rows(const Basis *basis, const double *traits, double *rows) {
+void trait_basis_to_rows(const TraitBasis *basis, const double *traits, double *rows) {
     for (size_t i = 0; i < basis->structure->factors.count; i++) {
         for (State state = 0; state < basis->structure->factors.items[i].visited; state++) {
-            const Trait *trait = &basis->traits.items[basis_trait(basis, i, state)];
-            double *row = rows + basis_row_offset(basis, i, state);
+            const Trait *trait = &basis->traits.items[trait_of_row(basis, i, state)];
+            double *row = rows + trait_basis_row_offset(basis, i, state);
             memcpy(row, traits + trait->offset, trait_width(trait) * sizeof *row);
             if (trait->parent != NO_INDEX)
                 add_multiple(row - trait_width(trait), -1, row, trait_width(trait));
@@ -116,7 +117,7 @@ void basis_to_rows(const Basis *basis, const double *traits, double *rows) {
     }
 }
 
-void basis_solve(const Basis *basis, double *traits) {
+void trait_basis_solve(const TraitBasis *basis, double *traits) {
     const Trait *all = basis->traits.items;
     for (size_t i = basis->traits.count; i-- > 0;)
         if (all[i].parent != NO_INDEX)
@@ -132,7 +133,7 @@ void basis_solve(const Basis *basis, double *traits) {
     }
 }
 
-void basis_count(const Basis *basis, double *counts) {
+void trait_basis_count(const TraitBasis *basis, double *counts) {
     for (size_t i = 0; i < basis->traits.count; i++) {
         const Trait *trait = &basis->traits.items[i];
         const Factor *factor = &basis->structure->factors.items[trait->factor];

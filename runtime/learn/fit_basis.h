@@ -33,32 +33,32 @@ typedef struct {
     IndexVector trait_of_row;
     VECTOR(Trait) traits;
     size_t size, row_size; // The parameters of all traits, and of all rows.
-} Basis;
+} TraitBasis;
 
-bool basis_find(Context *context, const Structure *structure, Basis *basis);
-void basis_clear(Basis *basis);
+bool trait_basis_find(Context *context, const Structure *structure, TraitBasis *basis);
+void trait_basis_clear(TraitBasis *basis);
 
 static inline size_t trait_width(const Trait *trait) {
     return (size_t)view_stop(trait->view) + 1;
 }
 
-static inline uint32_t basis_trait(const Basis *basis, size_t factor, State state) {
+static inline uint32_t trait_of_row(const TraitBasis *basis, size_t factor, State state) {
     return basis->trait_of_row.items[basis->places[factor].first_row + state];
 }
 
-static inline size_t basis_row_offset(const Basis *basis, size_t factor, State state) {
+static inline size_t trait_basis_row_offset(const TraitBasis *basis, size_t factor, State state) {
     return basis->places[factor].offset +
            state * ((size_t)view_stop(basis->structure->factors.items[factor].view) + 1);
 }
 
 // traits = A·rows.
-void basis_from_rows(const Basis *basis, const double *rows, double *traits);
+void trait_basis_from_rows(const TraitBasis *basis, const double *rows, double *traits);
 
 // rows = Aᵀ·traits. It also turns sums over where each trait holds into sums over where each row is current.
-void basis_to_rows(const Basis *basis, const double *traits, double *rows);
+void trait_basis_to_rows(const TraitBasis *basis, const double *traits, double *rows);
 
 // traits = K⁻¹·traits.
-void basis_solve(const Basis *basis, double *traits);
+void trait_basis_solve(const TraitBasis *basis, double *traits);
 
 // How often the sample takes each event while each trait holds. `counts` must be all zeros.
-void basis_count(const Basis *basis, double *counts);
+void trait_basis_count(const TraitBasis *basis, double *counts);

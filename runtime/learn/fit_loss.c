@@ -188,7 +188,7 @@ bool loss_curve(Context *context, Loss *loss, const double *direction, double *p
 }
 
 static bool find_possible(Context *context, Loss *loss) {
-    const Basis *basis = &loss->basis;
+    const TraitBasis *basis = &loss->basis;
     SCOPED_MEMORY double *rows = ALLOCATE(context, basis->row_size, double);
     SCOPED_MEMORY double *traits = ALLOCATE(context, basis->size, double);
     if (rows == NULL || traits == NULL)
@@ -200,7 +200,7 @@ static bool find_possible(Context *context, Loss *loss) {
             for (uint32_t event = 0; event <= view_stop(factor->view); event++)
                 *next++ = loss_rules_out(loss, factor, state, event);
     }
-    basis_from_rows(basis, rows, traits);
+    trait_basis_from_rows(basis, rows, traits);
     if (!sweep(context, loss, JOB_RULE_OUT, traits, traits))
         return false;
     for (size_t i = 0; i < basis->size; i++)
@@ -222,7 +222,7 @@ static size_t choose_part_count(const Loss *loss) {
 }
 
 bool loss_create(Context *context, const Structure *structure, bool keeps_zeros, Loss *loss) {
-    if (!basis_find(context, structure, &loss->basis) ||
+    if (!trait_basis_find(context, structure, &loss->basis) ||
         !situation_tree_find(context, &loss->basis, &loss->tree))
         return false;
     loss->keeps_zeros = keeps_zeros;
@@ -237,12 +237,12 @@ bool loss_create(Context *context, const Structure *structure, bool keeps_zeros,
     loss->totals = ALLOCATE(context, loss->part_count, double);
     if (context_failed(context))
         return false;
-    basis_count(&loss->basis, loss->counts);
+    trait_basis_count(&loss->basis, loss->counts);
     return find_possible(context, loss);
 }
 
 void loss_clear(Loss *loss) {
-    basis_clear(&loss->basis);
+    trait_basis_clear(&loss->basis);
     situation_tree_clear(&loss->tree);
     release(loss->counts);
     release(loss->matters);

@@ -5,7 +5,7 @@
 #include "runtime/learn/fit_tree.h"
 
 typedef struct {
-    Basis basis;
+    TraitBasis basis;
     SituationTree tree;
     bool keeps_zeros; // An event that a state never saw is ruled out, and not only one that it forbids.
     double *counts;   // For each parameter, how often the sample takes its event while its trait holds.

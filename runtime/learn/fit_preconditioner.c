@@ -19,7 +19,7 @@ void preconditioner_clear(Preconditioner *preconditioner) {
 
 // The penalty ties the traits of a chain together, so it moves even those that the likelihood ignores.
 static void find_free(const Loss *loss, bool *is_free) {
-    const Basis *basis = &loss->basis;
+    const TraitBasis *basis = &loss->basis;
     for (size_t i = 0; i < basis->traits.count; i++) {
         const Trait *trait = &basis->traits.items[i];
         bool is_tied = !loss->keeps_zeros && basis->places[trait->factor].is_chain;
@@ -113,7 +113,7 @@ static int by_more_curvature(const void *left, const void *right, void *diagonal
 // Sets the diagonal, and lists the traits that deserve more: those whose curvature the ridge does not swamp.
 static bool choose_traits(Context *context, Workshop *workshop, IndexVector *chosen) {
     const Preconditioner *preconditioner = workshop->preconditioner;
-    const Basis *basis = &preconditioner->loss->basis;
+    const TraitBasis *basis = &preconditioner->loss->basis;
     double least = 0.5;
     for (uint32_t trait = 0; trait < basis->traits.count; trait++) {
         size_t parameter = basis->traits.items[trait].offset + workshop->block->event;
@@ -210,7 +210,7 @@ static bool decompose(Context *context, const Workshop *workshop, const uint32_t
 
 static bool update_block(Context *context, size_t index, void *data) {
     const Preconditioner *preconditioner = data;
-    const Basis *basis = &preconditioner->loss->basis;
+    const TraitBasis *basis = &preconditioner->loss->basis;
     Block *block = &preconditioner->blocks.items[index];
     SCOPED(Workshop) workshop = {preconditioner, block};
     workshop.weights = ALLOCATE(context, preconditioner->loss->tree.count, double);
@@ -281,7 +281,7 @@ static void center(const bool *is_free, double *values, size_t count) {
 
 bool preconditioner_apply(Context *context, const Preconditioner *preconditioner, const double *input,
                           double *output) {
-    const Basis *basis = &preconditioner->loss->basis;
+    const TraitBasis *basis = &preconditioner->loss->basis;
     for (size_t i = 0; i < basis->size; i++)
         output[i] = input[i] * preconditioner->inverse_diagonal[i];
     if (!parallel_for(context, preconditioner->blocks.count, solve_block,

@@ -6,7 +6,7 @@
 typedef __uint128_t Signature;
 
 typedef struct {
-    const Basis *basis;
+    const TraitBasis *basis;
     IndexVector *movers; // For each symbol, the factors that it ever moves.
     Signature *marks;    // For each trait.
     State *states;       // For each factor.
@@ -65,7 +65,7 @@ static uint32_t arrive(Context *context, Walk *walk, Signature signature, uint32
 }
 
 static bool start_walk(Context *context, Walk *walk) {
-    const Basis *basis = walk->basis;
+    const TraitBasis *basis = walk->basis;
     size_t factor_count = basis->structure->factors.count;
     walk->movers = ALLOCATE(context, names_count(basis->structure->alphabet), IndexVector);
     walk->marks = ALLOCATE(context, basis->traits.count, Signature);
@@ -89,14 +89,14 @@ static bool start_walk(Context *context, Walk *walk) {
 
 // A trait that several factors share is gained when the first of them moves.
 static void note_move(Walk *walk, uint32_t factor, State source, State target, Signature *signature) {
-    const Basis *basis = walk->basis;
-    uint32_t gained = basis_trait(basis, factor, target);
+    const TraitBasis *basis = walk->basis;
+    uint32_t gained = trait_of_row(basis, factor, target);
     if (basis->traits.items[gained].factor != factor)
         return;
     walk->gained.items[walk->gained.count++] = gained;
     *signature ^= walk->marks[gained];
     if (!basis->places[factor].is_chain) {
-        uint32_t lost = basis_trait(basis, factor, source);
+        uint32_t lost = trait_of_row(basis, factor, source);
         walk->lost.items[walk->lost.count++] = lost;
         *signature ^= walk->marks[lost];
     }
@@ -182,7 +182,7 @@ static bool arrange(Context *context, const Walk *walk, SituationTree *tree) {
     return true;
 }
 
-bool situation_tree_find(Context *context, const Basis *basis, SituationTree *tree) {
+bool situation_tree_find(Context *context, const TraitBasis *basis, SituationTree *tree) {
     const Sample *words = basis->structure->words;
     SCOPED(Walk) walk = {basis};
     if (!start_walk(context, &walk))

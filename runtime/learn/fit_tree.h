@@ -21,7 +21,7 @@ typedef struct {
     uint32_t count, height; // The height counts the root.
 } SituationTree;
 
-bool situation_tree_find(Context *context, const Basis *basis, SituationTree *tree);
+bool situation_tree_find(Context *context, const TraitBasis *basis, SituationTree *tree);
 void situation_tree_clear(SituationTree *tree);
 
 static inline size_t situation_tree_change_count(const SituationTree *tree) {
