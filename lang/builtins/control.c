@@ -2,7 +2,7 @@
 #include <glob.h>
 #include <time.h>
 
-#include "lang/eval/interpreter.h"
+#include "lang/builtins/manual.h"
 #include "lang/show/show.h"
 
 static Value fail_with(Call *call, const char *prefix, Value message) {
@@ -82,6 +82,18 @@ static Value builtin_exit(Call *call) {
     return FAILED;
 }
 
+static Value builtin_help(Call *call) {
+    Value subject = call->arguments[0];
+    SCOPED(Text) text = {0};
+    if (subject.type == VALUE_FUNCTION)
+        append_function_help(&text, subject.function);
+    else if (!is_nil(subject) && !is_text(subject))
+        text_printf(&text, "This is %s: %s\n", type_phrase(subject).text, value_brief(subject).text);
+    else if (!append_help(call->interpreter, &text, is_nil(subject) ? NULL : subject.string->text))
+        return blame(call, 0);
+    return interpreter_print(call->interpreter, &text) ? NIL : FAILED;
+}
+
 static Value builtin_type(Call *call) {
     return string_value(call->context, type_name(call->arguments[0]));
 }
@@ -152,6 +164,12 @@ static const Builtin builtins[] = {
      "print(\"done\")  #=> done\n"
      "exit(0)\n"
      "print(\"not reached\")"},
+    {"help",
+     builtin_help,
+     {{"name", TAKES_ANY, OPTIONAL}},
+     "Explains a function or a topic; with no argument, it lists the topics. The `##` lines above a function "
+     "of your own are its help.",
+     "## Twice x.\nfn double(x) { 2 * x }\nhelp(double)  #=> double(x)\n              #=>   Twice x."},
     {"type",
      builtin_type,
      {{"x", TAKES_ANY}},

@@ -4,12 +4,12 @@
 
 #include "lang/eval/program.h"
 
-// The most stack that is counted on, and what is kept for the deepest tree or value below the deepest call.
-enum { LARGEST_STACK = 96 << 20, STACK_RESERVE = 16 << 20 };
+// What is kept for the deepest tree or value below the deepest call.
+enum { STACK_RESERVE = 16 << 20 };
 
 static uintptr_t find_stack_floor(void) {
     struct rlimit limit;
-    size_t size = LARGEST_STACK;
+    size_t size = WANTED_STACK;
     if (getrlimit(RLIMIT_STACK, &limit) == 0 && limit.rlim_cur < size)
         size = limit.rlim_cur;
     size_t reserve = size / 2 < STACK_RESERVE ? size / 2 : STACK_RESERVE;

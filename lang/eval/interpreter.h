@@ -17,7 +17,8 @@ typedef struct {
     void *report_data;
 } Console;
 
-enum { MAX_CALL_DEPTH = 20000, TRACED_CALLS = 3 };
+// With less of the C stack than is wanted, a recursion is refused sooner.
+enum { MAX_CALL_DEPTH = 20000, WANTED_STACK = 96 << 20, TRACED_CALLS = 3 };
 
 // Where the error in the context arose, outside the standard library, and the innermost calls that led there.
 typedef struct {

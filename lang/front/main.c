@@ -1,58 +1,72 @@
+#include <signal.h>
 #include <stdio.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
-#include "lang/eval/program.h"
-#include "lang/show/show.h"
+#include "config.h"
+#include "lang/builtins/manual.h"
+#include "lang/front/repl.h"
 
-#define TOPIC(name) extern const Topic name;
-#include "lang/builtins/topics.def"
-#undef TOPIC
+enum { STATUS_ERROR = 1, STATUS_USAGE = 2 };
 
-static const Topic *const topics[] = {
-#define TOPIC(name) &(name),
-#include "lang/builtins/topics.def"
-#undef TOPIC
-    NULL};
-
-extern const char *const stdlib_sources[][2];
-
-static bool write_output(void *data, Context *context, const char *text, size_t length) {
-    (void)data;
-    return fwrite(text, 1, length, stdout) == length || fail(context, "cannot write to standard output");
+// The main thread's stack grows on demand, up to a limit that may be raised while it runs.
+static void allow_deep_recursion(void) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_STACK, &limit) != 0 || limit.rlim_cur >= WANTED_STACK)
+        return;
+    limit.rlim_cur = limit.rlim_max < WANTED_STACK ? limit.rlim_max : WANTED_STACK;
+    setrlimit(RLIMIT_STACK, &limit);
 }
 
-static bool echo(void *data, Context *context, Value value) {
-    SCOPED(Text) text = {0};
-    bool shown = show_value(context, &text, value, SHOW_ECHOED);
-    text_append_char(&text, '\n');
-    return shown && write_output(data, context, text_string(&text), text.length);
+static bool run_script(Session *session) {
+    const Options *options = session->options;
+    Interpreter *interpreter = &session->interpreter;
+    if (options->code)
+        return session_run(session, program_parse(interpreter, "-e", options->code, strlen(options->code)));
+    return session_run(session,
+                       program_read(interpreter, strcmp(options->path, "-") == 0 ? NULL : options->path));
 }
 
-static void report(void *data, MessageKind kind, Place place, const char *message) {
-    (void)data;
+static bool run(Session *session) {
+    const Options *options = session->options;
+    bool has_script = options->code || options->path;
+    bool succeeded = !has_script || run_script(session);
+    if (session->interpreter.exiting || (has_script && !options->interactive))
+        return succeeded;
+    alarm_clear();
+    if (!isatty(STDIN_FILENO))
+        return session_run(session, program_read(&session->interpreter, NULL)) && succeeded;
+    run_repl(session);
+    return true;
+}
+
+static bool act(Session *session) {
     SCOPED(Text) text = {0};
-    if (kind != MESSAGE_PROGRESS)
-        diagnostic_append(
-            &text, &(Diagnostic){kind == MESSAGE_NOTE ? SEVERITY_NOTE : SEVERITY_WARNING, place, message});
-    fputs(text_string(&text), stderr);
+    switch (session->options->action) {
+    case ACTION_RUN: return run(session);
+    case ACTION_HELP: text_append(&text, usage); break;
+    case ACTION_VERSION: text_append(&text, "pfa " PACKAGE_VERSION "\n"); break;
+    case ACTION_REFERENCE: append_reference(&session->interpreter, &text); break;
+    }
+    interpreter_print(&session->interpreter, &text);
+    return session_finish(session);
 }
 
 int main(int count, char **words) {
     memory_start();
+    allow_deep_recursion();
     Context context = context_default();
-    Interpreter interpreter;
-    Program *program = NULL;
-    if (interpreter_start(&interpreter, &context, (Console){write_output, echo, NULL, report}, topics,
-                          stdlib_sources))
-        program = count > 2 && strcmp(words[1], "-e") == 0
-                      ? program_parse(&interpreter, "-e", words[2], strlen(words[2]))
-                      : program_read(&interpreter, words[1]);
-    if (program)
-        value_release(program_run(&interpreter, program, true));
-    SCOPED(Text) text = {0};
-    if (context_failed(&context) && !interpreter.exiting)
-        interpreter_append_error(&interpreter, &text, false);
-    fflush(stdout);
-    fputs(text_string(&text), stderr);
-    interpreter_clear(&interpreter);
-    return interpreter.exiting ? interpreter.exit_status : context_failed(&context);
+    Options options;
+    if (!read_options(&context, &options, count, words)) {
+        (void)fprintf(stderr, "pfa: %s\n  hint: %s\n", context.error.message,
+                      context.error.hint[0] ? context.error.hint : "pfa --help lists the options");
+        return STATUS_USAGE;
+    }
+    Session session;
+    bool succeeded = session_start(&session, &context, &options) ? act(&session) : session_finish(&session);
+    interpreter_clear(&session.interpreter);
+    // Dying of the signal tells a shell's loop to stop too.
+    if (!succeeded && alarm_current() == ALARM_INTERRUPT && signal(SIGINT, SIG_DFL) != SIG_ERR)
+        (void)raise(SIGINT);
+    return succeeded ? session.interpreter.exit_status : STATUS_ERROR;
 }

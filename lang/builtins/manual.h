@@ -1,0 +1,14 @@
+// The manual, made from the table of built-ins and the `##` lines of the standard library.
+#pragma once
+
+#include "lang/eval/interpreter.h"
+
+// The topics of `help` in turn, and then NULL.
+const char *help_topic(size_t index);
+
+// Help on a function or topic of this name; with NULL, the overview.
+bool append_help(Interpreter *interpreter, Text *out, const char *name);
+void append_function_help(Text *out, const Function *function);
+
+// Every built-in, as Markdown.
+void append_reference(const Interpreter *interpreter, Text *out);

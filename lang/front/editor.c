@@ -1,0 +1,126 @@
+#include "lang/front/editor.h"
+
+#include <langinfo.h>
+#include <locale.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+// This keeps out Readline's obsolete type Function, whose name the language has too.
+#define _FUNCTION_DEF // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+#include <readline/history.h>
+#include <readline/readline.h>
+
+#include "lang/front/completion.h"
+#include "lang/front/session.h"
+
+// Readline's hooks take no data of their own.
+static struct {
+    const Interpreter *interpreter;
+    Text *statement;
+    Completion completion;
+    size_t known_bytes; // Of each word, what stands before the part that Readline replaces.
+} editor;
+
+static const char *prompt(void) {
+    bool colour = wants_colour(fileno(rl_outstream));
+    if (editor.statement->length > 0)
+        return colour ? "\001\033[2m\002...>\001\033[0m\002 " : "...> ";
+    return colour ? "\001\033[1m\002pfa>\001\033[0m\002 " : "pfa> ";
+}
+
+bool editor_has_input(void) {
+    return poll(&(struct pollfd){STDIN_FILENO, POLLIN}, 1, 0) > 0;
+}
+
+static int drop_line_if_interrupted(void) {
+    if (alarm_current() != ALARM_INTERRUPT)
+        return 0;
+    alarm_clear();
+    text_truncate(editor.statement, 0);
+    rl_crlf();
+    rl_replace_line("", 1);
+    using_history();
+    rl_set_prompt(prompt());
+    rl_on_new_line();
+    rl_redisplay();
+    return 0;
+}
+
+// Readline calls its hook only for a signal that interrupts its read, and Ctrl-C may come between two reads.
+static int read_key(FILE *stream) {
+    rl_check_signals();
+    drop_line_if_interrupted();
+    return rl_getc(stream);
+}
+
+// Readline asks this before it completes, and takes the word to start after the last of these characters.
+static char *find_completions(void) {
+    static char before_word[2];
+    SCOPED(Text) text = {0};
+    text_printf(&text, "%s%.*s", text_string(editor.statement), rl_point, rl_line_buffer);
+    names_release(editor.completion.words);
+    editor.completion = complete(editor.interpreter, text_string(&text));
+    size_t start = editor.completion.start;
+    bool after_ascii = start > editor.statement->length && (unsigned char)text.bytes[start - 1] < 0x80;
+    before_word[0] = (char)(after_ascii ? text.bytes[start - 1] : '\0');
+    return before_word;
+}
+
+static char *next_completion(const char *typed, int is_continued) {
+    static uint32_t next;
+    const Names *words = editor.completion.words;
+    next = is_continued ? next + 1 : 0;
+    char *word = NULL;
+    if (!words || next >= names_count(words) ||
+        asprintf(&word, "%.*s%s", (int)editor.known_bytes, typed, names_text(words, next)) < 0)
+        return NULL;
+    return word;
+}
+
+static char **list_completions(const char *typed, int start, int end) {
+    (void)end;
+    size_t own_start = editor.completion.start - editor.statement->length;
+    rl_attempted_completion_over = 1;
+    rl_completion_suppress_append = 1;
+    if (own_start < (size_t)start || own_start > (size_t)rl_point)
+        return NULL;
+    editor.known_bytes = own_start - (size_t)start;
+    return rl_completion_matches(typed, editor.completion.is_file_name ? rl_filename_completion_function
+                                                                       : next_completion);
+}
+
+// A tab that indents, or that came in a paste, is only a tab.
+static int handle_tab(int count, int key) {
+    const char *before = rl_line_buffer + rl_point;
+    while (before > rl_line_buffer && (before[-1] == ' ' || before[-1] == '\t'))
+        before--;
+    bool indents = before == rl_line_buffer || before[-1] == '\n';
+    if (indents || (before < rl_line_buffer + rl_point && editor_has_input()))
+        return rl_insert(count, key);
+    return rl_complete_internal('!');
+}
+
+void editor_start(const Interpreter *interpreter, Text *statement) {
+    editor.interpreter = interpreter;
+    editor.statement = statement;
+    // Scripts are UTF-8 whatever the locale says.
+    if (!setlocale(LC_CTYPE, "") || strcmp(nl_langinfo(CODESET), "UTF-8") != 0)
+        setenv(getenv("LC_ALL") ? "LC_ALL" : "LC_CTYPE", "C.UTF-8", 1);
+    rl_readline_name = "pfa";
+    rl_outstream = isatty(STDOUT_FILENO) ? stdout : stderr;
+    rl_getc_function = read_key;
+    rl_signal_event_hook = drop_line_if_interrupted;
+    rl_completion_word_break_hook = find_completions;
+    rl_attempted_completion_function = list_completions;
+    rl_basic_quote_characters = "";
+    rl_initialize();
+    rl_bind_key('\t', handle_tab);
+}
+
+char *editor_read(void) {
+    char *line = readline(prompt());
+    names_release(TAKE(editor.completion.words));
+    return line;
+}

@@ -1,0 +1,136 @@
+#include "lang/front/repl.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "config.h"
+#include "lang/builtins/manual.h"
+#include "lang/front/editor.h"
+#include "lang/front/history.h"
+
+typedef struct {
+    Session *session;
+    Interpreter *interpreter;
+    Text statement;  // The lines so far, each with its newline.
+    char *next_line; // One that was read ahead, or NULL.
+    size_t entries;  // How many statements have been run, to tell them apart in errors.
+} Repl;
+
+// What follows `word` on the line, without blanks around it; NULL if the line starts otherwise.
+static const char *after_word(const char *line, const char *word) {
+    size_t length = strlen(word);
+    if (strncmp(line, word, length) != 0 || (line[length] && line[length] != ' ' && word[0] != '?'))
+        return NULL;
+    return line + length + strspn(line + length, " ");
+}
+
+static void show_help(Repl *repl, const char *name) {
+    SCOPED(Text) text = {0};
+    if (!append_help(repl->interpreter, &text, name[0] ? name : NULL) ||
+        !interpreter_print(repl->interpreter, &text))
+        session_report_error(repl->session);
+}
+
+// The bare words quit, exit and help, `help name` and `?name`, which are not statements of the language.
+static bool run_command(Repl *repl, const char *line) {
+    line += strspn(line, " \t");
+    const Global *variable = scope_find(repl->interpreter->scope, line);
+    if (strchr(line, '\n') || (variable && !is_failed(variable->value)))
+        return false;
+    if (strcmp(line, "quit") == 0 || strcmp(line, "exit") == 0 || strcmp(line, "quit()") == 0) {
+        repl->interpreter->exiting = true;
+        return true;
+    }
+    const char *name = after_word(line, line[0] == '?' ? "?" : "help");
+    if (!name || (line[0] != '?' && strpbrk(name, "=(")))
+        return false;
+    history_record(repl->session->context, line);
+    show_help(repl, name);
+    return true;
+}
+
+static bool ends_with_if(const Program *program) {
+    const Node *last = program->tree.root->items;
+    while (last && last->next)
+        last = last->next;
+    if (last && last->kind == NODE_ASSIGN)
+        last = last->value;
+    return last && last->kind == NODE_IF;
+}
+
+// A terminal that does not mark a paste hands it over line by line, and there the next line may start with
+// else.
+static bool else_follows(Repl *repl, const Program *program) {
+    if (!ends_with_if(program) || !editor_has_input())
+        return false;
+    repl->next_line = editor_read();
+    const char *line = repl->next_line ? repl->next_line + strspn(repl->next_line, " \t") : "";
+    return strncmp(line, "else", 4) == 0 && (!line[4] || strchr(" \t{", line[4]));
+}
+
+// With `is_forced`, an unfinished statement is an error.
+static void run_statement(Repl *repl, bool is_forced) {
+    Text *statement = &repl->statement;
+    char name[32];
+    (void)snprintf(name, sizeof name, "<input %zu>", repl->entries + 1);
+    Program *program = text_check(repl->session->context, statement)
+                           ? program_parse(repl->interpreter, name, statement->bytes, statement->length - 1)
+                           : NULL;
+    if (program ? else_follows(repl, program) : repl->interpreter->trace.unfinished && !is_forced) {
+        if (program)
+            program_abandon(program);
+        interpreter_clear_error(repl->interpreter);
+        return;
+    }
+    if (statement->length > 0) {
+        text_truncate(statement, statement->length - 1);
+        history_record(repl->session->context, text_string(statement));
+    }
+    text_clear(statement);
+    repl->entries++;
+    session_run(repl->session, program);
+}
+
+static void take_line(Repl *repl, char *line) {
+    bool is_first = repl->statement.length == 0;
+    size_t length = strlen(line);
+    while (length > 0 && strchr(" \t\r\n", line[length - 1]))
+        length--;
+    if (is_first && length == 0)
+        return;
+    // Blanks at the end may be inside a raw string, so only a command loses them.
+    char cut = line[length];
+    line[length] = '\0';
+    if (is_first && run_command(repl, line))
+        return;
+    line[length] = cut;
+    text_printf(&repl->statement, "%s\n", line);
+    run_statement(repl, false);
+}
+
+void run_repl(Session *session) {
+    Repl repl = {session, &session->interpreter};
+    session->at_prompt = true;
+    editor_start(repl.interpreter, &repl.statement);
+    history_load(session->context);
+    if (!session->options->quiet)
+        (void)fputs("pfa " PACKAGE_VERSION
+                    ". Type help for the topics, ?name for a function, and Ctrl-D to leave.\n",
+                    stderr);
+    while (!repl.interpreter->exiting) {
+        alarm_clear();
+        char *line = repl.next_line ? TAKE(repl.next_line) : editor_read();
+        alarm_clear();
+        if (line) {
+            take_line(&repl, line);
+        } else {
+            (void)fputc('\n', stderr);
+            if (repl.statement.length == 0)
+                break;
+            run_statement(&repl, true);
+        }
+        free(line);
+    }
+    free(repl.next_line);
+    text_clear(&repl.statement);
+}

@@ -1,0 +1,193 @@
+#include "lang/front/session.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+#include "lang/front/progress.h"
+#include "lang/show/show.h"
+#include "runtime/base/number_text.h"
+
+#define TOPIC(name) extern const Topic name;
+#include "lang/builtins/topics.def"
+#undef TOPIC
+
+static const Topic *const topics[] = {
+#define TOPIC(name) &(name),
+#include "lang/builtins/topics.def"
+#undef TOPIC
+    NULL};
+
+extern const char *const stdlib_sources[][2];
+
+enum { MOST_REPEATS = 5 };
+
+bool wants_colour(int descriptor) {
+    const char *refusal = getenv("NO_COLOR");
+    const char *terminal = getenv("TERM");
+    return isatty(descriptor) && !(refusal && refusal[0]) && !(terminal && strcmp(terminal, "dumb") == 0);
+}
+
+static bool refuse_output(Context *context) {
+    int cause = errno;
+    clearerr(stdout);
+    return keep_going(context) && fail(context, "cannot write to standard output: %s", strerror(cause));
+}
+
+static bool write_output(void *data, Context *context, const char *text, size_t length) {
+    (void)data;
+    progress_pause();
+    bool written = fwrite(text, 1, length, stdout) == length && !ferror(stdout);
+    progress_resume();
+    return written || refuse_output(context);
+}
+
+// Standard output goes first, so that the two stay in order where they meet.
+static void write_message(const Text *text) {
+    progress_pause();
+    (void)fflush(stdout);
+    (void)fputs(text_string(text), stderr);
+    progress_resume();
+}
+
+static void append_approximation(Text *text, Number number) {
+    if (!strchr(text_string(text), '/') && !strstr(text_string(text), "…"))
+        return;
+    bool colour = wants_colour(STDOUT_FILENO);
+    double narrow = number_to_double(number);
+    text_append(text, colour ? "\033[2m  ≈ " : "  ≈ ");
+    if (isnormal(narrow))
+        text_printf(text, "%.6g", narrow);
+    else
+        number_append(text, number_to_float(number), STYLE_SHOWN);
+    text_append(text, colour ? "\033[0m" : "");
+}
+
+static bool echo(void *data, Context *context, Value value) {
+    Session *session = data;
+    bool shortens = session->at_prompt && isatty(STDOUT_FILENO);
+    if (session->at_prompt) {
+        Global *answer = scope_global(context, session->interpreter.scope, "ans");
+        if (!answer)
+            return false;
+        global_assign(answer, value_copy(value));
+    }
+    SCOPED(Text) text = {0};
+    if (!show_value(context, &text, value, shortens ? SHOW_TERMINAL : SHOW_ECHOED))
+        return false;
+    if (shortens && value.type == VALUE_RATIONAL)
+        append_approximation(&text, value_number(value));
+    text_append_char(&text, '\n');
+    return interpreter_print(&session->interpreter, &text);
+}
+
+// The first places to warn are counted; any after those are not held back.
+static size_t count_repeat(Session *session, Place place) {
+    for (Repeats *repeats = session->repeats; repeats < session->repeats + COUNTED_PLACES; repeats++) {
+        if (repeats->count == 0)
+            repeats->place = place;
+        if (repeats->place.source == place.source && repeats->place.span.start == place.span.start &&
+            repeats->place.span.end == place.span.end)
+            return ++repeats->count;
+    }
+    return 1;
+}
+
+static void report(void *data, MessageKind kind, Place place, const char *message) {
+    Session *session = data;
+    if (session->options->quiet)
+        return;
+    if (kind == MESSAGE_PROGRESS) {
+        progress_report(message);
+        return;
+    }
+    size_t count = kind == MESSAGE_WARNING ? count_repeat(session, place) : 1;
+    if (count > MOST_REPEATS + 1)
+        return;
+    Diagnostic diagnostic = {kind == MESSAGE_NOTE ? SEVERITY_NOTE : SEVERITY_WARNING, place, message,
+                             .colour = wants_colour(STDERR_FILENO)};
+    if (count > MOST_REPEATS) {
+        diagnostic.severity = SEVERITY_NOTE;
+        diagnostic.message = "further warnings from this place are not shown";
+    }
+    SCOPED(Text) text = {0};
+    diagnostic_append(&text, &diagnostic);
+    write_message(&text);
+}
+
+static void raise_alarm(int signal_number) {
+    alarm_raise(signal_number == SIGINT ? ALARM_INTERRUPT : ALARM_TIMEOUT);
+}
+
+// Neither restarts a system call, so a wait for input ends too. A job that was started deaf to Ctrl-C stays
+// so.
+static void catch_signals(void) {
+    struct sigaction action = {.sa_handler = raise_alarm};
+    struct sigaction before;
+    sigaction(SIGALRM, &action, NULL);
+    if (sigaction(SIGINT, NULL, &before) == 0 && (before.sa_handler != SIG_IGN || isatty(STDIN_FILENO)))
+        sigaction(SIGINT, &action, NULL);
+}
+
+// 0 stops the timer.
+static void set_timer(double seconds) {
+    int64_t microseconds = (int64_t)ceil(fmin(seconds, 1e9) * 1e6);
+    setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {microseconds / 1000000, microseconds % 1000000}},
+              NULL);
+}
+
+static Value list_arguments(Context *context, char **arguments) {
+    Value list = list_value(context);
+    for (; *arguments; arguments++)
+        list_add(context, &list, checked_string_value(context, *arguments, "an argument"));
+    return list;
+}
+
+bool session_start(Session *session, Context *context, const Options *options) {
+    *session = (Session){.context = context, .options = options};
+    catch_signals();
+    Console console = {write_output, echo, session, report, session};
+    return interpreter_start(&session->interpreter, context, console, topics, stdlib_sources) &&
+           interpreter_provide(&session->interpreter, "args", list_arguments(context, options->arguments));
+}
+
+// The error may be that memory ran out, so the limit is lifted while its text is made.
+void session_report_error(Session *session) {
+    size_t limit = memory_limit();
+    memory_set_limit(SIZE_MAX);
+    SCOPED(Text) text = {0};
+    if (session->at_prompt && session->context->error.kind == ERROR_INTERRUPT)
+        text_append(&text, "\ninterrupted; your variables are kept\n");
+    else
+        interpreter_append_error(&session->interpreter, &text, wants_colour(STDERR_FILENO));
+    write_message(&text);
+    memory_set_limit(limit);
+    interpreter_clear_error(&session->interpreter);
+}
+
+bool session_run(Session *session, Program *program) {
+    if (program) {
+        memset(session->repeats, 0, sizeof session->repeats);
+        progress_begin(session->at_prompt && !session->options->quiet);
+        set_timer(session->options->timeout);
+        value_release(program_run(&session->interpreter, program, true));
+        set_timer(0);
+        progress_end();
+    }
+    return session_finish(session);
+}
+
+bool session_finish(Session *session) {
+    Context *context = session->context;
+    if (session->interpreter.exiting)
+        interpreter_clear_error(&session->interpreter);
+    if (fflush(stdout) != 0 || ferror(stdout))
+        refuse_output(context);
+    bool succeeded = !context_failed(context);
+    if (!succeeded)
+        session_report_error(session);
+    return succeeded;
+}
