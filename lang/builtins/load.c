@@ -1,0 +1,151 @@
+#include "lang/builtins/file_options.h"
+#include "lang/builtins/json_file.h"
+#include "lang/builtins/literal_file.h"
+#include "lang/builtins/table_file.h"
+#include "runtime/formats/arpa.h"
+#include "runtime/formats/counted_words.h"
+#include "runtime/formats/csv.h"
+#include "runtime/formats/fasta.h"
+#include "runtime/formats/jflap.h"
+#include "runtime/formats/pautomac.h"
+#include "runtime/formats/word_list.h"
+
+static bool open_file(Call *call, int index, LineReader *lines) {
+    const char *encoding = is_given(call, LOAD_ENCODING) ? call->arguments[LOAD_ENCODING].string->text : NULL;
+    if (line_reader_open(call->context, lines, call->arguments[index].string->text, encoding))
+        return true;
+    blame(call, index);
+    return false;
+}
+
+static Value load_rows(Call *call, LineReader *lines, Format format) {
+    RowOptions options = {0};
+    SCOPED(Names) *alphabet = is_given(call, LOAD_ALPHABET) ? argument_alphabet(call, LOAD_ALPHABET) : NULL;
+    if (context_failed(call->context) || !read_row_options(call, &options))
+        return FAILED;
+    options.alphabet = alphabet;
+    char separator = format == FORMAT_CSV ? ',' : '\t';
+    if (is_true_argument(call, LOAD_TABLE))
+        return load_table_file(call->context, lines, &options, separator);
+    return sample_value(format == FORMAT_WORDS ? read_word_list(call->context, lines, &options)
+                                               : read_csv_sample(call->context, lines, &options, separator));
+}
+
+static Value load_pautomac(Context *context, LineReader *lines) {
+    Slice fields[1];
+    line_reader_rewind(lines);
+    bool has_line = line_reader_next_filled(lines);
+    if (has_line && slice_has(lines->line, ':'))
+        return machine_value(read_pautomac_model(context, lines));
+    if (!has_line || slice_split(lines->line, fields, 1) != 1)
+        return sample_value(read_counted_words(context, lines, false));
+    SCOPED_MEMORY FloatVector solution = {0};
+    return read_pautomac_solution(context, lines, &solution)
+               ? floats_list(context, solution.items, solution.count)
+               : FAILED;
+}
+
+static Value load_att(Call *call, LineReader *lines) {
+    static const char *const sides[] = {"input", "output", NULL};
+    SCOPED(LineReader) symbols = {0};
+    AttOptions options = {.symbols = is_given(call, LOAD_SYMBOLS) ? &symbols : NULL};
+    if (is_given(call, LOAD_SIDE))
+        options.side = argument_choice(call, LOAD_SIDE, sides) == 0 ? SIDE_INPUT : SIDE_OUTPUT;
+    if (context_failed(call->context) || !argument_scale(call, LOAD_WEIGHTS, &options.scale) ||
+        (options.symbols && !open_file(call, LOAD_SYMBOLS, &symbols)))
+        return FAILED;
+    return machine_value(read_att(call->context, lines, &options));
+}
+
+static Value load_as(Call *call, LineReader *lines, Format format) {
+    Context *context = call->context;
+    switch (format) {
+    case FORMAT_PFA: return load_literal_file(call->interpreter, lines);
+    case FORMAT_JSON: return load_json_file(context, lines);
+    case FORMAT_FEATURES: return load_feature_file(context, lines);
+    case FORMAT_PAUTOMAC: return load_pautomac(context, lines);
+    case FORMAT_ABBADINGO: return sample_value(read_counted_words(context, lines, true));
+    case FORMAT_ATT: return load_att(call, lines);
+    case FORMAT_ARPA: return machine_value(read_arpa(context, lines));
+    case FORMAT_JFLAP: return machine_value(read_jflap(context, lines));
+    case FORMAT_FASTA: return sample_value(read_fasta(context, lines));
+    case FORMAT_TEXT: return text_value(context, &lines->text);
+    default: return load_rows(call, lines, format);
+    }
+}
+
+// An option that only one format has says as much as the contents do.
+static bool choose_format(Call *call, LineReader *lines, Format *format) {
+    const char *path = call->arguments[LOAD_PATH].string->text;
+    Format named = format_of_path(path);
+    Format implied = format_implied_by_options(call);
+    if (implied == FORMAT_UNKNOWN)
+        return detect_format(call->context, lines, path, format);
+    *format = named == FORMAT_UNKNOWN ? implied : named;
+    // Where nothing separates the cells, a comma is only a separator if the name says so.
+    if (*format == FORMAT_CSV && named == FORMAT_UNKNOWN && slice_has(slice_of_text(&lines->text), '\t'))
+        *format = FORMAT_TSV;
+    return true;
+}
+
+static Value builtin_load(Call *call) {
+    Format format = FORMAT_UNKNOWN;
+    if (!argument_format(call, LOAD_FORMAT, &format))
+        return FAILED;
+    Format named =
+        format == FORMAT_UNKNOWN ? format_of_path(call->arguments[LOAD_PATH].string->text) : format;
+    if (is_picture_format(named)) {
+        fail(call->context, "a picture, such as \"%s\", can be saved but not loaded", format_names[named]);
+        return HINT(call->context, "format: \"text\" gives a text file as a string");
+    }
+    SCOPED(LineReader) lines = {0};
+    bool is_guessed = named == FORMAT_UNKNOWN;
+    if (!open_file(call, LOAD_PATH, &lines) ||
+        (format == FORMAT_UNKNOWN && !choose_format(call, &lines, &format)) ||
+        !check_load_options(call, format))
+        return FAILED;
+    Value value = load_as(call, &lines, format);
+    if (is_failed(value) && is_guessed && format != FORMAT_WORDS && call->context->error.kind == ERROR_INPUT)
+        return HINT(call->context,
+                    "the file was read as format: \"%s\"; for a list of words, say format: \"words\"",
+                    format_names[format]);
+    return value;
+}
+
+enum { TAKES_COLUMN = TAKES_STRING | TAKES_POSITIVE };
+
+static const Builtin builtins[] = {
+    {"load",
+     builtin_load,
+     {{"path", TAKES_STRING},
+      {"format", TAKES_STRING, OPTIONAL},
+      {"encoding", TAKES_STRING, OPTIONAL},
+      {"split", TAKES_STRING, OPTIONAL},
+      {"alphabet", TAKES_ALPHABET, OPTIONAL},
+      {"empty", TAKES_BOOLEAN, OPTIONAL},
+      {"word", TAKES_COLUMN, OPTIONAL},
+      {"count", TAKES_COLUMN | TAKES_BOOLEAN, OPTIONAL},
+      {"label", TAKES_COLUMN | TAKES_BOOLEAN, OPTIONAL},
+      {"group", TAKES_COLUMN, OPTIONAL},
+      {"table", TAKES_BOOLEAN, OPTIONAL},
+      {"header", TAKES_BOOLEAN, OPTIONAL},
+      {"skip", TAKES_COUNT, OPTIONAL},
+      {"separator", TAKES_STRING, OPTIONAL},
+      {"decimal", TAKES_STRING, OPTIONAL},
+      {"weights", TAKES_STRING, OPTIONAL},
+      {"symbols", TAKES_STRING, OPTIONAL},
+      {"side", TAKES_STRING, OPTIONAL}},
+     "Reads a sample, an automaton or a table from a file, and never runs code. The name and the contents "
+     "choose the "
+     "format unless it is given: \"words\", \"csv\", \"tsv\", \"features\", \"pautomac\", \"abbadingo\", "
+     "\"fasta\", "
+     "\"pfa\", \"json\", \"att\", \"arpa\", \"jflap\" or \"text\". \"-\" is standard input, and gzip is "
+     "unpacked. "
+     "For words and CSV, word:, count:, label: and group: pick columns by name or by number from 1, and "
+     "table: true "
+     "gives a table. weights:, symbols: and side: are for OpenFst text.",
+     "save(\"ab\\t3\\nb\\t1\\n\", \"words.txt\")\n"
+     "counts(load(\"words.txt\"))  #=> {ab: 3, b: 1}"},
+};
+
+const Topic load_topic = {"Loading files", SECTION_FILES, BUILTINS(builtins)};

@@ -1,0 +1,120 @@
+#include "lang/builtins/table_file.h"
+
+#include "runtime/base/unicode.h"
+#include "runtime/formats/csv.h"
+#include "runtime/formats/feature_chart.h"
+#include "runtime/formats/speller.h"
+#include "runtime/formats/table_reader.h"
+
+// A text that repeats the cell above it, as labels do, shares that cell's string.
+static Value text_cell(Context *context, Slice text, Value above, Text *scratch) {
+    if (above.type == VALUE_STRING && slice_equal(text, (Slice){above.string->text, above.string->length}))
+        return value_copy(above);
+    text_truncate(scratch, 0);
+    return unicode_append_normalized(context, scratch, text.text, text.length) ? text_value(context, scratch)
+                                                                               : FAILED;
+}
+
+static Value read_cell(Context *context, TableReader *reader, size_t column, Value above, Text *scratch) {
+    Field field;
+    if (!table_reader_field(reader, column, &field))
+        return FAILED;
+    switch (field.kind) {
+    case FIELD_EMPTY: return NIL;
+    case FIELD_BOOLEAN: return boolean_value(field.boolean);
+    case FIELD_NUMBER: return number_value_taking(context, field.number);
+    case FIELD_TEXT: break;
+    }
+    return text_cell(context, field.text, above, scratch);
+}
+
+Value load_table_file(Context *context, LineReader *lines, const RowOptions *options, char usual_separator) {
+    SCOPED(TableReader) reader = {0};
+    SCOPED(Text) scratch = {0};
+    if (!table_reader_open(context, &reader, lines, options, usual_separator))
+        return FAILED;
+    SCOPED(Value) table = table_value(context, reader.row_names, reader.row_count, reader.columns);
+    for (size_t row = 0; !is_failed(table) && row < reader.row_count; row++) {
+        if (!table_reader_next(&reader))
+            return FAILED;
+        for (size_t column = 0; column < names_count(reader.columns); column++) {
+            Value above = row > 0 ? table_cell(table.table, row - 1, column) : NIL;
+            if (!table_put(context, &table, row, column,
+                           read_cell(context, &reader, column, above, &scratch)))
+                return FAILED;
+        }
+    }
+    return value_take(&table);
+}
+
+Value load_feature_file(Context *context, LineReader *lines) {
+    SCOPED(FeatureChart) chart = {0};
+    if (!read_feature_chart(context, lines, &chart))
+        return FAILED;
+    size_t width = names_count(chart.features);
+    SCOPED(Value) table = table_value(context, chart.segments, names_count(chart.segments), chart.features);
+    for (size_t i = 0; i < chart.values.length; i++)
+        if (!table_put(context, &table, i / width, i % width,
+                       string_value_sized(context, chart.values.bytes + i, 1)))
+            return FAILED;
+    return value_take(&table);
+}
+
+static bool append_cell(Context *context, Text *out, Value cell) {
+    if (is_text(cell)) {
+        Slice text = {cell.string->text, cell.string->length};
+        return csv_append_text(context, out, text, looks_like_value(text));
+    }
+    if (is_number(cell))
+        csv_append_number(out, value_number(cell));
+    else if (cell.type == VALUE_BOOLEAN)
+        text_append(out, cell.boolean ? "true" : "false");
+    else if (!is_nil(cell))
+        return fail(context, "a cell of CSV cannot hold %s", type_phrase(cell).text) ||
+               hint(context, "turn it into text with str() or join()");
+    return true;
+}
+
+static bool write_header(Context *context, Text *out, const Table *table, char separator) {
+    if (table_column_count(table) == 0)
+        return fail(context, "a table with no columns has no header to write");
+    for (uint32_t column = 0; column < table_column_count(table); column++) {
+        Slice title = slice_of(names_text(table->columns, column));
+        if (title.length == 0)
+            return fail(context, "an empty title would not be read back as a column's name") ||
+                   hint_json(context);
+        text_append_repeated(out, separator, column > 0 || table->rows);
+        if (!csv_append_text(context, out, title, slice_starts_with(title, "#")))
+            return false;
+    }
+    text_append_char(out, '\n');
+    return true;
+}
+
+static bool write_row(Context *context, Text *out, const Table *table, size_t row, char separator) {
+    if (table->rows &&
+        !csv_append_text(context, out, slice_of(names_text(table->rows, (uint32_t)row)), false))
+        return false;
+    bool is_blank_row = table->rows == NULL;
+    for (size_t column = 0; column < table_column_count(table); column++) {
+        Value cell = table_cell(table, row, column);
+        text_append_repeated(out, separator, column > 0 || table->rows);
+        is_blank_row &=
+            is_nil(cell) || (is_text(cell) && cell.string->length == 0 && table_column_count(table) > 1);
+        if (!append_cell(context, out, cell))
+            return false;
+    }
+    if (is_blank_row)
+        warn(context, "row %zu holds nothing, so load will take it for a blank line", row);
+    text_append_char(out, '\n');
+    return true;
+}
+
+bool write_table_file(Context *context, OutputFile *output, const Table *table, char separator) {
+    if (!write_header(context, &output->text, table, separator))
+        return false;
+    for (size_t row = 0; row < table->row_count; row++)
+        if (!write_row(context, &output->text, table, row, separator) || !output_flush(context, output))
+            return false;
+    return true;
+}

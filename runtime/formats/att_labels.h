@@ -1,0 +1,23 @@
+// Turns the labels of an AT&T file into symbols, through a symbol table if there is one.
+#pragma once
+
+#include "runtime/formats/line_reader.h"
+#include "runtime/model/word.h"
+
+// One that is all zeros has no table.
+typedef struct {
+    Names *alphabet;     // In the table's order, or else as met.
+    KeyTable labels;     // As the file spells them.
+    IndexVector symbols; // For each of those its symbol, or EMPTY_MOVE.
+    KeyTable numbers;    // The table's, in the order of `labels`.
+    const char *table_name;
+    bool by_number; // Set by the caller if the file's labels are the table's numbers.
+} AttLabels;
+
+// Lines of `symbol number`, in which the number 0 is the empty move.
+bool att_labels_read_table(Context *context, AttLabels *labels, LineReader *table);
+
+// A symbol, EMPTY_MOVE, or NO_INDEX after an error.
+Symbol att_labels_find(Context *context, AttLabels *labels, Slice label);
+
+void att_labels_clear(AttLabels *labels);

@@ -1,0 +1,41 @@
+// The lines of an AT&T file, and what one pass over all of them shows.
+#pragma once
+
+#include "runtime/formats/line_reader.h"
+
+enum { ATT_MOST_FIELDS = 5 };
+
+#define ATT_EMPTY_MOVE "@0@"
+#define ATT_SPACE "@_SPACE_@"
+
+typedef struct {
+    Slice fields[ATT_MOST_FIELDS];
+    size_t count; // It may be more than there is room for.
+} AttLine;
+
+// Moves to the next line that is not blank.
+bool att_next_line(LineReader *lines, AttLine *line);
+
+bool att_is_empty_move(Slice label);
+
+typedef struct {
+    size_t lines;
+    size_t first_with[ATT_MOST_FIELDS + 2]; // The first line with that many fields, or with more; or 0.
+    size_t arcs, finals;
+    size_t misfits; // Lines with too many fields, or with states that are not numbers.
+    size_t largest_state;
+    size_t named_labels; // Arcs whose first label is not a whole number.
+    size_t final_weights, real_weights, last_weight_line;
+    bool has_zero_label, has_tabs;
+
+    // Of the arcs with four fields.
+    size_t unequal_line; // The first whose last two fields differ.
+    bool fourth_has_text, fourth_has_decimal, fourth_varies;
+} AttSurvey;
+
+AttSurvey att_survey(LineReader *lines);
+
+typedef enum { ATT_UNLIKELY, ATT_POSSIBLE, ATT_LIKELY } AttLikeness;
+
+// Short words of numbers look like arcs too.
+AttLikeness att_likeness(LineReader *lines);

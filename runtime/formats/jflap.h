@@ -1,0 +1,12 @@
+// JFLAP's finite automata: XML with a <state> for each state and a <transition> for each arc.
+#pragma once
+
+#include "runtime/formats/line_reader.h"
+#include "runtime/formats/output_file.h"
+#include "runtime/model/automaton.h"
+
+// An arc that reads several characters gets states of its own between them.
+Automaton *read_jflap(Context *context, LineReader *lines);
+
+// Each symbol must be one character. A start is added unless there is just one.
+bool write_jflap(Context *context, OutputFile *output, const Automaton *acceptor);
