@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "runtime/algebra/span/basis.h"
+#include "runtime/algebra/span/echelon.h"
 #include "runtime/algebra/span/modular.h"
 #include "runtime/base/rational.h"
 
@@ -11,14 +11,14 @@
 
 // The reduced basis modulo the product of the primes so far.
 typedef struct {
-    Basis basis;
+    Echelon basis;
     VECTOR(fmpz) residues;
     fmpz_t modulus;
     size_t prime_count;
 } Lifting;
 
 static void lifting_clear(Lifting *lifting) {
-    basis_clear(&lifting->basis);
+    echelon_clear(&lifting->basis);
     for (size_t i = 0; i < lifting->residues.count; i++)
         fmpz_clear(&lifting->residues.items[i]);
     release(lifting->residues.items);
@@ -30,7 +30,7 @@ static void lifting_clear(Lifting *lifting) {
 DEFINE_SCOPED_VALUE(Lifting, lifting_clear)
 
 // The rows' columns, without values, in the order of their pivots.
-static bool take_pattern(Context *context, const ModularSpan *span, Basis *pattern) {
+static bool take_pattern(Context *context, const ModularSpan *span, Echelon *pattern) {
     bool going = vector_push(context, &pattern->starts, 0) && vector_reserve(context, &pattern->columns, 1);
     for (uint32_t column = 0; going && column < span->model->state_count; column++) {
         if (span->row_of[column] == NO_INDEX)
@@ -43,16 +43,16 @@ static bool take_pattern(Context *context, const ModularSpan *span, Basis *patte
     return going;
 }
 
-static bool same_pattern(const Basis *a, const Basis *b) {
+static bool same_pattern(const Echelon *a, const Echelon *b) {
     return a->starts.count == b->starts.count && a->columns.count == b->columns.count &&
            memcmp(a->starts.items, b->starts.items, a->starts.count * sizeof(size_t)) == 0 &&
            memcmp(a->columns.items, b->columns.items, a->columns.count * sizeof(uint32_t)) == 0;
 }
 
-static bool start_afresh(Context *context, Lifting *lifting, Basis *pattern) {
+static bool start_afresh(Context *context, Lifting *lifting, Echelon *pattern) {
     lifting_clear(lifting);
     lifting->basis = *pattern;
-    *pattern = (Basis){0};
+    *pattern = (Echelon){0};
     size_t count = lifting->basis.columns.count;
     lifting->basis.values = numbers_create(context, count);
     lifting->residues.items = ALLOCATE(context, count, fmpz);
@@ -63,13 +63,13 @@ static bool start_afresh(Context *context, Lifting *lifting, Basis *pattern) {
 
 // Only finitely many primes give a wrong pattern, so starting again whenever it changes comes to an end.
 static bool add_prime(Context *context, Lifting *lifting, ModularSpan *span) {
-    SCOPED(Basis) pattern = {0};
+    SCOPED(Echelon) pattern = {0};
     if (!modular_span_reduce(context, span) || !take_pattern(context, span, &pattern) ||
         ((lifting->prime_count == 0 || !same_pattern(&pattern, &lifting->basis)) &&
          !start_afresh(context, lifting, &pattern)))
         return false;
     fmpz *residue = lifting->residues.items;
-    for (uint32_t i = 0; i < basis_rank(&lifting->basis); i++) {
+    for (uint32_t i = 0; i < echelon_rank(&lifting->basis); i++) {
         uint32_t pivot = lifting->basis.columns.items[lifting->basis.starts.items[i]];
         RowExtent row = span->rows.items[span->row_of[pivot]];
         for (size_t entry = row.begin; entry < row.end; entry++, residue++)
@@ -110,7 +110,7 @@ static Automaton *lift(Context *context, ModularSpan *span, bool keeps_sums) {
         if (!add_prime(context, &lifting, span))
             return NULL;
         Automaton *projected = is_worth_reading(&lifting) && read_fractions(context, &lifting)
-                                   ? basis_project(context, &lifting.basis, model, keeps_sums)
+                                   ? echelon_project(context, &lifting.basis, model, keeps_sums)
                                    : NULL;
         if (projected || context_failed(context))
             return projected;

@@ -7,7 +7,7 @@
 #include "runtime/model/automaton.h"
 
 // An equal model whose forward vectors span its whole space: the model itself if they do already.
-// See basis_project() for `keeps_sums`.
+// See echelon_project() for `keeps_sums`.
 Automaton *exact_forward_reduce(Context *context, const Automaton *model, bool keeps_sums);
 
 // Both that a word's weight is not 0 and that there is no such word are certain. The word is the first,

@@ -1,6 +1,6 @@
 #include "runtime/algebra/span/floating.h"
 
-#include "runtime/algebra/span/basis.h"
+#include "runtime/algebra/span/echelon.h"
 #include "runtime/algebra/subsets.h"
 #include "runtime/algebra/weight_classes.h"
 
@@ -227,7 +227,7 @@ static bool clear_later_pivots(Context *context, FloatSpan *span) {
     return true;
 }
 
-static bool take_basis(Context *context, const FloatSpan *span, Basis *basis) {
+static bool take_basis(Context *context, const FloatSpan *span, Echelon *basis) {
     size_t count = 0;
     for (size_t i = 0; i < span->rows.count; i++)
         count += span->rows.items[i].end - span->rows.items[i].begin;
@@ -248,12 +248,12 @@ static bool take_basis(Context *context, const FloatSpan *span, Basis *basis) {
 
 Automaton *float_forward_reduce(Context *context, const Automaton *model, double tolerance, bool keeps_sums) {
     SCOPED(FloatSpan) span = {model, tolerance};
-    SCOPED(Basis) basis = {0};
+    SCOPED(Echelon) basis = {0};
     if (!search(context, &span))
         return NULL;
     if (span.rows.count == model->state_count)
         return automaton_retain(model);
     if (!clear_later_pivots(context, &span) || !take_basis(context, &span, &basis))
         return NULL;
-    return basis_project(context, &basis, model, keeps_sums);
+    return echelon_project(context, &basis, model, keeps_sums);
 }

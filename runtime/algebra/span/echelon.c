@@ -1,4 +1,4 @@
-#include "runtime/algebra/span/basis.h"
+#include "runtime/algebra/span/echelon.h"
 
 #include "runtime/algebra/subsets.h"
 #include "runtime/algebra/weight_classes.h"
@@ -7,15 +7,15 @@
 // Scaling a float row by a smaller sum would magnify its rounding too much.
 static const double SMALLEST_FLOAT_SUM = 1e-3;
 
-void basis_clear(Basis *basis) {
+void echelon_clear(Echelon *basis) {
     release(basis->starts.items);
     release(basis->columns.items);
     numbers_free(basis->values);
-    *basis = (Basis){0};
+    *basis = (Echelon){0};
 }
 
 typedef struct {
-    const Basis *basis;
+    const Echelon *basis;
     const Automaton *model;
     Builder builder;
     Subsets subsets;
@@ -57,15 +57,15 @@ static void add_to_column(Projection *projection, uint32_t column, Number a, Num
 }
 
 static bool prepare(Context *context, Projection *projection, bool keeps_sums) {
-    const Basis *basis = projection->basis;
+    const Echelon *basis = projection->basis;
     uint32_t width = projection->model->state_count;
     projection->row_of = indices_filled(context, width, NO_INDEX);
-    projection->scales = numbers_create(context, basis_rank(basis));
+    projection->scales = numbers_create(context, echelon_rank(basis));
     projection->sums = numbers_create(context, width);
     projection->is_used = ALLOCATE(context, width, bool);
     if (!projection->row_of || !projection->scales || !projection->sums || !projection->is_used)
         return false;
-    for (uint32_t row = 0; row < basis_rank(basis); row++) {
+    for (uint32_t row = 0; row < echelon_rank(basis); row++) {
         size_t begin = basis->starts.items[row];
         projection->row_of[basis->columns.items[begin]] = row;
         SCOPED_NUMBER Number sum = numbers_sum(basis->values + begin, basis->starts.items[row + 1] - begin);
@@ -78,7 +78,7 @@ static bool prepare(Context *context, Projection *projection, bool keeps_sums) {
 }
 
 static void subtract_row(Projection *projection, uint32_t row, Number coordinate) {
-    const Basis *basis = projection->basis;
+    const Echelon *basis = projection->basis;
     SCOPED_NUMBER Number factor = number_negate(coordinate);
     for (size_t entry = basis->starts.items[row]; entry < basis->starts.items[row + 1]; entry++)
         add_to_column(projection, basis->columns.items[entry], factor, basis->values[entry]);
@@ -117,7 +117,7 @@ static bool add_coordinates(Context *context, Projection *projection, State sour
 }
 
 static bool add_stop(Context *context, Projection *projection, uint32_t row) {
-    const Basis *basis = projection->basis;
+    const Echelon *basis = projection->basis;
     SCOPED_NUMBER Number stop = {0};
     for (size_t entry = basis->starts.items[row]; entry < basis->starts.items[row + 1]; entry++)
         add_product(&stop, basis->values[entry],
@@ -127,7 +127,7 @@ static bool add_stop(Context *context, Projection *projection, uint32_t row) {
 }
 
 static bool add_arcs(Context *context, Projection *projection, uint32_t row) {
-    const Basis *basis = projection->basis;
+    const Echelon *basis = projection->basis;
     const Automaton *model = projection->model;
     size_t begin = basis->starts.items[row];
     StateSet support = {basis->columns.items + begin, basis->starts.items[row + 1] - begin};
@@ -145,14 +145,14 @@ static bool add_arcs(Context *context, Projection *projection, uint32_t row) {
     return going;
 }
 
-Automaton *basis_project(Context *context, const Basis *basis, const Automaton *model, bool keeps_sums) {
+Automaton *echelon_project(Context *context, const Echelon *basis, const Automaton *model, bool keeps_sums) {
     SCOPED(Projection) projection = {basis, model, {.weights = weight_kind_of(&model->machine)}};
     if (!prepare(context, &projection, keeps_sums))
         return NULL;
     for (uint32_t start = 0; start < model->start_count; start++)
         add_to_column(&projection, model->starts[start], start_weight(model, start), number_integer(1));
     bool going = add_coordinates(context, &projection, NO_INDEX, 0);
-    for (uint32_t row = 0; going && row < basis_rank(basis); row++)
+    for (uint32_t row = 0; going && row < echelon_rank(basis); row++)
         going = add_stop(context, &projection, row) && add_arcs(context, &projection, row);
     return keep_going(context) && going
                ? builder_finish(context, &projection.builder, model->machine.alphabet)

@@ -9,16 +9,16 @@ typedef struct {
     SizeVector starts;
     IndexVector columns;
     Number *values;
-} Basis;
+} Echelon;
 
-static inline uint32_t basis_rank(const Basis *basis) {
+static inline uint32_t echelon_rank(const Echelon *basis) {
     return basis->starts.count > 0 ? (uint32_t)basis->starts.count - 1 : 0;
 }
 
-void basis_clear(Basis *basis);
-DEFINE_SCOPED_VALUE(Basis, basis_clear)
+void echelon_clear(Echelon *basis);
+DEFINE_SCOPED_VALUE(Echelon, echelon_clear)
 
 // The equal model with one state for each row, which is scaled to sum to 1 where `keeps_sums` asks and that
 // can be done. In exact arithmetic this proves that the rows span every forward vector. If they do not, the
 // result is NULL with no error.
-Automaton *basis_project(Context *context, const Basis *basis, const Automaton *model, bool keeps_sums);
+Automaton *echelon_project(Context *context, const Echelon *basis, const Automaton *model, bool keeps_sums);

@@ -1,0 +1,129 @@
+// Regular expressions, and the operations that make one automaton of another.
+
+#include "lang/value/builtin.h"
+#include "runtime/algebra/complement.h"
+#include "runtime/algebra/determinize.h"
+#include "runtime/algebra/language.h"
+#include "runtime/algebra/minimize.h"
+#include "runtime/algebra/reduce.h"
+#include "runtime/algebra/regex/regex.h"
+#include "runtime/algebra/regular.h"
+
+// Applies the operation to the first argument, written out as an explicit automaton.
+static Value transform(Call *call, Automaton *(*operation)(Context *, const Automaton *)) {
+    SCOPED(Automaton) *automaton = machine_expand(call->context, call->arguments[0].machine);
+    return machine_value(automaton ? operation(call->context, automaton) : NULL);
+}
+
+static Value builtin_regex(Call *call) {
+    SCOPED(Names) *alphabet = is_given(call, 1) ? argument_alphabet(call, 1) : NULL;
+    if (is_given(call, 1) && alphabet == NULL)
+        return FAILED;
+    const String *text = call->arguments[0].string;
+    Automaton *acceptor = automaton_from_regex(call->context, text->text, text->length, alphabet);
+    return acceptor ? machine_value(acceptor) : blame(call, 0);
+}
+
+static Value builtin_to_regex(Call *call) {
+    SCOPED(Automaton) *acceptor = machine_expand(call->context, call->arguments[0].machine);
+    SCOPED(Text) text = {0};
+    if (acceptor == NULL || !automaton_append_regex(call->context, &text, acceptor))
+        return FAILED;
+    return text_value(call->context, &text);
+}
+
+static Value builtin_determinize(Call *call) {
+    return transform(call, automaton_determinize);
+}
+
+static Value builtin_minimize(Call *call) {
+    return transform(call, automaton_minimize);
+}
+
+static Value builtin_complete(Call *call) {
+    return transform(call, automaton_complete);
+}
+
+static Value builtin_trim(Call *call) {
+    return transform(call, automaton_prune);
+}
+
+static Value builtin_reverse(Call *call) {
+    return transform(call, automaton_reverse);
+}
+
+static Value builtin_star(Call *call) {
+    return transform(call, automaton_star);
+}
+
+static Value builtin_reduce(Call *call) {
+    return transform(call, automaton_reduce);
+}
+
+static Value builtin_concat(Call *call) {
+    SCOPED(Automaton) *first = machine_expand(call->context, call->arguments[0].machine);
+    SCOPED(Automaton) *second = first ? machine_expand(call->context, call->arguments[1].machine) : NULL;
+    return machine_value(second ? automaton_concatenate(call->context, first, second) : NULL);
+}
+
+static const Builtin builtins[] = {
+    {"regex",
+     builtin_regex,
+     {{"text", TAKES_STRING}, {"alphabet", TAKES_ALPHABET, OPTIONAL}},
+     "The acceptor of a regular expression. It knows | * + ? ( ) {m,n} [a-z] [^a] . and ε. Spaces only "
+     "separate "
+     "symbols, double quotes make one symbol of several characters, and a backslash makes a character plain. "
+     "With `alphabet:` symbols are read by longest match; the dot and [^ ] need it.",
+     "words(regex(\"a (b|c){1,2}\"), 2)  #=> [\"ab\", \"ac\"]\n"
+     "words(regex(\"[^a] a\", alphabet: [\"a\", \"ts\"]))  #=> [\"ts a\"]"},
+    {"to_regex",
+     builtin_to_regex,
+     {{"L", TAKES_ACCEPTOR}},
+     "A regular expression for the language, which `regex` reads back.",
+     "to_regex(dfa { start p;  p -a-> q;  q -b,c-> q;  final q })  #=> \"a[bc]*\""},
+    {"determinize",
+     builtin_determinize,
+     {{"L", TAKES_MACHINE}},
+     "An equal DFA, by the subset construction. The states of a small one are named after their sets.",
+     "states(determinize(nfa { start p;  p -a-> p;  p -a-> q;  final q }))  #=> [\"{p}\", \"{p,q}\"]"},
+    {"minimize",
+     builtin_minimize,
+     {{"A", TAKES_MACHINE}},
+     "The smallest DFA of an acceptor, with no dead state. It also merges the equal states of a "
+     "deterministic model.",
+     "len(states(minimize(regex(\"[ab]* a [ab]{3}\"))))  #=> 16"},
+    {"complete",
+     builtin_complete,
+     {{"L", TAKES_ACCEPTOR}},
+     "An equal DFA with an arc for every state and symbol. Those that were missing lead to a new state.",
+     "states(complete(dfa { start p;  p -a-> q;  final q }))  #=> [\"p\", \"q\", \"sink\"]"},
+    {"trim",
+     builtin_trim,
+     {{"A", TAKES_MACHINE}},
+     "Only the states that lie on an accepting path. A model that never stops keeps those that it can reach.",
+     "states(trim(dfa { start p;  p -a-> q;  p -b-> dead;  final q }))  #=> [\"p\", \"q\"]"},
+    {"reverse",
+     builtin_reverse,
+     {{"A", TAKES_MACHINE}},
+     "The automaton that reads each word backwards. For a PFA that is a `wfa`, which `normalize` makes a PFA "
+     "again.",
+     "reverse(regex(\"a b*\")) == regex(\"b* a\")  #=> true"},
+    {"concat",
+     builtin_concat,
+     {{"A", TAKES_MACHINE}, {"B", TAKES_MACHINE}},
+     "A word of A followed by a word of B. Weights multiply, and add up over the ways to cut a word.",
+     "words(concat(regex(\"a|b\"), regex(\"c?\")))  #=> [\"a\", \"b\", \"ac\", \"bc\"]"},
+    {"star",
+     builtin_star,
+     {{"A", TAKES_MACHINE}},
+     "Any number of words of A in a row. Weights multiply, and add up over the ways to cut a word.",
+     "words(star(regex(\"ab\")), 4)  #=> [\"\", \"ab\", \"abab\"]"},
+    {"reduce",
+     builtin_reduce,
+     {{"M", TAKES_MODEL}},
+     "An equal weighted automaton with the fewest states. Its weights may be negative.",
+     "M = pfa { start s;  s -a-> s : 1/2;  final s : 1/2 }\n"
+     "len(states(reduce(0.3 * M + 0.7 * M)))  #=> 1"},
+};
+
+const Topic acceptors_topic = {"Regular expressions and operations", SECTION_STRUCTURE, BUILTINS(builtins)};

@@ -1,0 +1,209 @@
+// State elimination: arcs carry terms, and a state goes by joining each arc into it with each arc out of it.
+
+#include "runtime/algebra/minimize.h"
+#include "runtime/algebra/regex/parse.h"
+#include "runtime/algebra/regex/regex.h"
+#include "runtime/algebra/regex/term.h"
+#include "runtime/algebra/trim.h"
+
+// With more states left than this, each sweep also takes those that are nearly the cheapest.
+enum { MOST_FOR_EXACT_ORDER = 200, SPARE_TRIAL_STATES = 64 };
+
+enum { OUT, IN };
+
+// Loops are kept apart, in their node. A removed edge has NO_TERM.
+typedef struct {
+    State ends[2];    // Its source and target.
+    uint32_t next[2]; // The edge before it out of that source, and into that target.
+    Term term;
+} Edge;
+
+typedef struct {
+    uint32_t newest[2];
+    double count[2], size[2];
+    Term loop;
+} Node;
+
+typedef struct {
+    Terms terms;
+    Node *nodes; // The states, a new start and a new end.
+    KeyTable pairs;
+    VECTOR(Edge) edges;
+    IndexVector remaining;
+    double total_size;
+} Graph;
+
+static void graph_clear(Graph *graph) {
+    terms_clear(&graph->terms);
+    release(graph->nodes);
+    key_table_clear(&graph->pairs);
+    release(graph->edges.items);
+    release(graph->remaining.items);
+}
+
+DEFINE_SCOPED_VALUE(Graph, graph_clear)
+
+// An empty move counts a little, so that a graph full of them meets the limit too.
+static double size_of(const Graph *graph, Term term) {
+    return term == NO_TERM ? 0 : fmax((double)graph->terms.facts.items[term].size, 0.25);
+}
+
+static void set_term(Graph *graph, Edge *edge, Term term) {
+    double growth = size_of(graph, term) - size_of(graph, edge->term);
+    for (int side = OUT; side <= IN; side++) {
+        graph->nodes[edge->ends[side]].count[side] += (term != NO_TERM) - (edge->term != NO_TERM);
+        graph->nodes[edge->ends[side]].size[side] += growth;
+    }
+    graph->total_size += growth;
+    edge->term = term;
+}
+
+static void set_loop(Graph *graph, Node *node, Term term) {
+    graph->total_size += size_of(graph, term) - size_of(graph, node->loop);
+    node->loop = term;
+}
+
+// Every edge will be part of the result, so their total is an early sign of its size. Writing may add a
+// count.
+static bool check_size(Context *context, const Graph *graph, Term term) {
+    if (graph->total_size <= REGEX_MAX_SYMBOLS && graph->terms.facts.items[term].depth < REGEX_MAX_DEPTH)
+        return keep_going(context) && !context_failed(context);
+    fail_limit(context,
+               "the regex of this acceptor would have more than %d symbols, or nest more than %d deep",
+               REGEX_MAX_SYMBOLS, REGEX_MAX_DEPTH);
+    return hint(
+        context,
+        "an expression can be exponentially larger than its automaton; `print` or `save` that instead");
+}
+
+static bool add_edge(Context *context, Graph *graph, State source, State target, Term term) {
+    Node *from = &graph->nodes[source];
+    Node *to = &graph->nodes[target];
+    if (source == target) {
+        set_loop(graph, from, term_choice(&graph->terms, from->loop, term));
+        return check_size(context, graph, from->loop);
+    }
+    uint32_t index = key_table_add(context, &graph->pairs, (State[]){source, target}, 2 * sizeof(State));
+    if (index == NO_INDEX)
+        return false;
+    if (index == graph->edges.count) {
+        if (!vector_push(context, &graph->edges,
+                         (Edge){{source, target}, {from->newest[OUT], to->newest[IN]}, NO_TERM}))
+            return false;
+        from->newest[OUT] = to->newest[IN] = index;
+    }
+    Edge *edge = &graph->edges.items[index];
+    set_term(graph, edge, term_choice(&graph->terms, edge->term, term));
+    return check_size(context, graph, edge->term);
+}
+
+static bool build_graph(Context *context, Graph *graph, const Automaton *acceptor) {
+    State start = acceptor->state_count;
+    graph->nodes = ALLOCATE(context, (size_t)start + 2, Node);
+    bool going = graph->nodes && terms_start(context, &graph->terms);
+    for (State state = 0; going && state < start + 2; state++)
+        graph->nodes[state] = (Node){{NO_INDEX, NO_INDEX}, .loop = NO_TERM};
+    for (uint32_t i = 0; going && i < acceptor->start_count; i++)
+        going = add_edge(context, graph, start, acceptor->starts[i], EMPTY_TERM);
+    for (State state = 0; going && state < acceptor->state_count; state++) {
+        going = vector_push(context, &graph->remaining, state) &&
+                (!acceptor->is_final[state] || add_edge(context, graph, state, start + 1, EMPTY_TERM));
+        FOR_EACH_ARC(arc, acceptor, state)
+            going = going && add_edge(context, graph, state, acceptor->targets[arc],
+                                      term_symbol(&graph->terms, acceptor->symbols[arc]));
+    }
+    return going;
+}
+
+typedef VECTOR(Edge) EdgeList;
+
+static bool take_edges(Context *context, Graph *graph, State state, int side, EdgeList *taken) {
+    for (uint32_t index = graph->nodes[state].newest[side]; index != NO_INDEX;
+         index = graph->edges.items[index].next[side]) {
+        Edge *edge = &graph->edges.items[index];
+        if (edge->term != NO_TERM && !vector_push(context, taken, *edge))
+            return false;
+        set_term(graph, edge, NO_TERM);
+    }
+    return true;
+}
+
+static bool eliminate(Context *context, Graph *graph, State state) {
+    SCOPED_MEMORY EdgeList entering = {0};
+    SCOPED_MEMORY EdgeList leaving = {0};
+    Node *node = &graph->nodes[state];
+    Term loop = node->loop == NO_TERM ? EMPTY_TERM : term_star(&graph->terms, node->loop);
+    set_loop(graph, node, NO_TERM);
+    bool going =
+        take_edges(context, graph, state, IN, &entering) && take_edges(context, graph, state, OUT, &leaving);
+    for (size_t i = 0; going && i < entering.count; i++) {
+        Term before = term_sequence(&graph->terms, entering.items[i].term, loop);
+        for (size_t j = 0; going && j < leaving.count; j++)
+            going = add_edge(context, graph, entering.items[i].ends[OUT], leaving.items[j].ends[IN],
+                             term_sequence(&graph->terms, before, leaving.items[j].term));
+    }
+    return going;
+}
+
+// How much the total size grows if the state goes.
+static double cost_of(const Graph *graph, State state) {
+    const Node *node = &graph->nodes[state];
+    return node->size[IN] * (node->count[OUT] - 1) + node->size[OUT] * (node->count[IN] - 1) +
+           size_of(graph, node->loop) * (node->count[IN] * node->count[OUT] - 1);
+}
+
+static bool eliminate_all(Context *context, Graph *graph) {
+    IndexVector *remaining = &graph->remaining;
+    for (double allowed = 0; remaining->count > 0;) {
+        double cheapest = INFINITY;
+        for (size_t i = 0; i < remaining->count; i++)
+            cheapest = fmin(cheapest, cost_of(graph, remaining->items[i]));
+        allowed = remaining->count > MOST_FOR_EXACT_ORDER ? fmax(cheapest, 1.1 * allowed + 0.25) : cheapest;
+        size_t kept = 0;
+        for (size_t i = 0; i < remaining->count; i++) {
+            if (cost_of(graph, remaining->items[i]) > allowed)
+                remaining->items[kept++] = remaining->items[i];
+            else if (!eliminate(context, graph, remaining->items[i]))
+                return false;
+        }
+        remaining->count = kept;
+    }
+    return true;
+}
+
+static bool append_by_elimination(Context *context, Text *text, const Automaton *trimmed) {
+    SCOPED(Graph) graph = {0};
+    if (!build_graph(context, &graph, trimmed) || !eliminate_all(context, &graph))
+        return false;
+    State ends[] = {trimmed->state_count, trimmed->state_count + 1};
+    uint32_t whole = key_table_find(&graph.pairs, ends, sizeof ends);
+    return terms_append(text, &graph.terms, whole == NO_INDEX ? NO_TERM : graph.edges.items[whole].term,
+                        trimmed->machine.alphabet);
+}
+
+// A trial that meets a limit leaves the text empty. Any other error is passed on.
+static bool try_form(Context *context, Context *trial, Text *text, const Automaton *form) {
+    if (form && append_by_elimination(trial, text, form))
+        return true;
+    text_clear(text);
+    return trial->error.kind == ERROR_LIMIT || context_adopt_error(context, trial);
+}
+
+bool automaton_append_regex(Context *context, Text *text, const Automaton *acceptor) {
+    SCOPED(Automaton) *trimmed = automaton_trim(context, acceptor);
+    if (trimmed == NULL)
+        return false;
+    Context first = context_silent(context, context->random);
+    Context second = first;
+    second.limits.max_states = 2 * (size_t)trimmed->state_count + SPARE_TRIAL_STATES;
+    SCOPED(Automaton) *minimal = automaton_minimize(&second, trimmed);
+    SCOPED(Text) direct = {0};
+    SCOPED(Text) from_minimal = {0};
+    if (!try_form(context, &second, &from_minimal, minimal) || !try_form(context, &first, &direct, trimmed))
+        return false;
+    if (direct.length == 0 && from_minimal.length == 0)
+        return context_adopt_error(context, &first);
+    bool is_direct = from_minimal.length == 0 || (direct.length > 0 && direct.length < from_minimal.length);
+    text_append(text, text_string(is_direct ? &direct : &from_minimal));
+    return text_check(context, text);
+}

@@ -1,0 +1,28 @@
+// The small parts of a regular expression: white space, symbols and classes, and errors that show their
+// place.
+#pragma once
+
+#include "runtime/algebra/regex/parse.h"
+
+typedef struct {
+    Context *context;
+    RegexTree *tree;
+    bool has_alphabet;
+    const char *text, *next, *end; // In NFC, and zero-terminated.
+    uint32_t open_groups;
+} RegexReader;
+
+// Records an error about the text at `place`. Returns false.
+bool regex_fail(const RegexReader *reader, const char *place, const char *format, ...) PRINTF_LIKE(3);
+
+// Skips white space, and gives the next byte, or 0 at the end.
+char regex_peek(RegexReader *reader);
+
+// Skips white space, and then the character if it is next.
+bool regex_accept(RegexReader *reader, char character);
+
+// Skips a sign such as ε if it is next, and is not the start of a declared symbol.
+bool regex_accept_sign(RegexReader *reader, const char *sign);
+
+// Reads one symbol, a class or a dot, and adds what it matches to the tree's symbols.
+bool regex_read_symbols(RegexReader *reader);

@@ -1,0 +1,16 @@
+// Between regular expressions and acceptors.
+#pragma once
+
+#include "runtime/model/automaton.h"
+
+enum { REGEX_MAX_SYMBOLS = 1000000 };
+
+// An NFA whose size is linear in the expression once its counts are written out (after Thompson 1968). A
+// small one has no empty moves. Without an alphabet, the symbols are those that occur, sorted.
+Automaton *automaton_from_regex(Context *context, const char *text, size_t length, const Names *alphabet);
+
+// Appends an expression that reads back as the same language, with the acceptor's alphabet or with none. It
+// eliminates states, the cheapest first (Delgado and Morais 2004), from the acceptor and from its minimal DFA
+// if that is small, and keeps the shorter. The result can be exponential: past REGEX_MAX_SYMBOLS it is an
+// error.
+bool automaton_append_regex(Context *context, Text *text, const Automaton *acceptor);

@@ -1,0 +1,183 @@
+// Writes a term with few parentheses, classes for single symbols, and counts for runs.
+
+#include <ctype.h>
+#include <string.h>
+
+#include "runtime/algebra/regex/parse.h"
+#include "runtime/algebra/regex/term.h"
+#include "runtime/base/unicode.h"
+
+enum { SHORTEST_COUNTED_RUN = 4, SHORTEST_RANGE = 4 };
+
+// What a term stands in, from the loosest to the tightest.
+typedef enum { IN_CHOICE, IN_SEQUENCE, IN_REPEAT } Setting;
+
+typedef struct {
+    Text *text;
+    const Terms *terms;
+    const Names *alphabet;
+} Writer;
+
+// Whether the symbol is one visible character that would not grow together with a neighbour.
+static bool stands_alone(const char *name, size_t length) {
+    char twice[64];
+    if (2 * length > sizeof twice || unicode_token_length(name, length) < length ||
+        iscntrl((unsigned char)name[0]))
+        return false;
+    memcpy(twice, name, length);
+    memcpy(twice + length, name, length);
+    return unicode_grapheme_length(twice, 2 * length) == length &&
+           (length == 1 || strcspn(name, REGEX_SPECIALS REGEX_CLASS_SPECIALS) == length);
+}
+
+static bool is_sign(const char *name) {
+    return strcmp(name, REGEX_EMPTY_WORD) == 0 || strcmp(name, REGEX_EMPTY_WORD_TOO) == 0 ||
+           strcmp(name, REGEX_NO_WORD) == 0;
+}
+
+static void write_symbol(Writer *writer, Symbol symbol, const char *specials) {
+    const char *name = names_text(writer->alphabet, symbol);
+    bool is_quoted = is_sign(name) || !stands_alone(name, names_length(writer->alphabet, symbol));
+    text_append(writer->text, is_quoted ? "\"" : "");
+    for (; *name; name++) {
+        if (strchr(is_quoted ? "\"\\" : specials, *name))
+            text_append_char(writer->text, '\\');
+        text_append_char(writer->text, *name);
+    }
+    text_append(writer->text, is_quoted ? "\"" : "");
+}
+
+// Where symbols may be long, two short ones must not be read as one.
+static void separate(Writer *writer) {
+    text_append(writer->text, writer->alphabet->has_long_names ? " " : "");
+}
+
+// The symbol's character if it is a letter or digit of ASCII, else 0.
+static int range_character(const Writer *writer, Symbol symbol) {
+    const unsigned char *name = (const unsigned char *)names_text(writer->alphabet, symbol);
+    return name[1] == '\0' && isalnum(name[0]) ? name[0] : 0;
+}
+
+static void write_class(Writer *writer, const Symbol *symbols, size_t count) {
+    if (count == 1) {
+        write_symbol(writer, symbols[0], REGEX_SPECIALS);
+        return;
+    }
+    text_append_char(writer->text, '[');
+    for (size_t i = 0; i < count; i++) {
+        int first = range_character(writer, symbols[i]);
+        size_t run = 1;
+        while (first && i + run < count && range_character(writer, symbols[i + run]) == first + (int)run)
+            run++;
+        if (i > 0)
+            separate(writer);
+        write_symbol(writer, symbols[i], REGEX_CLASS_SPECIALS "^");
+        if (run >= SHORTEST_RANGE) {
+            text_printf(writer->text, "-%c", first + (int)run - 1);
+            i += run - 1;
+        }
+    }
+    text_append_char(writer->text, ']');
+}
+
+// The operands of a chain of sequences or of choices, in order. A chain may be too long for recursion.
+static bool flatten(const Terms *terms, Term term, IndexVector *parts) {
+    uint32_t kind = term_shape(terms, term).kind;
+    SCOPED_MEMORY IndexVector stack = {0};
+    bool going = vector_push(terms->context, &stack, term);
+    while (going && stack.count > 0) {
+        Term top = stack.items[--stack.count];
+        TermShape shape = term_shape(terms, top);
+        going = shape.kind == kind
+                    ? index_vector_append(terms->context, &stack, (Term[]){shape.right, shape.left}, 2)
+                    : vector_push(terms->context, parts, top);
+    }
+    return going && keep_going(terms->context);
+}
+
+static bool write_term(Writer *writer, Term term, Setting setting);
+
+static bool write_sequence(Writer *writer, const IndexVector *parts, Setting setting) {
+    text_append(writer->text, setting == IN_REPEAT ? "(" : "");
+    for (size_t i = 0, run = 1; i < parts->count; i += run) {
+        Term part = parts->items[i];
+        uint32_t kind = term_shape(writer->terms, part).kind;
+        for (run = 1; i + run < parts->count && parts->items[i + run] == part;)
+            run++;
+        if (kind == TERM_SYMBOL ? run < SHORTEST_COUNTED_RUN : kind != TERM_CHOICE)
+            run = 1;
+        if (i > 0)
+            separate(writer);
+        if (!write_term(writer, part, IN_SEQUENCE))
+            return false;
+        if (run > 1)
+            text_printf(writer->text, "{%zu}", run);
+    }
+    text_append(writer->text, setting == IN_REPEAT ? ")" : "");
+    return true;
+}
+
+static void sort_distinct(IndexVector *items) {
+    indices_sort(items->items, items->count);
+    size_t count = 0;
+    for (size_t i = 0; i < items->count; i++)
+        if (i == 0 || items->items[i] != items->items[i - 1])
+            items->items[count++] = items->items[i];
+    items->count = count;
+}
+
+static bool write_choice(Writer *writer, const IndexVector *parts, Setting setting) {
+    SCOPED_MEMORY IndexVector symbols = {0};
+    SCOPED_MEMORY IndexVector others = {0};
+    for (size_t i = 0; i < parts->count; i++) {
+        TermShape shape = term_shape(writer->terms, parts->items[i]);
+        if (shape.kind == TERM_SYMBOL ? !vector_push(writer->terms->context, &symbols, shape.left)
+                                      : !vector_push(writer->terms->context, &others, parts->items[i]))
+            return false;
+    }
+    sort_distinct(&symbols);
+    sort_distinct(&others);
+    bool is_grouped = setting != IN_CHOICE && others.count > 0;
+    text_append(writer->text, is_grouped ? "(" : "");
+    if (symbols.count > 0)
+        write_class(writer, symbols.items, symbols.count);
+    for (size_t i = 0; i < others.count; i++) {
+        text_append(writer->text, i > 0 || symbols.count > 0 ? "|" : "");
+        if (!write_term(writer, others.items[i], IN_CHOICE))
+            return false;
+    }
+    text_append(writer->text, is_grouped ? ")" : "");
+    return true;
+}
+
+static bool write_term(Writer *writer, Term term, Setting setting) {
+    TermShape shape = term_shape(writer->terms, term);
+    if (shape.kind == TERM_SYMBOL) {
+        write_symbol(writer, shape.left, REGEX_SPECIALS);
+        return true;
+    }
+    if (shape.kind == TERM_SEQUENCE || shape.kind == TERM_CHOICE) {
+        SCOPED_MEMORY IndexVector parts = {0};
+        return flatten(writer->terms, term, &parts) &&
+               (shape.kind == TERM_SEQUENCE ? write_sequence : write_choice)(writer, &parts, setting);
+    }
+    static const char signs[] = {[TERM_STAR] = '*', [TERM_PLUS] = '+', [TERM_OPTION] = '?'};
+    bool written = write_term(writer, shape.left, IN_REPEAT);
+    text_append_char(writer->text, signs[shape.kind]);
+    return written;
+}
+
+// The sign, unless the alphabet has it as a symbol.
+static const char *sign_or(const Names *alphabet, const char *sign, const char *otherwise) {
+    return names_find(alphabet, sign, strlen(sign)) == NO_INDEX ? sign : otherwise;
+}
+
+bool terms_append(Text *text, const Terms *terms, Term term, const Names *alphabet) {
+    if (term == NO_TERM)
+        text_append(text, sign_or(alphabet, REGEX_NO_WORD, "[]"));
+    else if (term == EMPTY_TERM)
+        text_append(text, sign_or(alphabet, REGEX_EMPTY_WORD, "()"));
+    else if (!write_term(&(Writer){text, terms, alphabet}, term, IN_CHOICE))
+        return false;
+    return text_check(terms->context, text);
+}
