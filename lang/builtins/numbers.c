@@ -22,7 +22,9 @@ static bool check_not_negative(Call *call, const char *result) {
 static Value builtin_sqrt(Call *call) {
     if (!check_not_negative(call, "square root"))
         return FAILED;
-    return number_value(call->context, number_sqrt(first_number(call)));
+    double narrow = value_double(call->arguments[0]);
+    return isnormal(narrow) ? float_value(call->context, sqrt(narrow))
+                            : number_value(call->context, number_sqrt(first_number(call)));
 }
 
 static Value builtin_exp(Call *call) {

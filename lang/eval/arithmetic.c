@@ -54,6 +54,14 @@ static Number calculate(Operator operation, Number a, Number b) {
 }
 
 Value apply_arithmetic(Context *context, Operator operation, Value left, Value right) {
+    // A fraction meets a float as its nearest double, unless it is too small or large to have one.
+    if (operation <= OPERATOR_DIVIDE && (left.type == VALUE_FLOAT || right.type == VALUE_FLOAT)) {
+        double x = value_double(left);
+        double y = value_double(right);
+        Value result = isnormal(x) && isnormal(y) ? apply_to_floats(operation, x, y) : FAILED;
+        if (!is_failed(result))
+            return result;
+    }
     Number a = value_number(left);
     Number b = value_number(right);
     if (operation == OPERATOR_POWER)

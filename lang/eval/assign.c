@@ -6,18 +6,23 @@
 
 // A name that is not yet set here starts as whatever it reads as, so that a function may update a copy of a
 // global.
-static Value *find_variable(Frame *frame, const Node *name) {
+static inline Value *find_variable(Frame *frame, const Node *name) {
     Value *place = variable_place(frame, name);
     if (is_failed(*place))
         *place = evaluate(frame, name);
     return is_failed(*place) ? NULL : place;
 }
 
-// The place that a target names, in containers that nothing else shares. With `may_add`, a map gets a new
-// key. Each index is evaluated before its container is found, so no code runs while a place is held.
-static Value *find_place(Frame *frame, const Node *target, bool may_add) {
-    if (target->kind == NODE_NAME)
-        return find_variable(frame, target);
+static Value *find_part(Frame *frame, const Node *target, bool may_add);
+
+static inline Value *find_place(Frame *frame, const Node *target, bool may_add) {
+    return target->kind == NODE_NAME ? find_variable(frame, target) : find_part(frame, target, may_add);
+}
+
+// The place that an index or a field names, in containers that nothing else shares. With `may_add`, a map
+// gets a new key. Each index is evaluated before its container is found, so no code runs while a place is
+// held.
+static Value *find_part(Frame *frame, const Node *target, bool may_add) {
     const Node *second = target->arguments->next;
     SCOPED(Value) index = evaluate(frame, target->arguments);
     if (is_failed(index))

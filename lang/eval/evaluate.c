@@ -120,6 +120,9 @@ static Value evaluate_index(Frame *frame, const Node *node) {
     SCOPED(Value) index = is_failed(subject) ? FAILED : evaluate(frame, node->arguments);
     if (is_failed(index))
         return FAILED;
+    if (subject.type == VALUE_LIST && index.type == VALUE_INTEGER &&
+        (size_t)index.integer < subject.list->count && !node->arguments->next)
+        return value_copy(subject.list->items[index.integer]);
     if (node->kind == NODE_FIELD)
         return get_field(frame->context, subject, index);
     const Node *second = node->arguments->next;
@@ -153,7 +156,7 @@ static Value evaluate_explain(Frame *frame, const Node *node) {
 static Value evaluate_import(Frame *frame, const Node *node) {
     SCOPED(Value) path = evaluate(frame, node->left);
     if (is_failed(path))
-        return HINT(frame->context, "the file's name goes in quotes, as in import \"tools.pfa\"");
+        return FAILED;
     if (!is_text(path))
         return FAIL(frame->context, "import needs the name of a file, not %s", type_phrase(path).text);
     return program_import(frame->interpreter, frame->program, path.string->text);

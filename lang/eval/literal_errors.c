@@ -105,8 +105,8 @@ static void hint_stopping(Literal *literal, State state) {
 }
 
 static Span find_mention(Literal *literal, State state) {
-    // The transitions of an HMM are used up before its emissions are looked at.
-    bool in_emissions = is_hidden_markov(literal) && literal->arcs.starts.ends.count == 0;
+    // An HMM's emissions are still in their builder if its transitions were at fault.
+    bool in_emissions = is_hidden_markov(literal) && literal->emissions.arcs.ends.count == 0;
     FactKind leaving = is_hidden_markov(literal) ? FACT_MOVE : FACT_ARC;
     const Fact *fact = find_fact(literal, in_emissions ? FACT_EMISSION : leaving, state);
     if (fact)

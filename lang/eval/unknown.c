@@ -81,6 +81,9 @@ Value refuse_unknown_name(Frame *frame, const Node *name, bool is_called) {
     for (size_t i = 0; i < COUNT_OF(habits); i++)
         if (strcmp(habits[i].name, name->text) == 0 && (is_called || !strchr(habits[i].advice, '[')))
             hint(context, "%s", habits[i].advice);
+    if (name->span.start >= strlen("import ") &&
+        strncmp(after - span_length(name->span) - strlen("import "), "import ", strlen("import ")) == 0)
+        hint(context, "the file's name goes in quotes, as in import \"%s.pfa\"", name->text);
     if (strncmp(after + strspn(after, " "), "<-", 2) == 0)
         hint(context, "to assign, write =");
     const char *meant = guess(frame, name, is_called);

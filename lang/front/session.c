@@ -128,6 +128,8 @@ static void catch_signals(void) {
     struct sigaction action = {.sa_handler = raise_alarm};
     struct sigaction before;
     sigaction(SIGALRM, &action, NULL);
+    // A file that outgrows `ulimit -f` is then an error like a full disk.
+    sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
     if (sigaction(SIGINT, NULL, &before) == 0 && (before.sa_handler != SIG_IGN || isatty(STDIN_FILENO)))
         sigaction(SIGINT, &action, NULL);
 }

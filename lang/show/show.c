@@ -18,6 +18,19 @@ static void append_digits(Text *out, const char *digits, size_t count) {
         text_printf(out, "%.*s…(%zu digits)", KEPT_DIGITS, digits, count - (digits[0] == '-'));
 }
 
+// Scripts make many keys and names from integers, and printf is several times slower than this.
+static void append_integer(Text *out, int64_t integer) {
+    char digits[sizeof "-9223372036854775808"];
+    char *first = digits + sizeof digits;
+    uint64_t rest = integer < 0 ? -(uint64_t)integer : (uint64_t)integer;
+    do
+        *--first = (char)('0' + rest % 10);
+    while ((rest /= 10) > 0);
+    if (integer < 0)
+        *--first = '-';
+    text_append_bytes(out, first, (size_t)(digits + sizeof digits - first));
+}
+
 static void print_number(Printer *printer, Number number) {
     if (!printer->shortens) {
         number_append(printer->out, number, STYLE_SHOWN);
@@ -102,7 +115,7 @@ bool print_item(Printer *printer, Value value) {
     case VALUE_FAILED:
     case VALUE_NIL: text_append(out, "nil"); break;
     case VALUE_BOOLEAN: text_append(out, value.boolean ? "true" : "false"); break;
-    case VALUE_INTEGER:
+    case VALUE_INTEGER: append_integer(out, value.integer); break;
     case VALUE_FLOAT:
     case VALUE_RATIONAL: print_number(printer, value_number(value)); break;
     case VALUE_STRING:

@@ -122,7 +122,7 @@ static const char *advise_on_word(const Reader *reader) {
 }
 
 static const char *advise_in_literal(const Reader *reader, const char *const *expected) {
-    if (enclosing(reader)->in_weight && reader->kind != TOKEN_INVALID)
+    if (enclosing(reader)->in_weight && reader->kind != TOKEN_INVALID && reader->kind != ':')
         return "a weight ends at a comma, a semicolon or the end of the line";
     if (reader->kind == TOKEN_NUMBER && !has(expected, "a state or symbol"))
         return "a weight follows a colon, as in p -a-> q : 0.5";
@@ -156,6 +156,8 @@ static const char *advise_on_token(const Reader *reader, const char *const *expe
     const Bracket *bracket = enclosing(reader);
     bool after_operand = ends_operand(reader->previous_kind);
     int kind = reader->kind;
+    if (reader->previous_kind == '.')
+        return "a dot is followed by a key, as in m.k, or by digits, as in 5.0";
     if (kind == '=' && after_operand)
         return advise_on_equals(reader);
     if (is_comparison(kind) && has(expected, "'and'"))
@@ -290,7 +292,7 @@ static void report_token(Reader *reader, const char *const *expected) {
     SCOPED(Text) wanted = {0};
     describe_expected(&wanted, expected);
     Span span = reader->token;
-    if (reader->kind == TOKEN_NEWLINE)
+    if (reader->kind == TOKEN_NEWLINE || reader->kind == TOKEN_END)
         refuse(reader, (Span){reader->previous.end, reader->previous.end},
                "expected %s before the end of the line", text_string(&wanted));
     else if (reader->kind == TOKEN_STRING)
@@ -303,7 +305,8 @@ static void report_token(Reader *reader, const char *const *expected) {
 void report_syntax_error(Reader *reader, const char *const *expected) {
     if (context_failed(reader->context))
         return;
-    if (reader->kind == TOKEN_END || reader->kind == TOKEN_OPEN_RAW_STRING) {
+    if ((reader->kind == TOKEN_END && reader->previous_kind != '.') ||
+        reader->kind == TOKEN_OPEN_RAW_STRING) {
         report_early_end(reader);
         return;
     }

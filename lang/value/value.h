@@ -12,7 +12,8 @@
 #include "runtime/model/machine.h"
 #include "runtime/model/sample.h"
 
-typedef enum {
+// It fills a whole word, so that a Value moves as two plain registers.
+typedef enum __attribute__((mode(word))) {
     VALUE_FAILED, // No value: an error is in the context, or a variable is not set. It is all zeros.
     VALUE_NIL,
     VALUE_BOOLEAN,
@@ -202,7 +203,7 @@ static inline void scoped_free_Value(Value *value) {
 }
 
 static inline Value boolean_value(bool boolean) {
-    Value value = {.type = VALUE_BOOLEAN};
+    Value value = {.type = VALUE_BOOLEAN, .integer = 0};
     value.boolean = boolean;
     return value;
 }
@@ -232,6 +233,8 @@ static inline Number value_number(Value value) {
 }
 
 static inline double value_double(Value value) {
+    if (value.type == VALUE_INTEGER)
+        return (double)value.integer;
     return value.type == VALUE_FLOAT ? value.real : number_to_double(value_number(value));
 }
 
