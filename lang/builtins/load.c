@@ -88,6 +88,15 @@ static bool choose_format(Call *call, LineReader *lines, Format *format) {
     return true;
 }
 
+// Both load without an error in some formats, and neither is what was meant.
+static void warn_of_slips(Context *context, const LineReader *lines) {
+    Slice text = slice_trim(slice_of_text(&lines->text));
+    if (text.length == 0)
+        warn(context, "%s is empty", lines->name);
+    else if (slice_starts_with(text, "```"))
+        warn(context, "%s starts with the fence of a Markdown block, which is read as data", lines->name);
+}
+
 static Value builtin_load(Call *call) {
     Format format = FORMAT_UNKNOWN;
     if (!argument_format(call, LOAD_FORMAT, &format))
@@ -104,6 +113,8 @@ static Value builtin_load(Call *call) {
         (format == FORMAT_UNKNOWN && !choose_format(call, &lines, &format)) ||
         !check_load_options(call, format))
         return FAILED;
+    if (format != FORMAT_TEXT)
+        warn_of_slips(call->context, &lines);
     Value value = load_as(call, &lines, format);
     if (is_failed(value) && is_guessed && format != FORMAT_WORDS && call->context->error.kind == ERROR_INPUT)
         return HINT(call->context,

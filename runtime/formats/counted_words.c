@@ -29,6 +29,7 @@ CountedFit counted_words_fit(LineReader *lines) {
     Header header = {0};
     CountedFit fit = {.has_header = parse_header(lines, &header)};
     fit.declared = header.words;
+    fit.has_tab = slice_has(lines->line, '\t');
     for (; fit.has_header && line_reader_next_filled(lines); fit.rows++) {
         Slice fields[2];
         size_t count = slice_split(lines->line, fields, 2);

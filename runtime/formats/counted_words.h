@@ -13,7 +13,7 @@ bool write_counted_words(Context *context, OutputFile *output, const Sample *sam
 
 // How many of the lines below such a header have the right length field for each of the two forms.
 typedef struct {
-    bool has_header;
+    bool has_header, has_tab;
     size_t declared, rows, plain, labelled;
 } CountedFit;
 

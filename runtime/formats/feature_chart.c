@@ -82,20 +82,22 @@ bool read_feature_chart(Context *context, LineReader *lines, FeatureChart *chart
 }
 
 bool looks_like_feature_chart(Context *context, LineReader *lines) {
+    enum { SAMPLED_ROWS = 3, FEWEST_WITHOUT_CORNER = 4 };
     Context trial = context_silent(context, context->random);
     SCOPED(RowReader) rows = {&trial, lines, '\0', true};
-    if (!row_reader_start(&rows, 0, '\t') || !seek_table_header(&rows) || row_cell(&rows, 0).length > 0 ||
+    if (!row_reader_start(&rows, 0, '\t') || !seek_table_header(&rows) ||
+        (row_cell(&rows, 0).length > 0 && rows.extent < FEWEST_WITHOUT_CORNER) ||
         feature_value(row_cell(&rows, 1)) != '\0' || number_shape(row_cell(&rows, 1)) != NOT_A_NUMBER)
         return false;
-    size_t width = rows.extent;
+    size_t cells = 0;
+    size_t values = 0;
     bool has_sign = false;
-    for (int seen = 0; seen < 3 && row_reader_next_filled(&rows); seen++) {
-        for (size_t column = 1; column < width; column++) {
+    for (int seen = 0; seen < SAMPLED_ROWS && row_reader_next_filled(&rows); seen++) {
+        for (size_t column = 1; column < rows.extent; column++, cells++) {
             char value = feature_value(row_cell(&rows, column));
-            if (value == '\0')
-                return false;
-            has_sign |= value != '0';
+            values += value != '\0';
+            has_sign |= value == '+' || value == '-';
         }
     }
-    return has_sign;
+    return has_sign && 3 * values > 2 * cells;
 }

@@ -11,7 +11,7 @@ typedef struct {
 
 bool read_feature_chart(Context *context, LineReader *lines, FeatureChart *chart);
 
-// Whether the header starts with an empty cell, and the first rows hold only a name and such values.
+// Whether the first rows below a header hold a name and then mostly such values.
 bool looks_like_feature_chart(Context *context, LineReader *lines);
 
 void feature_chart_clear(FeatureChart *chart);

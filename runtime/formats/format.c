@@ -95,14 +95,21 @@ static bool fail_between(Context *context, const LineReader *lines, const char *
     return hint(context, "say format: \"%s\" or format: \"%s\"", format_names[first], format_names[second]);
 }
 
-// A file that nearly fits is given to the reader, which names the line that does not.
-static bool detect_counted_words(Context *context, LineReader *lines, Format *format) {
+// A file that nearly fits is given to the reader, which names the line that does not. With tabs it must fit
+// well, since words of digits and their counts have that look.
+static bool fits_counted_words(const CountedFit *fit, size_t best, const char *path) {
+    Slice extension = path_extension(path);
+    if (fit->has_tab || fit->declared == 0)
+        return fit->declared == best && best == fit->rows && (!fit->has_tab || best > 2);
+    bool is_named = slice_is_like(extension, ".train") || slice_is_like(extension, ".test");
+    return 2 * best > fit->rows ||
+           ((best > 0 || is_named) && best + 1 >= fit->rows && fit->declared >= fit->rows);
+}
+
+static bool detect_counted_words(Context *context, LineReader *lines, const char *path, Format *format) {
     CountedFit fit = counted_words_fit(lines);
     size_t best = fit.plain > fit.labelled ? fit.plain : fit.labelled;
-    bool nearly_fits = fit.declared > 0 && best > 0 &&
-                       (2 * best > fit.rows || (best + 1 == fit.rows && fit.declared >= fit.rows));
-    if (!fit.has_header || !(nearly_fits || (fit.declared == 0 && fit.rows == 0 && fit.has_header &&
-                                             !slice_has(slice_of_text(&lines->text), '\t'))))
+    if (!fit.has_header || !fits_counted_words(&fit, best, path))
         return true;
     if (best > 0 && fit.plain == fit.rows && fit.labelled == fit.rows)
         return fail_between(context, lines,
@@ -159,6 +166,17 @@ static bool detect_csv(Context *context, LineReader *lines, Format *format) {
     return true;
 }
 
+// It would pass for a list of words and their counts.
+static bool check_not_symbol_table(Context *context, LineReader *lines) {
+    Slice fields[2];
+    line_reader_rewind(lines);
+    if (!line_reader_next_filled(lines) || slice_split(lines->line, fields, 2) != 2 ||
+        !att_is_empty_move(fields[0]) || !slice_is(fields[1], "0"))
+        return true;
+    fail(context, "%s is a symbol table of OpenFst, which holds no automaton", lines->name);
+    return hint(context, "pass it as symbols: when you load the automaton, or say format: \"words\"");
+}
+
 bool detect_format(Context *context, LineReader *lines, const char *path, Format *format) {
     *format = format_of_path(path);
     if ((*format == FORMAT_CSV || *format == FORMAT_TSV) && looks_like_feature_chart(context, lines))
@@ -168,7 +186,8 @@ bool detect_format(Context *context, LineReader *lines, const char *path, Format
         *format = FORMAT_FASTA;
     if (*format == FORMAT_UNKNOWN)
         *format = detect_by_first_lines(context, lines);
-    if (*format == FORMAT_UNKNOWN && !detect_counted_words(context, lines, format))
+    if (*format == FORMAT_UNKNOWN &&
+        !(check_not_symbol_table(context, lines) && detect_counted_words(context, lines, path, format)))
         return false;
     if (*format != FORMAT_UNKNOWN)
         return keep_going(context);

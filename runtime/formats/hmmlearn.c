@@ -61,7 +61,7 @@ static bool read_matrix(Reader *reader, Matrix matrix) {
 
 static bool read_matrices(Reader *reader) {
     const char *places[MATRIX_TOTAL];
-    if (!cursor_members(&reader->cursor, matrix_names, places, false) || !cursor_expect_end(&reader->cursor))
+    if (!cursor_members(&reader->cursor, matrix_names, places) || !cursor_expect_end(&reader->cursor))
         return blame_cursor(&reader->cursor);
     for (Matrix matrix = 0; matrix < MATRIX_TOTAL; matrix++)
         if (!cursor_enter(&reader->cursor, places[matrix], matrix_names[matrix]) ||

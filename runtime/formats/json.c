@@ -67,9 +67,10 @@ JsonLayout find_json_layout(Context *context, const LineReader *lines) {
     const char *places[COUNT_OF(names)];
     Context trial = context_silent(context, context->random);
     SCOPED(JsonCursor) cursor = cursor_at_start(&trial, lines);
-    cursor_members(&cursor, names, places, false);
+    cursor_members(&cursor, names, places);
     cursor.next = places[0];
-    if (places[0] && cursor_take(&cursor, "\"pfa\""))
+    Slice format;
+    if (places[0] && cursor_string(&cursor, &format) && slice_is_like(slice_trim(format), "pfa"))
         return JSON_LAYOUT_OURS;
     return places[1] && places[2] && places[3] ? JSON_LAYOUT_HMMLEARN : JSON_LAYOUT_OTHER;
 }
@@ -219,7 +220,7 @@ static Hmm *read_hmm(Document *document) {
 static bool read_factor(const Document *product, AutomatonList *factors) {
     JsonCursor *cursor = product->cursor;
     Document factor = {cursor, product->context, .alphabet = product->alphabet};
-    if (!cursor_members(cursor, member_names, factor.places, false))
+    if (!cursor_members(cursor, member_names, factor.places))
         return false;
     const char *end = cursor->next;
     if (!read_kind(&factor) ||
@@ -309,7 +310,7 @@ static bool read_sample_row(Document *document, SampleBuilder *builder, Text *la
     static const char *const names[] = {"word", "weight", "label", NULL};
     const char *places[COUNT_OF(names)];
     JsonCursor *cursor = document->cursor;
-    if (!cursor_members(cursor, names, places, true))
+    if (!cursor_members(cursor, names, places))
         return false;
     const char *end = cursor->next;
     SCOPED_NUMBER Number weight = number_integer(1);
@@ -331,11 +332,17 @@ static bool read_sample_row(Document *document, SampleBuilder *builder, Text *la
 static Sample *read_sample_document(Document *document) {
     SCOPED(SampleBuilder) builder = {.declared = document->alphabet};
     SCOPED(Text) label = {0};
+    JsonCursor *cursor = document->cursor;
+    cursor->unknown = NULL;
     if (!enter(document, MEMBER_ROWS))
         return NULL;
     for (size_t i = 0; cursor_next(document->cursor, '[', i); i++)
         if (!read_sample_row(document, &builder, &label))
             return NULL;
+    if (cursor->unknown)
+        warn(document->context,
+             "%s:%zu: a row's members are \"word\", \"weight\" and \"label\"; others are ignored",
+             cursor->lines->name, line_reader_line_at(cursor->lines, cursor->unknown));
     return context_failed(document->context) ? NULL : sample_builder_finish(document->context, &builder);
 }
 
@@ -362,8 +369,8 @@ static bool check_version(Document *document) {
 bool read_our_json(Context *context, const LineReader *lines, Machine **machine, Sample **sample) {
     SCOPED(JsonCursor) cursor = cursor_at_start(context, lines);
     Document document = {&cursor, context};
-    bool has_head = cursor_members(&cursor, member_names, document.places, false) &&
-                    cursor_expect_end(&cursor) && check_version(&document) && read_kind(&document);
+    bool has_head = cursor_members(&cursor, member_names, document.places) && cursor_expect_end(&cursor) &&
+                    check_version(&document) && read_kind(&document);
     SCOPED(Names) *alphabet = has_head ? read_name_list(&document, MEMBER_ALPHABET) : NULL;
     document.alphabet = alphabet;
     *sample = alphabet && document.kind == KIND_SAMPLE ? read_sample_document(&document) : NULL;

@@ -127,26 +127,27 @@ static bool pass_value(JsonCursor *cursor) {
     return true;
 }
 
-static bool pass_member(JsonCursor *cursor, const char *const *names, const char **places, bool strict) {
+static bool pass_member(JsonCursor *cursor, const char *const *names, const char **places) {
     Slice key;
     if (!cursor_string(cursor, &key) || (!take_character(cursor, ':') && !fail_expecting(cursor, "a colon")))
         return false;
     size_t index = 0;
     while (names[index] && !slice_is(key, names[index]))
         index++;
-    if (names[index] ? places[index] != NULL : strict)
-        return fail(cursor->context, names[index] ? "%s is given twice" : "%s means nothing here",
-                    slice_brief(key).text);
+    if (names[index] && places[index])
+        return fail(cursor->context, "%s is given twice", slice_brief(key).text);
     if (names[index])
         places[index] = cursor->next;
+    else if (cursor->unknown == NULL)
+        cursor->unknown = cursor->next;
     return pass_value(cursor);
 }
 
-bool cursor_members(JsonCursor *cursor, const char *const *names, const char **places, bool strict) {
+bool cursor_members(JsonCursor *cursor, const char *const *names, const char **places) {
     for (size_t i = 0; names[i]; i++)
         places[i] = NULL;
     for (size_t i = 0; cursor_next(cursor, '{', i); i++)
-        if (!pass_member(cursor, names, places, strict))
+        if (!pass_member(cursor, names, places))
             return false;
     return !context_failed(cursor->context);
 }

@@ -17,6 +17,7 @@ typedef struct {
     const LineReader *lines;
     const char *next;
     Text decoded;
+    const char *unknown; // The first member that cursor_members() passed over.
 } JsonCursor;
 
 static inline JsonCursor cursor_at_start(Context *context, const LineReader *lines) {
@@ -50,8 +51,8 @@ typedef enum { NUMBERS_AS_WRITTEN, NUMBERS_EXACT, NUMBERS_FLOAT } NumberReading;
 bool cursor_number(JsonCursor *cursor, NumberReading reading, Number *number);
 
 // Passes an object, and stores where the value of each named member starts, or NULL. The names end with
-// NULL. Other members are an error if `strict`. After an error, the places found so far are valid.
-bool cursor_members(JsonCursor *cursor, const char *const *names, const char **places, bool strict);
+// NULL. After an error, the places found so far are valid.
+bool cursor_members(JsonCursor *cursor, const char *const *names, const char **places);
 
 // Goes to a place that cursor_members() found; it is an error if there was none.
 bool cursor_enter(JsonCursor *cursor, const char *place, const char *name);

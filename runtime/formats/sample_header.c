@@ -29,6 +29,13 @@ bool title_has_role(const RowOptions *options, Slice title, ColumnRole role) {
     return false;
 }
 
+bool is_total_title(Slice text) {
+    if (text.length > 0 && text.text[text.length - 1] == ':')
+        text.length--;
+    return slice_is_like(text, "total") || slice_is_like(text, "totals") || slice_is_like(text, "sum") ||
+           slice_is_like(text, "grand total");
+}
+
 Names *titles_of_row(const RowReader *rows, size_t count) {
     SCOPED(Names) *titles = names_create(rows->context);
     for (size_t column = 0; titles && column < count; column++) {

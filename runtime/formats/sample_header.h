@@ -11,6 +11,9 @@ bool find_sample_header(RowReader *rows, const RowOptions *options, Names **head
 // Whether a column with this title has the role, by the user's choice or else by its usual names.
 bool title_has_role(const RowOptions *options, Slice title, ColumnRole role);
 
+// Such as "Total", which starts a spreadsheet's last row.
+bool is_total_title(Slice text);
+
 // The first `count` cells of the current row as the titles of columns.
 Names *titles_of_row(const RowReader *rows, size_t count);
 

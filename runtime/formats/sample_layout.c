@@ -43,6 +43,7 @@ static void survey_cell(SampleLayout *layout, size_t column, Slice text, size_t 
         survey->count_beside += survey->count_beside == survey->spaced.count && has_count_beside(text);
         tally(&survey->spaced, line);
     } else {
+        survey->with_commas += slice_has(text, ',') || slice_has(text, ';');
         survey->long_tokens += text.length >= 3 && !slice_is(text, EMPTY_WORD_NAME);
     }
 }
@@ -206,6 +207,35 @@ static void take_by_content(const RowOptions *options, SampleLayout *layout) {
     }
 }
 
+static bool chooses_columns(const RowOptions *options) {
+    for (ColumnRole role = 0; role < ROLE_TOTAL; role++)
+        if (options->columns[role].name || options->columns[role].number > 0 ||
+            options->columns[role].is_none)
+            return true;
+    return false;
+}
+
+// CSV with no header and more columns than a sample has may as well hold a symbol in each cell.
+static bool report_unused(const RowReader *rows, const RowOptions *options, const SampleLayout *layout) {
+    SCOPED(Text) ignored = {0};
+    list_unused(&ignored, layout);
+    bool is_guess = !layout->header && !chooses_columns(options);
+    if (ignored.length > 0 && is_guess && rows->has_quotes) {
+        fail(rows->context, "%s has no header, and more columns than a word, a count and a label",
+             rows->lines->name);
+        return hint(rows->context,
+                    "pick columns by number with word:, count: and label:, or read them all with "
+                    "table: true; the symbols of one word go in one cell, between spaces");
+    }
+    if (is_guess && layout->columns[ROLE_WORD] > 0)
+        note(rows->context, "%s: the first column is empty, so the words are read from column %zu",
+             rows->lines->name, layout->columns[ROLE_WORD] + 1);
+    if (ignored.length > 0)
+        note(rows->context, "%s: ignored column %s; count: and label: pick the columns to use",
+             rows->lines->name, ignored.bytes);
+    return true;
+}
+
 static bool take_columns(const RowReader *rows, const RowOptions *options, SampleLayout *layout) {
     for (ColumnRole role = 0; role < ROLE_TOTAL; role++)
         layout->columns[role] = NO_COLUMN;
@@ -220,19 +250,14 @@ static bool take_columns(const RowReader *rows, const RowOptions *options, Sampl
         return false;
     if (!is_titled && layout->columns[ROLE_GROUP] == NO_COLUMN)
         take_by_content(options, layout);
-    SCOPED(Text) ignored = {0};
-    list_unused(&ignored, layout);
-    if (ignored.length > 0)
-        note(rows->context, "%s: ignored column %s; count: and label: pick the columns to use",
-             rows->lines->name, ignored.bytes);
-    return true;
+    return report_unused(rows, options, layout);
 }
 
 // One title or "ice cream" in a list of words would otherwise make each of them a single symbol, unnoticed.
 static void warn_of_doubtful_spaces(const RowReader *rows, const ColumnSurvey *words) {
     size_t others = words->filled.count - words->spaced.count;
     bool is_rare =
-        words->spaced.count * 10 <= others || (words->spaced.count <= 3 && others >= 3 * words->spaced.count);
+        words->spaced.count * 10 <= others || (words->spaced.count <= 3 && others >= 2 * words->spaced.count);
     if (is_rare && 2 * words->long_tokens >= others)
         warn(rows->context,
              "%s:%zu: only %zu of %zu words have a space inside, yet that makes each of the others one "
@@ -253,6 +278,11 @@ static Split choose_split(const RowReader *rows, const RowOptions *options, cons
         return options->split;
     if (options->alphabet)
         return SPLIT_ALPHABET;
+    if (!rows->has_quotes && words->spaced.count == 0 && 2 * words->with_commas > words->filled.count)
+        warn(rows->context,
+             "%s: commas and semicolons are read as symbols, as split: \"chars\" does; spaces separate "
+             "symbols, and format: \"csv\" reads cells",
+             rows->lines->name);
     if (words->spaced.count == 0 || layout->columns[ROLE_GROUP] != NO_COLUMN)
         return SPLIT_CHARS;
     warn_of_doubtful_spaces(rows, words);

@@ -5,7 +5,10 @@
 #include "runtime/base/number_text.h"
 #include "runtime/base/unicode.h"
 #include "runtime/formats/csv.h"
+#include "runtime/formats/sample_header.h"
 #include "runtime/formats/sample_layout.h"
+
+enum { MOST_TITLE_LINES = 5 };
 
 typedef struct {
     Context *context;
@@ -127,7 +130,7 @@ static bool read_word(Loader *loader) {
            sample_builder_end_row(context, &loader->builder, count, label_of(loader));
 }
 
-// A first row that lacks the count or label which every other row has is likely no word.
+// First rows that lack the count or label which every other row has are likely no words.
 static void warn_of_title(const Loader *loader) {
     const SampleLayout *layout = &loader->layout;
     Slice word = cell_for(loader, ROLE_WORD);
@@ -136,10 +139,11 @@ static void warn_of_title(const Loader *loader) {
     for (ColumnRole role = ROLE_COUNT; role <= ROLE_LABEL; role++) {
         size_t filled =
             layout->columns[role] == NO_COLUMN ? 0 : layout->survey.items[layout->columns[role]].filled.count;
-        if (filled >= 3 && filled + 1 == layout->row_count) {
+        if (filled >= 3 && filled + MOST_TITLE_LINES >= layout->row_count &&
+            layout->survey.items[layout->columns[role]].filled.first_line > loader->rows->line_number) {
             warn(loader->context, "%s:%zu: %s is read as a word; if it is a title, say skip: %zu",
                  loader->rows->lines->name, loader->rows->line_number, slice_brief(word).text,
-                 loader->rows->line_number);
+                 layout->survey.items[layout->columns[role]].filled.first_line - 1);
             return;
         }
     }
@@ -156,8 +160,21 @@ static bool check_not_header(const Loader *loader) {
     return hint(loader->context, "if two files were joined, remove this line");
 }
 
+// A spreadsheet's last row of totals would be a word as heavy as all the others together.
+static void warn_of_total(const Loader *loader, size_t line_number) {
+    const SampleBuilder *builder = &loader->builder;
+    if (builder->weights.count < 3)
+        return;
+    SCOPED_NUMBER Number sum = numbers_sum(builder->weights.items, builder->weights.count - 1);
+    double last = number_to_double(builder->weights.items[builder->weights.count - 1]);
+    if (fabs(number_to_double(sum) - last) <= 1e-6 * last)
+        warn(loader->context, "%s:%zu: this row looks like the total of the others, but is read as a word",
+             loader->rows->lines->name, line_number);
+}
+
 static Sample *read_words(Loader *loader) {
     RowReader *rows = loader->rows;
+    size_t total_line = 0;
     while (loader->options->blank_is_word ? row_reader_next(rows) : row_reader_next_filled(rows)) {
         if (sample_builder_row_count(&loader->builder) == 0)
             warn_of_title(loader);
@@ -165,7 +182,10 @@ static Sample *read_words(Loader *loader) {
             blame_row(rows);
             return NULL;
         }
+        total_line = is_total_title(cell_for(loader, ROLE_WORD)) ? rows->line_number : 0;
     }
+    if (total_line > 0)
+        warn_of_total(loader, total_line);
     return context_failed(loader->context) ? NULL : sample_builder_finish(loader->context, &loader->builder);
 }
 
@@ -184,6 +204,22 @@ static void event_log_clear(EventLog *log) {
 
 DEFINE_SCOPED_VALUE(EventLog, event_log_clear)
 
+// Pasted text brings no-break spaces, which would make two events of one.
+static bool add_event_symbol(Loader *loader, Slice event) {
+    static const char no_break[] = "\u00A0";
+    SCOPED(Text) plain = {0};
+    for (const char *place; (place = memmem(event.text, event.length, no_break, strlen(no_break)));) {
+        text_printf(&plain, "%.*s ", (int)(place - event.text), event.text);
+        event = slice_after(event, (size_t)(place - event.text) + strlen(no_break));
+    }
+    if (plain.length > 0) {
+        text_append_slice(&plain, event);
+        event = slice_of_text(&plain);
+    }
+    return text_check(loader->context, &plain) &&
+           sample_builder_add_symbol(loader->context, &loader->builder, event.text, event.length);
+}
+
 static bool read_event(Loader *loader) {
     Slice event = cell_for(loader, ROLE_WORD);
     if (event.length == 0) {
@@ -193,8 +229,7 @@ static bool read_event(Loader *loader) {
     if (loader->options->has_split || slice_is(event, EMPTY_WORD_NAME))
         return read_word(loader);
     SCOPED_NUMBER Number count = {0};
-    return read_count_and_label(loader, &count) &&
-           sample_builder_add_symbol(loader->context, &loader->builder, event.text, event.length) &&
+    return read_count_and_label(loader, &count) && add_event_symbol(loader, event) &&
            check_declared(loader) &&
            sample_builder_end_row(loader->context, &loader->builder, count, label_of(loader));
 }

@@ -12,7 +12,7 @@ typedef enum { SORT_NUMBER, SORT_MISSING, SORT_BOOLEAN, SORT_CODE, SORT_TEXT, SO
 
 struct TableColumn {
     size_t counts[2][SORT_TOTAL]; // Of the bare cells, and of those in quotes.
-    bool is_numeric, is_boolean, has_codes, warned;
+    bool is_numeric, is_mostly_numeric, is_boolean, has_codes, warned;
 };
 
 void table_reader_clear(TableReader *table) {
@@ -120,12 +120,18 @@ static bool survey_rows(TableReader *table, size_t titled_width) {
     RowReader *rows = &table->rows;
     size_t short_rows = 0;
     size_t first_short_line = 0;
+    size_t total_line = 0;
     for (; row_reader_next_filled(rows); table->row_count++) {
         if (!survey_row(table, &table->quotes_mean_text))
             return false;
         if (rows->cells.count < titled_width && short_rows++ == 0)
             first_short_line = rows->line_number;
+        Slice first = row_cell(rows, 0);
+        total_line = is_total_title(first) && isupper((unsigned char)first.text[0]) ? rows->line_number : 0;
     }
+    if (total_line > 0 && table->row_count > 2)
+        warn(rows->context, "%s:%zu: this row looks like a total, but is read as a row like the others",
+             rows->lines->name, total_line);
     return !context_failed(rows->context) && report_short_rows(table, short_rows, first_short_line);
 }
 
@@ -138,6 +144,7 @@ static void judge_column(TableColumn *column, bool quotes_mean_text) {
     bool has_text = counts[SORT_TEXT] > 0;
     column->has_codes = counts[SORT_CODE] > 0;
     column->is_numeric = !has_text && counts[SORT_BOOLEAN] == 0 && counts[SORT_NUMBER] > 0;
+    column->is_mostly_numeric = !column->has_codes && 2 * counts[SORT_TEXT] <= counts[SORT_NUMBER];
     column->is_boolean =
         !has_text && !column->has_codes && counts[SORT_NUMBER] == 0 && counts[SORT_BOOLEAN] > 0;
 }
@@ -248,6 +255,16 @@ static bool is_number_in(const TableReader *table, const TableColumn *column, Sl
            slice_is(text, "Inf") || slice_is(text, "-Inf");
 }
 
+static void warn_of_stray_text(const TableReader *table, size_t column, Slice text) {
+    TableColumn *survey = &table->survey[table->first_column + column];
+    if (!survey->is_mostly_numeric || survey->warned)
+        return;
+    warn(table->rows.context, "%s:%zu: %s is read as text, though the column %s is mostly numbers",
+         table->rows.lines->name, table->rows.line_number, slice_brief(text).text,
+         slice_brief(slice_of(names_text(table->columns, (uint32_t)column))).text);
+    survey->warned = true;
+}
+
 bool table_reader_field(TableReader *table, size_t column, Field *field) {
     size_t place = table->first_column + column;
     Cell cell = place < table->rows.cells.count ? table->rows.cells.items[place] : (Cell){slice_of("")};
@@ -260,6 +277,8 @@ bool table_reader_field(TableReader *table, size_t column, Field *field) {
         field->kind = FIELD_EMPTY;
     else if (sort == SORT_BOOLEAN && survey->is_boolean)
         *field = (Field){FIELD_BOOLEAN, .boolean = slice_is_like(cell.text, "true")};
+    else if (sort == SORT_TEXT)
+        warn_of_stray_text(table, column, cell.text);
     if (sort != SORT_NUMBER || !is_number_in(table, survey, cell.text))
         return true;
     *field = (Field){FIELD_NUMBER, .number = number_float(cell.text.text[0] == '-' ? -INFINITY : INFINITY)};

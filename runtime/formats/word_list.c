@@ -29,6 +29,13 @@ static bool has_numeric_label(const Sample *sample) {
     return false;
 }
 
+// Without a header, words of digits with counts and only some labels look like OpenFst's arcs.
+static bool looks_like_arcs(const Sample *sample) {
+    if (sample->weights == NULL || sample->labels == NULL || sample_word(sample, 0).length == 0)
+        return false;
+    return names_text(sample->alphabet, sample_word(sample, 0).symbols[0])[0] == '0';
+}
+
 static bool write_row(Context *context, Text *text, Speller *speller, size_t row) {
     const Sample *sample = speller->sample;
     if (!speller_spell(context, speller, row) ||
@@ -51,7 +58,7 @@ bool write_word_list(Context *context, OutputFile *output, const Sample *sample)
     SCOPED(Speller) speller = {sample};
     if (!speller_start(context, &speller))
         return false;
-    if (has_numeric_label(sample))
+    if (has_numeric_label(sample) || looks_like_arcs(sample))
         text_append(&output->text, sample->weights ? "word\tcount\tlabel\n" : "word\tlabel\n");
     for (size_t row = 0; row < sample->count; row++)
         if (!write_row(context, &output->text, &speller, row) || !output_flush(context, output))
