@@ -1,0 +1,199 @@
+#include "runtime/measure/distances/enumeration.h"
+
+enum { SUBTREE_COST = 25, FIRST_WORK = 2000 };
+static const double ROUNDING = 1e-13, VISIBLE_DIFFERENCE = 1e-8;
+
+void enumeration_clear(Enumeration *enumeration) {
+    for (size_t side = 0; side < 2; side++) {
+        prefixes_clear(&enumeration->prefixes[side]);
+        ceilings_clear(&enumeration->ceilings[side]);
+    }
+    release(enumeration->subtrees.items);
+    release(enumeration->open.indices.items);
+    release(enumeration->opened.items);
+}
+
+static Measure measure_of(const Enumeration *enumeration) {
+    return enumeration->comparison->options.measure;
+}
+
+// Among equals the later goes first, so that the search reaches whole words.
+static bool precedes(void *data, uint32_t a, uint32_t b) {
+    const Subtree *subtrees = ((const Enumeration *)data)->subtrees.items;
+    int order = compare_weights(subtrees[a].gap, subtrees[b].gap);
+    return order != 0 ? order > 0 : a > b;
+}
+
+static void compare_sides(Enumeration *enumeration, Number p, Number q) {
+    if (enumeration->sides_differ)
+        return;
+    Number visible = number_multiply(number_add(p, q), number_float(VISIBLE_DIFFERENCE));
+    enumeration->sides_differ = number_compare(number_abs(number_subtract(p, q)), visible) > 0;
+}
+
+// With the side's mass multiplied in.
+static Branch branch_of(const Enumeration *enumeration, size_t index, Symbol symbol) {
+    const Side *side = enumeration->comparison->sides[index];
+    const Branch *branch = prefixes_branch(&enumeration->prefixes[index], side->own[symbol]);
+    if (branch == NULL)
+        return (Branch){.mass = number_float(0), .ceiling = number_float(0)};
+    return (Branch){.mass = number_multiply(branch->mass, side->mass),
+                    .ceiling = number_multiply(smaller_of(branch->ceiling, branch->mass), side->mass)};
+}
+
+static void bound_proportional(const Enumeration *enumeration, Number p, Number q, Subtree *subtree) {
+    Measure measure = measure_of(enumeration);
+    Side *const *sides = enumeration->comparison->sides;
+    Number zero = number_float(0);
+    if (is_logarithmic(measure)) {
+        subtree->low = number_is_zero(q) ? zero : measure_term(measure, p, q);
+        subtree->gap = measure.kind == MEASURE_KL && !number_is_zero(p) ? number_add(p, q) : p;
+        return;
+    }
+    bool may_leak = (sides[0]->may_leak && !number_is_zero(p)) || (sides[1]->may_leak && !number_is_zero(q));
+    Number high = number_add(measure_term(measure, p, zero), measure_term(measure, zero, q));
+    subtree->low = may_leak ? zero : measure_term(measure, p, q);
+    subtree->gap = larger_of(number_subtract(high, subtree->low), zero);
+}
+
+static Subtree bounded_subtree(Enumeration *enumeration, uint32_t prefix, Symbol symbol) {
+    Measure measure = measure_of(enumeration);
+    Branch p = branch_of(enumeration, 0, symbol);
+    Branch q = branch_of(enumeration, 1, symbol);
+    Subtree subtree = {prefix, symbol, number_float(0), larger_of(p.ceiling, q.ceiling)};
+    compare_sides(enumeration, p.mass, q.mass);
+    if (prefix == 0)
+        enumeration->heaviest = larger_of(enumeration->heaviest, subtree.gap);
+    if (measure.kind == MEASURE_LP)
+        subtree.gap = number_add(number_multiply(float_power(p.ceiling, measure.power - 1), p.mass),
+                                 number_multiply(float_power(q.ceiling, measure.power - 1), q.mass));
+    else if (is_proportional(measure))
+        bound_proportional(enumeration, p.mass, q.mass, &subtree);
+    return subtree;
+}
+
+static bool add_subtree(Context *context, Enumeration *enumeration, uint32_t prefix, Symbol symbol) {
+    Measure measure = measure_of(enumeration);
+    Subtree subtree = bounded_subtree(enumeration, prefix, symbol);
+    enumeration->prefixes[0].work += SUBTREE_COST;
+    if (number_is_zero(subtree.gap) ||
+        (measure.kind == MEASURE_LINF && number_compare(subtree.gap, enumeration->settled) <= 0)) {
+        enumeration->settled = measure_combine(measure, enumeration->settled, subtree.low);
+        return true;
+    }
+    return vector_push(context, &enumeration->subtrees, subtree) &&
+           heap_push(context, &enumeration->open, (uint32_t)enumeration->subtrees.count - 1);
+}
+
+static bool add_word(Enumeration *enumeration, uint32_t prefix) {
+    Comparison *comparison = enumeration->comparison;
+    Number p = number_multiply(enumeration->prefixes[0].weight, comparison->sides[0]->mass);
+    Number q = number_multiply(enumeration->prefixes[1].weight, comparison->sides[1]->mass);
+    Number term = measure_term(measure_of(enumeration), p, q);
+    compare_sides(enumeration, p, q);
+    enumeration->heaviest = larger_of(enumeration->heaviest, larger_of(p, q));
+    enumeration->settled = measure_combine(measure_of(enumeration), enumeration->settled, term);
+    if (number_is_finite(term))
+        return true;
+    SCOPED_MEMORY IndexVector word = {0};
+    if (!prefixes_spell(&enumeration->prefixes[0], prefix, &word))
+        return false;
+    comparison->missed = word_brief(comparison->sides[0]->process->alphabet, (Word){word.items, word.count});
+    return true;
+}
+
+static bool open_prefix(Context *context, Enumeration *enumeration, uint32_t parent, Symbol symbol) {
+    Side *const *sides = enumeration->comparison->sides;
+    Prefixes *prefixes = enumeration->prefixes;
+    uint32_t prefix = (uint32_t)prefixes[0].opened.count;
+    for (size_t side = 0; side < 2; side++)
+        if (!prefixes_open(&prefixes[side], parent, parent == NO_INDEX ? 0 : sides[side]->own[symbol]))
+            return false;
+    if (!add_word(enumeration, prefix))
+        return false;
+    for (size_t side = 0; side < 2; side++)
+        for (size_t i = 0; i < prefixes[side].branches.count; i++) {
+            Symbol next = sides[side]->shared[prefixes[side].branches.items[i].symbol];
+            bool is_added = side == 1 && prefixes_branch(&prefixes[0], sides[0]->own[next]);
+            if (!is_added && !add_subtree(context, enumeration, prefix, next))
+                return false;
+        }
+    return true;
+}
+
+bool enumeration_start(Context *context, Enumeration *enumeration, Comparison *comparison) {
+    *enumeration = (Enumeration){comparison, .open = {.precedes = precedes, .data = enumeration},
+                                 .settled = number_float(0), .heaviest = number_float(0)};
+    for (size_t side = 0; side < 2; side++) {
+        const Machine *process = comparison->sides[side]->process;
+        enumeration->prefixes[side] =
+            (Prefixes){.stepper = {context, process, false}, comparison->options.length};
+        if (is_proportional(comparison->options.measure) || !as_automaton(process) || process->is_endless)
+            continue;
+        if (!ceilings_find(context, as_automaton(process), false, &enumeration->ceilings[side]))
+            return false;
+        enumeration->prefixes[side].ceilings = &enumeration->ceilings[side];
+    }
+    return open_prefix(context, enumeration, NO_INDEX, 0);
+}
+
+static void sum_open(const Enumeration *enumeration, Number *low, Number *gap) {
+    *low = enumeration->settled;
+    *gap = number_float(0);
+    for (size_t i = 0; i < enumeration->open.indices.count; i++) {
+        const Subtree *subtree = &enumeration->subtrees.items[enumeration->open.indices.items[i]];
+        number_increase(low, subtree->low);
+        *gap = measure_combine(measure_of(enumeration), *gap, subtree->gap);
+    }
+}
+
+Estimate enumeration_totals(const Enumeration *enumeration) {
+    Measure measure = measure_of(enumeration);
+    Number low = {0};
+    Number gap = {0};
+    sum_open(enumeration, &low, &gap);
+    bool is_unbounded = is_logarithmic(measure) && !number_is_zero(gap);
+    return (Estimate){low, low, is_unbounded ? number_float(INFINITY) : measure_combine(measure, low, gap),
+                      METHOD_ENUMERATION};
+}
+
+Estimate enumeration_finish(const Enumeration *enumeration, Estimate totals) {
+    Measure measure = measure_of(enumeration);
+    Number value = measure_finish(measure, totals.value);
+    Number size =
+        measure.kind == MEASURE_HELLINGER ? number_sqrt(enumeration->heaviest) : enumeration->heaviest;
+    Number slack = number_multiply(number_add(size, value), number_float(ROUNDING));
+    return (Estimate){value,
+                      larger_of(number_subtract(measure_finish(measure, totals.low), slack), number_float(0)),
+                      number_add(measure_finish(measure, totals.high), slack), totals.method};
+}
+
+static double work_done(const Enumeration *enumeration) {
+    return enumeration->prefixes[0].work + enumeration->prefixes[1].work;
+}
+
+// What is left can also be too light for a float to notice, though it never runs out.
+static bool is_finished(const Enumeration *enumeration, double tolerance) {
+    Number low = {0};
+    Number gap = {0};
+    sum_open(enumeration, &low, &gap);
+    return number_compare(gap, number_multiply(low, number_float(DBL_EPSILON))) <= 0 ||
+           estimate_is_within(enumeration_finish(enumeration, enumeration_totals(enumeration)), tolerance);
+}
+
+bool enumeration_run(Context *context, Enumeration *enumeration, double tolerance, double work) {
+    while (work_done(enumeration) < work && !comparison_has_missed(enumeration->comparison) &&
+           !is_finished(enumeration, tolerance)) {
+        double stage = fmin(work, 1.5 * work_done(enumeration) + FIRST_WORK);
+        while (work_done(enumeration) < stage && enumeration->open.indices.count > 0 &&
+               !comparison_has_missed(enumeration->comparison)) {
+            uint32_t index = heap_pop(&enumeration->open);
+            Subtree subtree = enumeration->subtrees.items[index];
+            if (!vector_push(context, &enumeration->opened, index) ||
+                !open_prefix(context, enumeration, subtree.prefix, subtree.symbol))
+                return false;
+        }
+        progress(context, "enumerating: %zu prefixes", enumeration->opened.count);
+    }
+    return true;
+}

@@ -1,0 +1,195 @@
+#include "runtime/measure/distances/side.h"
+
+#include "runtime/algebra/attempts.h"
+#include "runtime/algebra/normalize.h"
+#include "runtime/algebra/sums.h"
+#include "runtime/algebra/trim.h"
+#include "runtime/infer/weigh.h"
+#include "runtime/model/full_support.h"
+#include "runtime/model/hmm.h"
+#include "runtime/model/ngram.h"
+#include "runtime/model/rewrite.h"
+
+// Past these sizes, work goes on in floats.
+enum { MOST_EXPANDED_EXACTLY = 2000, MOST_NORMALIZED_EXACTLY = 200 };
+
+void side_clear(Side *side) {
+    release(side->shared);
+    release(side->own);
+    number_release(&side->scale);
+    number_release(&side->mass);
+    sample_release(side->words);
+    automaton_release(side->written);
+    machine_release(side->process);
+    *side = (Side){0};
+}
+
+static bool expand_model(Context *context, const Machine *model, Automaton **written) {
+    if (as_automaton(model) || !model->is_exact)
+        return attempt_expansion(context, model, written);
+    Context attempt = attempt_context(context, MOST_EXPANDED_EXACTLY);
+    if (!attempt_expansion(&attempt, model, written))
+        return context_adopt_error(context, &attempt);
+    if (*written)
+        return true;
+    SCOPED(Machine) *floats = machine_convert(context, model, false);
+    return floats && attempt_expansion(context, floats, written);
+}
+
+bool side_open(Context *context, Side *side, Distribution given, size_t length, const Names *alphabet) {
+    const Names *own = given.model ? given.model->alphabet : given.sample->alphabet;
+    *side = (Side){given, length, names_mapping(context, own, alphabet),
+                   names_mapping(context, alphabet, own), number_integer(1)};
+    if (side->shared == NULL || side->own == NULL)
+        return false;
+    if (given.model)
+        return expand_model(context, given.model, &side->written);
+    side->words = relative_frequencies(context, given.sample, length);
+    if (side->words)
+        side->mass = sample_total_weight(side->words);
+    return side->words != NULL;
+}
+
+static bool add_branch(Context *context, Builder *builder, KeyTable *arcs, Word word, Number weight) {
+    State state = 0;
+    for (size_t i = 0; i < word.length; i++) {
+        uint32_t known = arcs->count;
+        uint32_t arc =
+            key_table_add(context, arcs, (uint32_t[]){state, word.symbols[i]}, 2 * sizeof(uint32_t));
+        if (arc == NO_INDEX || (arc == known && !builder_add_arc(context, builder, state, word.symbols[i],
+                                                                 arc + 1, number_integer(1))))
+            return false;
+        state = arc + 1;
+    }
+    return builder_add_final(context, builder, state, weight);
+}
+
+bool side_write_out(Context *context, Side *side) {
+    if (side->given.model || side->written)
+        return true;
+    SCOPED(Builder) builder = {.weights = WEIGHTS_EXACT};
+    SCOPED(KeyTable) arcs = {0};
+    if (!builder_add_start(context, &builder, 0, number_integer(1)))
+        return false;
+    for (size_t row = 0; row < side->words->count; row++)
+        if (!add_branch(context, &builder, &arcs, sample_word(side->words, row),
+                        sample_weight(side->words, row)))
+            return false;
+    side->written = builder_finish(context, &builder, side->words->alphabet);
+    return side->written != NULL;
+}
+
+// A float PFA may have rows that miss 1 by more than a certain bound could allow for.
+static bool is_proper(const Automaton *trimmed) {
+    if (!trimmed->machine.is_stochastic || trimmed->machine.is_exact)
+        return trimmed->machine.is_stochastic;
+    double starts = 0;
+    for (uint32_t start = 0; start < trimmed->start_count; start++)
+        starts += number_to_double(start_weight(trimmed, start));
+    for (State state = 0; state < trimmed->state_count; state++)
+        if (fabs(number_to_double(automaton_row_sum(trimmed, state)) - 1) > 1e-14)
+            return false;
+    return fabs(starts - 1) <= 1e-14;
+}
+
+static Automaton *rounded_if_large(Context *context, const Automaton *model, double copies) {
+    if (model->machine.is_exact && model->state_count * copies > MOST_NORMALIZED_EXACTLY)
+        return automaton_with_weights(context, model, WEIGHTS_FLOAT);
+    return automaton_retain(model);
+}
+
+static bool adopt_trimmed(Context *context, Side *side, const Automaton *trimmed) {
+    side->is_signed = trimmed->has_negative_weights;
+    if (side->is_signed || trimmed->start_count == 0 || is_proper(trimmed)) {
+        number_replace(&side->mass, number_integer(trimmed->start_count > 0));
+        side->process = machine_retain(&trimmed->machine);
+        return true;
+    }
+    SCOPED(Automaton) *model = rounded_if_large(context, trimmed, 1);
+    if (model == NULL || !automaton_mass(context, model, &side->mass))
+        return false;
+    side->process = AS_MACHINE(automaton_normalize(context, model));
+    return side->process != NULL;
+}
+
+static bool find_explicit_process(Context *context, Side *side, bool unroll) {
+    const Automaton *written = side->written;
+    bool has_length = side->length != ANY_LENGTH && side->given.model;
+    SCOPED(Automaton) *trimmed = NULL;
+    if (has_length && (unroll || !written->machine.is_endless)) {
+        SCOPED(Automaton) *model = rounded_if_large(context, written, (double)side->length + 1);
+        if (model == NULL || !attempt_unrolling(context, model, side->length, &trimmed))
+            return false;
+    }
+    if (trimmed == NULL && written->machine.is_endless && has_length) {
+        side->mass = number_integer(1);
+        side->process = machine_retain(&written->machine);
+        return true;
+    }
+    side->may_leak = has_length && trimmed == NULL;
+    if (trimmed == NULL)
+        trimmed = automaton_trim(context, written);
+    return trimmed && adopt_trimmed(context, side, trimmed);
+}
+
+// An endless product with a dead end expands to a model that is not endless and gives every word 0.
+static bool expansion_serves(const Side *side) {
+    const Machine *model = side->given.model;
+    return side->written && (model == NULL || !model->is_endless || side->written->machine.is_endless);
+}
+
+bool side_find_process(Context *context, Side *side, bool unroll) {
+    if (side->process)
+        return true;
+    if (!side_write_out(context, side))
+        return false;
+    if (expansion_serves(side)) {
+        SCOPED_NUMBER Number known = number_take(&side->mass);
+        bool found = find_explicit_process(context, side, unroll);
+        if (side->given.sample)
+            number_replace(&side->mass, number_take(&known));
+        return found;
+    }
+    const Machine *model = side->given.model;
+    side->mass = number_integer(1);
+    side->may_leak = (side->length != ANY_LENGTH && !model->is_endless) ||
+                     !(as_hmm(model) || as_ngram(model) || gives_every_word(model));
+    side->process = machine_convert(context, model, false);
+    return side->process != NULL;
+}
+
+void side_make_whole(Side *side) {
+    if (number_is_zero(side->mass))
+        return;
+    number_replace(&side->scale, number_divide(side->scale, side->mass));
+    number_replace(&side->mass, number_integer(1));
+}
+
+static bool has_foreign_symbol(Word word, size_t symbol_count) {
+    for (size_t i = 0; i < word.length; i++)
+        if (word.symbols[i] >= symbol_count)
+            return true;
+    return false;
+}
+
+static Number *model_weights(Context *context, const Machine *model, const Sample *words, bool exact,
+                             bool stand_in) {
+    SCOPED(Sample) *own = sample_over(context, words, model->alphabet);
+    Number *weights =
+        own ? weigh_rows(context, model, own, model->is_endless, exact && model->is_exact) : NULL;
+    for (size_t row = 0; weights && !stand_in && model->unknown_symbol != NO_INDEX && row < own->count; row++)
+        if (has_foreign_symbol(sample_word(own, row), machine_symbol_count(model)))
+            number_release(&weights[row]);
+    return weights;
+}
+
+Number *side_weights(Context *context, const Side *side, const Sample *words, bool exact, bool stand_in) {
+    const Machine *model = side->given.model;
+    if (expansion_serves(side) && !exact && !stand_in && !(model && as_hmm(model)))
+        model = &side->written->machine;
+    Number *weights = model ? model_weights(context, model, words, exact, stand_in)
+                            : distribution_weights(context, side->given, words);
+    for (size_t row = 0; weights && !number_is_one(side->scale) && row < words->count; row++)
+        number_scale(&weights[row], side->scale);
+    return weights;
+}

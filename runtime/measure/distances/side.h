@@ -1,0 +1,56 @@
+// A model or a sample, made ready to be compared with another.
+#pragma once
+
+#include "runtime/measure/distances/terms.h"
+
+typedef struct {
+    Distribution given;
+    size_t length;
+    Symbol *shared; // For each of its symbols, the number in the alphabet of the comparison.
+    Symbol *own;    // And back, or NO_INDEX.
+    Number scale;   // Multiplies the given weights.
+
+    Sample *words;      // All of its words, if they have been listed.
+    Automaton *written; // An explicit automaton with the given weights, unless that would be too large.
+
+    // Each word weighs `mass` times its probability in `process`. That is a stochastic model, or has no
+    // states if the mass is 0, or is only trimmed if the side `is_signed`.
+    Machine *process;
+    Number mass;
+    bool is_signed; // It has negative weights, and the mass is not known.
+    bool may_leak;  // A walk may end in no word of the right length, so the mass is only an upper bound.
+} Side;
+
+typedef struct {
+    DistanceOptions options;
+    Names *alphabet;
+    Side *sides[2];   // They may be one and the same.
+    BriefWord missed; // Once it is found, a word that the first side has and the second lacks.
+} Comparison;
+
+// A sample gets its words and its mass, and a model is written out.
+bool side_open(Context *context, Side *side, Distribution given, size_t length, const Names *alphabet);
+
+// Writes a sample out as a prefix tree.
+bool side_write_out(Context *context, Side *side);
+
+// Sets the process and the mass. With `unroll`, even an endless model is laid out position by position.
+bool side_find_process(Context *context, Side *side, bool unroll);
+
+// Rescales it to mass 1.
+void side_make_whole(Side *side);
+
+// The weight of each word, over any alphabet. Without `exact` they may be floats. With `stand_in`, a model's
+// symbol for what it does not know is used, as by prob.
+Number *side_weights(Context *context, const Side *side, const Sample *words, bool exact, bool stand_in);
+
+static inline Symbol side_symbol_for(const Side *side, const Side *other, Symbol symbol) {
+    return symbol == END_OF_WORD ? symbol : side->own[other->shared[symbol]];
+}
+
+static inline bool comparison_has_missed(const Comparison *comparison) {
+    return comparison->missed.text[0] != '\0';
+}
+
+void side_clear(Side *side);
+DEFINE_SCOPED_VALUE(Side, side_clear)
