@@ -1,11 +1,14 @@
 #include "runtime/algebra/determinize.h"
 
 #include "runtime/algebra/acceptor_rows.h"
+#include "runtime/algebra/determinize_bits.h"
 #include "runtime/algebra/subsets.h"
 #include "runtime/model/builder.h"
 
 // Past these, names would cost more than the automaton, and nobody would read them.
 enum { MOST_NAMED_SETS = 1024, MOST_NAMED_MEMBERS = 16384 };
+
+enum { MOST_SYMBOLS_FOR_AN_ARC = 8 };
 
 static Names *set_names(Context *context, const Automaton *acceptor, const KeyTable *sets) {
     SCOPED(Names) *names = names_create(context);
@@ -46,29 +49,42 @@ static Automaton *refuse_model(Context *context) {
     return NULL;
 }
 
-Automaton *automaton_determinize(Context *context, const Automaton *acceptor) {
-    if (acceptor->machine.is_deterministic)
-        return automaton_retain(acceptor);
-    if (!acceptor->machine.is_acceptor)
-        return refuse_model(context);
+// Once the result is too large for names, a small acceptor starts again in bits, unless most of the symbols
+// that those would try lead nowhere.
+static bool is_better_in_bits(const Automaton *acceptor, const AcceptorRows *rows) {
+    return acceptor->state_count <= MOST_STATES_IN_BITS && rows->is_final.count == MOST_NAMED_SETS &&
+           machine_symbol_count(&acceptor->machine) <=
+               MOST_SYMBOLS_FOR_AN_ARC * rows->symbols.count / MOST_NAMED_SETS;
+}
+
+static Automaton *construct_subsets(Context *context, const Automaton *acceptor) {
     SCOPED(Subsets) subsets = {0};
     SCOPED(KeyTable) sets = {0};
     SCOPED(AcceptorRows) rows = {0};
     if (!subsets_prepare(context, &subsets, acceptor) ||
         state_set_number(context, &sets, subsets_start(&subsets)) == NO_INDEX)
         return NULL;
-    for (uint32_t number = 0; number < sets.count; number++)
+    for (uint32_t number = 0; number < sets.count; number++) {
+        if (is_better_in_bits(acceptor, &rows))
+            return determinize_in_bits(context, acceptor);
         if (!add_row(context, &subsets, &sets, number, &rows))
             return NULL;
+    }
     bool is_small = sets.count <= MOST_NAMED_SETS && sets.bytes.count <= MOST_NAMED_MEMBERS * sizeof(State);
     SCOPED(Names) *names = is_small ? set_names(context, acceptor, &sets) : NULL;
     if (is_small && names == NULL)
         return NULL;
-    key_table_clear(&sets);
-    Automaton *result = acceptor_rows_finish(context, &rows, acceptor->machine.alphabet, names);
-    if (result)
-        result->is_complement = acceptor->is_complement;
-    return result;
+    return acceptor_rows_finish(context, &rows, acceptor->machine.alphabet, names);
+}
+
+Automaton *automaton_determinize(Context *context, const Automaton *acceptor) {
+    if (acceptor->machine.is_deterministic)
+        return automaton_retain(acceptor);
+    Automaton *dfa =
+        acceptor->machine.is_acceptor ? construct_subsets(context, acceptor) : refuse_model(context);
+    if (dfa)
+        dfa->is_complement = acceptor->is_complement;
+    return dfa;
 }
 
 static bool add_closed_row(Context *context, Builder *builder, Subsets *subsets, State state) {

@@ -1,6 +1,7 @@
 #include "runtime/algebra/combine.h"
 #include "runtime/algebra/complement.h"
 #include "runtime/algebra/determinize.h"
+#include "runtime/algebra/determinize_bits.h"
 #include "runtime/algebra/language.h"
 #include "runtime/algebra/minimize.h"
 #include "runtime/algebra/random_machine.h"
@@ -9,6 +10,7 @@
 #include "runtime/algebra/words.h"
 #include "runtime/measure/antichain.h"
 #include "runtime/measure/equivalence.h"
+#include "runtime/measure/identical.h"
 #include "runtime/measure/inclusion.h"
 #include "tests/unit/acceptors.h"
 
@@ -36,6 +38,15 @@ TEST(rewriting_keeps_the_language) {
             CHECK(are_equal(context, nfa, result));
             CHECK(result->machine.is_deterministic || i > 2);
         }
+    }
+}
+
+TEST(determinizing_in_bits_gives_the_same_automaton) {
+    FOR_EACH_SEED(seed, 300) {
+        SCOPED(Automaton) *nfa = some_nfa(context, seed % 10 == 0 ? MOST_STATES_IN_BITS : 12, 2);
+        SCOPED(Automaton) *plain = automaton_determinize(context, nfa);
+        SCOPED(Automaton) *in_bits = determinize_in_bits(context, nfa);
+        CHECK(nfa->machine.is_deterministic || machines_identical(&plain->machine, &in_bits->machine));
     }
 }
 

@@ -11,13 +11,13 @@
 #include "tests/unit/acceptors.h"
 
 // Few different weights, of both signs, so that states are often alike and paths often cancel.
-// It starts with 2, so that it is never an endless PFA by chance.
+// It starts with 1/2, so that it is never an endless PFA by chance.
 static Automaton *some_wfa(Context *context, uint32_t states, bool deterministic) {
     static const int halves[] = {0, 0, 1, 1, 2, -1};
     Random *random = &context->random;
     SCOPED(Names) *alphabet = letters(context, 2);
     SCOPED(Builder) builder = {.weights = WEIGHTS_EXACT, .state_count = states};
-    builder_add_start(context, &builder, 0, number_integer(2));
+    builder_add_start(context, &builder, 0, number_ratio(1, 2));
     for (State state = 0; state < states; state++) {
         builder_add_final(context, &builder, state,
                           number_ratio(halves[random_below(random, COUNT_OF(halves))], 3));

@@ -1,13 +1,13 @@
 // State elimination: arcs carry terms, and a state goes by joining each arc into it with each arc out of it.
 
 #include "runtime/algebra/minimize.h"
-#include "runtime/algebra/regex/parse.h"
 #include "runtime/algebra/regex/regex.h"
 #include "runtime/algebra/regex/term.h"
+#include "runtime/algebra/regular.h"
 #include "runtime/algebra/trim.h"
 
 // With more states left than this, each sweep also takes those that are nearly the cheapest.
-enum { MOST_FOR_EXACT_ORDER = 200, SPARE_TRIAL_STATES = 64 };
+enum { MOST_FOR_EXACT_ORDER = 200, SPARE_TRIAL_STATES = 64, MOST_FOR_BACKWARDS = 5000 };
 
 enum { OUT, IN };
 
@@ -63,8 +63,7 @@ static void set_loop(Graph *graph, Node *node, Term term) {
     node->loop = term;
 }
 
-// Every edge will be part of the result, so their total is an early sign of its size. Writing may add a
-// count.
+// Every edge will be part of the result, so their total is an early sign of its size.
 static bool check_size(Context *context, const Graph *graph, Term term) {
     if (graph->total_size <= REGEX_MAX_SYMBOLS && graph->terms.facts.items[term].depth < REGEX_MAX_DEPTH)
         return keep_going(context) && !context_failed(context);
@@ -181,29 +180,40 @@ static bool append_by_elimination(Context *context, Text *text, const Automaton 
                         trimmed->machine.alphabet);
 }
 
-// A trial that meets a limit leaves the text empty. Any other error is passed on.
-static bool try_form(Context *context, Context *trial, Text *text, const Automaton *form) {
-    if (form && append_by_elimination(trial, text, form))
-        return true;
-    text_clear(text);
-    return trial->error.kind == ERROR_LIMIT || context_adopt_error(context, trial);
+typedef Automaton *(*MakeForm)(Context *context, const Automaton *acceptor);
+
+static Automaton *minimal_backwards(Context *context, const Automaton *acceptor) {
+    SCOPED(Automaton) *mirror = automaton_reverse(context, acceptor);
+    SCOPED(Automaton) *minimal = mirror ? automaton_minimize(context, mirror) : NULL;
+    return minimal ? automaton_reverse(context, minimal) : NULL;
+}
+
+// Keeps the expression of this form of the acceptor if it is the shortest so far.
+static bool try_form(Context *context, MakeForm make_form, const Automaton *acceptor, Text *best) {
+    SCOPED(Automaton) *form = make_form(context, acceptor);
+    SCOPED(Text) text = {0};
+    if (form == NULL || !append_by_elimination(context, &text, form))
+        return false;
+    if (best->length == 0 || text.length < best->length) {
+        text_truncate(best, 0);
+        text_append(best, text_string(&text));
+    }
+    return text_check(context, best);
 }
 
 bool automaton_append_regex(Context *context, Text *text, const Automaton *acceptor) {
-    SCOPED(Automaton) *trimmed = automaton_trim(context, acceptor);
-    if (trimmed == NULL)
-        return false;
-    Context first = context_silent(context, context->random);
-    Context second = first;
-    second.limits.max_states = 2 * (size_t)trimmed->state_count + SPARE_TRIAL_STATES;
-    SCOPED(Automaton) *minimal = automaton_minimize(&second, trimmed);
-    SCOPED(Text) direct = {0};
-    SCOPED(Text) from_minimal = {0};
-    if (!try_form(context, &second, &from_minimal, minimal) || !try_form(context, &first, &direct, trimmed))
-        return false;
-    if (direct.length == 0 && from_minimal.length == 0)
-        return context_adopt_error(context, &first);
-    bool is_direct = from_minimal.length == 0 || (direct.length > 0 && direct.length < from_minimal.length);
-    text_append(text, text_string(is_direct ? &direct : &from_minimal));
-    return text_check(context, text);
+    static const MakeForm forms[] = {minimal_backwards, automaton_minimize, automaton_trim};
+    SCOPED(Text) best = {0};
+    Context trial = {0};
+    // Only a form that is not much larger is worth finding. Backwards, even that can take quadratic time.
+    for (size_t i = acceptor->state_count > MOST_FOR_BACKWARDS; i < COUNT_OF(forms); i++) {
+        trial = context_silent(context, context->random);
+        trial.limits.max_states = 2 * (size_t)acceptor->state_count + SPARE_TRIAL_STATES;
+        if (!try_form(&trial, forms[i], acceptor, &best) && trial.error.kind != ERROR_LIMIT)
+            return context_adopt_error(context, &trial);
+    }
+    if (best.length == 0)
+        return context_adopt_error(context, &trial);
+    text_append(text, text_string(&best));
+    return text_check(context, &best) && text_check(context, text);
 }

@@ -10,7 +10,7 @@ enum { REGEX_MAX_SYMBOLS = 1000000 };
 Automaton *automaton_from_regex(Context *context, const char *text, size_t length, const Names *alphabet);
 
 // Appends an expression that reads back as the same language, with the acceptor's alphabet or with none. It
-// eliminates states, the cheapest first (Delgado and Morais 2004), from the acceptor and from its minimal DFA
-// if that is small, and keeps the shorter. The result can be exponential: past REGEX_MAX_SYMBOLS it is an
-// error.
+// eliminates states, the cheapest first (Delgado and Morais 2004), from the acceptor and from its minimal
+// DFAs forwards and backwards if those are small, and keeps the shortest result. That can be exponentially
+// long: past REGEX_MAX_SYMBOLS it is an error.
 bool automaton_append_regex(Context *context, Text *text, const Automaton *acceptor);

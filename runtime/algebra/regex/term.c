@@ -20,16 +20,17 @@ static TermFacts facts_of(const Terms *terms, TermShape shape) {
     if (shape.kind == TERM_EMPTY || shape.kind == TERM_SYMBOL)
         return (TermFacts){shape.kind == TERM_SYMBOL, 0, shape.kind == TERM_EMPTY};
     TermFacts left = facts_within(terms, shape.left, shape.kind);
-    if (shape.kind != TERM_SEQUENCE && shape.kind != TERM_CHOICE)
-        return (TermFacts){left.size, left.depth + 1, left.matches_empty || shape.kind != TERM_PLUS};
+    if (shape.kind == TERM_REPEAT) {
+        uint64_t copies = shape.most != REGEX_UNBOUNDED ? shape.most : shape.least + (shape.least == 0);
+        return (TermFacts){left.size * copies, left.depth + 1, left.matches_empty || shape.least == 0};
+    }
     TermFacts right = facts_within(terms, shape.right, shape.kind);
     return (TermFacts){left.size + right.size, left.depth > right.depth ? left.depth : right.depth,
                        shape.kind == TERM_CHOICE ? left.matches_empty || right.matches_empty
                                                  : left.matches_empty && right.matches_empty};
 }
 
-static Term make(Terms *terms, TermKind kind, Term left, Term right) {
-    TermShape shape = {kind, left, right};
+static Term make(Terms *terms, TermShape shape) {
     if (!vector_reserve(terms->context, &terms->facts, 1))
         return EMPTY_TERM;
     Term term = key_table_add(terms->context, &terms->shapes, &shape, sizeof shape);
@@ -40,41 +41,58 @@ static Term make(Terms *terms, TermKind kind, Term left, Term right) {
 
 bool terms_start(Context *context, Terms *terms) {
     terms->context = context;
-    make(terms, TERM_EMPTY, 0, 0);
+    make(terms, (TermShape){TERM_EMPTY});
     return terms->facts.count == 1;
 }
 
 Term term_symbol(Terms *terms, Symbol symbol) {
-    return symbol == EMPTY_MOVE ? EMPTY_TERM : make(terms, TERM_SYMBOL, symbol, 0);
+    return symbol == EMPTY_MOVE ? EMPTY_TERM : make(terms, (TermShape){TERM_SYMBOL, symbol});
 }
 
-static bool is_repeat(const Terms *terms, Term term) {
-    return is_kind(terms, term, TERM_STAR) || is_kind(terms, term, TERM_PLUS) ||
-           is_kind(terms, term, TERM_OPTION);
+// Any term as a repeat; one that is not is itself once.
+static TermShape as_repeat(const Terms *terms, Term term) {
+    return is_kind(terms, term, TERM_REPEAT) ? term_shape(terms, term)
+                                             : (TermShape){TERM_REPEAT, term, 0, 1, 1};
 }
 
-// x for x*, x+ and x?, and any other term itself.
-static Term body_of(const Terms *terms, Term term) {
-    return is_repeat(terms, term) ? term_shape(terms, term).left : term;
+static Term repeat(Terms *terms, Term body, uint32_t least, uint32_t most) {
+    if (body == EMPTY_TERM || (least == 1 && most == 1))
+        return body;
+    return make(terms, (TermShape){TERM_REPEAT, body, 0, least, most});
 }
 
 Term term_star(Terms *terms, Term term) {
-    return term == EMPTY_TERM ? term : make(terms, TERM_STAR, body_of(terms, term), 0);
+    TermShape inner = as_repeat(terms, term);
+    return repeat(terms, inner.least <= 1 ? inner.left : term, 0, REGEX_UNBOUNDED);
 }
 
 static Term option(Terms *terms, Term term) {
     if (terms->facts.items[term].matches_empty)
         return term;
-    return is_kind(terms, term, TERM_PLUS) ? term_star(terms, term) : make(terms, TERM_OPTION, term, 0);
+    TermShape inner = as_repeat(terms, term);
+    return inner.least == 1 ? repeat(terms, inner.left, 0, inner.most) : repeat(terms, term, 0, 1);
 }
 
-// One term for x*·y or y·x*, where y is x or a repeat of it; else NO_TERM.
+// One term for two repeats of the same thing in a row; else NO_TERM.
 static Term fuse(Terms *terms, Term a, Term b) {
-    if (body_of(terms, a) != body_of(terms, b) ||
-        (!is_kind(terms, a, TERM_STAR) && !is_kind(terms, b, TERM_STAR)))
+    TermShape first = as_repeat(terms, a);
+    TermShape second = as_repeat(terms, b);
+    if (first.left != second.left)
         return NO_TERM;
-    bool may_skip = terms->facts.items[a].matches_empty && terms->facts.items[b].matches_empty;
-    return make(terms, may_skip ? TERM_STAR : TERM_PLUS, body_of(terms, a), 0);
+    bool is_unbounded = first.most == REGEX_UNBOUNDED || second.most == REGEX_UNBOUNDED;
+    return repeat(terms, first.left, first.least + second.least,
+                  is_unbounded ? REGEX_UNBOUNDED : first.most + second.most);
+}
+
+// One term for a choice of two repeats of the same thing whose counts leave no gap; else NO_TERM.
+static Term merge(Terms *terms, Term a, Term b) {
+    TermShape first = as_repeat(terms, a);
+    TermShape second = as_repeat(terms, b);
+    if (first.left != second.left || first.least > (uint64_t)second.most + 1 ||
+        second.least > (uint64_t)first.most + 1)
+        return NO_TERM;
+    return repeat(terms, first.left, first.least < second.least ? first.least : second.least,
+                  first.most > second.most ? first.most : second.most);
 }
 
 // Any term as a sequence of two. If it is not one, the part that is not asked for is empty.
@@ -88,7 +106,7 @@ static TermShape cut(const Terms *terms, Term term, bool wants_last) {
 static Term plain_sequence(Terms *terms, Term a, Term b) {
     if (a == EMPTY_TERM || b == EMPTY_TERM)
         return a == EMPTY_TERM ? b : a;
-    return make(terms, TERM_SEQUENCE, a, b);
+    return make(terms, (TermShape){TERM_SEQUENCE, a, b});
 }
 
 Term term_sequence(Terms *terms, Term a, Term b) {
@@ -104,7 +122,8 @@ Term term_sequence(Terms *terms, Term a, Term b) {
 }
 
 static Term without_option(const Terms *terms, Term term) {
-    return is_kind(terms, term, TERM_OPTION) ? term_shape(terms, term).left : term;
+    TermShape shape = as_repeat(terms, term);
+    return shape.most == 1 ? shape.left : term;
 }
 
 static Term choice(Terms *terms, Term a, Term b, int factorings);
@@ -127,14 +146,15 @@ static Term factor(Terms *terms, Term a, Term b, int factorings) {
 
 // The empty word is moved to the outside, where it can turn a + into a *.
 static Term choice(Terms *terms, Term a, Term b, int factorings) {
-    if (a == b)
-        return a;
+    Term merged = merge(terms, a, b);
+    if (merged != NO_TERM)
+        return merged;
     if (a == EMPTY_TERM || b == EMPTY_TERM)
         return option(terms, a == EMPTY_TERM ? b : a);
     if (without_option(terms, a) != a || without_option(terms, b) != b)
         return option(terms, choice(terms, without_option(terms, a), without_option(terms, b), factorings));
     Term factored = factorings > 0 ? factor(terms, a, b, factorings - 1) : NO_TERM;
-    return factored != NO_TERM ? factored : make(terms, TERM_CHOICE, a, b);
+    return factored != NO_TERM ? factored : make(terms, (TermShape){TERM_CHOICE, a, b});
 }
 
 Term term_choice(Terms *terms, Term a, Term b) {

@@ -2,27 +2,20 @@
 // memory and are cheap to compare, and each constructor simplifies what it can see.
 #pragma once
 
-#include "runtime/model/word.h"
+#include "runtime/algebra/regex/parse.h"
 
 typedef uint32_t Term;
 
-typedef enum {
-    TERM_EMPTY,
-    TERM_SYMBOL,
-    TERM_SEQUENCE,
-    TERM_CHOICE,
-    TERM_STAR,
-    TERM_PLUS,
-    TERM_OPTION
-} TermKind;
+typedef enum { TERM_EMPTY, TERM_SYMBOL, TERM_SEQUENCE, TERM_CHOICE, TERM_REPEAT } TermKind;
 
 typedef struct {
     uint32_t kind;
-    Term left, right; // A repeat has only `left`, and a symbol has its number there.
+    Term left, right;     // A repeat has only `left`, and a symbol has its number there.
+    uint32_t least, most; // Of a repeat; the second may be REGEX_UNBOUNDED.
 } TermShape;
 
 typedef struct {
-    uint64_t size;  // In symbols.
+    uint64_t size;  // In symbols, with counts written out.
     uint32_t depth; // How many repeats, or choices in sequences, are nested.
     bool matches_empty;
 } TermFacts;

@@ -3,7 +3,6 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "runtime/algebra/regex/parse.h"
 #include "runtime/algebra/regex/term.h"
 #include "runtime/base/unicode.h"
 
@@ -99,22 +98,44 @@ static bool write_term(Writer *writer, Term term, Setting setting);
 
 static bool write_sequence(Writer *writer, const IndexVector *parts, Setting setting) {
     text_append(writer->text, setting == IN_REPEAT ? "(" : "");
-    for (size_t i = 0, run = 1; i < parts->count; i += run) {
-        Term part = parts->items[i];
-        uint32_t kind = term_shape(writer->terms, part).kind;
-        for (run = 1; i + run < parts->count && parts->items[i + run] == part;)
-            run++;
-        if (kind == TERM_SYMBOL ? run < SHORTEST_COUNTED_RUN : kind != TERM_CHOICE)
-            run = 1;
+    for (size_t i = 0; i < parts->count; i++) {
         if (i > 0)
             separate(writer);
-        if (!write_term(writer, part, IN_SEQUENCE))
+        if (!write_term(writer, parts->items[i], IN_SEQUENCE))
             return false;
-        if (run > 1)
-            text_printf(writer->text, "{%zu}", run);
     }
     text_append(writer->text, setting == IN_REPEAT ? ")" : "");
     return true;
+}
+
+static void write_counts(Text *text, uint32_t least, uint32_t most) {
+    if (most == REGEX_UNBOUNDED && least <= 1)
+        text_append(text, least == 0 ? "*" : "+");
+    else if (most == REGEX_UNBOUNDED)
+        text_printf(text, "{%u,}", least);
+    else if (most == 1)
+        text_append(text, least == 0 ? "?" : "");
+    else if (most == least)
+        text_printf(text, "{%u}", least);
+    else
+        text_printf(text, "{%u,%u}", least, most);
+}
+
+// A short run of one symbol is written out: abb and aa+ read better than ab{2} and a{2,}. A repeat of a
+// repeat gets parentheses, since other programs give a+? another meaning.
+static bool write_repeat(Writer *writer, TermShape shape, Setting setting) {
+    bool is_unbounded = shape.most == REGEX_UNBOUNDED;
+    bool is_short = term_shape(writer->terms, shape.left).kind == TERM_SYMBOL &&
+                    shape.least < SHORTEST_COUNTED_RUN && (is_unbounded || shape.most == shape.least);
+    text_append(writer->text, setting == IN_REPEAT ? "(" : "");
+    for (; is_short && shape.least > 1; shape.least--, shape.most -= !is_unbounded) {
+        write_symbol(writer, term_shape(writer->terms, shape.left).left, REGEX_SPECIALS);
+        separate(writer);
+    }
+    bool written = write_term(writer, shape.left, IN_REPEAT);
+    write_counts(writer->text, shape.least, shape.most);
+    text_append(writer->text, setting == IN_REPEAT ? ")" : "");
+    return written;
 }
 
 static void sort_distinct(IndexVector *items) {
@@ -161,10 +182,7 @@ static bool write_term(Writer *writer, Term term, Setting setting) {
         return flatten(writer->terms, term, &parts) &&
                (shape.kind == TERM_SEQUENCE ? write_sequence : write_choice)(writer, &parts, setting);
     }
-    static const char signs[] = {[TERM_STAR] = '*', [TERM_PLUS] = '+', [TERM_OPTION] = '?'};
-    bool written = write_term(writer, shape.left, IN_REPEAT);
-    text_append_char(writer->text, signs[shape.kind]);
-    return written;
+    return write_repeat(writer, shape, setting);
 }
 
 // The sign, unless the alphabet has it as a symbol.

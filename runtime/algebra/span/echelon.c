@@ -7,6 +7,18 @@
 // Scaling a float row by a smaller sum would magnify its rounding too much.
 static const double SMALLEST_FLOAT_SUM = 1e-3;
 
+enum { MOST_ENTRIES = 25000000 };
+
+bool check_basis_size(Context *context, size_t entry_count) {
+    if (entry_count <= MOST_ENTRIES)
+        return true;
+    fail_limit(context, "this is too large for linear algebra: a basis would hold more than %d numbers",
+               MOST_ENTRIES);
+    return hint(context,
+                "that is a few thousand states that all interact; `minimize`, and `==` of two deterministic "
+                "models, have no such limit");
+}
+
 void echelon_clear(Echelon *basis) {
     release(basis->starts.items);
     release(basis->columns.items);
