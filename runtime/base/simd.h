@@ -2,7 +2,7 @@
 // for any processor; both versions do the same operations in the same order, so they give the same bits.
 #pragma once
 
-#include <stddef.h>
+#include <stdlib.h> // Defines __GLIBC__, whose loader is what picks a version.
 
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(PORTABLE_KERNELS)
 #define VECTORISED __attribute__((target_clones("avx2", "default")))

@@ -25,6 +25,7 @@ typedef struct {
     VECTOR(Option) options;
     FloatVector move_weights;
     SampleBuilder words;
+    bool met_dead_end;
 } Generator;
 
 static void clear_generator(Generator *generator) {
@@ -39,12 +40,20 @@ static void clear_generator(Generator *generator) {
 
 DEFINE_SCOPED_VALUE(Generator, clear_generator)
 
+// It has no key if memory ran out.
+static Generator new_generator(Context *context, const Machine *model) {
+    return (Generator){{context, model, false},
+                       .key = ALLOCATE(context, model->key_width, State),
+                       .words = {.declared = model->alphabet}};
+}
+
 static size_t key_size(const Generator *generator) {
     return generator->stepper.machine->key_width * sizeof(State);
 }
 
 static bool fail_dead_end(Generator *generator) {
     Context *context = generator->stepper.context;
+    generator->met_dead_end = true;
     fail(context, "a word ran into a dead end, where the factors agree on nothing that could come next");
     return hint(context, "normalize(M) gives the model without its dead ends");
 }
@@ -171,9 +180,7 @@ Sample *generate(Context *context, const Machine *model, size_t count, size_t le
     if (conditioned && as_automaton(model))
         return generate_fixed_length(context, model, count, length, seed);
     SCOPED(Generator)
-    generator = {{context, model, false},
-                 .key = ALLOCATE(context, model->key_width, State),
-                 .words = {.declared = model->alphabet}};
+    generator = new_generator(context, model);
     if (generator.key == NULL || !vector_reserve(context, &generator.words.starts, count + 1))
         return NULL;
     for (size_t row = 0; row < count; row++) {
@@ -188,6 +195,35 @@ Sample *generate(Context *context, const Machine *model, size_t count, size_t le
             return NULL;
         if (row % 1024 == 1023)
             progress(context, "generating word %zu of %zu", row + 1, count);
+    }
+    return sample_builder_finish(context, &generator.words);
+}
+
+static bool walk_freely(Generator *generator, size_t wanted) {
+    Context *context = generator->stepper.context;
+    size_t row_start = generator->words.symbols.count;
+    size_t length = ANY_LENGTH;
+    generator->met_dead_end = false;
+    bool drawn = wanted == ANY_LENGTH
+                     ? draw_whole_word(generator)
+                     : draw_word(generator, wanted + !generator->stepper.machine->is_endless, &length);
+    if (drawn && length == wanted)
+        return sample_builder_end_row(context, &generator->words, number_integer(1), NULL);
+    if (generator->met_dead_end)
+        context_clear_error(context);
+    generator->words.symbols.count = row_start;
+    return !context_failed(context);
+}
+
+Sample *generate_surviving(Context *context, const Machine *model, size_t count, size_t length,
+                           uint64_t seed) {
+    SCOPED(Generator) generator = new_generator(context, model);
+    if (generator.key == NULL || !check_can_generate(context, model, length))
+        return NULL;
+    for (size_t walk = 0; walk < count; walk++) {
+        generator.random = random_stream(seed, walk);
+        if (!walk_freely(&generator, length))
+            return NULL;
     }
     return sample_builder_finish(context, &generator.words);
 }

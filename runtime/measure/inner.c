@@ -46,14 +46,10 @@ static bool inner_at_length(Context *context, const Automaton *a, const Automato
     return weights != NULL;
 }
 
-static bool suits_pair_matrix(const Automaton *model) {
-    return model->machine.is_stochastic && model->fits_doubles;
-}
-
 static bool inner_over_all_words(Context *context, const Automaton *a, const Automaton *b, Number *inner) {
     bool solved = false;
-    if (!(a->machine.is_exact && b->machine.is_exact) && suits_pair_matrix(a) && suits_pair_matrix(b) &&
-        pair_matrix_pays(a, b) && !pair_matrix_inner(context, a, b, inner, &solved))
+    if (!(a->machine.is_exact && b->machine.is_exact) && pair_matrix_solves(a, b) &&
+        !pair_matrix_inner(context, a, b, inner, &solved))
         return false;
     SCOPED(Automaton) *product = solved ? NULL : automaton_intersect(context, a, b);
     return solved || (product && automaton_mass(context, product, inner));

@@ -4,6 +4,7 @@
 #include "runtime/algebra/sums.h"
 #include "runtime/algebra/trim.h"
 #include "runtime/measure/equivalence.h"
+#include "runtime/measure/pair_matrix.h"
 #include "runtime/model/rewrite.h"
 
 // Up to this many pairs of states, exact arithmetic is as quick as any.
@@ -94,12 +95,10 @@ static void clear_terms(Terms *terms) {
 
 DEFINE_SCOPED_VALUE(Terms, clear_terms)
 
-static bool refine_term(Context *context, Distribution a, Distribution b, Term *term, Number *value) {
-    if (a.sample || b.sample)
-        return !number_is_zero(*value) || inner_product(context, a, b, ANY_LENGTH, value);
+static bool refine_product(Context *context, const Automaton *a, const Automaton *b, Term *term,
+                           Number *value) {
     if (term->product == NULL) {
-        SCOPED(Automaton) *product =
-            automaton_intersect(context, as_automaton(a.model), as_automaton(b.model));
+        SCOPED(Automaton) *product = automaton_intersect(context, a, b);
         term->product = product ? automaton_trim(context, product) : NULL;
         term->solution = term->product ? numbers_create(context, term->product->state_count) : NULL;
         if (term->solution == NULL ||
@@ -110,6 +109,20 @@ static bool refine_term(Context *context, Distribution a, Distribution b, Term *
         return false;
     number_replace(value, weigh_by_starts(term->product, term->solution));
     return true;
+}
+
+static bool refine_term(Context *context, Distribution a, Distribution b, Term *term, Number *value) {
+    if (a.sample || b.sample)
+        return !number_is_zero(*value) || inner_product(context, a, b, ANY_LENGTH, value);
+    SCOPED(Automaton) *left = NULL;
+    SCOPED(Automaton) *right = NULL;
+    if (!expand_both(context, a.model, b.model, &left, &right))
+        return false;
+    if (!pair_matrix_solves(left, right))
+        return refine_product(context, left, right, term, value);
+    if (term->solution == NULL)
+        term->solution = numbers_create(context, (size_t)left->state_count * right->state_count);
+    return term->solution && pair_matrix_refine(context, left, right, term->solution, value);
 }
 
 static bool run_round(Context *context, const Distribution *sides, Terms *terms, Number *values,

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "runtime/base/rational.h"
 #include "runtime/base/simd.h"
 #include "runtime/base/solvers/solvers.h"
 
@@ -20,6 +21,11 @@ static bool branches(const Automaton *model) {
 bool pair_matrix_pays(const Automaton *a, const Automaton *b) {
     double pairs = (double)a->state_count * b->state_count;
     return pairs >= FEWEST_PAIRS && pairs <= MOST_PAIRS && branches(a) && branches(b);
+}
+
+bool pair_matrix_solves(const Automaton *a, const Automaton *b) {
+    return a->machine.is_stochastic && b->machine.is_stochastic && a->fits_doubles && b->fits_doubles &&
+           pair_matrix_pays(a, b);
 }
 
 // For one state p of A and one symbol, the rows of X that its arcs lead to are summed; B's arcs for that
@@ -108,17 +114,22 @@ static bool apply_step(Context *context, void *data, const double *matrix, doubl
     return true;
 }
 
+static Outcome solve(Context *context, const Automaton *a, const Automaton *b, double *matrix,
+                     bool nonnegative) {
+    SCOPED(Step) step = {a, b};
+    Operator function = {(size_t)a->state_count * b->state_count, apply_step, &step, nonnegative};
+    return prepare_step(context, &step) ? solve_by_gmres(context, function, matrix) : FAILED;
+}
+
 bool pair_matrix_inner(Context *context, const Automaton *a, const Automaton *b, Number *inner,
                        bool *solved) {
     size_t width = b->state_count;
-    SCOPED(Step) step = {a, b};
     SCOPED_MEMORY double *matrix = ALLOCATE(context, a->state_count * width, double);
-    if (matrix == NULL || !prepare_step(context, &step))
+    if (matrix == NULL)
         return false;
     for (State p = 0; p < a->state_count; p++)
         add_multiple(matrix + p * width, a->final_weights.doubles[p], b->final_weights.doubles, width);
-    Outcome outcome =
-        solve_by_gmres(context, (Operator){a->state_count * width, apply_step, &step, true}, matrix);
+    Outcome outcome = solve(context, a, b, matrix, true);
     double sum = 0;
     for (uint32_t i = 0; i < a->start_count; i++)
         for (uint32_t j = 0; j < b->start_count; j++)
@@ -157,6 +168,41 @@ static Number weigh_pairs_by_starts(const Automaton *a, const Automaton *b, cons
         }
     }
     return sum;
+}
+
+// F_A·F_Bᵀ + step(X) - X, taken exactly and then rounded.
+static bool find_residual(Context *context, const Automaton *a, const Automaton *b, const Number *matrix,
+                          double *residual) {
+    size_t width = b->state_count;
+    SCOPED_NUMBERS Number *row = numbers_create(context, 2 * width);
+    for (State p = 0; row && p < a->state_count; p++) {
+        for (State q = 0; q < width; q++) {
+            number_replace(&row[q], number_negate(matrix[p * width + q]));
+            number_add_product(&row[q], final_weight(a, p), final_weight(b, q));
+        }
+        add_row_of_step(a, b, p, matrix, row + width, row);
+        for (State q = 0; q < width; q++)
+            residual[p * width + q] = number_to_double(row[q]);
+        if (!keep_going(context))
+            return false;
+    }
+    return row != NULL;
+}
+
+bool pair_matrix_refine(Context *context, const Automaton *a, const Automaton *b, Number *matrix,
+                        Number *inner) {
+    size_t size = (size_t)a->state_count * b->state_count;
+    SCOPED_MEMORY double *correction = ALLOCATE(context, size, double);
+    if (correction == NULL || !find_residual(context, a, b, matrix, correction))
+        return false;
+    if (solve(context, a, b, correction, false) != SOLVED)
+        return fail_limit(context, "the sum over all words does not settle in floats");
+    for (size_t i = 0; i < size; i++) {
+        SCOPED_NUMBER Number change = number_true_value(number_float(correction[i]));
+        number_increase(&matrix[i], change);
+    }
+    number_replace(inner, weigh_pairs_by_starts(a, b, matrix));
+    return keep_going(context);
 }
 
 bool pair_matrix_inner_at_length(Context *context, const Automaton *a, const Automaton *b, size_t length,

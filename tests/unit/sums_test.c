@@ -132,7 +132,7 @@ static Automaton *mixture(Context *context, const Automaton *a, const Automaton 
 // Mixing a share of b into a moves it by that share of their distance.
 TEST(l2_keeps_its_digits_at_any_distance) {
     FOR_EACH_SEED(seed, 8) {
-        SCOPED(Automaton) *a = some_pfa(context, seed % 2 ? 3 : 12, 2, false, false);
+        SCOPED(Automaton) *a = some_pfa(context, (uint32_t[]){3, 12, 21}[seed % 3], 2, false, false);
         SCOPED(Automaton) *b = some_pfa(context, 3, 2, false, false);
         SCOPED_NUMBER Number square = {0};
         REQUIRE(l2_squared(context, of(a), of(b), ANY_LENGTH, &square));
