@@ -1,0 +1,91 @@
+#include "lang/builtins/learner_value.h"
+#include "runtime/learn/baum_welch.h"
+#include "runtime/learn/gibbs.h"
+
+static size_t count_or(const Call *call, int index, size_t if_left_out) {
+    return is_given(call, index) ? (size_t)call->arguments[index].integer : if_left_out;
+}
+
+static uint64_t seed_at(Call *call, int index) {
+    Random random = argument_random(call, index);
+    return random_bits(&random);
+}
+
+static Machine *run_baum_welch(Context *context, const Sample *sample, const void *options) {
+    return learn_baum_welch(context, sample, options);
+}
+
+static Value builtin_baum_welch(Call *call) {
+    enum { STATES, INIT, HMM, ITERATIONS, TOLERANCE, RESTARTS, SEED };
+    BaumWelchOptions options = {
+        .states = count_or(call, STATES, 0),
+        .init = is_given(call, INIT) ? call->arguments[INIT].machine : NULL,
+        .hmm = call->arguments[HMM].boolean,
+        .iterations = count_or(call, ITERATIONS, UNTIL_CONVERGED),
+        .tolerance = value_double(call->arguments[TOLERANCE]),
+        .restarts = count_or(call, RESTARTS, 0),
+        .seed = seed_at(call, SEED),
+    };
+    if (!check_baum_welch_options(call->context, &options))
+        return FAILED;
+    return learner_value(call, run_baum_welch, &options, sizeof options);
+}
+
+static Machine *run_gibbs(Context *context, const Sample *sample, const void *options) {
+    return learn_gibbs(context, sample, options);
+}
+
+static Value builtin_gibbs(Call *call) {
+    enum { STATES, PRIOR, ITERATIONS, RESTARTS, SEED };
+    GibbsOptions options = {
+        .states = count_or(call, STATES, 0),
+        .prior = argument_double(call, PRIOR, 0),
+        .iterations = count_or(call, ITERATIONS, 0),
+        .restarts = count_or(call, RESTARTS, 0),
+        .seed = seed_at(call, SEED),
+    };
+    if (is_given(call, PRIOR) && options.prior == 0)
+        options.prior = -1; // To the runtime, 0 means that none was given.
+    if (!check_gibbs_options(call->context, &options))
+        return FAILED;
+    return learner_value(call, run_gibbs, &options, sizeof options);
+}
+
+static const Builtin builtins[] = {
+    {"baum_welch",
+     builtin_baum_welch,
+     {{"states", TAKES_POSITIVE, OPTIONAL},
+      {"init", TAKES_MACHINE, OPTIONAL},
+      {"hmm", TAKES_BOOLEAN, "false"},
+      {"iterations", TAKES_COUNT, OPTIONAL},
+      {"tolerance", TAKES_NUMBER, "1e-7"},
+      {"restarts", TAKES_COUNT, OPTIONAL},
+      {"seed", TAKES_SEED, OPTIONAL}},
+     "A learner that fits a PFA with that many states, or with `hmm: true` an HMM, by "
+     "expectation-maximisation. "
+     "`init` is a model to start from instead; its zeros stay. It stops when a step gains less than "
+     "`tolerance` "
+     "times the log-likelihood, or after `iterations` steps. `restarts` is the number of random starts: 4, "
+     "or 1 "
+     "if `iterations` is given.",
+     "M = learn([\"ab\", \"ab\", \"abab\", \"ab\"], baum_welch(states: 3))\n"
+     "prob(M, \"ab\")  #~> 0.8 1e-3\n"
+     "report(M).stopped  #=> \"converged\""},
+    {"gibbs",
+     builtin_gibbs,
+     {{"states", TAKES_POSITIVE},
+      {"prior", TAKES_NUMBER, OPTIONAL},
+      {"iterations", TAKES_POSITIVE, OPTIONAL},
+      {"restarts", TAKES_COUNT, OPTIONAL},
+      {"seed", TAKES_SEED, OPTIONAL}},
+     "A learner that gives the posterior mean of a PFA with that many states, by collapsed Gibbs sampling. "
+     "No word "
+     "gets 0. `prior` is the pseudo-count of each arc, and is fitted to the sample if left out. The first "
+     "half of "
+     "the `iterations` are burn-in. Sampling starts from the best of `restarts` (4) quick fits.",
+     "M = learn({ab: 300, b: 100}, gibbs(states: 3))\n"
+     "prob(M, \"ab\")  #~> 0.75 0.02\n"
+     "prob(M, \"bba\") > 0  #=> true"},
+};
+
+const Topic hidden_states_topic = {"Learning hidden states", SECTION_LEARNING, BUILTINS(builtins)};

@@ -1,0 +1,139 @@
+#include "runtime/learn/corpus.h"
+
+#include "runtime/base/vector.h"
+
+// A sample whose weights are huge gets about this many copies beyond its distinct words.
+enum { SPARE_COPIES = 100000 };
+
+static const double MOST_EVENTS = 2e8;
+static const double LEAST_WEIGHT = 1e-6;
+
+typedef VECTOR(Piece) PieceVector;
+
+Pieces pieces_slice(const Pieces *pieces, size_t first, size_t count) {
+    Pieces slice = {.items = pieces->items + first, .count = count};
+    for (size_t index = 0; index < count; index++) {
+        const Piece *piece = &slice.items[index];
+        slice.steps += piece->length + 1;
+        slice.weight += piece->weight;
+        slice.events += piece->weight * (piece->length + piece->closes);
+    }
+    return slice;
+}
+
+static Pieces take_pieces(PieceVector *vector) {
+    return pieces_slice(&(Pieces){.items = TAKE(vector->items)}, 0, vector->count);
+}
+
+Pieces pieces_some(const Pieces *pieces, double steps, Random *random) {
+    size_t count = (size_t)ceil((double)pieces->count * fmin(1, steps / (double)pieces->steps));
+    return pieces_slice(pieces, random_below(random, pieces->count - count + 1), count);
+}
+
+Number counting_factor(const Sample *words) {
+    Number least = number_float(1);
+    Number total = number_float(0);
+    Number events = number_float(0);
+    for (size_t row = 0; row < words->count; row++) {
+        Number weight = number_to_float(sample_weight(words, row));
+        least = number_compare(weight, least) < 0 ? weight : least;
+        total = number_add(total, weight);
+        number_add_product(&events, weight, number_float((double)sample_word(words, row).length + 1));
+    }
+    Number limits[] = {number_divide(number_float(1000.0 * (double)words->count), total),
+                       number_divide(number_float(MOST_EVENTS), events)};
+    Number factor = number_divide(number_float(1), least);
+    if (number_compare(factor, limits[0]) > 0)
+        factor = number_compare(limits[0], number_float(1)) > 0 ? limits[0] : number_float(1);
+    return number_compare(factor, limits[1]) > 0 ? limits[1] : factor;
+}
+
+// Symbols that `whole` has keep its numbers; it may be NULL.
+static bool renumber(Context *context, Corpus *corpus, const Corpus *whole, const Sample *words) {
+    size_t length = sample_symbol_count(words);
+    SCOPED_MEMORY Symbol *numbers = indices_filled(context, names_count(words->alphabet), NO_INDEX);
+    corpus->alphabet = words->alphabet;
+    corpus->originals = ALLOCATE(context, names_count(words->alphabet), Symbol);
+    corpus->text = ALLOCATE(context, length, Symbol);
+    if (!numbers || !corpus->originals || !corpus->text)
+        return false;
+    size_t known = whole ? whole->symbol_count : 0;
+    for (size_t at = 0; at < known + length; at++) {
+        Symbol symbol = at < known ? whole->originals[at] : words->symbols[at - known];
+        if (numbers[symbol] == NO_INDEX) {
+            numbers[symbol] = corpus->symbol_count;
+            corpus->originals[corpus->symbol_count++] = symbol;
+        }
+        if (at >= known)
+            corpus->text[at - known] = numbers[symbol];
+    }
+    return true;
+}
+
+static bool cut_word(Context *context, PieceVector *pieces, const Symbol *symbols, size_t length,
+                     double weight) {
+    size_t parts = length == 0 ? 1 : (length + LONGEST_PIECE - 1) / LONGEST_PIECE;
+    for (size_t part = 0; part < parts; part++) {
+        size_t begin = length * part / parts;
+        size_t end = length * (part + 1) / parts;
+        Piece piece = {symbols + begin, (uint32_t)(end - begin), part == 0, part + 1 == parts, weight};
+        if (!vector_push(context, pieces, piece))
+            return false;
+    }
+    return true;
+}
+
+static bool make_copies(Context *context, Corpus *corpus, Random *random) {
+    const Pieces *distinct = &corpus->distinct;
+    double unit = fmax(1, (distinct->weight - (double)distinct->count) / SPARE_COPIES);
+    unit = fmax(unit, (distinct->events - (double)distinct->steps) / (20.0 * SPARE_COPIES));
+    SCOPED_MEMORY PieceVector copies = {0};
+    for (size_t index = 0; index < distinct->count; index++) {
+        Piece copy = distinct->items[index];
+        size_t count = (size_t)ceil(copy.weight / unit);
+        copy.weight /= (double)count;
+        for (size_t made = 0; made < count; made++) {
+            if (!vector_push(context, &copies, copy))
+                return false;
+            size_t other = random_below(random, copies.count);
+            copies.items[copies.count - 1] = copies.items[other];
+            copies.items[other] = copy;
+        }
+    }
+    corpus->copies = take_pieces(&copies);
+    return true;
+}
+
+static bool make_pieces(Context *context, Corpus *corpus, const Sample *words, Number factor, bool endless,
+                        Random *random) {
+    SCOPED_MEMORY PieceVector pieces = {0};
+    for (size_t row = 0; row < words->count; row++) {
+        double weight =
+            fmax(number_to_double(number_multiply(sample_weight(words, row), factor)), LEAST_WEIGHT);
+        if (!cut_word(context, &pieces, corpus->text + words->starts[row], sample_word(words, row).length,
+                      weight))
+            return false;
+        pieces.items[pieces.count - 1].closes = !endless;
+    }
+    corpus->distinct = take_pieces(&pieces);
+    return make_copies(context, corpus, random);
+}
+
+bool corpus_make(Context *context, Corpus *corpus, const Sample *words, bool endless, Random *random) {
+    return renumber(context, corpus, NULL, words) &&
+           make_pieces(context, corpus, words, counting_factor(words), endless, random);
+}
+
+bool corpus_make_part(Context *context, Corpus *part, const Corpus *whole, const Sample *words,
+                      Random *random) {
+    return renumber(context, part, whole, words) &&
+           make_pieces(context, part, words, number_float(1), false, random);
+}
+
+void corpus_clear(Corpus *corpus) {
+    release(corpus->originals);
+    release(corpus->text);
+    release(corpus->distinct.items);
+    release(corpus->copies.items);
+    *corpus = (Corpus){0};
+}

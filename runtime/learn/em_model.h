@@ -1,0 +1,34 @@
+// What Baum-Welch re-estimates: the weights of a fixed set of arcs, as one vector of parameters. An arc that
+// is not in the set stays 0.
+#pragma once
+
+#include "runtime/model/hmm.h"
+#include "runtime/model/sample.h"
+
+typedef struct {
+    Automaton *moves;     // The PFA, or the transitions of an HMM. Only its shape is read.
+    Automaton *emissions; // Those of an HMM; else NULL.
+    bool endless;
+    bool is_hmmt; // It is fitted as its PFA, and converted back.
+
+    // The parameters are the arcs of `moves`, its starts, a stop for each state, and the arcs of `emissions`.
+    size_t first_start, first_stop, first_emission, size;
+    Number *parameters; // Floats.
+} EmModel;
+
+// From any stochastic model.
+bool em_model_start(Context *context, EmModel *model, const Machine *start);
+void em_model_clear(EmModel *model);
+DEFINE_SCOPED_VALUE(EmModel, em_model_clear)
+
+// Makes each row of parameters proportional to its counts. A row without counts stays as it is, and a count
+// below `least` is 0.
+void em_model_maximize(EmModel *model, const double *counts, double least);
+
+// A machine of the kind that it started from.
+Machine *em_model_machine(Context *context, const EmModel *model);
+
+// A path makes this many moves. An HMM makes none after its last symbol, and so needs a word that has one.
+static inline size_t em_move_count(const EmModel *model, Word word) {
+    return word.length - (model->emissions != NULL);
+}

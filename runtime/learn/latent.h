@@ -1,0 +1,101 @@
+// A model with hidden states as the sampling and online learners hold it: counts, a prior, and the weights
+// that follow from the two. A state emits a symbol or stops, and then moves. In a PFA the move depends on
+// the state and the symbol; in the `tied` shape of an HMM, on the state alone.
+#pragma once
+
+#include "runtime/learn/float_lanes.h"
+
+enum { MOST_LATENT_CELLS = 20000000 };
+
+// The rows of moves that belong to no state: into the start of a word, and into the middle of a long one.
+enum { ROW_START, ROW_RESUME, FIRST_STATE_ROW };
+
+// Each row has a Dirichlet prior: a strength, spread as the base says.
+typedef struct {
+    double emit, move, start;
+} Strengths;
+
+typedef struct {
+    uint32_t states;
+    uint32_t width;   // Rows are padded to a multiple of FLOAT_LANES, with weights of 0.
+    uint32_t symbols; // Stopping is the symbol with this number.
+    uint32_t rows;
+    bool tied;
+    Strengths strengths;
+
+    double *emit_counts; // [symbol][state]
+    double *move_counts; // [row][target]
+    float *emit_base;    // [symbol]
+    float *move_base;    // [symbol][target], or one row if tied; and last the base of the starts.
+
+    // A probability is a weight times the scale of its state or row, so that changing a count is cheap.
+    float *emit_weights, *move_weights;
+    double *state_totals, *row_totals;
+    float *state_scales, *row_scales;
+} Latent;
+
+// No counts, and a flat prior.
+Latent *latent_create(Context *context, uint32_t states, uint32_t symbols, bool tied);
+Latent *latent_copy(Context *context, const Latent *latent);
+void latent_free(Latent *latent);
+DEFINE_SCOPED(Latent, latent_free)
+
+static inline uint32_t latent_row(const Latent *latent, uint32_t state, uint32_t symbol) {
+    return FIRST_STATE_ROW + (latent->tied ? 0 : symbol * latent->states) + state;
+}
+
+// How many rows of moves a state has.
+static inline uint32_t latent_rows_per_state(const Latent *latent) {
+    return latent->tied ? 1 : latent->symbols;
+}
+
+static inline size_t latent_emit_size(const Latent *latent) {
+    return (size_t)(latent->symbols + 1) * latent->width;
+}
+
+static inline size_t latent_move_size(const Latent *latent) {
+    return (size_t)latent->rows * latent->width;
+}
+
+static inline const float *latent_row_base(const Latent *latent, uint32_t row) {
+    size_t index =
+        row < FIRST_STATE_ROW ? latent_rows_per_state(latent) : (row - FIRST_STATE_ROW) / latent->states;
+    return latent->move_base + index * latent->width;
+}
+
+static inline double latent_row_strength(const Latent *latent, uint32_t row) {
+    return row < FIRST_STATE_ROW ? latent->strengths.start : latent->strengths.move;
+}
+
+// Random counts that add up to about `events`.
+void latent_randomize(Latent *latent, double events, Random *random);
+
+// Works the weights out from the counts. A count c weighs c²/(c + discount): with a discount of 1/2 this is
+// close to the exp ψ(c) of variational Bayes, and starves an arc that the sample hardly uses.
+void latent_refresh(Latent *latent, double discount);
+
+// Fits the strengths and bases to the counts, by their marginal likelihood.
+bool latent_fit_prior(Context *context, Latent *latent);
+
+// The logarithm of the probability of the counts, with the parameters integrated out.
+double latent_log_marginal(const Latent *latent);
+
+// The expected number of visits to a state.
+double latent_visits(const Latent *latent, uint32_t state);
+
+// The logarithm of prior·(prior + 1)···(prior + count - 1).
+double log_rising(double prior, double count);
+
+// A model with `states` states, no counts yet, and the strengths and emission base of `like`.
+Latent *latent_create_like(Context *context, const Latent *like, uint32_t states);
+
+void latent_scale_counts(Latent *latent, double factor);
+
+// Spreads a share of each row evenly, so that EM can bring back an arc that it had starved.
+void latent_loosen(Latent *latent, double share);
+
+// Moves the counts of `mean` that share of the way to those of a model of the same shape.
+void latent_blend(Latent *mean, const Latent *latent, double share);
+
+// False, with the error set, if a model of that size would have more than MOST_LATENT_CELLS parameters.
+bool check_latent_size(Context *context, size_t states, uint32_t symbols, bool tied);

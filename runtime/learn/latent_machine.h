@@ -1,0 +1,15 @@
+// From the weights of a Latent to ordinary models, over the alphabet of the sample.
+#pragma once
+
+#include "runtime/learn/corpus.h"
+#include "runtime/learn/latent.h"
+#include "runtime/model/hmm.h"
+
+// Every arc on every symbol that occurs. The HMM needs the tied shape, and leaves stopping out.
+Machine *latent_full_pfa(Context *context, const Latent *latent, const Corpus *corpus);
+Machine *latent_full_hmm(Context *context, const Latent *latent, const Corpus *corpus);
+
+// Keeps the arcs that a sample of this size would use `least_uses` times or more, and always the likeliest
+// one for each state and symbol. So every state can stop and emit every symbol, and no word gets 0.
+// State 0 is the likeliest start, and the others follow by how often they are visited.
+Automaton *latent_pruned_pfa(Context *context, const Latent *latent, const Corpus *corpus, double least_uses);
