@@ -11,24 +11,25 @@ static Value row_value(Context *context, const Sample *sample, size_t row) {
     return word_value(context, sample->alphabet, word.symbols, word.length);
 }
 
-static bool check_has_last_word(Context *context, const Automaton *automaton) {
-    SCOPED(Automaton) *outline = automaton_outline(context, automaton);
+static Sample *every_word(Context *context, const Machine *machine) {
+    SCOPED(Automaton) *automaton = machine_expand(context, machine);
+    SCOPED(Automaton) *outline = automaton ? automaton_outline(context, automaton) : NULL;
     bool finite = false;
-    if (outline == NULL || !automaton_is_finite(context, outline, &finite) || finite)
-        return finite;
-    fail(context, "this automaton has a cycle, so its words go on without end");
-    return hint(context, "give a greatest length, as in `words(A, 5)`");
+    if (outline && automaton_is_finite(context, outline, &finite) && !finite) {
+        fail(context, "this automaton has a cycle, so its words go on without end");
+        hint(context, "give a greatest length, as in `words(A, 5)`");
+    }
+    return finite ? automaton_words(context, outline, SIZE_MAX) : NULL;
 }
 
 static Value builtin_words(Call *call) {
     Context *context = call->context;
-    SCOPED(Automaton) *automaton = machine_expand(context, call->arguments[0].machine);
-    if (automaton == NULL || (!is_given(call, 1) && !check_has_last_word(context, automaton)))
-        return FAILED;
-    SCOPED(Sample) *words = automaton_words(
-        context, automaton, is_given(call, 1) ? (size_t)call->arguments[1].integer : SIZE_MAX);
-    SCOPED_NUMBERS Number *weights =
-        words && paths_may_cancel(automaton) ? word_weights(context, &automaton->machine, words) : NULL;
+    const Machine *machine = call->arguments[0].machine;
+    SCOPED(Sample) *words = is_given(call, 1)
+                                ? machine_words(context, machine, (size_t)call->arguments[1].integer)
+                                : every_word(context, machine);
+    bool may_cancel = as_automaton(machine) && paths_may_cancel(as_automaton(machine));
+    SCOPED_NUMBERS Number *weights = words && may_cancel ? word_weights(context, machine, words) : NULL;
     if (words == NULL || context_failed(context))
         return FAILED;
     Value list = list_value(context);

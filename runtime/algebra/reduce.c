@@ -17,13 +17,18 @@ static Automaton *forward_reduce(Context *context, const Automaton *model, doubl
                                    : float_forward_reduce(context, model, tolerance, keeps_sums);
 }
 
-// Going backward first keeps some of the states as they are, which leaves a PFA where that is enough.
+// Going backward first keeps some of the states as they are. If that brings in negative weights, going only
+// forward may get as far without them.
 static Automaton *reduce_both_ways(Context *context, const Automaton *model, double tolerance,
                                    bool keeps_sums) {
     SCOPED(Automaton) *mirrored = automaton_reverse(context, model);
     SCOPED(Automaton) *fewer = mirrored ? forward_reduce(context, mirrored, tolerance, false) : NULL;
     SCOPED(Automaton) *restored = fewer ? automaton_reverse(context, fewer) : NULL;
-    return restored ? forward_reduce(context, restored, tolerance, keeps_sums) : NULL;
+    SCOPED(Automaton) *reduced = restored ? forward_reduce(context, restored, tolerance, keeps_sums) : NULL;
+    if (reduced == NULL || !reduced->has_negative_weights || model->has_negative_weights)
+        return TAKE(reduced);
+    SCOPED(Automaton) *other = forward_reduce(context, model, tolerance, keeps_sums);
+    return other == NULL || other->state_count == reduced->state_count ? TAKE(other) : TAKE(reduced);
 }
 
 static Automaton *reduce_floats(Context *context, const Automaton *model, bool keeps_sums) {

@@ -7,10 +7,13 @@
 #include "runtime/algebra/subsets.h"
 #include "runtime/algebra/trail.h"
 #include "runtime/model/sample_builder.h"
+#include "runtime/model/stepper.h"
 
-enum { MOST_LISTED_SYMBOLS = 200000000 };
+enum { MOST_LISTED_SYMBOLS = 200000000, SHARE_FOR_STEPPING = 5 };
 
 typedef struct {
+    size_t max_length;
+    Stepper stepper; // For a compact machine; an automaton uses the next two.
     Subsets subsets;
     Remoteness remoteness;
     KeyTable sets;
@@ -21,6 +24,7 @@ typedef struct {
 } Listing;
 
 static void listing_clear(Listing *listing) {
+    stepper_clear(&listing->stepper);
     subsets_clear(&listing->subsets);
     remoteness_clear(&listing->remoteness);
     key_table_clear(&listing->sets);
@@ -40,10 +44,7 @@ static bool can_end_within(const Listing *listing, StateSet set, size_t length) 
     return false;
 }
 
-static bool add_prefix(Context *context, Listing *listing, TrailStep step, StateSet set,
-                       size_t spare_length) {
-    if (!can_end_within(listing, set, spare_length))
-        return true;
+static bool add_prefix(Context *context, Listing *listing, TrailStep step, StateSet set) {
     if (listing->prefixes.count >= context->limits.max_states ||
         listing->symbol_count > MOST_LISTED_SYMBOLS) {
         fail_limit(context,
@@ -56,53 +57,96 @@ static bool add_prefix(Context *context, Listing *listing, TrailStep step, State
            vector_push(context, &listing->prefix_sets, number);
 }
 
-static bool extend_prefix(Context *context, Listing *listing, uint32_t prefix, size_t length,
-                          size_t max_length) {
+static bool accept_prefix(Context *context, Listing *listing, uint32_t prefix, size_t length) {
+    listing->symbol_count += length;
+    return vector_push(context, &listing->accepted, prefix);
+}
+
+static bool extend_by_subsets(Context *context, Listing *listing, uint32_t prefix, size_t length) {
     Subsets *subsets = &listing->subsets;
     StateSet set = state_set_stored(&listing->sets, listing->prefix_sets.items[prefix]);
-    if (state_set_accepts(subsets->automaton, set)) {
-        listing->symbol_count += length;
-        if (!vector_push(context, &listing->accepted, prefix))
-            return false;
-    }
-    if (length == max_length)
-        return true;
-    bool going = subsets_step(context, subsets, set);
+    bool going =
+        !state_set_accepts(subsets->automaton, set) || accept_prefix(context, listing, prefix, length);
+    if (!going || length == listing->max_length)
+        return going;
+    going = subsets_step(context, subsets, set);
     for (size_t i = 0; going && i < subsets->symbols.count; i++) {
-        Symbol symbol = subsets->symbols.items[i];
-        going = add_prefix(context, listing, (TrailStep){prefix, symbol}, subsets_after(subsets, symbol),
-                           max_length - length - 1);
+        StateSet after = subsets_after(subsets, subsets->symbols.items[i]);
+        going = !can_end_within(listing, after, listing->max_length - length - 1) ||
+                add_prefix(context, listing, (TrailStep){prefix, subsets->symbols.items[i]}, after);
     }
     return going;
 }
 
-static bool list_prefixes(Context *context, Listing *listing, const Automaton *acceptor, size_t max_length) {
-    if (!subsets_prepare(context, &listing->subsets, acceptor) ||
-        !remoteness_find(context, acceptor, &listing->remoteness) ||
-        !add_prefix(context, listing, EMPTY_TRAIL, subsets_start(&listing->subsets), max_length))
-        return false;
+static bool add_stepper_move(Context *context, Listing *listing, TrailStep step) {
+    const Stepper *stepper = &listing->stepper;
+    return stepper_move_count(stepper) == 0 ||
+           add_prefix(context, listing, step,
+                      (StateSet){stepper_move_key(stepper, 0), stepper->machine->key_width});
+}
+
+// Here the table of sets holds the keys of states.
+static bool extend_by_steps(Context *context, Listing *listing, uint32_t prefix, size_t length) {
+    Stepper *stepper = &listing->stepper;
+    uint32_t state = listing->prefix_sets.items[prefix];
+    bool going = keep_going(context) && stepper_chances(stepper, key_table_key(&listing->sets, state));
+    bool can_stop = stepper->machine->is_endless;
+    for (size_t i = 0; going && i < stepper->chances.count; i++) {
+        Symbol symbol = stepper->chances.items[i].symbol;
+        can_stop |= symbol == END_OF_WORD;
+        if (symbol != END_OF_WORD && length < listing->max_length)
+            going = stepper_moves(stepper, key_table_key(&listing->sets, state), symbol) &&
+                    add_stepper_move(context, listing, (TrailStep){prefix, symbol});
+    }
+    return going && (!can_stop || accept_prefix(context, listing, prefix, length));
+}
+
+static Sample *list_words(Context *context, Listing *listing, const Names *alphabet,
+                          bool (*extend)(Context *, Listing *, uint32_t prefix, size_t length)) {
     uint32_t prefix = 0;
     for (size_t length = 0; prefix < listing->prefixes.count; length++)
         for (size_t end = listing->prefixes.count; prefix < end; prefix++)
-            if (!extend_prefix(context, listing, prefix, length, max_length))
-                return false;
-    return true;
-}
-
-Sample *automaton_words(Context *context, const Automaton *automaton, size_t max_length) {
-    SCOPED(Automaton) *outline = automaton_outline(context, automaton);
-    SCOPED(Listing) listing = {0};
-    if (outline == NULL || !list_prefixes(context, &listing, outline, max_length))
-        return NULL;
-    SCOPED(SampleBuilder) builder = {.declared = automaton->machine.alphabet};
+            if (!extend(context, listing, prefix, length))
+                return NULL;
+    SCOPED(SampleBuilder) builder = {.declared = alphabet};
     SCOPED(Witness) word = {0};
-    for (size_t i = 0; i < listing.accepted.count; i++)
-        if (!witness_spell(context, &word, &listing.prefixes,
-                           listing.prefixes.items[listing.accepted.items[i]]) ||
+    for (size_t i = 0; i < listing->accepted.count; i++)
+        if (!witness_spell(context, &word, &listing->prefixes,
+                           listing->prefixes.items[listing->accepted.items[i]]) ||
             !sample_builder_add_row(context, &builder, witness_word(&word), number_integer(1), NULL) ||
             !keep_going(context))
             return NULL;
     return sample_builder_finish(context, &builder);
+}
+
+Sample *automaton_words(Context *context, const Automaton *automaton, size_t max_length) {
+    SCOPED(Automaton) *outline = automaton_outline(context, automaton);
+    SCOPED(Listing) listing = {.max_length = max_length};
+    if (outline == NULL || !subsets_prepare(context, &listing.subsets, outline) ||
+        !remoteness_find(context, outline, &listing.remoteness) ||
+        !add_prefix(context, &listing, EMPTY_TRAIL, subsets_start(&listing.subsets)))
+        return NULL;
+    return list_words(context, &listing, automaton->machine.alphabet, extend_by_subsets);
+}
+
+static Sample *words_by_steps(Context *context, const Machine *machine, size_t max_length) {
+    SCOPED(Listing) listing = {.max_length = max_length, .stepper = {context, machine, machine->is_acceptor}};
+    if (!stepper_starts(&listing.stepper) || !add_stepper_move(context, &listing, EMPTY_TRAIL))
+        return NULL;
+    return list_words(context, &listing, machine->alphabet, extend_by_steps);
+}
+
+// Stepping cannot tell which prefixes lead nowhere, so it gives way to the expansion if there are many.
+Sample *machine_words(Context *context, const Machine *machine, size_t max_length) {
+    if (as_automaton(machine) == NULL && machine->is_deterministic) {
+        Context trial = context_silent(context, context->random);
+        trial.limits.max_states /= SHARE_FOR_STEPPING;
+        Sample *words = words_by_steps(&trial, machine, max_length);
+        if (words || (trial.error.kind != ERROR_LIMIT && !context_adopt_error(context, &trial)))
+            return words;
+    }
+    SCOPED(Automaton) *automaton = machine_expand(context, machine);
+    return automaton ? automaton_words(context, automaton, max_length) : NULL;
 }
 
 // The sorted words from `begin` to `end` - 1 share their first `depth` symbols.

@@ -37,11 +37,22 @@ static bool same_hmms(const Hmm *a, const Hmm *b) {
            same_automata(a->emissions, b->emissions);
 }
 
+// The order of the factors does not matter. Where it is the same, each is matched at the first try.
 static bool same_factors(const Factored *a, const Factored *b) {
-    bool same = a->factor_count == b->factor_count;
-    for (uint32_t i = 0; same && i < a->factor_count; i++)
-        same = same_automata(a->factors[i], b->factors[i]);
-    return same;
+    SCOPED_MEMORY uint32_t *unmatched = ALLOCATE(NULL, b->factor_count, uint32_t);
+    if (unmatched == NULL || a->factor_count != b->factor_count)
+        return false;
+    for (uint32_t i = 0; i < b->factor_count; i++)
+        unmatched[i] = i;
+    for (uint32_t i = 0; i < a->factor_count; i++) {
+        uint32_t place = i;
+        while (place < b->factor_count && !same_automata(a->factors[i], b->factors[unmatched[place]]))
+            place++;
+        if (place == b->factor_count)
+            return false;
+        unmatched[place] = unmatched[i];
+    }
+    return true;
 }
 
 static bool same_ngrams(const Ngram *a, const Ngram *b) {

@@ -4,5 +4,6 @@
 
 #include "runtime/model/machine.h"
 
-// The same form, alphabet, states in the same order, and arcs. Floats may differ by WEIGHT_TOLERANCE.
+// The same form, alphabet, states in the same order, and arcs; or such factors in any order. Floats may
+// differ by WEIGHT_TOLERANCE. False proves nothing.
 bool machines_identical(const Machine *a, const Machine *b);
