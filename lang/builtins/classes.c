@@ -131,7 +131,12 @@ static Value builtin_precedence(Call *call) {
     if (context_failed(call->context) ||
         !find_precedence(call->context, call->arguments[0].machine, symbols, &tables))
         return FAILED;
-    return tables_value(call->context, &tables, false);
+    Value table = tables_value(call->context, &tables, false);
+    for (size_t row = 0; !is_failed(table) && row < table.table->row_count; row++)
+        for (size_t column = 0; tables.items->is_dead_end[row] && column < names_count(tables.items->columns);
+             column++)
+            table_put(call->context, &table, row, column, NIL);
+    return table;
 }
 
 static const Builtin builtins[] = {
@@ -200,7 +205,8 @@ static const Builtin builtins[] = {
      {{"M", TAKES_MODEL}, {"symbols", TAKES_ALPHABET, OPTIONAL}},
      "For a model of `sp(2)`, a table of the chance of the column's symbol once the row's symbol, and "
      "nothing "
-     "else, has been seen. `symbols` picks the rows and columns.",
+     "else, has been seen. `symbols` picks the rows and columns. A row is nil if the model lets nothing "
+     "follow.",
      "M = learn([\"sasa\", \"ʃaʃa\", \"as\", \"aʃ\"], sp(2), method: \"heinz-rogers\")\n"
      "precedence(M, symbols: \"sʃ\")[\"s\", \"ʃ\"]  #=> 0"},
 };

@@ -1,5 +1,6 @@
 #include "lang/builtins/class_value.h"
 #include "lang/builtins/learner_value.h"
+#include "runtime/learn/automatic.h"
 #include "runtime/learn/class_learner.h"
 
 // The arguments of learn. Those of mle are the same from CLASS to METHOD, each one place earlier.
@@ -42,7 +43,12 @@ static bool check_left_out(Call *call, int first, int last, const char *why) {
 static Value learn_without_class(Call *call) {
     if (!check_left_out(call, SMOOTHING, METHOD, "needs a class to learn in"))
         return HINT(call->context, "give one, as in learn(D, sl(2), ...)");
-    return FAIL(call->context, "learn needs a class or a learner, as in learn(D, sl(2))");
+    SCOPED(Sample) *sample = argument_sample(call, WORDS, NULL);
+    if (sample == NULL)
+        return FAILED;
+    uint64_t seed =
+        is_given(call, SEED) ? (uint64_t)call->arguments[SEED].integer : random_bits(&call->context->random);
+    return machine_value(learn_automatically(call->context, sample, argument_double(call, EFFORT, 1), seed));
 }
 
 static Value learn_in_class(Call *call, const Sample *sample) {

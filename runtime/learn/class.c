@@ -187,3 +187,16 @@ bool class_is_one_dfa(const ModelClass *model_class) {
     bool has_blocks = (term->kind == TERM_SP && term->k > 1) || (term->kind == TERM_SLP && term->l > 1);
     return model_class->terms.count == 1 && term->table == NULL && !has_blocks;
 }
+
+void class_check_tiers(Context *context, const ModelClass *model_class, const Names *alphabet) {
+    for (size_t i = 0; i < model_class->terms.count; i++) {
+        const Names *tier = model_class->terms.items[i].table ? NULL : model_class->terms.items[i].tier;
+        for (Symbol symbol = 0; tier && symbol < names_count(tier); symbol++) {
+            if (names_find(alphabet, names_text(tier, symbol), names_length(tier, symbol)) == NO_INDEX) {
+                warn(context, "the tier has the symbol \"%s\", which is not in the alphabet",
+                     names_text(tier, symbol));
+                return;
+            }
+        }
+    }
+}

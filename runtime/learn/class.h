@@ -60,3 +60,6 @@ const FeatureTable *class_feature_table(const ModelClass *model_class);
 // Whether it is one DFA over the symbols whatever the alphabet, so that counting gives its maximum
 // likelihood.
 bool class_is_one_dfa(const ModelClass *model_class);
+
+// A tier with a symbol that the alphabet lacks is probably a slip, unless it lists the values of features.
+void class_check_tiers(Context *context, const ModelClass *model_class, const Names *alphabet);

@@ -92,6 +92,7 @@ Machine *learn_class(Context *context, const Sample *sample, const ModelClass *m
     if (!structure_trace(context, model_class, sample, choice, &structure) ||
         (options->chooses_penalty && !choose_penalty(context, model_class, structure.words, &penalty)))
         return NULL;
+    class_check_tiers(context, model_class, structure.alphabet);
     Outcome outcome = {.learner = name_of(options)};
     SCOPED(Machine) *machine =
         fits ? fit(context, &structure, penalty, outcome) : count(context, &structure, options, outcome);

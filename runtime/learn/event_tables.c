@@ -11,6 +11,7 @@ void event_tables_clear(EventTables *tables) {
         names_release(tables->items[i].rows);
         names_release(tables->items[i].columns);
         numbers_free(tables->items[i].cells);
+        release(tables->items[i].is_dead_end);
     }
     release(tables->items);
     *tables = (EventTables){0};
@@ -259,13 +260,18 @@ bool find_precedence(Context *context, const Machine *model, const Names *symbol
         return false;
     SCOPED(Names) *columns = symbols ? names_retain(symbols) : with_stop(context, rows);
     EventTable *table = add_table(context, tables, rows, columns);
+    if (table)
+        table->is_dead_end = ALLOCATE(context, names_count(rows), bool);
     SCOPED_MEMORY State *tuple = ALLOCATE(context, product->factor_count, State);
+    if (table == NULL || table->is_dead_end == NULL || tuple == NULL)
+        return false;
     SCOPED(Stepper) stepper = {context, &product->machine, model->is_exact};
-    for (Symbol row = 0; table && tuple && row < names_count(rows); row++) {
+    for (Symbol row = 0; row < names_count(rows); row++) {
         find_tuple_after(product, names_find(model->alphabet, names_text(rows, row), names_length(rows, row)),
                          tuple);
         if (!stepper_chances(&stepper, tuple) || !keep_going(context))
             return false;
+        table->is_dead_end[row] = stepper.chances.count == 0;
         for (size_t i = 0; i < stepper.chances.count; i++) {
             const char *name = symbol_name(model->alphabet, stepper.chances.items[i].symbol);
             uint32_t column = names_find(columns, name, strlen(name));
@@ -273,5 +279,5 @@ bool find_precedence(Context *context, const Machine *model, const Names *symbol
                 table_row(table, row)[column] = number_copy(stepper.chances.items[i].weight);
         }
     }
-    return table && tuple;
+    return true;
 }

@@ -1,13 +1,13 @@
 #include "runtime/learn/fit.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-#include "runtime/base/simd.h"
+#include "runtime/base/number_text.h"
 #include "runtime/learn/fit_preconditioner.h"
 #include "runtime/learn/structure_machine.h"
 
-enum { MOST_STEPS = 300, MOST_HALVINGS = 40 };
+// A step is idle unless it brings the residual below half of the last milestone.
+enum { MOST_IDLE_STEPS = 60, MOST_HALVINGS = 40, MANY_ROUNDS = 60, MOST_ROUNDS = 250 };
 
 typedef struct {
     double *parameters, *gradient;
@@ -19,9 +19,10 @@ struct Fit {
     Loss loss;
     Preconditioner preconditioner;
     size_t size;
-    double penalty, damping;
-    double total_weight;
+    double penalty, tolerance, damping, residual;
+    double total_weight, fewest_visits;
     double staleness; // The products with the Hessian since the preconditioner was updated.
+    size_t rounds;    // Of conjugate gradients, for the last step.
     Point point, trial;
     double *step, *remainder, *direction, *product, *scratch;
     double *vectors; // The memory of all those above.
@@ -51,7 +52,21 @@ static bool count_visits(Context *context, Fit *fit) {
                 visits += number_to_double(factor->steps.items[factor->by_state[j]].count);
             if (!vector_push(context, &fit->visits, visits))
                 return false;
+            fit->fewest_visits = fit->visits.count == 1 ? visits : fmin(fit->fewest_visits, visits);
             fit->total_weight += i == 0 ? visits : 0;
+        }
+    }
+    return true;
+}
+
+static bool check_weights(Context *context, const Sample *words) {
+    for (size_t row = 0; row < words->count; row++) {
+        double weight = number_to_double(sample_weight(words, row));
+        if (weight < 1e-100 || weight > 1e100) {
+            fail(context, "the word %s has a weight of %s, and a fit needs weights from 1e-100 to 1e100",
+                 word_brief(words->alphabet, sample_word(words, row)).text,
+                 number_brief(sample_weight(words, row)).text);
+            return hint(context, "scale the weights, or leave the word out");
         }
     }
     return true;
@@ -59,7 +74,8 @@ static bool count_visits(Context *context, Fit *fit) {
 
 Fit *fit_create(Context *context, Structure *structure, bool penalised) {
     SCOPED(Fit) *fit = ALLOCATE(context, 1, Fit);
-    if (fit == NULL || !loss_create(context, structure, !penalised, &fit->loss) ||
+    if (fit == NULL || !check_weights(context, structure->words) ||
+        !loss_create(context, structure, !penalised, &fit->loss) ||
         !preconditioner_create(context, &fit->loss, &fit->preconditioner))
         return NULL;
     fit->structure = structure;
@@ -73,7 +89,7 @@ Fit *fit_create(Context *context, Structure *structure, bool penalised) {
         return NULL;
     for (size_t i = 0; i < COUNT_OF(vectors); i++)
         *vectors[i] = fit->vectors + i * fit->size;
-    fit->damping = 1e-2 * fit->total_weight;
+    fit->damping = fit->total_weight / 100;
     return TAKE(fit);
 }
 
@@ -95,8 +111,8 @@ static bool evaluate(Context *context, Fit *fit, Point *point) {
     return true;
 }
 
-static double find_residual(const Fit *fit) {
-    trait_basis_to_rows(&fit->loss.basis, fit->point.gradient, fit->rows);
+static double residual_of(const Fit *fit, const double *trait_gradient) {
+    trait_basis_to_rows(&fit->loss.basis, trait_gradient, fit->rows);
     const double *gradient = fit->rows;
     const double *visits = fit->visits.items;
     double residual = 0;
@@ -118,8 +134,9 @@ static bool multiply_direction(Context *context, Fit *fit) {
     return true;
 }
 
-// Conjugate gradients, until the preconditioned remainder has shrunk to the given share.
-static bool find_step(Context *context, Fit *fit, double share) {
+// Conjugate gradients, until the preconditioned remainder has shrunk to a tenth, or the step promises a
+// residual that is small enough.
+static bool find_step(Context *context, Fit *fit) {
     size_t size = fit->size;
     for (size_t i = 0; i < size; i++) {
         fit->step[i] = fit->direction[i] = 0;
@@ -127,24 +144,25 @@ static bool find_step(Context *context, Fit *fit, double share) {
     }
     double goal = 0;
     double previous = INFINITY;
-    size_t most = 250;
-    for (size_t round = 0; round < most; round++) {
+    for (fit->rounds = 0; fit->rounds < MOST_ROUNDS; fit->rounds++) {
         if (!preconditioner_apply(context, &fit->preconditioner, fit->remainder, fit->product))
             return false;
-        double norm = dot_product(fit->remainder, fit->product, size);
-        goal = round == 0 ? share * share * norm : goal;
-        if (!(norm > goal))
+        double square = dot_product(fit->remainder, fit->product, size);
+        goal = fit->rounds == 0 ? square / 100 : goal;
+        if (!(square > goal))
             break;
-        add_multiple(fit->product, norm / previous, fit->direction, size);
+        add_multiple(fit->product, square / previous, fit->direction, size);
         memcpy(fit->direction, fit->product, size * sizeof *fit->direction);
-        previous = norm;
+        previous = square;
         if (!multiply_direction(context, fit))
             return false;
         double curvature = dot_product(fit->direction, fit->product, size);
         if (!(curvature > 0))
             break;
-        add_multiple(fit->step, norm / curvature, fit->direction, size);
-        add_multiple(fit->remainder, -norm / curvature, fit->product, size);
+        add_multiple(fit->step, square / curvature, fit->direction, size);
+        add_multiple(fit->remainder, -square / curvature, fit->product, size);
+        if (fit->residual < 100 * fit->tolerance && residual_of(fit, fit->remainder) < fit->tolerance / 2)
+            break;
     }
     return true;
 }
@@ -167,9 +185,12 @@ static bool take_step(Context *context, Fit *fit, bool *moved) {
         add_multiple(fit->trial.parameters, length, fit->step, fit->size);
         if (!evaluate(context, fit, &fit->trial))
             return false;
-        double ratio = gain_of_trial(fit, length, slope) / (-length * slope / 2);
-        *moved = ratio > 0.1;
-        fit->damping *= halvings > 0 ? 2 : ratio > 0.75 ? 0.2 : 1;
+        double share = gain_of_trial(fit, length, slope) / (-length * slope / 2);
+        *moved = share > 0.1;
+        if (halvings > 0)
+            fit->damping *= 2;
+        else if (share > 0.75 && fit->rounds < MOST_ROUNDS)
+            fit->damping /= 5;
     }
     if (*moved) {
         Point previous = fit->point;
@@ -179,33 +200,46 @@ static bool take_step(Context *context, Fit *fit, bool *moved) {
     return true;
 }
 
+// An update is bought once the rounds since the last have cost about as much.
+static bool refresh_preconditioner(Context *context, Fit *fit) {
+    if (fit->rounds > MANY_ROUNDS)
+        preconditioner_widen(&fit->preconditioner);
+    if (fit->staleness < 4 + (double)fit->preconditioner.block_size / 64)
+        return true;
+    fit->staleness = 0;
+    return preconditioner_update(context, &fit->preconditioner, fit->penalty, fit->damping);
+}
+
+// Where the optimum lies at infinity there is next to no curvature, and an undamped step would go far beyond
+// what the quadratic model can tell. So the damping falls no faster than the residual does.
 static bool improve(Context *context, Fit *fit, bool *moved) {
-    if (fit->staleness >= fit->preconditioner.cost) {
-        fit->staleness = 0;
-        if (!preconditioner_update(context, &fit->preconditioner, fit->penalty, fit->damping))
-            return false;
-    }
-    return find_step(context, fit, 0.1) && take_step(context, fit, moved);
+    fit->damping = fmax(fit->damping, 1e-3 * fit->residual * fit->fewest_visits);
+    return refresh_preconditioner(context, fit) && find_step(context, fit) && take_step(context, fit, moved);
 }
 
 bool fit_run(Context *context, Fit *fit, double penalty, double tolerance, FitResult *result) {
     fit->penalty = penalty;
+    fit->tolerance = tolerance;
     fit->staleness = INFINITY;
     fit->history.count = 0;
     if (!evaluate(context, fit, &fit->point))
         return false;
-    for (bool moved = true;;) {
+    double milestone = INFINITY;
+    size_t idle_steps = 0;
+    for (bool moved = true;; idle_steps++) {
         if (moved && !vector_push(context, &fit->history, fit->point.loglik))
             return false;
-        *result = (FitResult){fit->point.loglik, find_residual(fit), fit->history};
-        if (result->residual <= tolerance)
-            result->stopped = "converged";
-        else if (!moved || fit->history.count > MOST_STEPS)
-            result->stopped = moved ? "iteration limit" : "no further gain";
-        if (result->stopped)
+        double residual = fit->residual = residual_of(fit, fit->point.gradient);
+        *result = (FitResult){fit->point.loglik, residual, fit->history,
+                              residual <= tolerance ? "converged" : "no further gain"};
+        if (residual < milestone) {
+            milestone = residual / 2;
+            idle_steps = 0;
+        }
+        if (residual <= tolerance || !moved || idle_steps == MOST_IDLE_STEPS)
             return true;
         progress(context, "fitting: step %zu, %.6f nats a symbol, residual %.1e", fit->history.count,
-                 -result->loglik / fit->total_weight, result->residual);
+                 -result->loglik / fit->total_weight, residual);
         if (!improve(context, fit, &moved))
             return false;
     }

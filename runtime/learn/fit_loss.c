@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "runtime/base/parallel.h"
-#include "runtime/base/simd.h"
 
 #define KERNEL static inline __attribute__((always_inline))
 #define FOR_EACH_LANE_GROUP(i, stride) for (size_t i = 0; (i) < (stride); (i) += LANES)
@@ -60,26 +59,65 @@ KERNEL void ascend(Trail *trail) {
 // The input counts the current rows that rule each event out.
 KERNEL void rule_out(const Loss *loss, uint32_t index, const double *input, double *result) {
     size_t events = (size_t)names_count(loss->basis.structure->alphabet) + 1;
-    bool *possible = loss->possible + index * loss->stride;
-    for (size_t i = 0; i < loss->stride; i++)
-        result[i] = possible[i] = i < events && input[i] == 0;
+    int8_t *possible = loss->possible + index * loss->stride;
+    for (size_t i = 0; i < loss->stride; i++) {
+        result[i] = i < events && input[i] == 0;
+        possible[i] = (int8_t)-result[i];
+    }
+}
+
+typedef uint64_t LaneBits __attribute__((vector_size(sizeof(Lanes))));
+
+// e^x for x of at most 0, to about a unit in the last place, and 0 where that would underflow. It is
+// 2^n·e^r with r within ±ln(2)/2, where 13 terms of the series suffice. The library's takes one x at a time.
+KERNEL void exponentiate(Lanes *lanes) {
+    const double rounder = 0x1.8p52; // Adding it leaves the nearest whole number in the lowest bits.
+    const double ln2_high = 0x1.62e42fee00000p-1;
+    const double ln2_low = 0x1.a39ef35793c76p-33;
+    LaneBits in_range = (LaneBits)(*lanes > -700);
+    Lanes x = (Lanes)((LaneBits)*lanes & in_range);
+    Lanes shifted = x * M_LOG2E + rounder;
+    Lanes n = shifted - rounder;
+    Lanes r = (x - n * ln2_high) - n * ln2_low;
+    Lanes r2 = r * r;
+    Lanes r4 = r2 * r2;
+    Lanes low = (1.0 / 2 + r * (1.0 / 6)) + r2 * (1.0 / 24 + r * (1.0 / 120));
+    Lanes middle = (1.0 / 720 + r * (1.0 / 5040)) + r2 * (1.0 / 40320 + r * (1.0 / 362880));
+    Lanes high = (1.0 / 3628800 + r * (1.0 / 39916800)) + r2 * (1.0 / 479001600 + r * (1.0 / 6227020800));
+    Lanes series = 1 + (r + r2 * (low + r4 * (middle + r4 * high)));
+    *lanes =
+        (Lanes)((LaneBits)(series * (Lanes)(((LaneBits)shifted << 52) + ((uint64_t)1023 << 52))) & in_range);
 }
 
 // Gives the expected counts, and returns the weighted logarithm of the normaliser.
 KERNEL double evaluate(const Loss *loss, uint32_t index, const double *input, double *result) {
     size_t stride = loss->stride;
-    const bool *possible = loss->possible + index * stride;
+    const int8_t *possible = loss->possible + index * stride;
     double *chances = loss->chances + index * stride;
     double weight = loss->tree.situations[index].weight;
-    double largest = -INFINITY;
-    double total = 0;
-    for (size_t i = 0; i < stride; i++)
-        largest = possible[i] && input[i] > largest ? input[i] : largest;
-    for (size_t i = 0; i < stride; i++)
-        total += chances[i] = possible[i] ? exp(input[i] - largest) : 0;
+    const Lanes impossible = (Lanes){0} - INFINITY;
+    Lanes tops = impossible;
+    FOR_EACH_LANE_GROUP(i, stride) {
+        LaneBits mask = {(uint64_t)possible[i], (uint64_t)possible[i + 1], (uint64_t)possible[i + 2],
+                         (uint64_t)possible[i + 3]};
+        LaneBits bits = ((LaneBits)LANES_AT(input + i) & mask) | ((LaneBits)impossible & ~mask);
+        LaneBits higher = (LaneBits)((Lanes)bits > tops);
+        tops = (Lanes)((bits & higher) | ((LaneBits)tops & ~higher));
+        LANES_AT(result + i) = (Lanes)bits;
+    }
+    double largest = tops[0];
+    for (size_t lane = 1; lane < LANES; lane++)
+        largest = tops[lane] > largest ? tops[lane] : largest;
+    Lanes partial = {0};
+    FOR_EACH_LANE_GROUP(i, stride) {
+        Lanes powers = LANES_AT(result + i) - largest;
+        exponentiate(&powers);
+        partial += LANES_AT(result + i) = powers;
+    }
+    double total = (partial[0] + partial[1]) + (partial[2] + partial[3]);
     double scale = 1 / total;
     FOR_EACH_LANE_GROUP(i, stride)
-    LANES_AT(result + i) = weight * (LANES_AT(chances + i) *= scale);
+    LANES_AT(result + i) = weight * (LANES_AT(chances + i) = LANES_AT(result + i) * scale);
     return weight * (largest + log(total));
 }
 
@@ -129,9 +167,10 @@ static bool sweep_part(Context *context, size_t part, void *data) {
     Loss *loss = sweep->loss;
     size_t levels = (size_t)loss->tree.height + 1;
     SCOPED_MEMORY uint32_t *path = ALLOCATE(context, levels, uint32_t);
-    SCOPED_MEMORY double *rows = ALLOCATE(context, 2 * levels * loss->stride, double);
-    if (path == NULL || rows == NULL)
+    SCOPED_MEMORY double *memory = ALLOCATE(context, 2 * levels * loss->stride + LANES, double);
+    if (path == NULL || memory == NULL)
         return false;
+    double *rows = aligned_to_lanes(memory);
     double *sums = memset(loss->sums + part * table_size(loss), 0, table_size(loss) * sizeof *sums);
     Trail trail = {loss, loss->stride, 0, path, rows, rows + levels * loss->stride, sums};
     loss->totals[part] =
@@ -230,13 +269,15 @@ bool loss_create(Context *context, const Structure *structure, bool keeps_zeros,
     loss->part_count = choose_part_count(loss);
     loss->counts = ALLOCATE(context, loss->basis.size, double);
     loss->matters = ALLOCATE(context, loss->basis.size, bool);
-    loss->possible = ALLOCATE(context, loss->tree.count * loss->stride, bool);
-    loss->chances = ALLOCATE(context, loss->tree.count * loss->stride, double);
-    loss->table = ALLOCATE(context, table_size(loss), double);
-    loss->sums = ALLOCATE(context, loss->part_count * table_size(loss), double);
+    loss->possible = ALLOCATE(context, loss->tree.count * loss->stride, int8_t);
+    loss->memory = ALLOCATE(
+        context, loss->tree.count * loss->stride + (1 + loss->part_count) * table_size(loss) + LANES, double);
     loss->totals = ALLOCATE(context, loss->part_count, double);
     if (context_failed(context))
         return false;
+    loss->table = aligned_to_lanes(loss->memory);
+    loss->sums = loss->table + table_size(loss);
+    loss->chances = loss->sums + loss->part_count * table_size(loss);
     trait_basis_count(&loss->basis, loss->counts);
     return find_possible(context, loss);
 }
@@ -247,9 +288,7 @@ void loss_clear(Loss *loss) {
     release(loss->counts);
     release(loss->matters);
     release(loss->possible);
-    release(loss->chances);
-    release(loss->table);
-    release(loss->sums);
+    release(loss->memory);
     release(loss->totals);
     *loss = (Loss){0};
 }

@@ -2,6 +2,9 @@
 // curvature. Each costs one sweep of the situation tree: the changes times the symbols.
 #pragma once
 
+#include <stdint.h>
+
+#include "runtime/base/simd.h"
 #include "runtime/learn/fit_tree.h"
 
 typedef struct {
@@ -11,14 +14,20 @@ typedef struct {
     double *counts;   // For each parameter, how often the sample takes its event while its trait holds.
     bool *matters;    // For each parameter, whether its event is possible anywhere that its trait holds.
 
-    size_t stride;   // The symbols and stopping, padded.
-    bool *possible;  // A row for each situation.
-    double *chances; // The same, at the point that was last evaluated.
+    size_t stride;    // The symbols and stopping, padded.
+    int8_t *possible; // A row for each situation: all ones or all zeros, as a mask.
+    double *chances;  // A row for each situation, at the point that was last evaluated.
 
     size_t part_count;
     double *table, *sums; // A row for each trait; the sums once for each part of the sweep.
     double *totals;       // For each part.
+    double *memory;       // Holds the chances, the table and the sums.
 } Loss;
+
+// Vectors that straddle cache lines cost double. The block needs LANES more doubles than will be used.
+static inline double *aligned_to_lanes(double *block) {
+    return block + (LANES - (uintptr_t)block / sizeof *block % LANES) % LANES;
+}
 
 bool loss_create(Context *context, const Structure *structure, bool keeps_zeros, Loss *loss);
 void loss_clear(Loss *loss);

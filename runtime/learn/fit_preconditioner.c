@@ -1,17 +1,25 @@
 #include "runtime/learn/fit_preconditioner.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "runtime/base/parallel.h"
-#include "runtime/base/simd.h"
+#include "runtime/learn/fit_cholesky.h"
+#include "runtime/learn/fit_moments.h"
+
+enum { FIRST_BLOCK_SIZE = 256, LARGEST_BLOCK_SIZE = 1200, MOST_BLOCK_ENTRIES = 1 << 25 };
+
+static void clear_group(BlockGroup *group) {
+    for (size_t lane = 0; lane < LANES; lane++) {
+        release(group->blocks[lane].parameters.items);
+        release(group->blocks[lane].triangle);
+        group->blocks[lane] = (Block){0};
+    }
+}
 
 void preconditioner_clear(Preconditioner *preconditioner) {
-    for (size_t i = 0; i < preconditioner->blocks.count; i++) {
-        release(preconditioner->blocks.items[i].parameters);
-        release(preconditioner->blocks.items[i].triangle);
-    }
-    release(preconditioner->blocks.items);
+    for (size_t i = 0; i < preconditioner->groups.count; i++)
+        clear_group(&preconditioner->groups.items[i]);
+    release(preconditioner->groups.items);
     release(preconditioner->is_free);
     release(preconditioner->inverse_diagonal);
     *preconditioner = (Preconditioner){0};
@@ -28,7 +36,19 @@ static void find_free(const Loss *loss, bool *is_free) {
     }
 }
 
-bool preconditioner_create(Context *context, Loss *loss, Preconditioner *preconditioner) {
+// The states of a lone factor never hold together, so its diagonal is all there is.
+static void limit_block_size(Preconditioner *preconditioner, size_t wanted) {
+    double affordable = sqrt(2.0 * MOST_BLOCK_ENTRIES / (double)(LANES * preconditioner->groups.count));
+    bool is_lone = preconditioner->loss->basis.structure->factors.count == 1;
+    preconditioner->block_size =
+        is_lone ? 0 : (size_t)fmin(fmin((double)wanted, LARGEST_BLOCK_SIZE), affordable);
+}
+
+void preconditioner_widen(Preconditioner *preconditioner) {
+    limit_block_size(preconditioner, 2 * preconditioner->block_size);
+}
+
+bool preconditioner_create(Context *context, const Loss *loss, Preconditioner *preconditioner) {
     const Structure *structure = loss->basis.structure;
     *preconditioner = (Preconditioner){loss};
     preconditioner->is_free = ALLOCATE(context, loss->basis.size, bool);
@@ -37,210 +57,116 @@ bool preconditioner_create(Context *context, Loss *loss, Preconditioner *precond
         return false;
     find_free(loss, preconditioner->is_free);
     for (size_t i = 0; i < structure->views.count; i++)
-        for (uint32_t event = 0; event <= view_stop(structure->views.items[i]); event++)
-            if (!vector_push(context, &preconditioner->blocks, (Block){structure->views.items[i], event}))
+        for (uint32_t event = 0; event <= view_stop(structure->views.items[i]); event += LANES)
+            if (!vector_push(context, &preconditioner->groups,
+                             (BlockGroup){structure->views.items[i], event}))
                 return false;
-    double changes = (double)situation_tree_change_count(&loss->tree);
-    double largest = structure->factors.count == 1 ? 0 : fmin(fmax(sqrt(1 * changes), 128), 1024);
-    preconditioner->largest_block = (size_t)largest;
-    preconditioner->cost = 10;
+    limit_block_size(preconditioner, FIRST_BLOCK_SIZE);
     return true;
 }
 
-// What it takes to work out one block.
+// One trait and event, as the preconditioner sees them.
 typedef struct {
-    const Preconditioner *preconditioner;
-    Block *block;
-    double *weights;  // For each situation, the variance of the event, summed over its subtree.
-    double *diagonal; // For each trait.
-    uint32_t *slots;  // For each trait, its place in the block, or NO_INDEX.
-    double *square;
-} Workshop;
+    size_t parameter;
+    double curvature; // 0 where there is no free parameter.
+    double ridge;     // What the penalty and the damping add, with a margin for rounding in the sums.
+} Entry;
 
-static void clear_workshop(Workshop *workshop) {
-    release(workshop->weights);
-    release(workshop->diagonal);
-    release(workshop->slots);
-    release(workshop->square);
+static bool find_entry(const Preconditioner *preconditioner, const Moments *moments, uint32_t index,
+                       size_t lane, Entry *entry) {
+    const Trait *trait = &preconditioner->loss->basis.traits.items[index];
+    size_t event = moments->first_event + lane;
+    if (trait->view != moments->view || event >= trait_width(trait) ||
+        !preconditioner->is_free[trait->offset + event])
+        return false;
+    double curvature = moments->diagonal[index][lane];
+    *entry = (Entry){trait->offset + event, curvature > 0 ? curvature : 0,
+                     preconditioner->penalty / trait->pivot + preconditioner->damping +
+                         1e-14 * moments->weights[0][lane]};
+    return true;
 }
 
-DEFINE_SCOPED_VALUE(Workshop, clear_workshop)
-
-static double chance_of_event(const Loss *loss, const Block *block, uint32_t situation) {
-    const double *chances = loss->chances + situation * loss->stride;
-    Symbol stop = names_count(loss->basis.structure->alphabet);
-    if (block->view->value_of == NULL)
-        return chances[block->event];
-    double chance = block->event == view_stop(block->view) ? chances[stop] : 0;
-    for (Symbol symbol = 0; symbol < stop; symbol++)
-        chance += block->view->value_of[symbol] == block->event ? chances[symbol] : 0;
-    return chance;
+// Where the ridge swamps the curvature, the diagonal is close enough.
+static bool deserves_block(Entry entry) {
+    return entry.curvature > entry.ridge / 2;
 }
 
-static void weigh_situations(Workshop *workshop) {
-    const Loss *loss = workshop->preconditioner->loss;
-    const SituationTree *tree = &loss->tree;
-    double keep = 1;
-    for (uint32_t index = tree->count; index-- > 0;) {
-        const Situation *situation = &tree->situations[index];
-        double chance = chance_of_event(loss, workshop->block, index);
-        double weight = workshop->weights[index] += situation->weight * chance * (1 - keep * chance);
-        if (index > 0)
-            workshop->weights[situation->parent] += weight;
-        for (uint32_t change = situation->gained; change < situation->lost; change++)
-            workshop->diagonal[tree->changes[change]] += weight;
-        for (uint32_t change = situation->lost; change < situation[1].gained; change++)
-            workshop->diagonal[tree->changes[change]] -= weight;
-    }
-}
-
-// What the penalty and the damping add to the diagonal, with a margin for rounding in the sums.
-static double ridge(const Workshop *workshop, uint32_t trait) {
-    const Preconditioner *preconditioner = workshop->preconditioner;
-    return preconditioner->penalty / preconditioner->loss->basis.traits.items[trait].pivot +
-           preconditioner->damping + 1e-14 * workshop->weights[0];
-}
-
-static int by_more_curvature(const void *left, const void *right, void *diagonal) {
+static int by_more_curvature(const void *left, const void *right, void *curvatures) {
     uint32_t a = *(const uint32_t *)left;
     uint32_t b = *(const uint32_t *)right;
-    const double *curvature = diagonal;
+    const double *curvature = curvatures;
     if (curvature[a] != curvature[b])
         return curvature[a] > curvature[b] ? -1 : 1;
     return (a > b) - (a < b);
 }
 
-// Sets the diagonal, and lists the traits that deserve more: those whose curvature the ridge does not swamp.
-static bool choose_traits(Context *context, Workshop *workshop, IndexVector *chosen) {
-    const Preconditioner *preconditioner = workshop->preconditioner;
-    const TraitBasis *basis = &preconditioner->loss->basis;
-    double least = 0.5;
-    for (uint32_t trait = 0; trait < basis->traits.count; trait++) {
-        size_t parameter = basis->traits.items[trait].offset + workshop->block->event;
-        if (basis->traits.items[trait].view != workshop->block->view || !preconditioner->is_free[parameter])
-            continue;
-        double curvature = fmax(workshop->diagonal[trait], 0);
-        preconditioner->inverse_diagonal[parameter] = 1 / (curvature + ridge(workshop, trait));
-        if (preconditioner->largest_block > 0 && curvature > least * ridge(workshop, trait) &&
-            !vector_push(context, chosen, trait))
-            return false;
-    }
-    if (chosen->count > preconditioner->largest_block) {
-        qsort_r(chosen->items, chosen->count, sizeof *chosen->items, by_more_curvature, workshop->diagonal);
-        chosen->count = preconditioner->largest_block;
-    }
-    return true;
-}
-
-// The block's traits that hold in the current situation.
-typedef struct {
-    uint32_t *slots, *positions;
-    size_t count;
-} Holding;
-
-// Adds to one row of the square what a trait's coming or going changes; its transpose is added later.
-static inline void toggle(Holding *holding, uint32_t slot, bool comes, double *row, double weight) {
-    if (!comes) {
-        uint32_t last = holding->slots[--holding->count];
-        holding->slots[holding->positions[slot]] = last;
-        holding->positions[last] = holding->positions[slot];
-    }
-    for (size_t i = 0; weight != 0 && i < holding->count; i++)
-        row[holding->slots[i]] += weight;
-    if (comes) {
-        holding->positions[slot] = (uint32_t)holding->count;
-        holding->slots[holding->count++] = slot;
-    }
-}
-
-// Applies the changes of a situation, or with a weight of 0 and `forwards` false, takes them back.
-static inline void apply_changes(const Workshop *workshop, Holding *holding, uint32_t index, bool forwards) {
-    const SituationTree *tree = &workshop->preconditioner->loss->tree;
-    const Situation *situation = &tree->situations[index];
-    double weight = forwards ? workshop->weights[index] : 0;
-    for (uint32_t change = situation[1].gained; change-- > situation->gained;) {
-        uint32_t slot = workshop->slots[tree->changes[change]];
-        bool comes = (change < situation->lost) == forwards;
-        if (slot != NO_INDEX)
-            toggle(holding, slot, comes, workshop->square + slot * workshop->block->size,
-                   comes ? weight : -weight);
-    }
-}
-
-static bool fill_square(Context *context, Workshop *workshop) {
-    const SituationTree *tree = &workshop->preconditioner->loss->tree;
-    size_t size = workshop->block->size;
-    SCOPED_MEMORY uint32_t *room = ALLOCATE(context, 2 * size, uint32_t);
-    workshop->square = ALLOCATE(context, size * size, double);
-    if (room == NULL || workshop->square == NULL)
-        return false;
-    Holding holding = {room, room + size};
-    for (uint32_t index = 0, current = NO_INDEX; index < tree->count; current = index++) {
-        for (; current != tree->situations[index].parent; current = tree->situations[current].parent)
-            apply_changes(workshop, &holding, current, false);
-        apply_changes(workshop, &holding, index, true);
-        if (!keep_going(context))
-            return false;
-    }
-    return true;
-}
-
-static inline double *triangle_row(const Block *block, size_t row) {
-    return block->triangle + row * (row + 1) / 2;
-}
-
-// The diagonal is stored inverted. A pivot that rounding has ruined is put back, which leaves the trait out.
-static bool decompose(Context *context, const Workshop *workshop, const uint32_t *traits) {
-    const Block *block = workshop->block;
-    for (size_t i = 0; i < block->size; i++) {
-        double *row = triangle_row(block, i);
-        for (size_t j = 0; j < i; j++) {
-            const double *other = triangle_row(block, j);
-            double entry = workshop->square[i * block->size + j] + workshop->square[j * block->size + i];
-            row[j] = (entry - dot_product(row, other, j)) * other[j];
+// Sets the diagonal, and lists the traits that deserve more.
+static bool choose_traits(Context *context, const Preconditioner *preconditioner, const Moments *moments,
+                          IndexVector *chosen) {
+    size_t count = preconditioner->loss->basis.traits.count;
+    SCOPED_MEMORY double *curvatures = ALLOCATE(context, count, double);
+    for (uint32_t trait = 0; curvatures && trait < count; trait++) {
+        for (size_t lane = 0; lane < LANES; lane++) {
+            Entry entry;
+            if (!find_entry(preconditioner, moments, trait, lane, &entry))
+                continue;
+            preconditioner->inverse_diagonal[entry.parameter] = 1 / (entry.curvature + entry.ridge);
+            curvatures[trait] += deserves_block(entry) ? entry.curvature : 0;
         }
-        double whole = workshop->diagonal[traits[i]] + ridge(workshop, traits[i]);
-        double pivot = whole - dot_product(row, row, i);
-        row[i] = 1 / sqrt(pivot > 0.5 * ridge(workshop, traits[i]) ? pivot : whole);
-        if (!keep_going(context))
+        if (preconditioner->block_size > 0 && curvatures[trait] > 0 && !vector_push(context, chosen, trait))
             return false;
     }
-    return true;
+    if (chosen->count > preconditioner->block_size) {
+        qsort_r(chosen->items, chosen->count, sizeof *chosen->items, by_more_curvature, curvatures);
+        chosen->count = preconditioner->block_size;
+    }
+    return curvatures != NULL;
 }
 
-static bool update_block(Context *context, size_t index, void *data) {
-    const Preconditioner *preconditioner = data;
-    const TraitBasis *basis = &preconditioner->loss->basis;
-    Block *block = &preconditioner->blocks.items[index];
-    SCOPED(Workshop) workshop = {preconditioner, block};
-    workshop.weights = ALLOCATE(context, preconditioner->loss->tree.count, double);
-    workshop.diagonal = ALLOCATE(context, basis->traits.count, double);
-    workshop.slots = indices_filled(context, basis->traits.count, NO_INDEX);
-    if (context_failed(context))
+static bool fill_block(Context *context, const Preconditioner *preconditioner, const Moments *moments,
+                       const uint32_t *traits, size_t lane, Block *block) {
+    SCOPED_MEMORY uint32_t *slots = ALLOCATE(context, moments->size, uint32_t);
+    SCOPED_MEMORY double *floors = ALLOCATE(context, moments->size, double);
+    block->triangle = ALLOCATE(context, triangle_start(moments->size), double);
+    if (slots == NULL || floors == NULL || block->triangle == NULL)
         return false;
-    weigh_situations(&workshop);
-    SCOPED_MEMORY IndexVector chosen = {0};
-    if (!choose_traits(context, &workshop, &chosen))
-        return false;
-    release(block->parameters);
-    release(block->triangle);
-    block->size = chosen.count;
-    block->parameters = ALLOCATE(context, block->size, size_t);
-    block->triangle = ALLOCATE(context, block->size * (block->size + 1) / 2, double);
-    if (context_failed(context))
-        return false;
-    for (uint32_t slot = 0; slot < chosen.count; slot++) {
-        workshop.slots[chosen.items[slot]] = slot;
-        block->parameters[slot] = basis->traits.items[chosen.items[slot]].offset + block->event;
+    for (uint32_t slot = 0; slot < moments->size; slot++) {
+        Entry entry;
+        if (!find_entry(preconditioner, moments, traits[slot], lane, &entry) || !deserves_block(entry))
+            continue;
+        size_t size = block->parameters.count;
+        double *row = block->triangle + triangle_start(size);
+        for (size_t i = 0; i < size; i++)
+            row[i] = moments_between(moments, slot, slots[i], lane);
+        row[size] = entry.curvature + entry.ridge;
+        slots[size] = slot;
+        floors[size] = entry.ridge;
+        if (!vector_push(context, &block->parameters, entry.parameter))
+            return false;
     }
-    return chosen.count == 0 ||
-           (fill_square(context, &workshop) && decompose(context, &workshop, chosen.items));
+    return triangle_decompose(context, block->triangle, floors, block->parameters.count);
+}
+
+static bool update_group(Context *context, size_t index, void *data) {
+    const Preconditioner *preconditioner = data;
+    BlockGroup *group = &preconditioner->groups.items[index];
+    clear_group(group);
+    SCOPED(Moments) moments = {preconditioner->loss, group->view, group->first_event};
+    SCOPED_MEMORY IndexVector chosen = {0};
+    if (!moments_find_diagonal(context, &moments) ||
+        !choose_traits(context, preconditioner, &moments, &chosen) ||
+        !moments_find_square(context, &moments, chosen.items, chosen.count))
+        return false;
+    for (size_t lane = 0; chosen.count > 0 && lane < LANES; lane++)
+        if (!fill_block(context, preconditioner, &moments, chosen.items, lane, &group->blocks[lane]))
+            return false;
+    return true;
 }
 
 bool preconditioner_update(Context *context, Preconditioner *preconditioner, double penalty, double damping) {
     preconditioner->penalty = penalty;
     preconditioner->damping = damping;
-    return parallel_for(context, preconditioner->blocks.count, update_block, preconditioner);
+    return parallel_for(context, preconditioner->groups.count, update_group, preconditioner);
 }
 
 typedef struct {
@@ -249,32 +175,29 @@ typedef struct {
     double *output;
 } Application;
 
-static bool solve_block(Context *context, size_t index, void *data) {
+static bool solve_group(Context *context, size_t index, void *data) {
+    (void)context;
     const Application *application = data;
-    const Block *block = &application->preconditioner->blocks.items[index];
-    SCOPED_MEMORY double *solution = ALLOCATE(context, block->size, double);
-    if (solution == NULL)
-        return false;
-    for (size_t i = 0; i < block->size; i++) {
-        const double *row = triangle_row(block, i);
-        solution[i] = (application->input[block->parameters[i]] - dot_product(row, solution, i)) * row[i];
-    }
-    for (size_t i = block->size; i-- > 0;) {
-        const double *row = triangle_row(block, i);
-        double value = application->output[block->parameters[i]] = solution[i] * row[i];
-        add_multiple(solution, -value, row, i);
+    double vector[LARGEST_BLOCK_SIZE];
+    for (size_t lane = 0; lane < LANES; lane++) {
+        const Block *block = &application->preconditioner->groups.items[index].blocks[lane];
+        for (size_t i = 0; i < block->parameters.count; i++)
+            vector[i] = application->input[block->parameters.items[i]];
+        triangle_solve(block->triangle, vector, block->parameters.count);
+        for (size_t i = 0; i < block->parameters.count; i++)
+            application->output[block->parameters.items[i]] = vector[i];
     }
     return true;
 }
 
 static void center(const bool *is_free, double *values, size_t count) {
     double sum = 0;
-    double free_count = 0;
+    size_t free_count = 0;
     for (size_t i = 0; i < count; i++) {
         sum += values[i];
         free_count += is_free[i];
     }
-    double mean = free_count > 0 ? sum / free_count : 0;
+    double mean = free_count > 0 ? sum / (double)free_count : 0;
     for (size_t i = 0; i < count; i++)
         values[i] -= is_free[i] * mean;
 }
@@ -284,7 +207,7 @@ bool preconditioner_apply(Context *context, const Preconditioner *preconditioner
     const TraitBasis *basis = &preconditioner->loss->basis;
     for (size_t i = 0; i < basis->size; i++)
         output[i] = input[i] * preconditioner->inverse_diagonal[i];
-    if (!parallel_for(context, preconditioner->blocks.count, solve_block,
+    if (!parallel_for(context, preconditioner->groups.count, solve_group,
                       &(Application){preconditioner, input, output}))
         return false;
     for (size_t i = 0; i < basis->traits.count; i++) {

@@ -8,24 +8,30 @@
 #include "runtime/learn/fit_loss.h"
 
 typedef struct {
-    const View *view;
-    uint32_t event;
-    size_t size;
-    size_t *parameters;
-    double *triangle; // The Cholesky factor, a row after a row.
+    SizeVector parameters;
+    double *triangle;
 } Block;
 
+// The blocks of neighbouring events, which are worked out together.
 typedef struct {
-    Loss *loss;
+    const View *view;
+    uint32_t first_event;
+    Block blocks[LANES];
+} BlockGroup;
+
+typedef struct {
+    const Loss *loss;
     double penalty, damping;
     bool *is_free;            // For each parameter; the others stay 0.
     double *inverse_diagonal; // For each parameter.
-    VECTOR(Block) blocks;
-    size_t largest_block;
-    double cost; // Of an update, roughly, in products with the Hessian.
+    VECTOR(BlockGroup) groups;
+    size_t block_size; // The most traits in a block.
 } Preconditioner;
 
-bool preconditioner_create(Context *context, Loss *loss, Preconditioner *preconditioner);
+bool preconditioner_create(Context *context, const Loss *loss, Preconditioner *preconditioner);
+
+// Allows larger blocks from the next update on, as far as memory warrants.
+void preconditioner_widen(Preconditioner *preconditioner);
 
 // For the point that was last evaluated. The damping is added to the diagonal.
 bool preconditioner_update(Context *context, Preconditioner *preconditioner, double penalty, double damping);

@@ -186,6 +186,7 @@ Machine *class_acceptor(Context *context, const ModelClass *model_class, const N
     SCOPED(Structure) structure = {0};
     if (!structure_declare(context, model_class, alphabet, &structure))
         return NULL;
+    class_check_tiers(context, model_class, alphabet);
     double states = 0;
     for (size_t i = 0; i < structure.factors.count; i++)
         states += least_states(&structure.factors.items[i]);
