@@ -83,7 +83,7 @@ static bool declare_assigned(Context *context, Body *body, const Node *first) {
     for (const Node *node = first; node; node = node->next) {
         bool assigns = node->kind == NODE_ASSIGN || node->kind == NODE_UPDATE ||
                        (node->kind == NODE_FOR && node->body) || (node->kind == NODE_FUNCTION && node->name);
-        if (assigns && !declare_target(context, body, node->target, false))
+        if (assigns && (!keep_going(context) || !declare_target(context, body, node->target, false)))
             return false;
         for (int i = 0; has_children(node) && node->kind != NODE_FUNCTION && i < NODE_CHILDREN; i++)
             if (!declare_assigned(context, body, node->children[i]))
@@ -256,7 +256,7 @@ static bool resolve_by_kind(Resolver *resolver, Node *node) {
 }
 
 static bool resolve(Resolver *resolver, Node *node) {
-    if (resolve_by_kind(resolver, node))
+    if (keep_going(resolver->context) && resolve_by_kind(resolver, node))
         return true;
     interpreter_locate_error(resolver->interpreter, program_place(resolver->program, node->span));
     return false;

@@ -91,13 +91,23 @@ static char **list_completions(const char *typed, int start, int end) {
                                                                        : next_completion);
 }
 
+// Keys that are already waiting were pasted or typed ahead. Pasted tabs align what follows them, while
+// whoever types ahead goes on with a bracket, a quote or Enter.
+static bool is_in_paste(void) {
+    if (!editor_has_input())
+        return false;
+    int next = rl_read_key();
+    rl_stuff_char(next);
+    return !strchr("()]\"\r\n", next) || strchr(" \t,=+*(", rl_line_buffer[rl_point - 1]);
+}
+
 // A tab that indents, or that came in a paste, is only a tab.
 static int handle_tab(int count, int key) {
     const char *before = rl_line_buffer + rl_point;
     while (before > rl_line_buffer && (before[-1] == ' ' || before[-1] == '\t'))
         before--;
     bool indents = before == rl_line_buffer || before[-1] == '\n';
-    if (indents || (before < rl_line_buffer + rl_point && editor_has_input()))
+    if (indents || is_in_paste())
         return rl_insert(count, key);
     return rl_complete_internal('!');
 }

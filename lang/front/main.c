@@ -18,24 +18,24 @@ static void allow_deep_recursion(void) {
     setrlimit(RLIMIT_STACK, &limit);
 }
 
-static bool run_script(Session *session) {
-    const Options *options = session->options;
+// Runs the code, or if that is NULL the file; "-" is standard input.
+static bool run_script(Session *session, const char *code, const char *path) {
     Interpreter *interpreter = &session->interpreter;
-    if (options->code)
-        return session_run(session, program_parse(interpreter, "-e", options->code, strlen(options->code)));
-    return session_run(session,
-                       program_read(interpreter, strcmp(options->path, "-") == 0 ? NULL : options->path));
+    session_start_timer(session);
+    if (code)
+        return session_run(session, program_parse(interpreter, "-e", code, strlen(code)));
+    return session_run(session, program_read(interpreter, strcmp(path, "-") == 0 ? NULL : path));
 }
 
 static bool run(Session *session) {
     const Options *options = session->options;
     bool has_script = options->code || options->path;
-    bool succeeded = !has_script || run_script(session);
+    bool succeeded = !has_script || run_script(session, options->code, options->path);
     if (session->interpreter.exiting || (has_script && !options->interactive))
         return succeeded;
     alarm_clear();
     if (!isatty(STDIN_FILENO))
-        return session_run(session, program_read(&session->interpreter, NULL)) && succeeded;
+        return run_script(session, NULL, "-") && succeeded;
     run_repl(session);
     return true;
 }

@@ -88,7 +88,12 @@ static void run_statement(Repl *repl, bool is_forced) {
     }
     text_clear(statement);
     repl->entries++;
+    session_start_timer(repl->session);
     session_run(repl->session, program);
+}
+
+static bool is_help_line(const char *line) {
+    return strncmp(line + strspn(line, " \t"), "## ", 3) == 0 && !strchr(line, '\n');
 }
 
 static void take_line(Repl *repl, char *line) {
@@ -105,7 +110,9 @@ static void take_line(Repl *repl, char *line) {
         return;
     line[length] = cut;
     text_printf(&repl->statement, "%s\n", line);
-    run_statement(repl, false);
+    // A line of help waits for the function below it.
+    if (!is_help_line(line))
+        run_statement(repl, false);
 }
 
 void run_repl(Session *session) {

@@ -141,6 +141,10 @@ static void set_timer(double seconds) {
               NULL);
 }
 
+void session_start_timer(const Session *session) {
+    set_timer(session->options->timeout);
+}
+
 static Value list_arguments(Context *context, char **arguments) {
     Value list = list_value(context);
     for (; *arguments; arguments++)
@@ -174,11 +178,10 @@ bool session_run(Session *session, Program *program) {
     if (program) {
         memset(session->repeats, 0, sizeof session->repeats);
         progress_begin(session->at_prompt && !session->options->quiet);
-        set_timer(session->options->timeout);
         value_release(program_run(&session->interpreter, program, true));
-        set_timer(0);
         progress_end();
     }
+    set_timer(0);
     return session_finish(session);
 }
 

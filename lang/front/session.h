@@ -23,7 +23,10 @@ typedef struct {
 // Clear the interpreter afterwards, whatever the result.
 bool session_start(Session *session, Context *context, const Options *options);
 
-// Runs a program under the time limit, and reports any error; a NULL program has failed to parse.
+// Starts the time limit, which ends with the next session_run().
+void session_start_timer(const Session *session);
+
+// Runs a program and reports any error; a NULL program has failed to parse.
 bool session_run(Session *session, Program *program);
 
 // Flushes standard output and reports any error. False if there was one.

@@ -162,6 +162,8 @@ static const char *advise_on_token(const Reader *reader, const char *const *expe
         return advise_on_equals(reader);
     if (is_comparison(kind) && has(expected, "'and'"))
         return "comparisons do not chain: write 0 < x and x < 1";
+    if (kind == ':' && bracket->token == '[')
+        return "a slice is xs[from:to]; for a step, write [xs[i] for i in range(from, to, step)]";
     if (kind == '(' && reader->previous_kind == TOKEN_FOR)
         return "a loop is written for i in range(n) { ... }";
     if (has(expected, "'{'") && kind != TOKEN_NAME)

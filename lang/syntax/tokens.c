@@ -188,8 +188,9 @@ int next_token(Reader *reader) {
     reader->previous_kind = reader->kind;
     reader->depth_before = reader->depth;
     int kind = scan_token(reader->scanner);
-    while (kind == TOKEN_NEWLINE && !newline_ends_statement(reader))
-        kind = scan_token(reader->scanner);
+    if (kind == TOKEN_NEWLINE && !newline_ends_statement(reader))
+        while (kind == TOKEN_NEWLINE)
+            kind = scan_token(reader->scanner);
     reader->kind = classify(reader, kind);
     track(reader, reader->kind);
     return reader->kind;

@@ -1,0 +1,228 @@
+#!/usr/bin/env python3
+"""The REPL, driven through a pseudo-terminal."""
+import fcntl
+import os
+import re
+import select
+import struct
+import subprocess
+import sys
+import termios
+import time
+
+from checks import PROGRAM, run_tests
+
+PATIENCE = 120
+ESCAPES = re.compile(r"\x1b\[[0-9;?]*[a-zA-Z]|[\r\a]")
+UP, CTRL_C, CTRL_D, CTRL_U = "\x1b[A", "\x03", "\x04", "\x15"
+
+
+class Terminal:
+    def __init__(self, folder, *words, **environment):
+        self.master, slave = os.openpty()
+        fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("HHHH", 50, 200, 0, 0))
+        inherited = {name: value for name, value in os.environ.items() if name not in ("NO_COLOR", "PFA_HISTORY")}
+        self.process = subprocess.Popen(
+            [PROGRAM, *words], stdin=slave, stdout=slave, stderr=slave, cwd=folder, start_new_session=True,
+            preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
+            env={**inherited, "TERM": "xterm", "HOME": str(folder), "INPUTRC": os.devnull, **environment})
+        os.close(slave)
+        self.raw = b""
+        self.seen = 0
+
+    def __enter__(self):
+        self.greeting = self.expect("pfa> ")
+        return self
+
+    def __exit__(self, failure, *_):
+        try:
+            if not failure and self.process.poll() is None:
+                self.send(CTRL_U + CTRL_D)
+                assert self.process.wait(PATIENCE) == 0
+        finally:
+            self.process.kill()
+            self.process.wait()
+            os.close(self.master)
+
+    def send(self, keys):
+        os.write(self.master, keys.encode())
+
+    def expect(self, text):
+        """Waits for the text, and gives what was shown from the last such text up to this one."""
+        deadline = time.monotonic() + PATIENCE
+        while text not in (shown := ESCAPES.sub("", self.raw.decode(errors="ignore"))[self.seen:]):
+            assert select.select([self.master], [], [], max(deadline - time.monotonic(), 0))[0], (text, shown)
+            self.raw += os.read(self.master, 65536)
+        self.seen += shown.index(text) + len(text)
+        return shown[:shown.index(text)]
+
+    def enter(self, keys, prompt="pfa> "):
+        """Types a line, and gives what is printed before the next prompt."""
+        self.send(keys + "\r")
+        self.expect("\n")
+        return self.expect(prompt).rstrip("\n")
+
+    def complete(self, keys, completed):
+        self.send(keys + "\t")
+        self.expect(completed)
+
+    def interrupt(self):
+        self.send(CTRL_C)
+        return self.expect("pfa> ")
+
+
+def test_a_literal_spans_lines_and_is_one_entry_of_a_lasting_history(folder):
+    with Terminal(folder) as terminal:
+        for line in ("A = pfa {", "  start q", "", '  q -"\\\\",ʃ-> q : 1/3', "  final q : 1/3"):
+            assert terminal.enter(line, prompt="...> ") == ""
+        assert terminal.enter("}") == ""
+        assert terminal.enter('prob(A, "ʃ")') == "1/9  ≈ 0.111111"
+        assert terminal.enter("ans * 9") == "1"
+    with Terminal(folder) as terminal:
+        terminal.enter(UP * 3)
+        assert terminal.enter("alphabet(A)") == '["\\\\", "ʃ"]'
+
+
+def test_errors_lose_no_variable(folder):
+    with Terminal(folder) as terminal:
+        terminal.enter("xs = [1, 2];  fn f(x) { x / 0 }")
+        assert "did you mean xs?" in terminal.enter("xss")
+        assert "error: expected a value" in terminal.enter("xs = [1,, 2]")
+        assert "error" in terminal.enter("xs += 1")
+        assert "error" in terminal.enter("xs[5] = 0")
+        assert terminal.enter("xs = f(1)").startswith("<input 1>:1:25: error: division by zero")
+        assert terminal.enter("xs") == "[1, 2]"
+
+
+def test_ctrl_c_drops_the_statement_being_typed(folder):
+    with Terminal(folder) as terminal:
+        terminal.enter("x = 1")
+        terminal.enter("x = [2,", prompt="...> ")
+        terminal.send("3")
+        terminal.expect("3")
+        terminal.interrupt()
+        assert terminal.enter("x") == "1"
+
+
+def test_ctrl_d_in_an_unfinished_statement_says_what_is_open(folder):
+    with Terminal(folder) as terminal:
+        terminal.enter("f(1,", prompt="...> ")
+        terminal.send(CTRL_D)
+        assert "this ( is never closed" in terminal.expect("pfa> ")
+
+
+def test_ctrl_c_stops_a_loop_that_shows_progress(folder):
+    with Terminal(folder) as terminal:
+        terminal.send('kept = "yes";  n = 0;  while true { try(fn() { 1 });  n += 1 }\r')
+        terminal.expect("Ctrl-C stops it")
+        assert "interrupted" in terminal.interrupt()
+        assert terminal.enter("[kept, n > 0]") == '["yes", true]'
+
+
+def test_ctrl_c_stops_a_long_fit(folder):
+    with Terminal(folder) as terminal:
+        terminal.enter('M = "old";  D = sample([[floor(30 * random()) for i in range(20)] for j in range(5000)])')
+        terminal.send("M = learn(D, sl(3) * sp(3), penalty: 0.001)\r")
+        terminal.expect(" s)")
+        assert "interrupted" in terminal.interrupt()
+        assert terminal.enter("[M, len(D)]") == '["old", 5000]'
+
+
+def test_the_time_limit_is_for_each_statement(folder):
+    with Terminal(folder, "--timeout", "0.2") as terminal:
+        assert "time limit" in terminal.enter("x = 1;  while true { }")
+        assert "time limit" in terminal.enter("x += 1;  while true { }")
+        assert terminal.enter("x") == "2"
+
+
+def test_tab_completes_names_arguments_keys_and_files(folder):
+    (folder / "word list.txt").touch()
+    with Terminal(folder) as terminal:
+        terminal.enter('Σigma = {inner: {depth: 3}, "t s": 4}')
+        terminal.complete("is_determ", "is_deterministic")
+        terminal.complete(CTRL_U + "1 + Σi", "Σigma")
+        terminal.complete(".in", "ner")
+        terminal.complete(".d", "epth")
+        assert terminal.enter("") == "4"
+        terminal.complete('Σigma["t', " s")
+        assert terminal.enter('"]') == "4"
+        terminal.enter("sort([1, 2],", prompt="...> ")
+        terminal.complete("rev", "reverse: ")
+        assert terminal.enter("true)") == "[2, 1]"
+        terminal.complete('files("word l', "ist.txt")
+        assert terminal.enter('")') == '["word list.txt"]'
+        terminal.complete("sq", "sqrt")
+        terminal.complete(CTRL_U + "lo", "log2")
+
+
+def test_a_pasted_script_works_whether_or_not_the_terminal_marks_it(folder):
+    script = "fn f(x) {\r\tx +\t1\r}\rif f(1) == 0 {\r\ty = 1\r}\relse {\r\ty = 2\r}\rif true { z = 20 }\ry * z + 2"
+    for paste in (f"\x1b[200~{script}\x1b[201~\r", script + "\r"):
+        with Terminal(folder) as terminal:
+            terminal.send(paste)
+            assert "error" not in terminal.expect("42\n")
+            terminal.expect("pfa> ")
+
+
+def test_help(folder):
+    with Terminal(folder) as terminal:
+        assert terminal.enter("?sort").startswith("sort(xs, by:, reverse: false)")
+        assert "literals" in terminal.enter("help")
+        assert "emits" in terminal.enter("help literals")
+        assert "did you mean sort?" in terminal.enter("?srot")
+        terminal.enter("## Twice x.", prompt="...> ")
+        terminal.enter("fn double(x) { 2 * x }")
+        assert terminal.enter("?double") == "double(x)\n  Twice x."
+
+
+def test_huge_values_are_shortened(folder):
+    with Terminal(folder) as terminal:
+        assert terminal.enter("2^1000") == "10715086071862673209…(302 digits)  ≈ 1.07151e+301"
+        assert terminal.enter("len(str(ans))") == "302"
+        assert terminal.enter("range(1000)").endswith("199, … 800 more]")
+        assert "… 60 more rows" in terminal.enter("table([{x: i} for i in range(100)])")
+
+
+def test_colour_follows_no_color(folder):
+    for environment, coloured in (({}, True), ({"NO_COLOR": "1"}, False)):
+        with Terminal(folder, **environment) as terminal:
+            terminal.enter("1/3;  1/0")
+            assert bool(re.search(rb"\x1b\[[0-9;]+m", terminal.raw)) == coloured
+
+
+def test_ways_to_leave(folder):
+    for line, status in (("quit", 0), ("exit", 0), ("exit(4)", 4)):
+        with Terminal(folder) as terminal:
+            terminal.enter("1/0")
+            terminal.send(line + "\r")
+            assert terminal.process.wait(PATIENCE) == status
+
+
+def test_the_prompt_follows_a_script_even_one_that_fails(folder):
+    (folder / "s.pfa").write_text("x = 6\n1/0\n")
+    with Terminal(folder, "-i", "s.pfa") as terminal:
+        assert "division by zero" in terminal.greeting
+        assert terminal.enter("x * 7") == "42"
+
+
+def test_two_at_once_keep_both_histories_and_safe_mode_writes_none(folder):
+    with Terminal(folder) as first, Terminal(folder) as second, Terminal(folder, "--safe") as safe:
+        for terminal, line in ((first, "1"), (second, "2"), (safe, "0"), (first, "3")):
+            terminal.enter(line)
+    assert (folder / ".pfa_history").read_text() == "1\n2\n3\n"
+
+
+def test_a_long_history_is_cut_to_its_latest_entries(folder):
+    (folder / ".pfa_history").write_text("".join(f"{i}\n" for i in range(10001)))
+    with Terminal(folder) as terminal:
+        assert terminal.enter(UP) == "10000"
+    assert (folder / ".pfa_history").read_text().split() == [str(i) for i in range(5001, 10001)]
+
+
+def test_typing_is_utf8_in_any_locale(folder):
+    with Terminal(folder, LC_ALL="C") as terminal:
+        assert terminal.enter('"ʃé\x7fa"') == '"ʃa"'
+
+
+if __name__ == "__main__":
+    sys.exit(run_tests(globals()))
