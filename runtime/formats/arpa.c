@@ -239,6 +239,18 @@ static bool check_symbols(Context *context, const Names *alphabet) {
     return true;
 }
 
+// Backing off in a model that is not normalised can give a missing prefix any weight.
+static bool check_probabilities(Context *context, const Ngram *ngram) {
+    double most = pow(10, ROUNDING_ABOVE_ZERO);
+    for (uint32_t node = 1; node < ngram->node_count; node++)
+        if (ngram->probabilities.doubles[node] > most) {
+            fail(context, "an ARPA file cannot hold the probability %s",
+                 number_brief(ngram_probability(ngram, node)).text);
+            return hint(context, "save the model as JSON");
+        }
+    return true;
+}
+
 static void append_weight(Text *text, Number weight) {
     double logarithm = number_is_zero(weight) ? LOG_OF_ZERO : number_log(weight) / M_LN10;
     // A weight that happens to be 1e-99 must not read back as 0.
@@ -264,7 +276,7 @@ static void append_entry(Text *text, const Ngram *ngram, uint32_t node) {
 
 // The n-grams of one length are the nodes from `first` to the first child of `first`.
 bool write_arpa(Context *context, OutputFile *output, const Ngram *ngram) {
-    if (!check_symbols(context, ngram->machine.alphabet))
+    if (!check_symbols(context, ngram->machine.alphabet) || !check_probabilities(context, ngram))
         return false;
     text_append(&output->text, "\\data\\\n");
     for (uint32_t length = 1, first = 1; length <= ngram->order; length++, first = ngram->rows[first])
