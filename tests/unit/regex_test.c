@@ -23,6 +23,16 @@ static void append_some_regex(Text *text, Random *random, int depth) {
     text_append(text, choice > 3 ? repeats[random_below(random, COUNT_OF(repeats))] : "");
 }
 
+static void check_reads_back(Context *context, const Automaton *acceptor) {
+    SCOPED(Text) text = {0};
+    REQUIRE(automaton_append_regex(context, &text, acceptor));
+    SCOPED(Automaton) *with =
+        automaton_from_regex(context, text.bytes, text.length, acceptor->machine.alphabet);
+    SCOPED(Automaton) *without = automaton_from_regex(context, text.bytes, text.length, NULL);
+    report_check(are_equal(context, with, acceptor) && are_equal(context, without, acceptor), __FILE__,
+                 __LINE__, "%s reads back equal", text.bytes);
+}
+
 TEST(regex_agrees_with_the_c_library) {
     SCOPED(Sample) *words = all_words(context, 3, 4);
     FOR_EACH_SEED(seed, 400) {
@@ -41,6 +51,7 @@ TEST(regex_agrees_with_the_c_library) {
                   (regexec(&matcher, text_string(&word), 0, NULL, 0) == 0));
         }
         regfree(&matcher);
+        check_reads_back(context, nfa);
     }
 }
 
@@ -56,16 +67,6 @@ static Names *awkward_alphabet(Context *context, size_t count) {
         names_add(context, alphabet, symbol, strlen(symbol));
     }
     return alphabet;
-}
-
-static void check_reads_back(Context *context, const Automaton *acceptor) {
-    SCOPED(Text) text = {0};
-    REQUIRE(automaton_append_regex(context, &text, acceptor));
-    SCOPED(Automaton) *with =
-        automaton_from_regex(context, text.bytes, text.length, acceptor->machine.alphabet);
-    SCOPED(Automaton) *without = automaton_from_regex(context, text.bytes, text.length, NULL);
-    report_check(are_equal(context, with, acceptor) && are_equal(context, without, acceptor), __FILE__,
-                 __LINE__, "%s reads back equal", text.bytes);
 }
 
 TEST(to_regex_reads_back_equal) {

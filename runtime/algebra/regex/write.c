@@ -96,18 +96,6 @@ static bool flatten(const Terms *terms, Term term, IndexVector *parts) {
 
 static bool write_term(Writer *writer, Term term, Setting setting);
 
-static bool write_sequence(Writer *writer, const IndexVector *parts, Setting setting) {
-    text_append(writer->text, setting == IN_REPEAT ? "(" : "");
-    for (size_t i = 0; i < parts->count; i++) {
-        if (i > 0)
-            separate(writer);
-        if (!write_term(writer, parts->items[i], IN_SEQUENCE))
-            return false;
-    }
-    text_append(writer->text, setting == IN_REPEAT ? ")" : "");
-    return true;
-}
-
 static void write_counts(Text *text, uint32_t least, uint32_t most) {
     if (most == REGEX_UNBOUNDED && least <= 1)
         text_append(text, least == 0 ? "*" : "+");
@@ -136,6 +124,57 @@ static bool write_repeat(Writer *writer, TermShape shape, Setting setting) {
     write_counts(writer->text, shape.least, shape.most);
     text_append(writer->text, setting == IN_REPEAT ? ")" : "");
     return written;
+}
+
+// Blanks the parts from `begin` on if they are just those of the body, and have gathered no copies
+// themselves.
+static bool take_copy(IndexVector *parts, const uint32_t *copies, size_t begin, const IndexVector *body) {
+    for (size_t i = 0; i < body->count; i++)
+        if (begin + i >= parts->count || parts->items[begin + i] != body->items[i] || copies[begin + i] > 0)
+            return false;
+    for (size_t i = 0; i < body->count; i++)
+        parts->items[begin + i] = EMPTY_TERM;
+    return body->count > 0;
+}
+
+// Takes the copies of a repeated sequence that stand beside it into its counts, as in xy(xy)* or (xy)*xy.
+static bool gather_copies(const Terms *terms, IndexVector *parts, size_t place, uint32_t *copies) {
+    TermShape shape = term_shape(terms, parts->items[place]);
+    SCOPED_MEMORY IndexVector body = {0};
+    if (shape.kind != TERM_REPEAT || term_shape(terms, shape.left).kind != TERM_SEQUENCE || shape.most == 1)
+        return true;
+    if (!flatten(terms, shape.left, &body))
+        return false;
+    for (size_t begin = place + 1; take_copy(parts, copies, begin, &body); begin += body.count)
+        copies[place]++;
+    for (size_t end = place; end >= body.count && take_copy(parts, copies, end - body.count, &body);
+         end -= body.count)
+        copies[place]++;
+    return true;
+}
+
+static bool write_part(Writer *writer, Term part, uint32_t more_copies) {
+    if (more_copies == 0)
+        return write_term(writer, part, IN_SEQUENCE);
+    TermShape shape = term_shape(writer->terms, part);
+    shape.least += more_copies;
+    shape.most += shape.most == REGEX_UNBOUNDED ? 0 : more_copies;
+    return write_repeat(writer, shape, IN_SEQUENCE);
+}
+
+static bool write_sequence(Writer *writer, IndexVector *parts, Setting setting) {
+    SCOPED_MEMORY uint32_t *copies = ALLOCATE(writer->terms->context, parts->count, uint32_t);
+    bool going = copies != NULL;
+    for (size_t i = 0; going && i < parts->count; i++)
+        going = gather_copies(writer->terms, parts, i, copies);
+    text_append(writer->text, setting == IN_REPEAT ? "(" : "");
+    for (size_t i = 0, written = 0; going && i < parts->count; i++) {
+        if (parts->items[i] != EMPTY_TERM && written++ > 0)
+            separate(writer);
+        going = parts->items[i] == EMPTY_TERM || write_part(writer, parts->items[i], copies[i]);
+    }
+    text_append(writer->text, setting == IN_REPEAT ? ")" : "");
+    return going;
 }
 
 static void sort_distinct(IndexVector *items) {
@@ -180,7 +219,8 @@ static bool write_term(Writer *writer, Term term, Setting setting) {
     if (shape.kind == TERM_SEQUENCE || shape.kind == TERM_CHOICE) {
         SCOPED_MEMORY IndexVector parts = {0};
         return flatten(writer->terms, term, &parts) &&
-               (shape.kind == TERM_SEQUENCE ? write_sequence : write_choice)(writer, &parts, setting);
+               (shape.kind == TERM_SEQUENCE ? write_sequence(writer, &parts, setting)
+                                            : write_choice(writer, &parts, setting));
     }
     return write_repeat(writer, shape, setting);
 }
