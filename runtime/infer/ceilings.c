@@ -7,7 +7,7 @@
 #include "runtime/base/components.h"
 #include "runtime/base/rational.h"
 
-enum { MOST_PLAIN_RAISES = 8, MOST_PLAIN_BITS = 4096, LEAST_WORK = 10000000, WORK_FOR_AN_ARC = 200 };
+enum { MOST_PLAIN_RAISES = 8, MOST_PLAIN_BITS = 4096, LEAST_WORK = 1000000, WORK_FOR_AN_ARC = 200 };
 
 void ceilings_clear(Ceilings *ceilings) {
     numbers_free(ceilings->weights);

@@ -137,7 +137,8 @@ static bool refine_estimate(Context *context, Enumeration *enumeration, Estimate
         return true;
     if (!sample_the_rest(context, enumeration, SAMPLING_WORK * fmax(1, fmin(strictness, 10)), estimate))
         return false;
-    if (number_is_finite(estimate->high) || comparison_has_missed(enumeration->comparison))
+    if (estimate->method == METHOD_SAMPLING || !is_logarithmic(options.measure) ||
+        comparison_has_missed(enumeration->comparison))
         return true;
     return fail_limit(context, "the words are too long to draw enough of them to estimate %s", options.name);
 }
@@ -161,13 +162,13 @@ static bool estimate_unless_infinite(Context *context, Comparison *comparison, E
         if (!check_unsigned(context, comparison, i) ||
             !side_find_process(context, comparison->sides[i], !is_proportional(measure)))
             return false;
-    bool decided = true;
-    if ((is_logarithmic(measure) && !find_missed_word(context, comparison, &decided)) ||
+
+    if ((is_logarithmic(measure) && !find_missed_word(context, comparison)) ||
         (!comparison_has_missed(comparison) && !estimate_distance(context, comparison, estimate)))
         return false;
     if (comparison_has_missed(comparison))
         *estimate = known(number_float(INFINITY), METHOD_ENUMERATION);
-    else if (!decided && estimate->method != METHOD_CLOSED_FORM)
+    else if (is_logarithmic(measure) && !comparison->misses_nothing && estimate->method != METHOD_CLOSED_FORM)
         warn(context, "%s is inf if %s gives some rare word 0; none was found, but not all could be checked",
              comparison->options.name, side_name(comparison, 1));
     return true;
@@ -191,7 +192,7 @@ static bool find_closed_form(Context *context, Comparison *comparison, Number *t
     *done = is_zero;
     if (!is_zero && !sum_by_chain_rule(context, comparison, total, done))
         return false;
-    return number_is_finite(*total) || find_missed_word(context, comparison, &(bool){false});
+    return number_is_finite(*total) || find_missed_word(context, comparison);
 }
 
 static bool compare(Context *context, Comparison *comparison, Estimate *estimate) {

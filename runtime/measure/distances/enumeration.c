@@ -1,5 +1,7 @@
 #include "runtime/measure/distances/enumeration.h"
 
+#include "runtime/algebra/sums.h"
+
 enum { SUBTREE_COST = 25, FIRST_WORK = 2000 };
 static const double ROUNDING = 1e-13, VISIBLE_DIFFERENCE = 1e-8;
 
@@ -41,6 +43,14 @@ static Branch branch_of(const Enumeration *enumeration, size_t index, Symbol sym
                     .ceiling = number_multiply(smaller_of(branch->ceiling, branch->mass), side->mass)};
 }
 
+// A word weighs at least as much as one path, whose factors are the mass, a start, its arcs and a stop.
+static Number most_surprise(const Enumeration *enumeration, uint32_t prefix) {
+    size_t length = enumeration->comparison->options.length;
+    double read = (double)enumeration->prefixes[0].opened.items[prefix].length + 1;
+    double symbols = length == ANY_LENGTH ? read + enumeration->lifetime : (double)length;
+    return number_float((symbols + 3) * enumeration->step_surprise);
+}
+
 static void bound_proportional(const Enumeration *enumeration, Number p, Number q, Subtree *subtree) {
     Measure measure = measure_of(enumeration);
     Side *const *sides = enumeration->comparison->sides;
@@ -48,6 +58,8 @@ static void bound_proportional(const Enumeration *enumeration, Number p, Number 
     if (is_logarithmic(measure)) {
         subtree->low = number_is_zero(q) ? zero : measure_term(measure, p, q);
         subtree->gap = measure.kind == MEASURE_KL && !number_is_zero(p) ? number_add(p, q) : p;
+        if (isfinite(enumeration->step_surprise))
+            number_scale(&subtree->gap, most_surprise(enumeration, subtree->prefix));
         return;
     }
     bool may_leak = (sides[0]->may_leak && !number_is_zero(p)) || (sides[1]->may_leak && !number_is_zero(q));
@@ -121,6 +133,43 @@ static bool open_prefix(Context *context, Enumeration *enumeration, uint32_t par
     return true;
 }
 
+static bool find_lifetime(Context *context, Enumeration *enumeration, const Automaton *model) {
+    SCOPED(SparseMatrix) matrix = {0};
+    SCOPED_NUMBERS Number *steps = NULL;
+    if (!automaton_system(context, model, NULL, &matrix, &steps))
+        return false;
+    for (State state = 0; state < model->state_count; state++)
+        number_replace(&steps[state], number_float(1));
+    if (!sum_series(context, &matrix, steps, &(SeriesOptions){.known_to_converge = true}))
+        return false;
+    for (State state = 0; state < model->state_count; state++)
+        enumeration->lifetime = fmax(enumeration->lifetime, number_to_double(steps[state]));
+    enumeration->mean_length = number_to_double(weigh_by_starts(model, steps)) - 1;
+    return true;
+}
+
+static double step_surprise_of(const Automaton *model, Number mass) {
+    Number least = number_to_float(mass);
+    for (uint32_t start = 0; start < model->start_count; start++)
+        least = smaller_of(least, weights_get_float(&model->start_weights, start));
+    for (uint32_t arc = 0; arc < model->arc_count; arc++)
+        least = smaller_of(least, weights_get_float(&model->weights, arc));
+    for (State state = 0; state < model->state_count; state++)
+        if (model->is_final[state])
+            least = smaller_of(least, weights_get_float(&model->final_weights, state));
+    return fmax(1, -number_log(least));
+}
+
+static bool bound_logarithms(Context *context, Enumeration *enumeration) {
+    const Comparison *comparison = enumeration->comparison;
+    const Automaton *first = as_automaton(comparison->sides[0]->process);
+    const Automaton *second = as_automaton(comparison->sides[1]->process);
+    bool has_length = comparison->options.length != ANY_LENGTH;
+    bool is_bounded = (first || has_length) && second && comparison->misses_nothing;
+    enumeration->step_surprise = is_bounded ? step_surprise_of(second, comparison->sides[1]->mass) : INFINITY;
+    return has_length || first == NULL || find_lifetime(context, enumeration, first);
+}
+
 bool enumeration_start(Context *context, Enumeration *enumeration, Comparison *comparison) {
     *enumeration = (Enumeration){comparison, .open = {.precedes = precedes, .data = enumeration},
                                  .settled = number_float(0), .heaviest = number_float(0)};
@@ -134,7 +183,8 @@ bool enumeration_start(Context *context, Enumeration *enumeration, Comparison *c
             return false;
         enumeration->prefixes[side].ceilings = &enumeration->ceilings[side];
     }
-    return open_prefix(context, enumeration, NO_INDEX, 0);
+    return (!is_logarithmic(comparison->options.measure) || bound_logarithms(context, enumeration)) &&
+           open_prefix(context, enumeration, NO_INDEX, 0);
 }
 
 static void sum_open(const Enumeration *enumeration, Number *low, Number *gap) {
@@ -152,7 +202,7 @@ Estimate enumeration_totals(const Enumeration *enumeration) {
     Number low = {0};
     Number gap = {0};
     sum_open(enumeration, &low, &gap);
-    bool is_unbounded = is_logarithmic(measure) && !number_is_zero(gap);
+    bool is_unbounded = isinf(enumeration->step_surprise) && !number_is_zero(gap);
     return (Estimate){low, low, is_unbounded ? number_float(INFINITY) : measure_combine(measure, low, gap),
                       METHOD_ENUMERATION};
 }

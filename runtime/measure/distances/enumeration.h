@@ -2,7 +2,9 @@
 //
 // It opens prefixes best first. An opened prefix adds its own term. The words below one that is not opened
 // yet add at most what they would if the sides shared none of them, and, since the terms are convex, at least
-// what they would as one word. For lp and linf the upper bound comes from the ceilings of the states.
+// what they would as one word. For lp and linf the upper bound comes from the ceilings of the states. For a
+// logarithmic measure it comes from the expected length of the words and the smallest weight of the second
+// model, so both must be explicit.
 #pragma once
 
 #include "runtime/base/heap.h"
@@ -14,7 +16,7 @@ typedef struct {
     uint32_t prefix;
     Symbol symbol;
     Number low;
-    Number gap; // Up to the upper bound; for a logarithmic measure, which has none, the weight of the words.
+    Number gap; // Up to the upper bound, or if there is none the weight of the words.
 } Subtree;
 
 typedef struct {
@@ -27,6 +29,12 @@ typedef struct {
     Number settled;     // What all other words add up to.
     Number heaviest;    // The largest weight or ceiling met, to which rounding errors are proportional.
     bool sides_differ;  // By more than rounding, on some prefix.
+
+    // Only for a logarithmic measure.
+    double mean_length; // Of the first side's words, or 0 if that is not known.
+    double lifetime;    // The most steps that it expects to take from any state.
+    double
+        step_surprise; // The most that one weight of the second side adds to -log Q; infinite if not known.
 } Enumeration;
 
 // The enumeration must stay where it is afterwards.

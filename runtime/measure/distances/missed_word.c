@@ -147,10 +147,10 @@ static bool plainly_misses_nothing(const Side *first, const Side *second) {
     return first == second || (model && gives_every_word(model));
 }
 
-bool find_missed_word(Context *context, Comparison *comparison, bool *decided) {
+bool find_missed_word(Context *context, Comparison *comparison) {
     SCOPED(Search) search = {{comparison->sides[0], comparison->sides[1]}};
-    *decided = true;
-    if (plainly_misses_nothing(search.sides[0], search.sides[1]))
+    comparison->misses_nothing = plainly_misses_nothing(search.sides[0], search.sides[1]);
+    if (comparison->misses_nothing)
         return true;
     for (size_t side = 0; side < 2; side++)
         search.steppers[side] = (Stepper){context, search.sides[side]->process, false};
@@ -158,13 +158,15 @@ bool find_missed_word(Context *context, Comparison *comparison, bool *decided) {
         !vector_push(context, &search.next, 0) || !gather_moves(context, &search) ||
         !add_nodes(context, &search, (Visit){NO_INDEX, 0, 0}))
         return false;
-    for (uint32_t node = 0; node < search.nodes.count && *decided; node++) {
+    for (uint32_t node = 0; node < search.nodes.count; node++) {
         bool is_missed = false;
         if (!visit(context, &search, node, &is_missed))
             return false;
         if (is_missed)
             return name_word(context, &search, node, &comparison->missed);
-        *decided = search.work <= MOST_WORK;
+        if (search.work > MOST_WORK)
+            return true;
     }
+    comparison->misses_nothing = true;
     return true;
 }

@@ -6,5 +6,5 @@
 
 #include "runtime/measure/distances/side.h"
 
-// Sets the comparison's `missed` if it finds one. `*decided` is false if the work ran out first.
-bool find_missed_word(Context *context, Comparison *comparison, bool *decided);
+// Sets the comparison's `missed` or `misses_nothing`, unless the work runs out first.
+bool find_missed_word(Context *context, Comparison *comparison);

@@ -1,6 +1,5 @@
 #include "runtime/measure/distances/sampling.h"
 
-#include "runtime/algebra/sums.h"
 #include "runtime/infer/generate.h"
 #include "runtime/model/hmm.h"
 
@@ -20,13 +19,12 @@ typedef struct {
     Comparison *comparison;
     const Enumeration *enumeration;
     bool is_drawn[2];
-    KeyTable steps;     // A prefix and a symbol: first those that lead to the opened prefixes, in order.
-    Number unit;        // No ratio is larger, unless the measure is logarithmic.
-    double largest;     // The largest ratio met, in units, and at least 1.
-    Moments ratios[2];  // Of the words drawn from each side.
-    Moments lengths;    // Of those from the first.
-    double mean_length; // What theirs should be, or 0 if that is not needed.
-    double draws;       // From each side.
+    KeyTable steps;    // A prefix and a symbol: first those that lead to the opened prefixes, in order.
+    Number unit;       // No ratio is larger, unless the measure is logarithmic.
+    double largest;    // The largest ratio met, in units, and at least 1.
+    Moments ratios[2]; // Of the words drawn from each side.
+    Moments lengths;   // Of those from the first.
+    double draws;      // From each side.
     double symbols, work;
 } Sampler;
 
@@ -162,8 +160,8 @@ static bool draw_batch(Context *context, Sampler *sampler, size_t side, size_t c
 // A logarithmic term grows with the length of the word. Words that are very long and very rare show in the
 // true mean length and not in that of the draws.
 static double room_for_long_words(const Sampler *sampler) {
-    double missing = sampler->mean_length - sampler->lengths.sum / sampler->draws;
-    if (missing <= 5 * sqrt(variance_of_mean(sampler->lengths, sampler->draws)))
+    double missing = sampler->enumeration->mean_length - sampler->lengths.sum / sampler->draws;
+    if (missing <= STANDARD_ERRORS * sqrt(variance_of_mean(sampler->lengths, sampler->draws)))
         return 0;
     return 2 * missing * log(names_count(sampler->comparison->alphabet) + 1.0);
 }
@@ -188,19 +186,6 @@ static Estimate current_estimate(const Sampler *sampler, Estimate certain) {
                               (Estimate){totals[0], totals[1], totals[2], METHOD_SAMPLING});
 }
 
-static bool find_mean_length(Context *context, Sampler *sampler) {
-    const Side *first = sampler->comparison->sides[0];
-    if (!is_logarithmic(sampler->comparison->options.measure) || first->length != ANY_LENGTH ||
-        !as_automaton(first->process))
-        return true;
-    SCOPED(Machine) *floats = machine_convert(context, first->process, false);
-    Number length = {0};
-    if (floats == NULL || !expected_length(context, as_automaton(floats), &length))
-        return false;
-    sampler->mean_length = number_to_double(length);
-    return true;
-}
-
 static size_t next_batch(const Sampler *sampler, double work) {
     size_t length = sampler->comparison->options.length;
     if (sampler->draws == 0)
@@ -219,7 +204,7 @@ bool sample_the_rest(Context *context, const Enumeration *enumeration, double wo
                           comparison->options.measure.kind != MEASURE_CROSS_ENTROPY;
     sampler.unit = unit_of(&sampler);
     if (!add_steps(context, &sampler, &enumeration->opened) ||
-        !add_steps(context, &sampler, &enumeration->open.indices) || !find_mean_length(context, &sampler))
+        !add_steps(context, &sampler, &enumeration->open.indices))
         return false;
     Estimate certain = enumeration_totals(enumeration);
     Random seeds = random_stream(comparison->options.seed, 0);

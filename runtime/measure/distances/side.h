@@ -24,8 +24,9 @@ typedef struct {
 typedef struct {
     DistanceOptions options;
     Names *alphabet;
-    Side *sides[2];   // They may be one and the same.
-    BriefWord missed; // Once it is found, a word that the first side has and the second lacks.
+    Side *sides[2];      // They may be one and the same.
+    BriefWord missed;    // Once it is found, a word that the first side has and the second lacks.
+    bool misses_nothing; // It is certain that there is none.
 } Comparison;
 
 // A sample gets its words and its mass, and a model is written out.
