@@ -8,14 +8,14 @@ PROGRAM = os.path.abspath(os.environ.get("PFA", Path(__file__).resolve().parents
 
 
 def run_tests(module: dict[str, object]) -> int:
-    tests = [test for name, test in module.items() if name.startswith("test_") and callable(test)]
+    tests = {name: test for name, test in module.items() if name.startswith("test_") and callable(test)}
     failed = 0
-    for test in tests:
+    for name, test in tests.items():
         with tempfile.TemporaryDirectory() as folder:
             try:
                 test(Path(folder))
             except Exception:
                 failed += 1
-                print(f"FAIL {test.__name__}\n{traceback.format_exc()}")
+                print(f"FAIL {name}\n{traceback.format_exc()}")
     print(f"{len(tests) - failed} passed, {failed} failed")
     return 1 if failed or not tests else 0

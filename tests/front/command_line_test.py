@@ -10,8 +10,8 @@ from checks import PROGRAM, run_tests
 
 def pfa(*words, given="", status=0, **options):
     options.setdefault("stdout", subprocess.PIPE)
-    result = subprocess.run([PROGRAM, *words], input=given, stderr=subprocess.PIPE, encoding="utf-8", errors="replace",
-                            timeout=120, check=False, **options)
+    result = subprocess.run([PROGRAM, *words], input=given, stderr=subprocess.PIPE, encoding="utf-8",
+                            errors="replace", timeout=120, check=False, **options)
     assert result.returncode == status, (words, result.returncode, result.stderr)
     return result
 
@@ -65,8 +65,9 @@ def test_exit_status(folder):
 
 
 def test_a_wrong_command_line_exits_with_2(_):
-    for words in (["--sede", "1"], ["-x"], ["-e"], ["--seed", "x"], ["--threads", "0"], ["--max-states", "-1"],
-                  ["--max-memory", "lots"], ["--max-memory", "500"], ["--timeout", "0"], ["-e", "1", "-e", "2"]):
+    for words in (["--sede", "1"], ["-x"], ["-e"], ["--seed", "x"], ["--threads", "0"],
+                  ["--max-states", "-1"], ["--max-memory", "lots"], ["--max-memory", "500"],
+                  ["--timeout", "0"], ["-e", "1", "-e", "2"]):
         result = pfa(*words, status=2)
         assert result.stdout == "" and result.stderr.startswith("pfa: "), words
     assert "did you mean --seed?" in pfa("--sede", status=2).stderr
@@ -108,7 +109,8 @@ def test_limits(_):
 
 
 def test_safe_mode_writes_no_file(folder):
-    assert "safe mode" in pfa("--safe", "-e", 'save("text", "out.txt", format: "text")', cwd=folder, status=1).stderr
+    code = 'save("text", "out.txt", format: "text")'
+    assert "safe mode" in pfa("--safe", "-e", code, cwd=folder, status=1).stderr
     assert not list(folder.iterdir())
 
 
@@ -119,13 +121,13 @@ def test_standard_input_follows_the_script_with_i(folder):
 
 def test_a_full_disk_is_an_error(_):
     with open("/dev/full", "w") as full:
-        assert "cannot write to standard output" in pfa("-e", "1", stdout=full, status=1).stderr
-        assert "cannot write to standard output" in pfa("-e", "while true { print(1) }", stdout=full, status=1).stderr
+        for code in ("1", "while true { print(1) }"):
+            assert "cannot write to standard output" in pfa("-e", code, stdout=full, status=1).stderr
 
 
 def test_ctrl_c_ends_a_script_and_says_where(_):
     code = "float(10^400)\ntry(fn() { while true { } })"
-    with subprocess.Popen([PROGRAM, "-e", code], stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8",
+    with subprocess.Popen([PROGRAM, "-e", code], stderr=subprocess.PIPE, encoding="utf-8",
                           preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
         assert "warning" in process.stderr.readline()
         process.send_signal(signal.SIGINT)

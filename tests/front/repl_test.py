@@ -21,7 +21,8 @@ class Terminal:
     def __init__(self, folder, *words, **environment):
         self.master, slave = os.openpty()
         fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("HHHH", 50, 200, 0, 0))
-        inherited = {name: value for name, value in os.environ.items() if name not in ("NO_COLOR", "PFA_HISTORY")}
+        inherited = {name: value for name, value in os.environ.items()
+                     if name not in ("NO_COLOR", "PFA_HISTORY")}
         self.process = subprocess.Popen(
             [PROGRAM, *words], stdin=slave, stdout=slave, stderr=slave, cwd=folder, start_new_session=True,
             preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
@@ -121,7 +122,8 @@ def test_ctrl_c_stops_a_loop_that_shows_progress(folder):
 
 def test_ctrl_c_stops_a_long_fit(folder):
     with Terminal(folder) as terminal:
-        terminal.enter('M = "old";  D = sample([[floor(30 * random()) for i in range(20)] for j in range(5000)])')
+        terminal.enter('M = "old"')
+        terminal.enter("D = sample([[floor(30 * random()) for i in range(20)] for j in range(5000)])")
         terminal.send("M = learn(D, sl(3) * sp(3), penalty: 0.001)\r")
         terminal.expect(" s)")
         assert "interrupted" in terminal.interrupt()
@@ -156,7 +158,8 @@ def test_tab_completes_names_arguments_keys_and_files(folder):
 
 
 def test_a_pasted_script_works_whether_or_not_the_terminal_marks_it(folder):
-    script = "fn f(x) {\r\tx +\t1\r}\rif f(1) == 0 {\r\ty = 1\r}\relse {\r\ty = 2\r}\rif true { z = 20 }\ry * z + 2"
+    script = ("fn f(x) {\r\tx +\t1\r}\rif f(1) == 0 {\r\ty = 1\r}\relse {\r\ty = 2\r}\r"
+              "if true { count\t= 20 }\ry * count + 2")
     for paste in (f"\x1b[200~{script}\x1b[201~\r", script + "\r"):
         with Terminal(folder) as terminal:
             terminal.send(paste)

@@ -24,7 +24,7 @@ def check(name, entry):
 
 
 def main():
-    reference = subprocess.run([PROGRAM, "--reference"], capture_output=True, encoding="utf-8", check=True).stdout
+    reference = subprocess.check_output([PROGRAM, "--reference"], encoding="utf-8")
     entries = dict(entry.split("\n", 1) for entry in reference.split("\n#### ")[1:])
     names = sys.argv[1:] or list(entries)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:

@@ -145,7 +145,8 @@ def check(marked, *wanted):
     result = run(re.sub("[«»]", "", marked))
     lines = result.stderr.split("\n")
     start = "-e:{}:{}: error: ".format(before.count("\n") + 1, len(before.split("\n")[-1]) + 1)
-    if result.returncode != 1 or result.stdout or not lines[0].startswith(start) or lines[2].count("~") != len(place) - 1:
+    is_placed = lines[0].startswith(start) and lines[2].count("~") == len(place) - 1
+    if result.returncode != 1 or result.stdout or not is_placed:
         return f"expected only an error at {start}, as wide as {place}\n{result.stdout}{result.stderr}"
     missing = [text for text in wanted if text not in "\n".join(lines[:1] + lines[3:])]
     return f"it lacks {missing}\n{result.stderr}" if missing else None

@@ -64,8 +64,9 @@ def first_fault(script: Path, may_print_freely: bool = False) -> str | None:
     status = int(stated[1]) if (stated := EXIT_STATUS.search(text)) else 0
     with tempfile.TemporaryDirectory() as folder:
         try:
-            run = subprocess.run([PROGRAM, script.resolve()], cwd=folder, stdin=subprocess.DEVNULL, check=False,
-                                 capture_output=True, encoding="utf-8", errors="replace", timeout=SECONDS_ALLOWED)
+            run = subprocess.run([PROGRAM, script.resolve()], cwd=folder, stdin=subprocess.DEVNULL,
+                                 capture_output=True, encoding="utf-8", errors="replace", check=False,
+                                 timeout=SECONDS_ALLOWED)
         except subprocess.TimeoutExpired:
             return f"still running after {SECONDS_ALLOWED} s"
     fault = None

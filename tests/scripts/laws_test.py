@@ -10,10 +10,12 @@ from fractions import Fraction
 from expectations import PROGRAM, summarise
 
 OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv,
-             "//": operator.floordiv, "%": operator.mod, "<": operator.lt, "<=": operator.le, "==": operator.eq}
+             "//": operator.floordiv, "%": operator.mod, "<": operator.lt, "<=": operator.le,
+             "==": operator.eq}
 EDGES = [0, 1, 2, 7, 2**31, 2**32, 2**53 + 1, 2**61, 2**62, 2**63 - 1, 2**63, 2**64, 10**30]
-AWKWARD = ["start", "final", "emits", "float", "alphabet", "eps", "ε", "λ", "*", "a b", "a,b", "->", "#", "\\\"", "\\\\",
-           "q'", "'", "00", "0", "1.5", "-1", "if", "dfa", "{", "t͡ʃ", "\\n", "\\u{200b}", " ", "∪", "q₁", "中"]
+AWKWARD = ["start", "final", "emits", "float", "alphabet", "eps", "ε", "λ", "*", "a b", "a,b", "->", "#",
+           "\\\"", "\\\\", "q'", "'", "00", "0", "1.5", "-1", "if", "dfa", "{", "t͡ʃ", "\\n",
+           "\\u{200b}", " ", "∪", "q₁", "中"]
 
 
 def run(code):
@@ -53,10 +55,11 @@ def float_cases(rng):
 
 
 def format_cases(rng):
+    parts = (["", "<", "*^", "0>"], ["", "+"], ["", "14"], ["", ","], ["", ".0", ".2", ".9"], "feg")
     for _ in range(3000):
-        number = rng.choice([rng.uniform(-10, 10) * 10.0**rng.randint(-8, 8), 0.5, 2.5, 0.125, 9.9999999, 1000.0, 0.0])
-        field = "{:" + "".join(rng.choice(part) for part in (["", "<", "*^", "0>"], ["", "+"], ["", "14"], ["", ","],
-                                                             ["", ".0", ".2", ".9"], "feg")) + "}"
+        number = rng.uniform(-10, 10) * 10.0**rng.randint(-8, 8)
+        number = rng.choice([number, number, 0.5, 2.5, 0.125, 9.9999999, 1000.0, 0.0])
+        field = "{:" + "".join(map(rng.choice, parts)) + "}"
         yield f'format("{field}", float({number!r}))', field.format(number)
 
 
@@ -75,11 +78,13 @@ def some_literal(rng, family):
     for state in states:
         targets = rng.sample(states, rng.randint(1, len(states)))
         if family in ("hmm", "hmmt"):
-            lines += [f"{state} -> {target} : {weight}" + (f" emits {weighted(symbols)}" if family == "hmmt" else "")
+            lines += [f"{state} -> {target} : {weight}"
+                      + (f" emits {weighted(symbols)}" if family == "hmmt" else "")
                       for target, weight in zip(targets, distribution(rng, len(targets)))]
             lines += [f"{state} emits {weighted(symbols)}"] * (family == "hmm")
             continue
-        arcs = [f"{state} -{symbol}-> {rng.choice(targets)}" for symbol in rng.sample(symbols, rng.randint(0, len(symbols)))]
+        arcs = [f"{state} -{symbol}-> {rng.choice(targets)}"
+                for symbol in rng.sample(symbols, rng.randint(0, len(symbols)))]
         arcs += [f"final {state}"] + [f"{state} -> {targets[0]}"] * (family == "nfa")
         scale = rng.choice([-3, Fraction(1, 10**40)]) if family == "wfa" else 1
         lines += [arc if family in ("dfa", "nfa") else f"{arc} : {scale * weight}"
@@ -92,7 +97,8 @@ def check_round_trips(rng):
     machines = [some_literal(rng, family) for family in ["dfa", "nfa", "pfa", "wfa", "hmm", "hmmt"] * 30]
     machines += [f"{some_literal(rng, 'pfa')} * {some_literal(rng, 'dfa')}" for _ in range(10)]
     machines += [f"float({machine})" for machine in machines]
-    texts = run("".join(f'print({machine}, "\\u{{1}}", sep: "")\n' for machine in machines)).split("\x01\n")[:-1]
+    printed = run("".join(f'print({machine}, "\\u{{1}}", sep: "")\n' for machine in machines))
+    texts = printed.split("\x01\n")[:-1]
     if len(texts) != len(machines):
         return "the machines could not be printed"
     parts = ("fn parts(M) { [[kind(A), is_exact(A), states(A), alphabet(A), initial(A), arcs(A), final(A)]"
