@@ -96,6 +96,8 @@ static Value load_plain(Context *context, const LineReader *lines) {
 
 Value load_json_file(Context *context, const LineReader *lines) {
     JsonLayout layout = find_json_layout(context, lines);
+    if (context_failed(context))
+        return FAILED;
     if (layout != JSON_LAYOUT_OURS)
         return layout == JSON_LAYOUT_HMMLEARN ? machine_value(read_hmmlearn(context, lines))
                                               : load_plain(context, lines);

@@ -26,7 +26,7 @@ static const Node *check_product(const Node *node) {
     return NULL;
 }
 
-Value load_literal_file(Interpreter *interpreter, LineReader *lines) {
+static Value evaluate_file(Interpreter *interpreter, LineReader *lines) {
     Context *context = interpreter->context;
     Program *program = program_parse(interpreter, lines->name, text_string(&lines->text), lines->text.length);
     text_clear(&lines->text);
@@ -44,6 +44,17 @@ Value load_literal_file(Interpreter *interpreter, LineReader *lines) {
          "a file that is loaded holds one automaton literal, or a product of them, with numbers for weights");
     hint(context, "load never runs code; `import` runs a script that you trust");
     return interpreter_locate_error(interpreter, program_place(program, refused->span));
+}
+
+// As for any other format, the message names the file and the line, and the error points at the call.
+Value load_literal_file(Interpreter *interpreter, LineReader *lines) {
+    Value value = evaluate_file(interpreter, lines);
+    Place place = interpreter->trace.place;
+    if (is_failed(value) && place.source) {
+        blame_line_number(interpreter->context, lines, source_position(place.source, place.span.start).line);
+        interpreter->trace = (Trace){0};
+    }
+    return value;
 }
 
 bool write_literal_file(Context *context, OutputFile *output, const Machine *machine) {

@@ -18,16 +18,26 @@ static bool is_standard_output(const char *path) {
     return strcmp(path, "-") == 0;
 }
 
+// A sample, a list of words, or a map from word to weight.
+static bool holds_words(Value value) {
+    if (value.type != VALUE_LIST && value.type != VALUE_MAP)
+        return value.type == VALUE_SAMPLE;
+    for (size_t i = 0; i < sequence_count(value); i++) {
+        Value item = value.type == VALUE_LIST ? value.list->items[i] : value.map->items[i].value;
+        if (value.type == VALUE_LIST ? !is_text(item) : !is_number(item) || value_double(item) < 0)
+            return false;
+    }
+    return true;
+}
+
 static Format usual_format(Value value) {
     if (value.type == VALUE_MACHINE)
         return machine_form(value.machine) == FORM_NGRAM ? FORMAT_ARPA : FORMAT_PFA;
     if (value.type == VALUE_TABLE)
         return FORMAT_CSV;
-    bool holds_words = value.type == VALUE_SAMPLE ||
-                       (value.type == VALUE_LIST && value.list->count > 0 && is_text(value.list->items[0]));
-    if (is_text(value) || holds_words)
-        return holds_words ? FORMAT_WORDS : FORMAT_TEXT;
-    return FORMAT_JSON;
+    if (is_text(value))
+        return FORMAT_TEXT;
+    return holds_words(value) ? FORMAT_WORDS : FORMAT_JSON;
 }
 
 // A string is the text of the file, whatever its name: latex() gives one, and so may any script.

@@ -190,8 +190,6 @@ static bool read_arc(Reader *reader, const AttLine *line, State source) {
     if (symbol == EMPTY_MOVE && reader->builder.weights != WEIGHTS_NONE) {
         symbol = WEIGHTED_EMPTY_MOVE;
         reader->has_weighted_empty_moves = true;
-    } else if (symbol == EMPTY_MOVE && source == target) {
-        weight = number_float(0);
     }
     return symbol != NO_INDEX &&
            builder_add_arc(reader->context, &reader->builder, source, symbol, target, weight);

@@ -75,8 +75,8 @@ static bool write_state(const Writer *writer, State state) {
     return end_line(writer, final_weight(automaton, state));
 }
 
-// The first line must be the start's. If it has nothing to say, an empty loop changes nothing, while foma
-// would take OpenFst's "0 Infinity" as final.
+// The first line must be the start's. If it has nothing to say, it gets an empty move to a new dead state,
+// since foma would take OpenFst's "0 Infinity" as final.
 static bool write_start(const Writer *writer) {
     const Automaton *automaton = writer->automaton;
     State start = writer->start;
@@ -84,7 +84,8 @@ static bool write_start(const Writer *writer) {
         (automaton->is_final[start] || automaton->rows[start] < automaton->rows[start + 1]))
         return write_state(writer, start);
     if (start != NO_INDEX || automaton->start_count == 0)
-        return write_arc(writer, 0, EMPTY_MOVE, 0, number_integer(0));
+        return write_arc(writer, 0, EMPTY_MOVE, automaton->state_count + (start == NO_INDEX),
+                         number_integer(0));
     for (uint32_t i = 0; i < automaton->start_count; i++)
         if (!write_arc(writer, 0, EMPTY_MOVE, number_of(writer, automaton->starts[i]),
                        start_weight(automaton, i)))

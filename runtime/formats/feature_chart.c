@@ -3,6 +3,7 @@
 #include "runtime/base/unicode.h"
 #include "runtime/formats/csv.h"
 #include "runtime/formats/table_reader.h"
+#include "runtime/formats/trial.h"
 
 void feature_chart_clear(FeatureChart *chart) {
     names_release(TAKE(chart->segments));
@@ -83,8 +84,8 @@ bool read_feature_chart(Context *context, LineReader *lines, FeatureChart *chart
 
 bool looks_like_feature_chart(Context *context, LineReader *lines) {
     enum { SAMPLED_ROWS = 3, FEWEST_WITHOUT_CORNER = 4 };
-    Context trial = context_silent(context, context->random);
-    SCOPED(RowReader) rows = {&trial, lines, '\0', true};
+    SCOPED(Trial) trial = trial_start(context);
+    SCOPED(RowReader) rows = {&trial.context, lines, '\0', true};
     if (!row_reader_start(&rows, 0, '\t') || !seek_table_header(&rows) ||
         (row_cell(&rows, 0).length > 0 && rows.extent < FEWEST_WITHOUT_CORNER) ||
         feature_value(row_cell(&rows, 1)) != '\0' || number_shape(row_cell(&rows, 1)) != NOT_A_NUMBER)

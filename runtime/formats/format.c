@@ -10,6 +10,7 @@
 #include "runtime/formats/pautomac.h"
 #include "runtime/formats/sample_header.h"
 #include "runtime/formats/sample_layout.h"
+#include "runtime/formats/trial.h"
 
 const char *const format_names[FORMAT_UNKNOWN + 1] = {
     "pfa",  "json",  "words", "csv",  "tsv", "features", "pautomac", "abbadingo", "att",
@@ -103,7 +104,8 @@ static bool fits_counted_words(const CountedFit *fit, size_t best, const char *p
         return fit->declared == best && best == fit->rows && (!fit->has_tab || best > 2);
     bool is_named = slice_is_like(extension, ".train") || slice_is_like(extension, ".test");
     return 2 * best > fit->rows ||
-           ((best > 0 || is_named) && best + 1 >= fit->rows && fit->declared >= fit->rows);
+           (best + 1 >= fit->rows &&
+            (is_named ? fit->declared >= fit->rows : best > 0 && fit->declared == fit->rows));
 }
 
 static bool detect_counted_words(Context *context, LineReader *lines, const char *path, Format *format) {
@@ -139,20 +141,20 @@ static Evenness measure_rows(RowReader *rows) {
 static bool has_known_title(const Names *header) {
     for (uint32_t column = 0; column < names_count(header); column++)
         for (ColumnRole role = 0; role < ROLE_TOTAL; role++)
-            if (title_has_role(&(RowOptions){0}, slice_of(names_text(header, column)), role))
+            if (title_has_role(NULL, &(RowOptions){0}, slice_of(names_text(header, column)), role))
                 return true;
     return false;
 }
 
 // A comma may well be a symbol, so it separates cells only under a header, before counts or between quotes.
 static bool detect_csv(Context *context, LineReader *lines, Format *format) {
-    Context trial = context_silent(context, context->random);
-    SCOPED(RowReader) rows = {&trial, lines, '\0', true};
+    SCOPED(Trial) trial = trial_start(context);
+    SCOPED(RowReader) rows = {&trial.context, lines, '\0', true};
     SCOPED(Names) *header = NULL;
     if (!row_reader_start(&rows, 0, '\t') || !find_sample_header(&rows, &(RowOptions){0}, &header))
         return true;
     Evenness found = measure_rows(&rows);
-    if (context_failed(&trial) || (found.rows == 0 && header == NULL))
+    if (context_failed(&trial.context) || (found.rows == 0 && header == NULL))
         return true;
     if (rows.separator == '\t') {
         *format = found.quoted == found.rows && found.rows > 1 ? FORMAT_TSV : FORMAT_WORDS;
@@ -190,10 +192,10 @@ bool detect_format(Context *context, LineReader *lines, const char *path, Format
         !(check_not_symbol_table(context, lines) && detect_counted_words(context, lines, path, format)))
         return false;
     if (*format != FORMAT_UNKNOWN)
-        return keep_going(context);
+        return !context_failed(context);
     AttLikeness likeness = att_likeness(lines);
     if (likeness == ATT_POSSIBLE)
         return fail_between(context, lines, "OpenFst text or a list of words", FORMAT_ATT, FORMAT_WORDS);
     *format = likeness == ATT_LIKELY ? FORMAT_ATT : FORMAT_WORDS;
-    return (likeness == ATT_LIKELY || detect_csv(context, lines, format)) && keep_going(context);
+    return (likeness == ATT_LIKELY || detect_csv(context, lines, format)) && !context_failed(context);
 }

@@ -2,6 +2,7 @@
 
 #include "runtime/base/number_text.h"
 #include "runtime/formats/json_cursor.h"
+#include "runtime/formats/trial.h"
 #include "runtime/model/factored.h"
 #include "runtime/model/hmm.h"
 #include "runtime/model/ngram_builder.h"
@@ -65,8 +66,8 @@ static bool enter(Document *document, Member member) {
 JsonLayout find_json_layout(Context *context, const LineReader *lines) {
     static const char *const names[] = {"format", "startprob_", "transmat_", "emissionprob_", NULL};
     const char *places[COUNT_OF(names)];
-    Context trial = context_silent(context, context->random);
-    SCOPED(JsonCursor) cursor = cursor_at_start(&trial, lines);
+    SCOPED(Trial) trial = trial_start(context);
+    SCOPED(JsonCursor) cursor = cursor_at_start(&trial.context, lines);
     cursor_members(&cursor, names, places);
     cursor.next = places[0];
     Slice format;

@@ -47,19 +47,26 @@ bool cursor_next(JsonCursor *cursor, char opener, size_t index) {
            fail_expecting(cursor, is_list ? "a comma or ]" : "a comma or }");
 }
 
-// Passes a string, quotes and all. `*is_plain` tells whether it is printable ASCII with no escape.
-static bool pass_string(JsonCursor *cursor, bool *is_plain) {
+static bool fail_in_string(JsonCursor *cursor, const char *place) {
+    cursor->next = place;
+    return *place == '\0' ? fail_expecting(cursor, "a closing quote")
+                          : fail(cursor->context, "this string is not closed");
+}
+
+// Passes a string, quotes and all. `*is_plain` tells whether it is ASCII with no escape.
+static inline bool pass_string(JsonCursor *cursor, bool *is_plain) {
     const char *end = cursor->next + 1;
-    for (*is_plain = true; *end != '"'; end++) {
-        *is_plain &= *end >= ' ' && *end <= '~' && *end != '\\';
+    bool plain = true;
+    for (; *end != '"'; end++) {
+        if (*end >= ' ' && *end <= '~' && *end != '\\')
+            continue;
+        plain = false;
         end += *end == '\\';
-        if (*end == '\0' || *end == '\n') {
-            cursor->next = end;
-            return *end == '\0' ? fail_expecting(cursor, "a closing quote")
-                                : fail(cursor->context, "this string is not closed");
-        }
+        if (*end == '\0' || *end == '\n')
+            return fail_in_string(cursor, end);
     }
     cursor->next = end + 1;
+    *is_plain = plain;
     return true;
 }
 
@@ -109,21 +116,26 @@ bool cursor_number(JsonCursor *cursor, NumberReading reading, Number *number) {
 
 // Only brackets and quotes are matched; whoever reads the value checks the rest.
 static bool pass_value(JsonCursor *cursor) {
+    char first = cursor_peek(cursor);
+    if (strchr(",]}", first))
+        return fail_expecting(cursor, "a value");
+    if (strchr("[{\"", first) == NULL) {
+        cursor->next += strcspn(cursor->next, ",]} \t\n");
+        return true;
+    }
     size_t depth = 0;
     bool is_plain = false;
-    if (strchr(",]}", cursor_peek(cursor)))
-        return fail_expecting(cursor, "a value");
-    for (char next = *cursor->next; depth > 0 || !strchr(",]}\n", next); next = *cursor->next) {
+    do {
+        char next = *cursor->next;
         if (next == '\0')
             return fail_expecting(cursor, "a closing bracket");
-        if (next == '"' && !pass_string(cursor, &is_plain))
+        if (next != '"')
+            cursor->next++;
+        else if (!pass_string(cursor, &is_plain))
             return false;
         depth += next == '[' || next == '{';
         depth -= next == ']' || next == '}';
-        cursor->next += next != '"';
-        if (depth == 0 && (next == '"' || next == ']' || next == '}'))
-            break;
-    }
+    } while (depth > 0);
     return true;
 }
 

@@ -83,6 +83,7 @@ static int open_descriptor(OutputFile *output) {
     if (!S_ISREG(old.st_mode))
         return open(output->path, O_WRONLY | O_CLOEXEC);
     int descriptor = access(output->path, W_OK) == 0 ? create_temporary(output, S_IRUSR | S_IWUSR) : -1;
+    output->replaces = true;
     if (descriptor >= 0)
         copy_permissions(descriptor, &old);
     return descriptor;
@@ -136,8 +137,8 @@ bool output_finish(Context *context, OutputFile *output) {
         return !context_failed(context);
     if (!write_pending(context, output))
         return false;
-    bool written = gzclose(TAKE(output->stream)) == Z_OK &&
-                   (output->temporary == NULL || fsync(output->descriptor) == 0);
+    bool written =
+        gzclose(TAKE(output->stream)) == Z_OK && (!output->replaces || fsync(output->descriptor) == 0);
     if (!written)
         fail_to_write(context, output);
     return (close(output->descriptor) == 0 || fail_to_write(context, output)) && written;

@@ -19,6 +19,7 @@ typedef struct {
     char *target;    // Where symbolic links lead.
     char *temporary; // NULL when writing to a device or a pipe, which cannot be replaced.
     int descriptor;
+    bool replaces; // An old file is there, so the new one must reach the disk before it takes its place.
     struct gzFile_s *stream;
 } OutputFile;
 

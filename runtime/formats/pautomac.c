@@ -157,7 +157,9 @@ Automaton *read_pautomac_model(Context *context, LineReader *lines) {
     reader = {context, lines, .builder = {.weights = WEIGHTS_FLOAT, .rejects_repeats = true}};
     if (!read_sections(&reader))
         return NULL;
-    SCOPED(Names) *alphabet = names_numbered(context, reader.symbol_count);
+    reader.builder.state_names = names_numbered(context, reader.builder.state_count);
+    SCOPED(Names) *alphabet =
+        reader.builder.state_names ? names_numbered(context, reader.symbol_count) : NULL;
     SCOPED(Automaton) *whole = alphabet ? builder_finish(context, &reader.builder, alphabet) : NULL;
     if (whole && whole->machine.is_stochastic)
         return TAKE(whole);

@@ -1,5 +1,7 @@
 #include "runtime/formats/row_reader.h"
 
+#include "runtime/formats/trial.h"
+
 enum { PARSER_BLOCK_SIZE = 1 << 16, SAMPLED_ROWS = 60 };
 
 void row_reader_clear(RowReader *rows) {
@@ -117,14 +119,14 @@ bool row_reader_next_filled(RowReader *rows) {
 // Counts the cells of the first rows, from the first that is cut at all, since a title may stand above it.
 // A separator that is wrong may trip over quotes, which ends the count and is no error.
 static size_t sample_widths(const RowReader *model, char separator, size_t *widths, bool *tripped) {
-    Context trial = context_silent(model->context, model->context->random);
+    SCOPED(Trial) trial = trial_start(model->context);
     LineReader lines = *model->lines;
-    SCOPED(RowReader) rows = {&trial, &lines, separator, true};
+    SCOPED(RowReader) rows = {&trial.context, &lines, separator, true};
     size_t count = 0;
     for (size_t seen = 0; seen < SAMPLED_ROWS && row_reader_next_filled(&rows); seen++)
         if (count > 0 || rows.cells.count > 1)
             widths[count++] = rows.cells.count;
-    *tripped = context_failed(&trial);
+    *tripped = context_failed(&trial.context);
     return count;
 }
 
@@ -173,5 +175,5 @@ bool row_reader_start(RowReader *rows, size_t skip, char usual) {
     }
     if (rows->separator == '\0')
         rows->separator = find_separator(rows, usual);
-    return keep_going(rows->context);
+    return !context_failed(rows->context);
 }

@@ -11,18 +11,18 @@ static const char *const usual_titles[ROLE_TOTAL][6] = {
     [ROLE_LABEL] = {"label", "labels"},
 };
 
-static bool same_when_normalized(Slice title, const char *name) {
+static bool same_when_normalized(Context *context, Slice title, const char *name) {
     SCOPED(Text) left = {0};
     SCOPED(Text) right = {0};
-    return unicode_append_normalized(NULL, &left, title.text, title.length) &&
-           unicode_append_normalized(NULL, &right, name, strlen(name)) &&
+    return unicode_append_normalized(context, &left, title.text, title.length) &&
+           unicode_append_normalized(context, &right, name, strlen(name)) &&
            slice_is_like(slice_of_text(&left), text_string(&right));
 }
 
-bool title_has_role(const RowOptions *options, Slice title, ColumnRole role) {
+bool title_has_role(Context *context, const RowOptions *options, Slice title, ColumnRole role) {
     title = slice_trim(title);
     if (options->columns[role].name)
-        return same_when_normalized(title, options->columns[role].name);
+        return same_when_normalized(context, title, options->columns[role].name);
     for (const char *const *usual = usual_titles[role]; *usual; usual++)
         if (slice_is_like(title, *usual))
             return true;
@@ -66,7 +66,7 @@ static Titles look_at_titles(const RowReader *rows, const RowOptions *options) {
     Titles titles = {0};
     for (ColumnRole role = 0; role < ROLE_TOTAL; role++) {
         size_t column = 0;
-        while (column < rows->extent && !title_has_role(options, row_cell(rows, column), role))
+        while (column < rows->extent && !title_has_role(rows->context, options, row_cell(rows, column), role))
             column++;
         bool found = column < rows->extent;
         titles.known += found;
@@ -82,7 +82,7 @@ static Titles look_at_titles(const RowReader *rows, const RowOptions *options) {
 static bool is_known_header(const RowReader *rows, const RowOptions *options, size_t rows_above,
                             size_t widest_above) {
     Titles titles = look_at_titles(rows, options);
-    if (titles.known >= 2 || (titles.chosen > 0 && (rows->filled > 1 || widest_above <= 1)))
+    if (titles.chosen > 0 && (rows->filled > 1 || widest_above <= 1))
         return true;
     if (titles.known == 0 || titles.has_number || !rows->has_quotes || widest_above > 1)
         return false;
@@ -110,14 +110,25 @@ static bool stands_above_numbers(const RowReader *header, const RowOptions *opti
     return false;
 }
 
+// A title such as "Counts, by word" may hold one known name, so a later row with two is preferred.
 static bool seek_known_header(RowReader *rows, const RowOptions *options) {
     size_t widest = 0;
-    for (size_t above = 0; above <= MOST_TITLE_ROWS && row_reader_next_filled(rows); above++) {
-        if (is_known_header(rows, options, above, widest))
+    bool found = false;
+    RowMark place = row_reader_mark(rows);
+    for (size_t above = 0; above <= MOST_TITLE_ROWS; above++) {
+        RowMark mark = row_reader_mark(rows);
+        if (!row_reader_next_filled(rows))
+            break;
+        if (look_at_titles(rows, options).known >= 2)
             return true;
+        if (!found && is_known_header(rows, options, above, widest)) {
+            found = true;
+            place = mark;
+        }
         widest = rows->filled > widest ? rows->filled : widest;
     }
-    return false;
+    row_reader_seek(rows, place);
+    return found && !context_failed(rows->context) && row_reader_next_filled(rows);
 }
 
 static bool names_a_column(const RowOptions *options) {

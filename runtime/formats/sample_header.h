@@ -9,7 +9,7 @@
 bool find_sample_header(RowReader *rows, const RowOptions *options, Names **header);
 
 // Whether a column with this title has the role, by the user's choice or else by its usual names.
-bool title_has_role(const RowOptions *options, Slice title, ColumnRole role);
+bool title_has_role(Context *context, const RowOptions *options, Slice title, ColumnRole role);
 
 // Such as "Total", which starts a spreadsheet's last row.
 bool is_total_title(Slice text);

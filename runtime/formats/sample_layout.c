@@ -137,7 +137,7 @@ static bool take_by_title(const RowReader *rows, const RowOptions *options, Samp
                           ColumnRole role) {
     for (uint32_t column = 0; layout->header && column < names_count(layout->header); column++) {
         if (is_free(layout, column) &&
-            title_has_role(options, slice_of(names_text(layout->header, column)), role)) {
+            title_has_role(rows->context, options, slice_of(names_text(layout->header, column)), role)) {
             layout->columns[role] = column;
             return true;
         }
@@ -295,5 +295,5 @@ bool find_sample_layout(RowReader *rows, const RowOptions *options, SampleLayout
         !take_columns(rows, options, layout))
         return false;
     layout->split = choose_split(rows, options, layout);
-    return true;
+    return !context_failed(rows->context);
 }

@@ -1,0 +1,124 @@
+#!/usr/bin/env python3
+"""What load and save do with bytes, pipes, permissions and full disks, which a script cannot set up."""
+import gzip
+import os
+import resource
+import stat
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAM = os.path.abspath(os.environ.get("PFA", ROOT / "build" / "pfa"))
+SHOW_WORDS = 'print(join([str(w) for w in load(args[0]%s)], "|"))'
+MODEL = "pfa { start s;  s -a-> t : 1/3;  s -b-> s : 1/3;  final s : 1/3, t }"
+
+
+class Files(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+    def run_pfa(self, code, *arguments, flags=(), stdin=b"", **options):
+        run = subprocess.run([PROGRAM, *flags, "-e", code, *arguments], cwd=self.folder, input=stdin,
+                             capture_output=True, timeout=300, check=False, **options)
+        self.assertIn(run.returncode, (0, 1), run.stderr)
+        self.assertNotIn(b"Sanitizer", run.stderr)
+        return run.stdout.decode() if run.returncode == 0 else "FAILED " + run.stderr.decode()
+
+    def words(self, data, options="", name="words.txt"):
+        (self.folder / name).write_bytes(data)
+        return self.run_pfa(SHOW_WORDS % options, name)
+
+    def names(self):
+        return sorted(path.name for path in self.folder.iterdir())
+
+    def test_line_ends_and_marks(self):
+        for data in (b"ab\nc\n", b"ab\r\nc", b"ab\rc\r", b"\xef\xbb\xbfab\r\r\n\xef\xbb\xbfc"):
+            self.assertEqual(self.words(data, ", empty: true"), "ab|c\n", data)
+
+    def test_encodings(self):
+        for encoding in ("latin1", "utf-16", "cp1252"):
+            data = "a\r\nçé\r\n".encode(encoding)
+            self.assertEqual(self.words(data, f', encoding: "{encoding}"'), "a|çé\n")
+            self.assertIn("encoding:", self.words(data))
+        self.assertIn("words.txt:2: the file is not UTF-8", self.words(b"a\n\xe7\n"))
+        self.assertIn("words.txt:2: the text is not valid ascii", self.words(b"a\n\xe7", ', encoding: "ascii"'))
+        self.assertIn("there is no encoding", self.words(b"a", ', encoding: "klingon"'))
+        self.assertIn("zip archive", self.words(b"PK\3\4\0\0"))
+
+    def test_gzip(self):
+        packed = gzip.compress(b"ab\n" * 1000)
+        self.assertEqual(self.words(packed + gzip.compress(b"c\n"), name="plain-name"), "ab|" * 1000 + "c\n")
+        self.assertIn("the gzip data is cut off", self.words(packed[:-3]))
+        self.assertIn("the gzip data is damaged", self.words(packed[:-8] + bytes(8)))
+        self.run_pfa('save(["ab"], "out.CSV.GZ")')
+        self.assertEqual(gzip.decompress((self.folder / "out.CSV.GZ").read_bytes()), b"word\nab\n")
+
+    def test_standard_streams(self):
+        self.assertEqual(self.run_pfa(SHOW_WORDS % "", "-", stdin=gzip.compress(b"2 2\n2 0 1\n1 1\n")), "01|1\n")
+        self.assertIn("<stdin>:2:", self.run_pfa('load("-")', stdin=b"a\t1\nb\t-1\n"))
+        self.assertEqual(self.run_pfa('print(1); save(["a"], "-"); print(2)', flags=["--safe"]), "1\na\n2\n")
+        self.assertIn("Is a directory", self.run_pfa('load(".")'))
+
+    def test_safe_mode_writes_nothing(self):
+        self.assertIn("safe mode", self.run_pfa('save(["a"], "out.txt")', flags=["--safe"]))
+        self.assertEqual(self.names(), [])
+
+    def test_replacing_keeps_links_and_permissions(self):
+        target = self.folder / "target.txt"
+        target.write_text("old")
+        target.chmod(0o640)
+        (self.folder / "link.txt").symlink_to("target.txt")
+        self.run_pfa('save(["new"], "link.txt"); save(["a"], "fresh.txt")', umask=0o027)
+        self.assertEqual(target.read_text(), "new\n")
+        self.assertTrue((self.folder / "link.txt").is_symlink())
+        for name in ("target.txt", "fresh.txt"):
+            self.assertEqual(stat.S_IMODE((self.folder / name).stat().st_mode), 0o640)
+
+    def test_failure_leaves_the_old_file(self):
+        def limit():
+            resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+
+        for name in ("old.txt", "old.txt.gz"):
+            (self.folder / name).write_text("old")
+            many = "[str(i^3) for i in range(30000)]"
+            self.assertIn("File too large", self.run_pfa(f"save({many}, args[0])", name, preexec_fn=limit))
+            self.assertIn("empty word", self.run_pfa(f'save({many} + ["<eps>"], args[0])', name))
+            self.assertEqual((self.folder / name).read_text(), "old")
+        self.assertEqual(self.names(), ["old.txt", "old.txt.gz"])
+
+    def test_a_pipe_is_written_and_not_replaced(self):
+        os.mkfifo(self.folder / "pipe")
+        reader = os.open(self.folder / "pipe", os.O_RDONLY | os.O_NONBLOCK)
+        self.addCleanup(os.close, reader)
+        self.run_pfa('save(["ab"], "pipe")')
+        self.assertEqual(os.read(reader, 100), b"ab\n")
+        self.assertTrue((self.folder / "pipe").is_fifo())
+
+    def test_every_cut_names_file_and_line(self):
+        """These formats show where they end, so no cut before the last line's end may load."""
+        self.run_pfa(f'M = {MODEL};  D = sample(["010", "", "11"], negative: ["1"])\n'
+                     'save(M, "a.json"); save(D, "b.json"); save(M, "c.pfa"); save(support(M), "d.jff")\n'
+                     'save(D, "e.abbadingo"); save(D[0:3], "f.pautomac"); save(learn(D, ngram(2)), "g.arpa")')
+        self.assertEqual(len(self.names()), 7)
+        cuts = []
+        for path in list(self.folder.iterdir()):
+            data = path.read_bytes().rstrip()
+            for size in range(1, len(data)):
+                cuts.append(f"{size}{path.name}")
+                (self.folder / cuts[-1]).write_bytes(data[:size])
+        errors = self.run_pfa("for name in args { print(try(fn() { load(name) }).error) }", *cuts).splitlines()
+        self.assertEqual(len(errors), len(cuts))
+        for name, error in zip(cuts, errors):
+            self.assertRegex(error, f"^{name}:([0-9]+: | this is not an ARPA file)")
+
+
+if __name__ == "__main__":
+    result = unittest.main(exit=False).result
+    failed = len(result.failures) + len(result.errors)
+    print(f"{result.testsRun - failed} passed, {failed} failed")
+    sys.exit(1 if failed else 0)
