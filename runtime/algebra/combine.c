@@ -3,6 +3,7 @@
 #include "runtime/algebra/determinize.h"
 #include "runtime/algebra/trim.h"
 #include "runtime/model/factored.h"
+#include "runtime/model/observer.h"
 #include "runtime/model/rewrite.h"
 
 // The states of both under their own names, with a prime on those of the second that are taken.
@@ -71,10 +72,10 @@ Machine *coemission_product(Context *context, const Machine *a, const Machine *b
     for (size_t i = 0; has_model && i < factors.count; i++)
         if (factors.items[i]->machine.is_acceptor && !make_filter(context, &factors.items[i]))
             return NULL;
-    Factored *product = factored_create(context, factors.items, factors.count);
+    SCOPED(Factored) *product = factored_create(context, factors.items, factors.count);
     if (product && (is_uncertain_factor(a) || is_uncertain_factor(b)))
         warn(context,
              "a factor is not deterministic, so the product depends on how it is drawn, and not only "
              "on its distribution");
-    return AS_MACHINE(product);
+    return product && OBSERVE(context, multiplied, product) ? (Machine *)TAKE(product) : NULL;
 }

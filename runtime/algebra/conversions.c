@@ -1,12 +1,16 @@
 #include "runtime/algebra/conversions.h"
 
+#include "runtime/model/observer.h"
 #include "runtime/model/promises.h"
 #include "runtime/model/rewrite.h"
 
 Automaton *pfa_from_machine(Context *context, const Machine *machine) {
     SCOPED(Automaton) *automaton = machine_expand(context, machine);
-    if (automaton == NULL || check_pfa(context, automaton))
-        return TAKE(automaton);
+    if (automaton == NULL)
+        return NULL;
+    if (check_pfa(context, automaton))
+        return !as_hmm(machine) || OBSERVE(context, converted, machine, &automaton->machine) ? TAKE(automaton)
+                                                                                             : NULL;
     context->error.hint[0] = '\0';
     context_prefix_error(context, "this model is not a PFA: ");
     hint(context, "normalize(M) gives the PFA that is proportional to it");
@@ -81,6 +85,11 @@ static Hmm *hmm_from_hmmt(Context *context, const Hmm *hmmt) {
     return hmm_finish(context, &transitions, &emissions, hmmt->machine.alphabet, false);
 }
 
+static Hmm *announced(Context *context, const Machine *from, Hmm *owned) {
+    SCOPED(Hmm) *to = owned;
+    return to && OBSERVE(context, converted, from, &to->machine) ? TAKE(to) : NULL;
+}
+
 Machine *hmm_from_machine(Context *context, const Machine *machine, bool emits_on_transitions) {
     if (!machine->is_endless) {
         fail(context, "an HMM never stops, so only a PFA without final states can become one; this is a %s%s",
@@ -91,8 +100,8 @@ Machine *hmm_from_machine(Context *context, const Machine *machine, bool emits_o
     if (hmm && (hmm->joint != NULL) == emits_on_transitions)
         return machine_retain(machine);
     if (hmm && hmm->joint)
-        return AS_MACHINE(hmm_from_hmmt(context, hmm));
+        return AS_MACHINE(announced(context, machine, hmm_from_hmmt(context, hmm)));
     SCOPED(Automaton) *pfa = pfa_from_machine(context, machine);
-    SCOPED(Hmm) *hmmt = pfa ? hmmt_from_pfa(context, pfa) : NULL;
+    SCOPED(Hmm) *hmmt = pfa ? announced(context, &pfa->machine, hmmt_from_pfa(context, pfa)) : NULL;
     return hmmt ? hmm_from_machine(context, &hmmt->machine, emits_on_transitions) : NULL;
 }

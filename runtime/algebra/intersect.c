@@ -2,6 +2,7 @@
 
 #include "runtime/algebra/combine.h"
 #include "runtime/algebra/determinize.h"
+#include "runtime/model/observer.h"
 #include "runtime/model/rewrite.h"
 
 enum { MOST_NAMED_PAIRS = 20000 };
@@ -117,5 +118,7 @@ Automaton *automaton_intersect(Context *context, const Automaton *a, const Autom
         if (pair % 4096 == 4095)
             progress(context, "intersecting: %u states", product.pairs.count);
     }
-    return name_pairs(&product) ? builder_finish(context, &product.builder, left->machine.alphabet) : NULL;
+    SCOPED(Automaton) *result =
+        name_pairs(&product) ? builder_finish(context, &product.builder, left->machine.alphabet) : NULL;
+    return result && OBSERVE(context, intersected, left, right, &product.pairs, result) ? TAKE(result) : NULL;
 }

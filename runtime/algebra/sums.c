@@ -4,6 +4,9 @@
 #include "runtime/algebra/trim.h"
 #include "runtime/base/number_text.h"
 #include "runtime/model/factored.h"
+#include "runtime/model/observer.h"
+
+enum { MOST_STATES_SOLVED_FOR_SHOW = 200 };
 
 bool automaton_system(Context *context, const Automaton *model, const bool *keep, SparseMatrix *matrix,
                       Number **finals) {
@@ -56,7 +59,8 @@ static bool surely_stops(const Automaton *model, const bool *useful) {
 // Trimming comes first, because a dead loop of weight 1 makes the untrimmed system singular.
 Number *completion_weights(Context *context, const Automaton *model) {
     SCOPED_MEMORY bool *useful = useful_states(context, model);
-    if (useful && surely_stops(model, useful)) {
+    bool is_shown = OBSERVED(context, solved) && model->state_count <= MOST_STATES_SOLVED_FOR_SHOW;
+    if (useful && !is_shown && surely_stops(model, useful)) {
         Number *ones = numbers_create(context, model->state_count);
         for (State state = 0; ones && state < model->state_count; state++)
             ones[state] = number_integer(useful[state]);
@@ -66,7 +70,7 @@ Number *completion_weights(Context *context, const Automaton *model) {
     SCOPED_NUMBERS Number *values = NULL;
     bool solved = useful && automaton_system(context, model, useful, &matrix, &values) &&
                   solve(context, model, &matrix, values);
-    return solved ? TAKE(values) : NULL;
+    return solved && OBSERVE(context, solved, model, &matrix, values) ? TAKE(values) : NULL;
 }
 
 static bool reversed_matrix(Context *context, const Automaton *model, const bool *useful,

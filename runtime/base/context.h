@@ -45,11 +45,15 @@ typedef struct {
     bool safe; // Write no file and start no program.
 } Limits;
 
+typedef struct Observer Observer;
+
 typedef struct Context {
     Error error;
     Limits limits;
     Listener listener;
     Random random;
+    const Observer *observer; // Usually NULL; see model/observer.h.
+    void *observer_data;
 } Context;
 
 // Default limits, every processor, no listener, and the random stream at its fixed start.

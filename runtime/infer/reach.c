@@ -1,6 +1,7 @@
 #include "runtime/infer/reach.h"
 
 #include "runtime/algebra/trim.h"
+#include "runtime/model/observer.h"
 
 // A set of states, as flags and as a list.
 typedef struct {
@@ -44,7 +45,17 @@ static bool dfa_accepts(const Automaton *automaton, Word word) {
     return automaton->is_final[state];
 }
 
+static bool accepts_by_table(Context *context, const Automaton *automaton, Word word, bool *accepted) {
+    SCOPED_MEMORY bool *flags = forward_reach(context, automaton, word);
+    *accepted = false;
+    for (State state = 0; flags && state < automaton->state_count; state++)
+        *accepted |= flags[word.length * automaton->state_count + state] && automaton->is_final[state];
+    return flags != NULL;
+}
+
 bool automaton_accepts(Context *context, const Automaton *automaton, Word word, bool *accepted) {
+    if (OBSERVED(context, reached))
+        return accepts_by_table(context, automaton, word, accepted);
     *accepted = automaton->machine.is_deterministic && dfa_accepts(automaton, word);
     if (automaton->machine.is_deterministic)
         return true;
@@ -82,7 +93,7 @@ bool *forward_reach(Context *context, const Automaton *automaton, Word word) {
         if (!keep_going(context))
             return NULL;
     }
-    return TAKE(flags);
+    return OBSERVE(context, reached, automaton, word, flags) ? TAKE(flags) : NULL;
 }
 
 static void insert_sources(StateSet *set, const Automaton *automaton, const IncomingArcs *incoming,

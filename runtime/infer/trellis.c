@@ -1,6 +1,7 @@
 #include "runtime/infer/trellis.h"
 
 #include "runtime/base/rational.h"
+#include "runtime/model/observer.h"
 
 int64_t rescale_row(Number *row, size_t count) {
     enum { WIDEST_EXPONENT = 256 };
@@ -150,16 +151,18 @@ static Number *true_cells(Trellis *trellis) {
 
 Number *forward_table(Context *context, const Machine *model, Word word, bool exact) {
     SCOPED(Trellis) trellis = {0};
-    return start_trellis(context, model, word, exact, &trellis) && fill_forward(&trellis)
-               ? true_cells(&trellis)
-               : NULL;
+    SCOPED_NUMBERS Number *cells =
+        start_trellis(context, model, word, exact, &trellis) && fill_forward(&trellis) ? true_cells(&trellis)
+                                                                                       : NULL;
+    return cells && OBSERVE(context, forward, (TrellisEvent){model, word, cells}) ? TAKE(cells) : NULL;
 }
 
 Number *backward_table(Context *context, const Machine *model, Word word, bool exact) {
     SCOPED(Trellis) trellis = {0};
-    return start_trellis(context, model, word, exact, &trellis) && fill_backward(&trellis)
-               ? true_cells(&trellis)
-               : NULL;
+    SCOPED_NUMBERS Number *cells =
+        start_trellis(context, model, word, exact, &trellis) && fill_backward(&trellis) ? true_cells(&trellis)
+                                                                                        : NULL;
+    return cells && OBSERVE(context, backward, (TrellisEvent){model, word, cells}) ? TAKE(cells) : NULL;
 }
 
 // Each row is divided by its own sum, which is the word's probability in the row's scale.

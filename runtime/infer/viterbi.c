@@ -2,6 +2,7 @@
 
 #include "runtime/infer/paths.h"
 #include "runtime/infer/trellis.h"
+#include "runtime/model/observer.h"
 
 typedef struct {
     State state;
@@ -17,6 +18,7 @@ typedef struct {
     Number *scores, *next_scores; // By place in the row, over 2^exponent.
     uint32_t *places;             // Of each state in the row being built, or NO_INDEX.
     int64_t exponent;
+    Number *table; // Every row, but only for an observer.
 } Search;
 
 static void clear_search(Search *search) {
@@ -25,6 +27,7 @@ static void clear_search(Search *search) {
     numbers_free(search->scores);
     numbers_free(search->next_scores);
     release(search->places);
+    numbers_free(search->table);
 }
 
 DEFINE_SCOPED_VALUE(Search, clear_search)
@@ -77,6 +80,11 @@ static void close_row(Search *search) {
     search->next_scores = search->scores;
     search->scores = finished;
     search->exponent += rescale_row(finished, last_row_size(search));
+    size_t first_cell = (search->row_starts.count - 1) * search->lattice.graph->state_count;
+    for (size_t place = 0; search->table && place < last_row_size(search); place++)
+        search->table[first_cell + cells[place].state] =
+            search->exact ? number_copy(finished[place])
+                          : number_multiply(finished[place], number_wide(1, search->exponent));
 }
 
 static bool step(Search *search, size_t position, Symbol symbol) {
@@ -101,7 +109,9 @@ static bool step(Search *search, size_t position, Symbol symbol) {
     return true;
 }
 
-static bool trace_back(Search *search, const Machine *model, size_t length, Paths *paths) {
+static bool trace_back(Search *search, const Machine *model, Word word, Paths *paths) {
+    size_t length = word.length;
+    TrellisEvent trellis = {model, word, search->table};
     const Cell *cells = row_cells(search, length);
     Number *scores = search->scores;
     uint32_t best = 0;
@@ -111,14 +121,15 @@ static bool trace_back(Search *search, const Machine *model, size_t length, Path
             best = place;
     }
     if (last_row_size(search) == 0 || number_is_zero(scores[best]))
-        return true;
+        return OBSERVE(search->context, viterbi, trellis, NULL, number_integer(0));
     if (!search->exact)
         number_scale(&scores[best], number_wide(1, search->exponent));
     SCOPED_MEMORY State *states = ALLOCATE(search->context, length + 1, State);
     uint32_t place = best;
     for (size_t row = length + 1; states && row-- > 0; place = row_cells(search, row)[place].parent)
         states[row] = row_cells(search, row)[place].state;
-    return states && paths_add(search->context, paths, model, states, length + 1, scores[best]);
+    return states && paths_add(search->context, paths, model, states, length + 1, scores[best]) &&
+           OBSERVE(search->context, viterbi, trellis, states, scores[best]);
 }
 
 bool viterbi(Context *context, const Machine *model, Word word, bool exact, Paths *best) {
@@ -129,7 +140,10 @@ bool viterbi(Context *context, const Machine *model, Word word, bool exact, Path
     search.scores = numbers_create(context, graph->state_count);
     search.next_scores = numbers_create(context, graph->state_count);
     search.places = indices_filled(context, graph->state_count, NO_INDEX);
-    if (!search.scores || !search.next_scores || !search.places || !open_row(&search))
+    if (OBSERVED(context, viterbi))
+        search.table = numbers_create(context, (word.length + 1) * graph->state_count);
+    if (context_failed(context) || !search.scores || !search.next_scores || !search.places ||
+        !open_row(&search))
         return false;
     for (uint32_t start = 0; start < graph->start_count; start++)
         offer(&search, graph->starts[start], 0,
@@ -138,5 +152,5 @@ bool viterbi(Context *context, const Machine *model, Word word, bool exact, Path
     for (size_t position = 0; position < word.length; position++)
         if (!step(&search, position, word.symbols[position]))
             return false;
-    return trace_back(&search, model, word.length, best);
+    return trace_back(&search, model, word, best);
 }

@@ -4,6 +4,8 @@
 #include "runtime/base/parallel.h"
 #include "runtime/infer/frontier.h"
 #include "runtime/infer/kernels.h"
+#include "runtime/infer/trellis.h"
+#include "runtime/model/observer.h"
 
 enum { FEWEST_ROWS_IN_CHUNK = 128, MOST_CHUNKS = 64 };
 
@@ -95,6 +97,53 @@ static bool weigh_by_stepping(const Plan *plan, Frontier *frontier, Word word, N
     return true;
 }
 
+// For an observer, the word goes through the whole trellis, in fractions if they stay short.
+static bool weigh_by_trellis(Context *context, const Plan *plan, Word word, Number *weight) {
+    Lattice lattice = lattice_of(plan->model);
+    size_t states = lattice.graph->state_count;
+    lattice.ends_anywhere |= plan->prefix;
+    SCOPED_NUMBERS Number *cells =
+        forward_table(context, plan->model, word, plan->exact || suits_exact_trellis(plan->model, word));
+    SCOPED_NUMBERS Number *worths = cells ? numbers_create(context, states) : NULL;
+    for (State state = 0; worths && state < states; state++) {
+        worths[state] =
+            number_copy(plan->completions ? plan->completions[state] : lattice_final_weight(&lattice, state));
+        number_add_product(weight, cells[word.length * states + state], worths[state]);
+    }
+    return worths && OBSERVE(context, summed, (TrellisEvent){plan->model, word, cells}, worths, *weight);
+}
+
+// And in a compact model, symbol by symbol.
+static bool weigh_by_chances(Context *context, const Plan *plan, Word word, Number *weight) {
+    SCOPED(Frontier)
+    frontier = {{context, plan->model, plan->exact || (plan->model->is_exact && word.length < 100)}};
+    size_t count = word.length + !plan->prefix;
+    SCOPED_NUMBERS Number *chances = numbers_create(context, count);
+    if (chances == NULL || !frontier_read(&frontier, (Word){0}))
+        return false;
+    *weight = frontier_total(&frontier, NULL);
+    for (size_t i = 0; i < count; i++) {
+        if (!frontier_advance(&frontier, i < word.length ? word.symbols[i] : END_OF_WORD))
+            return false;
+        SCOPED_NUMBER Number before = number_take(weight);
+        *weight = frontier_total(&frontier, NULL);
+        chances[i] = number_divide(*weight, before);
+    }
+    return OBSERVE(context, chained, plan->model, word, chances, count, *weight);
+}
+
+static bool weigh_word(Context *context, const Plan *plan, Workspace *workspace, Word word, Number *weight) {
+    if (!OBSERVED(context, summed))
+        return try_kernels(plan, workspace, word, weight) ||
+               weigh_by_stepping(plan, &workspace->frontier, word, weight);
+    bool is_explicit = as_automaton(plan->model) || as_hmm(plan->model);
+    if (!(is_explicit ? weigh_by_trellis : weigh_by_chances)(context, plan, word, weight))
+        return false;
+    if (!plan->exact)
+        number_replace(weight, number_to_float(*weight));
+    return true;
+}
+
 static bool weigh_chunk(Context *context, size_t chunk, void *data) {
     const Plan *plan = data;
     SCOPED(Workspace) workspace = {{{context, plan->model, plan->exact}}};
@@ -102,10 +151,7 @@ static bool weigh_chunk(Context *context, size_t chunk, void *data) {
         return false;
     size_t first = chunk * plan->chunk_size;
     for (size_t row = first; row < first + plan->chunk_size && row < plan->sample->count; row++) {
-        Word word = sample_word(plan->sample, row);
-        Number *weight = &plan->weights[row];
-        if (!(try_kernels(plan, &workspace, word, weight) ||
-              weigh_by_stepping(plan, &workspace.frontier, word, weight)) ||
+        if (!weigh_word(context, plan, &workspace, sample_word(plan->sample, row), &plan->weights[row]) ||
             !keep_going(context))
             return false;
     }

@@ -5,6 +5,7 @@
 #include "runtime/algebra/trim.h"
 #include "runtime/measure/equivalence.h"
 #include "runtime/measure/pair_matrix.h"
+#include "runtime/model/observer.h"
 #include "runtime/model/rewrite.h"
 
 // Up to this many pairs of states, exact arithmetic is as quick as any.
@@ -57,13 +58,14 @@ static bool square_of(Context *context, const Distribution *sides, size_t length
                       Number *size) {
     SCOPED_NUMBERS Number *terms = numbers_create(context, 3);
     for (size_t i = 0; terms && i < 3; i++)
-        if (!inner_product(context, sides[i / 2], sides[(i + 1) / 2], length, &terms[i]))
+        if (!OBSERVE(context, term_started, i) ||
+            !inner_product(context, sides[i / 2], sides[(i + 1) / 2], length, &terms[i]))
             return false;
     if (terms == NULL)
         return false;
     number_replace(square, combine_terms(terms));
     *size = number_add(number_to_float(terms[0]), terms[2]);
-    return keep_going(context);
+    return keep_going(context) && OBSERVE(context, squared, terms, *square);
 }
 
 static bool square_with(Context *context, const Distribution *sides, bool exact, size_t length,
@@ -256,7 +258,7 @@ static bool check_sides(Context *context, const Distribution *sides, size_t leng
 
 static bool find_square(Context *context, const Distribution *sides, size_t length, bool exact,
                         Number *square) {
-    if (sides[0].model && sides[0].model == sides[1].model) {
+    if (sides[0].model && sides[0].model == sides[1].model && !OBSERVED(context, squared)) {
         number_replace(square, number_whole(0, exact));
         return true;
     }

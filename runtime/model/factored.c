@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "runtime/model/observer.h"
 #include "runtime/model/rewrite.h"
 #include "runtime/model/stepper.h"
 
@@ -161,7 +162,7 @@ static bool find_chances(Stepper *stepper, const State *key) {
                    stepper->machine->is_acceptor ? number_integer(1) : numbers_sum(chances, events));
     for (size_t event = 0; event < events; event++)
         number_replace(&chances[event], number_divide(chances[event], chances[events]));
-    return true;
+    return stepper->machine->is_acceptor || OBSERVE(stepper->context, rescaled, factored, key, chances);
 }
 
 static bool list_chances(Stepper *stepper, const State *key) {

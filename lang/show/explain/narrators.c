@@ -1,0 +1,43 @@
+#include "lang/show/explain/narrators.h"
+
+const Observer deaf_narrator = {0};
+
+static const Observer operators = {
+    .reached = narrate_reach, .intersected = narrate_intersection, .multiplied = narrate_product};
+static const Observer weights = {.forward = narrate_forward,
+                                 .summed = narrate_sum,
+                                 .rescaled = narrate_step_rescaling,
+                                 .chained = narrate_chain};
+static const Observer trellises = {.forward = narrate_forward,
+                                   .backward = narrate_backward,
+                                   .viterbi = narrate_viterbi,
+                                   .reached = narrate_reach};
+static const Observer sums = {.intersected = narrate_intersection, .solved = narrate_system};
+static const Observer distances = {
+    .solved = narrate_system, .term_started = narrate_term, .squared = narrate_square};
+static const Observer conversions = {.converted = narrate_conversion};
+
+const Observer *narrator_for(const char *builtin) {
+    static const struct {
+        const char *builtin;
+        const Observer *narrator;
+    } narrators[] = {
+        {"prob", &weights},       {"logprob", &weights},   {"prefix_prob", &weights}, {"forward", &trellises},
+        {"backward", &trellises}, {"viterbi", &trellises}, {"mass", &sums},           {"inner", &sums},
+        {"l2", &distances},       {"l2sq", &distances},    {"pfa", &conversions},     {"hmm", &conversions},
+        {"hmmt", &conversions},
+    };
+    for (size_t i = 0; builtin && i < COUNT_OF(narrators); i++)
+        if (strcmp(builtin, narrators[i].builtin) == 0)
+            return narrators[i].narrator;
+    return builtin ? &deaf_narrator : &operators;
+}
+
+void say_states(Working *working, const Automaton *automaton, const State *states, size_t count) {
+    say_part(working, count > 0 ? "{" : "∅");
+    for (size_t i = 0; i < count && i < MOST_MEMBERS; i++)
+        say_part(working, i > 0 ? ", %s" : "%s", STATE_NAME(automaton, states[i]));
+    if (count > MOST_MEMBERS)
+        say_part(working, ", … %z more", count - MOST_MEMBERS);
+    say_part(working, count > 0 ? "}" : "");
+}

@@ -1,0 +1,51 @@
+// The observers that turn a run into a working, which is the context's `observer_data`.
+#pragma once
+
+#include "lang/show/working.h"
+#include "runtime/model/observer.h"
+
+// A sum on the board has at most this many terms, and a set this many members.
+enum { MOST_TERMS = 6, MOST_MEMBERS = 12 };
+
+// The one for a built-in, or with NULL for the operators. It hears only what belongs to that question, and
+// not each algorithm that the answer happens to use.
+const Observer *narrator_for(const char *builtin);
+
+extern const Observer deaf_narrator;
+
+// A symbol's name, even if the machine lacks it.
+static inline const char *shown_symbol(const Machine *machine, Symbol symbol) {
+    return symbol < machine_symbol_count(machine) || symbol >= EMPTY_MOVE
+               ? symbol_name(machine->alphabet, symbol)
+               : "?";
+}
+
+// Writes {p, q} as part of a sentence.
+void say_states(Working *working, const Automaton *automaton, const State *states, size_t count);
+
+// trellises.c
+bool narrate_forward(Context *context, TrellisEvent trellis);
+bool narrate_backward(Context *context, TrellisEvent trellis);
+bool narrate_viterbi(Context *context, TrellisEvent trellis, const State *path, Number weight);
+bool narrate_sum(Context *context, TrellisEvent trellis, const Number *worths, Number weight);
+
+// acceptors.c
+bool narrate_reach(Context *context, const Automaton *automaton, Word word, const bool *flags);
+
+// products.c
+bool narrate_intersection(Context *context, const Automaton *left, const Automaton *right,
+                          const KeyTable *pairs, const Automaton *product);
+bool narrate_product(Context *context, const Factored *product);
+bool narrate_step_rescaling(Context *context, const Factored *product, const State *key,
+                            const Number *chances);
+bool narrate_chain(Context *context, const Machine *model, Word word, const Number *chances, size_t count,
+                   Number weight);
+
+// sums.c
+bool narrate_system(Context *context, const Automaton *model, const SparseMatrix *matrix,
+                    const Number *completions);
+bool narrate_term(Context *context, size_t term);
+bool narrate_square(Context *context, const Number *terms, Number square);
+
+// conversions.c
+bool narrate_conversion(Context *context, const Machine *from, const Machine *to);

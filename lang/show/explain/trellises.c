@@ -1,0 +1,267 @@
+// The forward, backward and Viterbi trellises, each cell as its sum, and why a word gets 0.
+
+#include "lang/show/explain/narrators.h"
+#include "runtime/infer/trellis.h"
+
+typedef enum { FORWARD, BACKWARD, VITERBI } Pass;
+
+typedef struct {
+    Working *working;
+    TrellisEvent trellis;
+    Lattice lattice;
+    Pass pass;
+} Board;
+
+// A cell of the neighbouring row times the weights that join it to this one.
+typedef struct {
+    State state;
+    Number cell, weight;
+} Term;
+
+typedef struct {
+    Term items[MOST_TERMS];
+    size_t count; // Of all of them, which may be more than are kept.
+} Terms;
+
+static Board board_for(Context *context, TrellisEvent trellis, Pass pass) {
+    return (Board){context->observer_data, trellis, lattice_of(trellis.model), pass};
+}
+
+static Number cell_at(const Board *board, size_t row, State state) {
+    return board->trellis.cells[row * board->lattice.graph->state_count + state];
+}
+
+static const char *symbol_at(const Board *board, size_t position) {
+    return shown_symbol(board->trellis.model, board->trellis.word.symbols[position]);
+}
+
+static Number emission(const Board *board, State state, size_t position) {
+    return trellis_arrival(&board->lattice, state, board->trellis.word.symbols[position],
+                           board->trellis.model->is_exact);
+}
+
+static void add_term(Terms *terms, State state, Number cell, Number weight) {
+    if (!number_is_zero(cell) && !number_is_zero(weight) && terms->count++ < MOST_TERMS)
+        terms->items[terms->count - 1] = (Term){state, cell, weight};
+}
+
+static Terms terms_of_cell(const Board *board, size_t position, State state) {
+    Terms terms = {0};
+    bool backward = board->pass == BACKWARD;
+    State end = backward ? state + 1 : board->lattice.graph->state_count;
+    for (State source = backward ? state : 0; source < end; source++) {
+        TrellisArcs arcs =
+            trellis_arcs(&board->lattice, &source, position, board->trellis.word.symbols[position]);
+        for (uint32_t arc = arcs.range.begin; arc < arcs.range.end; arc++) {
+            State target = arcs.targets[arc];
+            if (backward && !number_is_zero(emission(board, target, position)))
+                add_term(&terms, target, cell_at(board, position + 1, target),
+                         weights_get(arcs.weights, arc));
+            else if (!backward && target == state)
+                add_term(&terms, source, cell_at(board, position, source), weights_get(arcs.weights, arc));
+        }
+    }
+    return terms;
+}
+
+static void write_cell_name(const Board *board, size_t row, State state) {
+    static const char *const formats[] = {"α%i(%s)", "β%i(%s)", "δ%i(%s)"};
+    equation_part(board->working, formats[board->pass], row, STATE_NAME(board->lattice.graph, state));
+}
+
+// `row` is that of the terms' cells, which are written by name or, with `as_numbers`, by value.
+static void write_term(const Board *board, Term term, size_t row, bool as_numbers) {
+    bool backward = board->pass == BACKWARD;
+    bool has_weight = !number_is_one(term.weight);
+    if (backward && has_weight)
+        equation_part(board->working, "%n·", term.weight);
+    if (backward && board->lattice.emissions)
+        equation_part(board->working, "%n·", emission(board, term.state, row - 1));
+    if (as_numbers)
+        equation_part(board->working, "%n", term.cell);
+    else
+        write_cell_name(board, row, term.state);
+    if (!backward && has_weight)
+        equation_part(board->working, "·%n", term.weight);
+}
+
+// `factor` multiplies the whole, unless it is NULL.
+static void write_terms(const Board *board, const Terms *terms, size_t row, const Number *factor,
+                        bool as_numbers) {
+    bool is_max = board->pass == VITERBI && terms->count > 1;
+    bool bracketed = is_max || (factor && terms->count > 1);
+    equation_part(board->working, is_max ? " = `max`(" : bracketed ? " = (" : " = ");
+    for (size_t i = 0; i < terms->count && i < MOST_TERMS; i++) {
+        equation_part(board->working, i == 0 ? "" : is_max ? ", " : " + ");
+        write_term(board, terms->items[i], row, as_numbers);
+    }
+    if (terms->count > MOST_TERMS)
+        equation_part(board->working, is_max ? ", … %z` more`" : " + … %z` more`", terms->count - MOST_TERMS);
+    equation_part(board->working, bracketed ? ")" : "");
+    if (factor)
+        equation_part(board->working, "·%n", *factor);
+}
+
+static void write_sum(const Board *board, const Terms *terms, size_t row, const Number *factor,
+                      Number value) {
+    write_terms(board, terms, row, factor, false);
+    if (terms->count > 1 || !number_equal(terms->items[0].cell, value))
+        write_terms(board, terms, row, factor, true);
+    equation_part(board->working, " = %n", value);
+    equation_end(board->working);
+}
+
+static void write_first_row(const Board *board, size_t row) {
+    for (State state = 0; state < board->lattice.graph->state_count; state++) {
+        if (number_is_zero(cell_at(board, row, state)) || !working_has_room(board->working))
+            continue;
+        equation_start(board->working);
+        write_cell_name(board, row, state);
+        equation_part(board->working, " = %n", cell_at(board, row, state));
+        equation_end(board->working);
+    }
+}
+
+static void write_row(const Board *board, size_t position) {
+    bool backward = board->pass == BACKWARD;
+    size_t row = backward ? position : position + 1;
+    bool has_heading = false;
+    for (State state = 0; state < board->lattice.graph->state_count; state++) {
+        if (number_is_zero(cell_at(board, row, state)) || !working_has_room(board->working))
+            continue;
+        if (!has_heading)
+            say(board->working, backward ? "Back over symbol %z, %s:" : "Symbol %z, %s:", position + 1,
+                symbol_at(board, position));
+        has_heading = true;
+        Terms terms = terms_of_cell(board, position, state);
+        Number factor = emission(board, state, position);
+        equation_start(board->working);
+        write_cell_name(board, row, state);
+        write_sum(board, &terms, backward ? row + 1 : position,
+                  !backward && board->lattice.emissions ? &factor : NULL, cell_at(board, row, state));
+    }
+}
+
+static bool write_trellis(Context *context, const Board *board) {
+    size_t length = board->trellis.word.length;
+    say(board->working, board->pass == BACKWARD ? "At the end:" : "At the start:");
+    write_first_row(board, board->pass == BACKWARD ? length : 0);
+    for (size_t i = 0; i < length && keep_going(context); i++)
+        write_row(board, board->pass == BACKWARD ? length - 1 - i : i);
+    working_resume(board->working);
+    return !context_failed(context);
+}
+
+bool narrate_forward(Context *context, TrellisEvent trellis) {
+    Board board = board_for(context, trellis, FORWARD);
+    if (!working_section(board.working, trellis.model))
+        return true;
+    say(board.working,
+        board.lattice.emissions
+            ? "Forward: α is the chance of the symbols so far, with the last emitted by that state."
+            : "Forward: α is the weight of reading the symbols so far and being in that state.");
+    say(board.working, board.lattice.emissions
+                           ? "Each cell sums the row before times the transitions, then takes its emission. "
+                             "Other cells are 0."
+                           : "Each cell sums the row before times the arcs into it. Other cells are 0.");
+    return write_trellis(context, &board);
+}
+
+bool narrate_backward(Context *context, TrellisEvent trellis) {
+    Board board = board_for(context, trellis, BACKWARD);
+    if (!working_section(board.working, trellis.model))
+        return true;
+    say(board.working, "Backward: β is the weight of the rest of the word, starting from that state.");
+    say(board.working,
+        board.lattice.emissions
+            ? "Each cell sums transition times emission times the row after. Other cells are 0."
+            : "Each cell sums its arcs times the row after. Other cells are 0.");
+    return write_trellis(context, &board);
+}
+
+static bool collect_row(Context *context, const Board *board, size_t row, IndexVector *states) {
+    states->count = 0;
+    for (State state = 0; state < board->lattice.graph->state_count; state++)
+        if (!number_is_zero(cell_at(board, row, state)) && !vector_push(context, states, state))
+            return false;
+    return true;
+}
+
+static void say_why_row_is_empty(const Board *board, size_t position, const IndexVector *before) {
+    Working *working = board->working;
+    if (board->trellis.word.symbols[position] >= machine_symbol_count(board->trellis.model)) {
+        say(working, "The word gets 0 because symbol %z is not in the model's alphabet.", position + 1);
+        return;
+    }
+    say_part(working, "The word gets 0 at symbol %z: by then the model is in ", position + 1);
+    say_states(working, board->lattice.graph, before->items, before->count);
+    say(working,
+        board->lattice.graph->has_negative_weights ? ", and its arcs for %s, if any, cancel."
+        : board->lattice.emissions                 ? ", and no state that comes next emits %s."
+                                                   : ", with no arc for %s.",
+        symbol_at(board, position));
+}
+
+static bool say_why_zero(Context *context, const Board *board) {
+    SCOPED_MEMORY IndexVector states = {0};
+    size_t row = board->trellis.word.length + 1;
+    while (row > 0 && states.count == 0)
+        if (!collect_row(context, board, --row, &states))
+            return false;
+    if (states.count == 0) {
+        say(board->working, "The word gets 0 because the model has no start state.");
+    } else if (row < board->trellis.word.length) {
+        say_why_row_is_empty(board, row, &states);
+    } else {
+        say_part(board->working, "The word gets 0 because it ends in ");
+        say_states(board->working, board->lattice.graph, states.items, states.count);
+        say(board->working, ", where the model cannot stop.");
+    }
+    return true;
+}
+
+// `worths` is NULL for the stopping weights.
+static bool write_conclusion(Context *context, const Board *board, const Number *worths, Number weight) {
+    size_t row = board->trellis.word.length;
+    Terms terms = {0};
+    bool all_ones = true;
+    for (State state = 0; state < board->lattice.graph->state_count; state++) {
+        Number worth = worths ? worths[state] : lattice_final_weight(&board->lattice, state);
+        all_ones &= number_is_one(worth);
+        add_term(&terms, state, cell_at(board, row, state), worth);
+    }
+    if (terms.count == 0)
+        return say_why_zero(context, board);
+    say(board->working,
+        all_ones ? "Last, over all states:" : "Last, each state times its weight for finishing there:");
+    equation_start(board->working);
+    equation_part(board->working, board->pass == VITERBI ? "`best`" : "P");
+    write_sum(board, &terms, row, NULL, weight);
+    return true;
+}
+
+bool narrate_sum(Context *context, TrellisEvent trellis, const Number *worths, Number weight) {
+    Board board = board_for(context, trellis, FORWARD);
+    return !working_has_room(board.working) || write_conclusion(context, &board, worths, weight);
+}
+
+bool narrate_viterbi(Context *context, TrellisEvent trellis, const State *path, Number weight) {
+    enum { MOST_STATES_SHOWN = 40 };
+    Board board = board_for(context, trellis, VITERBI);
+    if (!working_section(board.working, trellis.model))
+        return true;
+    say(board.working,
+        "Viterbi: δ is the weight of the best path that reads the symbols so far and is in that state.");
+    say(board.working,
+        "It is the forward algorithm with the largest term in place of the sum. Other cells are 0.");
+    if (!write_trellis(context, &board) || !write_conclusion(context, &board, NULL, weight))
+        return false;
+    size_t first = board.lattice.emissions != NULL;
+    if (path == NULL || first > trellis.word.length)
+        return true;
+    say_part(board.working, "Following the largest terms back gives the path ");
+    for (size_t row = first; row <= trellis.word.length && row < MOST_STATES_SHOWN; row++)
+        say_part(board.working, row > first ? " → %s" : "%s", STATE_NAME(board.lattice.graph, path[row]));
+    say(board.working, trellis.word.length < MOST_STATES_SHOWN ? "." : " → …");
+    return true;
+}

@@ -1,0 +1,49 @@
+// A worked solution, written line by line as plain text and as LaTeX at once.
+//
+// A format is our own text, with these for what comes from outside:
+//   %s  a name, which stays text     %n  a Number      %z  a size_t      %i  a size_t as a subscript
+// In an equation, `backquotes` set a word upright. Appending never fails; working_value() reports it.
+#pragma once
+
+#include "lang/value/value.h"
+
+typedef struct {
+    Text plain, latex;
+    bool uses_fractions; // Even where a decimal would do, because the model has some that need them.
+    bool in_equations;   // A run of equations is open.
+    bool is_aligned;     // The open equation has had its first `=`.
+    size_t section_count;
+    size_t lines_in_section, left_out;
+} Working;
+
+void working_clear(Working *working);
+DEFINE_SCOPED_VALUE(Working, working_clear)
+
+// Starts a section, in the model's style of numbers if one is given. False if there are too many already,
+// and it is then only counted.
+bool working_section(Working *working, const Machine *model);
+
+// Whether the section has room for another step. One that finds none is counted.
+bool working_has_room(Working *working);
+
+// Says how many steps were left out, if any, and makes room for the section's conclusion.
+void working_resume(Working *working);
+
+// A sentence is one or more parts and an end; say() is both.
+void say_part(Working *working, const char *format, ...);
+void say(Working *working, const char *format, ...);
+
+// So is an equation, with equation_start() before.
+void equation_start(Working *working);
+void equation_part(Working *working, const char *format, ...);
+void equation_end(Working *working);
+void equation(Working *working, const char *format, ...);
+
+// A table of numbers with named rows and columns, cut to a size that fits a board.
+void say_table(Working *working, const Names *rows, const Names *columns, const Number *cells);
+
+// Ends with the result, and takes the texts over.
+Value working_value(Context *context, Working *working, Value result);
+
+// NULL unless the value is a working. It needs amsmath.
+const char *working_latex(Value value);

@@ -1,0 +1,51 @@
+// What the algorithms tell about their own run, for `explain`. An observer fills in the events that it wants,
+// and returns false after an error. Threads and silent contexts have no observer. All that is passed is
+// borrowed.
+#pragma once
+
+#include "runtime/base/linear.h"
+#include "runtime/model/factored.h"
+#include "runtime/model/sample.h"
+
+// The cells of a word's trellis, as trellis.h lays them out.
+typedef struct {
+    const Machine *model;
+    Word word;
+    const Number *cells;
+} TrellisEvent;
+
+struct Observer {
+    bool (*forward)(Context *context, TrellisEvent trellis);
+    bool (*backward)(Context *context, TrellisEvent trellis);
+
+    // The path is NULL if there is none, and else has a state for each row.
+    bool (*viterbi)(Context *context, TrellisEvent trellis, const State *path, Number weight);
+    // The last row of the forward trellis, times what each state is worth, gives the word's weight.
+    bool (*summed)(Context *context, TrellisEvent trellis, const Number *worths, Number weight);
+    // In a compact model, so do the chances of its symbols, and of stopping if there is one more.
+    bool (*chained)(Context *context, const Machine *model, Word word, const Number *chances, size_t count,
+                    Number weight);
+    // The flags of forward_reach().
+    bool (*reached)(Context *context, const Automaton *automaton, Word word, const bool *flags);
+
+    // `pairs` has two states for each of the product's.
+    bool (*intersected)(Context *context, const Automaton *left, const Automaton *right,
+                        const KeyTable *pairs, const Automaton *product);
+    bool (*multiplied)(Context *context, const Factored *product);
+    // The chance of each symbol and of stopping in one state of a product, and last what they were divided
+    // by.
+    bool (*rescaled)(Context *context, const Factored *product, const State *key, const Number *chances);
+    // The solution of h = F + matrix·h.
+    bool (*solved)(Context *context, const Automaton *model, const SparseMatrix *matrix,
+                   const Number *completions);
+    // The terms of l2 are inner(M, M), inner(M, N) and inner(N, N).
+    bool (*term_started)(Context *context, size_t term);
+    bool (*squared)(Context *context, const Number *terms, Number square);
+    bool (*converted)(Context *context, const Machine *from, const Machine *to);
+};
+
+#define OBSERVED(context, event) ((context)->observer != NULL && (context)->observer->event != NULL)
+
+// True unless the observer fails.
+#define OBSERVE(context, event, ...)                                                                         \
+    (!OBSERVED(context, event) || (context)->observer->event(context, __VA_ARGS__))
