@@ -52,7 +52,9 @@ static size_t find_label_count(const AttSurvey *survey, const AttOptions *option
         return survey->first_with[3] > 0 ? 1 : 2;
     if (survey->first_with[4] == 0 || survey->fourth_has_text)
         return 2;
-    if (survey->unequal_line == 0 && survey->fourth_varies && options->scale == SCALE_UNSTATED)
+    // One label that equals its weight may be chance, unless a program wrote the file or the weight is 0.
+    if (survey->unequal_line == 0 && options->scale == SCALE_UNSTATED &&
+        (survey->fourth_varies || survey->has_tabs || survey->has_zero_label))
         return 2;
     if (survey->fourth_has_decimal)
         return 1;

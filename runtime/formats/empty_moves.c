@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "runtime/base/heap.h"
 #include "runtime/base/number_text.h"
 
 typedef struct {
@@ -18,6 +19,8 @@ typedef struct {
     Row *rows;
     uint32_t *ranks; // Each state's place in `order`.
     IndexVector order;
+    Heap queue;      // The states whose rows are to be added to the current one.
+    Number *waiting; // For each of those the factor, a float; for the others an exact 0.
     bool has_negative_move;
 } System;
 
@@ -26,6 +29,8 @@ static void system_clear(System *system) {
         release(system->rows[state].items);
     release(system->rows);
     release(system->ranks);
+    release(system->queue.indices.items);
+    numbers_free(system->waiting);
     release(system->order.items);
 }
 
@@ -100,39 +105,48 @@ static void merge_terms(Row *row) {
     row->count = kept;
 }
 
-static bool append_scaled(Context *context, Row *row, const Row *source, Number factor) {
-    if (!keep_going(context) || !vector_reserve(context, row, source->count))
-        return false;
+static bool has_lower_rank(void *system, uint32_t a, uint32_t b) {
+    return ((System *)system)->ranks[a] < ((System *)system)->ranks[b];
+}
+
+// An empty move to a state of rank below `bound` waits to be replaced; any other term joins the row.
+static bool add_term(System *system, Row *row, Term term, uint32_t bound) {
+    if (term.symbol != EMPTY_MOVE || system->ranks[term.target] >= bound)
+        return vector_push(system->context, row, term);
+    Number *waiting = &system->waiting[term.target];
+    bool is_new = number_is_exact(*waiting);
+    number_increase(waiting, term.weight);
+    return !is_new || heap_push(system->context, &system->queue, term.target);
+}
+
+static bool add_scaled(System *system, Row *row, const Row *source, Number factor, uint32_t bound) {
     for (size_t i = 0; i < source->count; i++) {
         Term term = source->items[i];
-        row->items[row->count++] = (Term){term.symbol, term.target, number_multiply(term.weight, factor)};
+        term.weight = number_multiply(term.weight, factor);
+        if (!add_term(system, row, term, bound))
+            return false;
     }
-    return true;
+    return keep_going(system->context);
 }
 
-static bool is_replaceable(const System *system, Term term, uint32_t bound) {
-    return term.symbol == EMPTY_MOVE && system->ranks[term.target] < bound;
-}
-
-// Replaces each empty move to a state of rank below `bound` by that state's row, until none is left.
+// Replaces each empty move to a state of rank below `bound` by that state's row. Such a row leads only to
+// higher ranks, so taking the lowest first uses each row once.
 static bool substitute(System *system, State state, uint32_t bound) {
+    SCOPED_MEMORY Row old = system->rows[state];
     Row *row = &system->rows[state];
-    for (bool changed = true; changed;) {
-        changed = false;
-        size_t count = row->count;
-        size_t kept = 0;
-        for (size_t i = 0; i < count; i++) {
-            Term term = row->items[i];
-            if (!is_replaceable(system, term, bound))
-                row->items[kept++] = term;
-            else if (!append_scaled(system->context, row, &system->rows[term.target], term.weight))
-                return false;
+    *row = (Row){0};
+    if (!add_scaled(system, row, &old, number_float(1), bound))
+        return false;
+    for (size_t merged = old.count; system->queue.indices.count > 0;) {
+        State next = heap_pop(&system->queue);
+        if (!add_scaled(system, row, &system->rows[next], number_take(&system->waiting[next]), bound))
+            return false;
+        if (row->count > 4 * merged) {
+            merge_terms(row);
+            merged = row->count;
         }
-        for (size_t i = count; i < row->count; i++, changed = true)
-            row->items[kept++] = row->items[i];
-        row->count = kept;
-        merge_terms(row);
     }
+    merge_terms(row);
     return true;
 }
 
@@ -162,7 +176,7 @@ static bool remove_loop(System *system, State state) {
     while (place < row->count &&
            (row->items[place].symbol != EMPTY_MOVE || row->items[place].target != state))
         place++;
-    if (place == row->count)
+    if (place >= row->count)
         return true;
     Number loop = row->items[place].weight;
     row->items[place] = row->items[--row->count];
@@ -204,7 +218,10 @@ bool sum_out_empty_moves(Context *context, Builder *builder, Symbol empty) {
     SCOPED(System) system = {context, builder};
     system.rows = ALLOCATE(context, builder->state_count, Row);
     system.ranks = ALLOCATE(context, builder->state_count, uint32_t);
-    if (!system.rows || !system.ranks || !take_list(&system, &builder->arcs, empty, false) ||
+    system.waiting = numbers_create(context, builder->state_count);
+    system.queue = (Heap){.precedes = has_lower_rank, .data = &system};
+    if (!system.rows || !system.ranks || !system.waiting ||
+        !take_list(&system, &builder->arcs, empty, false) ||
         !take_list(&system, &builder->finals, empty, true) || !find_order(&system) || !solve(&system))
         return false;
     for (State state = 0; state < builder->state_count; state++)

@@ -91,7 +91,7 @@ static bool parse_entry(const ModelReader *reader, Section section, Entry *entry
 static Number look_up(const ModelReader *reader, Section section, uint32_t state, uint32_t symbol) {
     uint32_t key[] = {state, symbol};
     uint32_t index = key_table_find(&reader->keys[section], key, sizeof key);
-    return index == NO_INDEX ? number_float(0) : reader->values[section].items[index];
+    return index < reader->values[section].count ? reader->values[section].items[index] : number_float(0);
 }
 
 static bool remember(ModelReader *reader, Section section, const Entry *entry) {

@@ -80,7 +80,7 @@ static Titles look_at_titles(const RowReader *rows, const RowOptions *options) {
 
 // "word" and "count" are English words too, so one of them alone proves less than two.
 static bool is_known_header(const RowReader *rows, const RowOptions *options, size_t rows_above,
-                            size_t widest_above) {
+                            size_t widest_above, bool below_phrases) {
     Titles titles = look_at_titles(rows, options);
     if (titles.chosen > 0 && (rows->filled > 1 || widest_above <= 1))
         return true;
@@ -88,8 +88,8 @@ static bool is_known_header(const RowReader *rows, const RowOptions *options, si
         return false;
     if (rows->filled > 1)
         return true;
-    return titles.has_word &&
-           (rows_above == 0 || (rows->follows_blank && rows_above <= MOST_ROWS_ABOVE_ONE_COLUMN));
+    return titles.has_word && (below_phrases || rows->follows_blank) &&
+           rows_above <= MOST_ROWS_ABOVE_ONE_COLUMN;
 }
 
 // Whether the current row is all text, with numbers below it in some column after the first.
@@ -114,6 +114,7 @@ static bool stands_above_numbers(const RowReader *header, const RowOptions *opti
 static bool seek_known_header(RowReader *rows, const RowOptions *options) {
     size_t widest = 0;
     bool found = false;
+    bool below_phrases = true;
     RowMark place = row_reader_mark(rows);
     for (size_t above = 0; above <= MOST_TITLE_ROWS; above++) {
         RowMark mark = row_reader_mark(rows);
@@ -121,11 +122,12 @@ static bool seek_known_header(RowReader *rows, const RowOptions *options) {
             break;
         if (look_at_titles(rows, options).known >= 2)
             return true;
-        if (!found && is_known_header(rows, options, above, widest)) {
+        if (!found && is_known_header(rows, options, above, widest, below_phrases)) {
             found = true;
             place = mark;
         }
         widest = rows->filled > widest ? rows->filled : widest;
+        below_phrases &= has_inner_space(row_cell(rows, 0).text, row_cell(rows, 0).length);
     }
     row_reader_seek(rows, place);
     return found && !context_failed(rows->context) && row_reader_next_filled(rows);

@@ -35,6 +35,8 @@ static bool has_count_beside(Slice text) {
 static void survey_cell(SampleLayout *layout, size_t column, Slice text, size_t line) {
     ColumnSurvey *survey = &layout->survey.items[column];
     tally(&survey->filled, line);
+    survey->zeros += slice_is(text, "0");
+    survey->ones += slice_is(text, "1");
     // The first column nearly always holds words, which say nothing about the decimal mark.
     if ((column > 0 || layout->header) &&
         (notation_observe(&layout->notation, text) != NOT_A_NUMBER || is_fraction(text)))
@@ -236,6 +238,19 @@ static bool report_unused(const RowReader *rows, const RowOptions *options, cons
     return true;
 }
 
+static void warn_of_binary_counts(const RowReader *rows, const RowOptions *options,
+                                  const SampleLayout *layout) {
+    size_t column = layout->columns[ROLE_COUNT];
+    if (column == NO_COLUMN || layout->header || chooses_columns(options) ||
+        layout->columns[ROLE_LABEL] != NO_COLUMN)
+        return;
+    const ColumnSurvey *counts = &layout->survey.items[column];
+    if (counts->zeros > 0 && counts->ones > 0 && counts->zeros + counts->ones == counts->filled.count)
+        warn(rows->context,
+             "%s: the 0s and 1s of column %zu are read as counts; say label: %zu or count: %zu",
+             rows->lines->name, column + 1, column + 1, column + 1);
+}
+
 static bool take_columns(const RowReader *rows, const RowOptions *options, SampleLayout *layout) {
     for (ColumnRole role = 0; role < ROLE_TOTAL; role++)
         layout->columns[role] = NO_COLUMN;
@@ -250,6 +265,7 @@ static bool take_columns(const RowReader *rows, const RowOptions *options, Sampl
         return false;
     if (!is_titled && layout->columns[ROLE_GROUP] == NO_COLUMN)
         take_by_content(options, layout);
+    warn_of_binary_counts(rows, options, layout);
     return report_unused(rows, options, layout);
 }
 

@@ -14,6 +14,7 @@ typedef struct {
 
 typedef struct {
     Tally filled, numbers, spaced;
+    size_t zeros, ones;
     size_t long_tokens;  // Cells with no space inside and three bytes or more.
     size_t with_commas;  // Cells with no space inside, but a comma or semicolon.
     size_t count_beside; // Cells such as "cat 12".

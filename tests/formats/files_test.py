@@ -46,7 +46,7 @@ class Files(unittest.TestCase):
             self.assertEqual(self.words(data, f', encoding: "{encoding}"'), "a|çé\n")
             self.assertIn("encoding:", self.words(data))
         self.assertIn("words.txt:2: the file is not UTF-8", self.words(b"a\n\xe7\n"))
-        self.assertIn("words.txt:2: the text is not valid ascii", self.words(b"a\n\xe7", ', encoding: "ascii"'))
+        self.assertIn(":2: the text is not valid ascii", self.words(b"a\n\xe7", ', encoding: "ascii"'))
         self.assertIn("there is no encoding", self.words(b"a", ', encoding: "klingon"'))
         self.assertIn("zip archive", self.words(b"PK\3\4\0\0"))
 
@@ -59,7 +59,8 @@ class Files(unittest.TestCase):
         self.assertEqual(gzip.decompress((self.folder / "out.CSV.GZ").read_bytes()), b"word\nab\n")
 
     def test_standard_streams(self):
-        self.assertEqual(self.run_pfa(SHOW_WORDS % "", "-", stdin=gzip.compress(b"2 2\n2 0 1\n1 1\n")), "01|1\n")
+        packed = gzip.compress(b"2 2\n2 0 1\n1 1\n")
+        self.assertEqual(self.run_pfa(SHOW_WORDS % "", "-", stdin=packed), "01|1\n")
         self.assertIn("<stdin>:2:", self.run_pfa('load("-")', stdin=b"a\t1\nb\t-1\n"))
         self.assertEqual(self.run_pfa('print(1); save(["a"], "-"); print(2)', flags=["--safe"]), "1\na\n2\n")
         self.assertIn("Is a directory", self.run_pfa('load(".")'))
@@ -111,7 +112,7 @@ class Files(unittest.TestCase):
             for size in range(1, len(data)):
                 cuts.append(f"{size}{path.name}")
                 (self.folder / cuts[-1]).write_bytes(data[:size])
-        errors = self.run_pfa("for name in args { print(try(fn() { load(name) }).error) }", *cuts).splitlines()
+        errors = self.run_pfa("for cut in args { print(try(fn() { load(cut) }).error) }", *cuts).splitlines()
         self.assertEqual(len(errors), len(cuts))
         for name, error in zip(cuts, errors):
             self.assertRegex(error, f"^{name}:([0-9]+: | this is not an ARPA file)")

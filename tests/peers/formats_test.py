@@ -29,12 +29,16 @@ class Peers(unittest.TestCase):
         self.folder = Path(folder.name)
 
     def run_program(self, *command, stdin=b""):
-        run = subprocess.run(command, cwd=self.folder, input=stdin, capture_output=True, timeout=300, check=False)
+        run = subprocess.run(command, cwd=self.folder, input=stdin, capture_output=True, timeout=300,
+                             check=False)
         self.assertEqual(run.returncode, 0, (command, run.stderr))
         return run.stdout
 
     def pfa(self, code):
         return self.run_program(PROGRAM, "-e", code).decode()
+
+    def foma(self, *commands):
+        return self.run_program("foma", "-q", *(part for each in commands for part in ("-e", each)), "-s")
 
     def probabilities(self, code):
         """Of WORDS, in the model M that the code makes."""
@@ -83,18 +87,17 @@ class Peers(unittest.TestCase):
             commands = ["read att m.att", "determinize net", "minimize net", "define Ours",
                         f"regex [Ours - [{theirs}]] | [[{theirs}] - Ours];", "test null",
                         f"regex {theirs};", "write att foma.att"]
-            answer = self.run_program("foma", "-q", *(part for each in commands for part in ("-e", each)), "-s")
-            self.assertIn(b"1 (1 = TRUE", answer, ours)
+            self.assertIn(b"1 (1 = TRUE", self.foma(*commands), ours)
             self.assertEqual(self.pfa(f'load("foma.att") == ({ours})'), "true\n")
 
     def test_foma_sees_that_a_start_without_arcs_is_not_final(self):
         self.pfa('save(dfa { start p;  q -a-> q;  final q }, "m.att")')
-        self.assertIn(b"1 (1 = TRUE", self.run_program("foma", "-q", "-e", "read att m.att", "-e", "test null", "-s"))
+        self.assertIn(b"1 (1 = TRUE", self.foma("read att m.att", "test null"))
 
     def test_csv_reads_our_tables_and_samples(self):
         for name, separator in (("t.csv", ","), ("t.tsv", "\t")):
-            self.pfa(f'save(table([{{text: t, x: 1/3, y: nil, z: -inf}} for t in {quoted(TEXTS + FORMULAS)}]), '
-                     f'"{name}")')
+            self.pfa(f'texts = {quoted(TEXTS + FORMULAS)}\n'
+                     f'save(table([{{text: t, x: 1/3, y: nil, z: -inf}} for t in texts]), "{name}")')
             with open(self.folder / name, newline="", encoding="utf-8") as file:
                 rows = list(csv.DictReader(file, delimiter=separator))
             self.assertEqual([row["text"] for row in rows], TEXTS + ["'" + text for text in FORMULAS])
@@ -106,7 +109,8 @@ class Peers(unittest.TestCase):
 
     def test_we_read_what_csv_writes(self):
         rows = [[text, i / 7 - 1] for i, text in enumerate(TEXTS) if text != " padded "]
-        for separator, quoting in itertools.product(",;\t", (csv.QUOTE_MINIMAL, csv.QUOTE_ALL, csv.QUOTE_NONNUMERIC)):
+        quotings = (csv.QUOTE_MINIMAL, csv.QUOTE_ALL, csv.QUOTE_NONNUMERIC)
+        for separator, quoting in itertools.product(",;\t", quotings):
             with open(self.folder / "t.csv", "w", newline="", encoding="utf-8-sig") as file:
                 csv.writer(file, delimiter=separator, quoting=quoting).writerows([["text", "x"]] + rows)
             ours = self.pfa('save([values(row) for row in load("t.csv", table: true)], "-", format: "json")')
@@ -118,7 +122,8 @@ class Peers(unittest.TestCase):
         saved = json.loads((self.folder / "m.json").read_text(encoding="utf-8"))
         self.assertEqual((saved["format"], saved["version"], saved["alphabet"]), ("pfa", 1, TEXTS))
         for state in saved["states"]:
-            self.assertEqual(sum(Fraction(row[-1]) for row in saved["arcs"] + saved["final"] if row[0] == state), 1)
+            leaving = [Fraction(row[-1]) for row in saved["arcs"] + saved["final"] if row[0] == state]
+            self.assertEqual(sum(leaving), 1)
         (self.folder / "copy").write_text(json.dumps(saved, sort_keys=True, indent=1))
         self.assertEqual(self.pfa(f'str(load("copy")) == str({model})'), "true\n")
 
@@ -126,10 +131,10 @@ class Peers(unittest.TestCase):
         self.pfa('save(nfa { start "<p>";  "<p>" -"&"-> "q\\"";  "q\\"" -> "<p>";  final "q\\"" }, "m.jff")')
         root = ElementTree.parse(self.folder / "m.jff").getroot()
         self.assertEqual(root.findtext("type"), "fa")
-        self.assertEqual([(state.get("name"), state.find("initial") is not None, state.find("final") is not None)
-                          for state in root.iter("state")], [("<p>", True, False), ('q"', False, True)])
-        self.assertEqual([[arc.findtext(part) for part in ("from", "read", "to")] for arc in root.iter("transition")],
-                         [["0", "&", "1"], ["1", "", "0"]])
+        states = [(state.get("name"), [part.tag for part in state]) for state in root.iter("state")]
+        self.assertEqual(states, [("<p>", ["x", "y", "initial"]), ('q"', ["x", "y", "final"])])
+        arcs = [[arc.findtext(part) for part in ("from", "read", "to")] for arc in root.iter("transition")]
+        self.assertEqual(arcs, [["0", "&", "1"], ["1", "", "0"]])
 
 
 def quoted(texts):
