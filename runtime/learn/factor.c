@@ -15,6 +15,7 @@ void factor_clear(Factor *factor) {
     key_table_clear(&factor->states);
     key_table_clear(&factor->far_events);
     release(factor->holders);
+    release(factor->supersets.items);
     release(factor->steps.items);
     release(factor->rows);
     release(factor->by_state);
@@ -59,7 +60,7 @@ State factor_follow(Context *context, Factor *factor, State state, uint32_t valu
     State target = key_table_find(&factor->states, key->items, key->count * sizeof(uint32_t));
     if (target != NO_INDEX)
         return target;
-    if (factor->visited > 0 && factor->rule->blur && !factor->rule->blur(context, factor, key))
+    if (factor->visited > 0 && factor->rule->blur && !factor->rule->blur(context, factor, state, key))
         return NO_INDEX;
     target = key_table_add(context, &factor->states, key->items, key->count * sizeof(uint32_t));
     return check_state_count(context, factor->states.count, "the class") ? target : NO_INDEX;

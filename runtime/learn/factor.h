@@ -32,7 +32,7 @@ typedef struct {
     bool (*move)(Context *context, Factor *factor, IndexVector *key, uint32_t value);
     // Optional. Changes the key of a state that the sample never visited to one that forgets whatever cannot
     // matter for coming back to a visited state, so that few such states are needed.
-    bool (*blur)(Context *context, Factor *factor, IndexVector *key);
+    bool (*blur)(Context *context, Factor *factor, State source, IndexVector *key);
     void (*append_name)(Text *text, const Factor *factor, Word key);
 } FactorRule;
 
@@ -50,12 +50,17 @@ typedef struct {
 struct Factor {
     const FactorRule *rule;
     const View *view;
-    Automaton *dfa;       // Trim, and over the values.
-    uint32_t memory;      // How many symbols a state remembers.
-    const bool *tier;     // For each value, whether it is on the tier; NULL if all are.
-    Word blocks;          // Each is its length and then its values.
-    KeyTable pieces;      // The rule's own.
-    IndexVector *holders; // For each piece, the visited states that hold it.
+    Automaton *dfa;   // Trim, and over the values.
+    uint32_t memory;  // How many symbols a state remembers.
+    const bool *tier; // For each value, whether it is on the tier; NULL if all are.
+    Word blocks;      // Each is its length and then its values.
+    KeyTable pieces;  // The rule's own.
+
+    // For the subsequence rule: the visited states that hold each piece, and those that hold all the pieces
+    // of the state that was last asked about.
+    IndexVector *holders;
+    IndexVector supersets;
+    State subset;
 
     KeyTable states;  // The start is 0, and the visited ones come first, in order of arrival.
     uint32_t visited; // 0 until the factor is traced.

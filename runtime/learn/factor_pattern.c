@@ -62,7 +62,8 @@ static bool collect_prefixes(Context *context, Factor *factor) {
 }
 
 // As in Aho and Corasick's automaton, only the longest suffix that starts a visited window matters.
-static bool blur(Context *context, Factor *factor, IndexVector *key) {
+static bool blur(Context *context, Factor *factor, State source, IndexVector *key) {
+    (void)source;
     if (key->items[KEY_STAGE] < factor->blocks.length || factor->memory == 0)
         return true;
     if (factor->pieces.count == 0 && !collect_prefixes(context, factor))

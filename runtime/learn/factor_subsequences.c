@@ -56,6 +56,7 @@ static bool move(Context *context, Factor *factor, IndexVector *key, uint32_t va
 
 static bool list_holders(Context *context, Factor *factor) {
     factor->holders = ALLOCATE(context, factor->pieces.count, IndexVector);
+    factor->subset = NO_INDEX;
     for (State state = 0; factor->holders && state < factor->visited; state++) {
         Word key = factor_key(factor, state);
         for (size_t i = KEY_HEAD; i < key.length; i++)
@@ -65,37 +66,42 @@ static bool list_holders(Context *context, Factor *factor) {
     return factor->holders != NULL;
 }
 
-static bool holds_all(Word holder, const IndexVector *key) {
+static bool holds_all(Word holder, Word key) {
     size_t found = KEY_HEAD;
-    for (size_t i = KEY_HEAD; i < holder.length && found < key->count; i++) {
-        if (holder.symbols[i] > key->items[found])
+    for (size_t i = KEY_HEAD; holder.length - i >= key.length - found && found < key.length; i++) {
+        if (holder.symbols[i] > key.symbols[found])
             return false;
-        found += holder.symbols[i] == key->items[found];
+        found += holder.symbols[i] == key.symbols[found];
     }
-    return found == key->count;
+    return found == key.length;
 }
 
-static bool is_within_visited(const Factor *factor, const IndexVector *key) {
-    if (key->items[key->count - 1] >= allocation_size(factor->holders) / sizeof(IndexVector))
-        return false;
-    const IndexVector *fewest = &factor->holders[key->items[KEY_HEAD]];
-    for (size_t i = KEY_HEAD; i < key->count; i++)
-        if (factor->holders[key->items[i]].count < fewest->count)
-            fewest = &factor->holders[key->items[i]];
-    for (size_t i = 0; i < fewest->count; i++)
-        if (holds_all(factor_key(factor, fewest->items[i]), key))
-            return true;
-    return false;
+static bool list_supersets(Context *context, Factor *factor, State subset) {
+    Word key = factor_key(factor, subset);
+    const IndexVector *fewest = NULL;
+    for (size_t i = KEY_HEAD; i < key.length; i++)
+        if (fewest == NULL || factor->holders[key.symbols[i]].count < fewest->count)
+            fewest = &factor->holders[key.symbols[i]];
+    factor->subset = subset;
+    factor->supersets.count = 0;
+    for (size_t i = 0; i < (fewest ? fewest->count : factor->visited); i++) {
+        State state = fewest ? fewest->items[i] : (State)i;
+        if (holds_all(factor_key(factor, state), key) && !vector_push(context, &factor->supersets, state))
+            return false;
+    }
+    return true;
 }
 
 // What has been seen only grows, so a set that no visited state holds can never lead back to one.
-static bool blur(Context *context, Factor *factor, IndexVector *key) {
-    if (factor->holders == NULL && !list_holders(context, factor))
+static bool blur(Context *context, Factor *factor, State source, IndexVector *key) {
+    if ((factor->holders == NULL && !list_holders(context, factor)) ||
+        (factor->subset != source && !list_supersets(context, factor, source)))
         return false;
-    if (!is_within_visited(factor, key)) {
-        key->items[KEY_DETAIL] = 1;
-        key->count = KEY_HEAD;
-    }
+    for (size_t i = 0; i < factor->supersets.count; i++)
+        if (holds_all(factor_key(factor, factor->supersets.items[i]), (Word){key->items, key->count}))
+            return true;
+    key->items[KEY_DETAIL] = 1;
+    key->count = KEY_HEAD;
     return true;
 }
 
