@@ -167,10 +167,13 @@ static Machine *learn_by(Context *context, const Sample *sample, const Method *m
     return is_done ? TAKE(model) : NULL;
 }
 
+// Above this a single word could fail a test, and every rare word would get states of its own.
+static const double LARGEST_LEVEL = 0.25;
+
 // As the level goes to 0 so does the chance of a spurious state, while the bound still narrows.
 static double alergia_alpha(const Ranking *ranking, double words) {
     (void)ranking;
-    return fmin(0.5, 10 / sqrt(words));
+    return fmin(LARGEST_LEVEL, 10 / sqrt(words));
 }
 
 // Most nodes hold one event, so removing one costs that event's surprise, which in a good merge is no more
@@ -184,7 +187,7 @@ static double mdi_alpha(const Ranking *ranking, double words) {
 
 static double clark_thollard_delta(const Ranking *ranking, double words) {
     (void)ranking;
-    return fmin(0.5, 5 / sqrt(words));
+    return fmin(LARGEST_LEVEL, 5 / sqrt(words));
 }
 
 Machine *learn_alergia(Context *context, const Sample *sample, const MergingOptions *options) {

@@ -87,6 +87,41 @@ bool ngram_warn_unless_normalized(Context *context, const Ngram *ngram) {
     return sums && keep_going(context);
 }
 
+static bool visit(Context *context, IndexVector *queue, bool *seen, State state) {
+    bool is_new = !seen[state];
+    seen[state] = true;
+    return !is_new || vector_push(context, queue, state);
+}
+
+// Follows back-off arcs as if they were moves, so it may count a few states that no word reaches.
+bool ngram_check_expansion(Context *context, const Ngram *ngram) {
+    enum { ARCS_FOR_A_STATE = 4 };
+    SCOPED_MEMORY bool *seen = ALLOCATE(context, ngram->node_count, bool);
+    SCOPED_MEMORY IndexVector queue = {0};
+    if (seen == NULL || !visit(context, &queue, seen, ngram_start(ngram)))
+        return false;
+    double arcs = 0;
+    for (size_t i = 0; i < queue.count; i++) {
+        State state = queue.items[i];
+        bool backs_off = !number_is_zero(ngram_backoff(ngram, state));
+        arcs +=
+            backs_off ? machine_symbol_count(&ngram->machine) : ngram->rows[state + 1] - ngram->rows[state];
+        if (backs_off && !visit(context, &queue, seen, ngram->targets[ngram->suffixes[state]]))
+            return false;
+        for (uint32_t child = ngram->rows[state]; child < ngram->rows[state + 1]; child++)
+            if (ngram->symbols[child] < START_OF_WORD && !number_is_zero(ngram_probability(ngram, child)) &&
+                !visit(context, &queue, seen, ngram->targets[child]))
+                return false;
+    }
+    if (arcs <= ARCS_FOR_A_STATE * (double)context->limits.max_states)
+        return true;
+    fail_limit(context, "written out, this n-gram model would have about %.0f arcs", arcs);
+    return hint(context,
+                "prob, predict and generate need no expansion; --max-states raises the limit, which is "
+                "%d arcs for each state that it allows",
+                ARCS_FOR_A_STATE);
+}
+
 static void clear(Machine *machine) {
     Ngram *ngram = (Ngram *)machine;
     release(ngram->parents);

@@ -69,3 +69,7 @@ static inline State ngram_start(const Ngram *ngram) {
 
 // Warns if the chances after some context miss 1 by more than rounding in a file can explain. Linear time.
 bool ngram_warn_unless_normalized(Context *context, const Ngram *ngram);
+
+// False, with the error set, if the expansion would have far more arcs than the limit allows states. A state
+// that backs off has an arc for every symbol. Linear time.
+bool ngram_check_expansion(Context *context, const Ngram *ngram);

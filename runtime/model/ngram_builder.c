@@ -38,6 +38,15 @@ static bool check_weight(Context *context, Number weight) {
            fail(context, "an n-gram cannot have the weight %s", number_brief(weight).text);
 }
 
+static uint32_t step(Context *context, NgramBuilder *builder, uint32_t *recent, NgramLink link) {
+    if (*recent != NGRAM_ROOT && *recent != NO_INDEX) {
+        NgramLink known = ngram_builder_link(builder, *recent);
+        if (known.parent == link.parent && known.symbol == link.symbol)
+            return *recent;
+    }
+    return *recent = ngram_builder_node(context, builder, link.parent, link.symbol);
+}
+
 bool ngram_builder_add(Context *context, NgramBuilder *builder, Word gram, Number probability,
                        Number backoff) {
     if (!check_order(context, builder->order) || !check_weight(context, probability) ||
@@ -51,7 +60,7 @@ bool ngram_builder_add(Context *context, NgramBuilder *builder, Word gram, Numbe
         Symbol symbol = gram.symbols[i];
         if ((symbol == START_OF_WORD && i > 0) || (symbol == END_OF_WORD && i + 1 < gram.length))
             return fail(context, "an n-gram cannot have the start or the end of the word inside it");
-        node = ngram_builder_node(context, builder, node, symbol);
+        node = step(context, builder, &builder->recent[i], (NgramLink){node, symbol});
     }
     if (node == NO_INDEX)
         return false;

@@ -19,6 +19,8 @@ typedef struct {
     KeyTable links; // Key i is the NgramLink of node i + 1.
     // An item a node. A negative probability marks one that has not been set.
     VECTOR(Number) probabilities, backoffs;
+    // The nodes along the n-gram that was added last, since in a sorted file the next one shares most.
+    uint32_t recent[NGRAM_MAX_ORDER];
 } NgramBuilder;
 
 // The weights are borrowed. It is an error if the n-gram is there already, is empty or too long, has its

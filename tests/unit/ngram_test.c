@@ -4,6 +4,7 @@
 #include "runtime/infer/generate.h"
 #include "runtime/infer/score.h"
 #include "runtime/learn/ngram_learner.h"
+#include "runtime/model/ngram.h"
 #include "runtime/model/sample_builder.h"
 #include "tests/unit/learning.h"
 
@@ -192,6 +193,16 @@ TEST(converting_between_exact_and_float_keeps_the_model) {
     SCOPED(Machine) *back = machine_convert(context, rounded, true);
     CHECK(!rounded->is_exact && back->is_exact);
     CHECK(distance_between(context, exact, back) < 1e-12);
+}
+
+TEST(only_states_that_back_off_count_towards_a_huge_expansion) {
+    SCOPED(Sample) *sample = sample_from(context, 20, "abc");
+    SCOPED(Machine) *sparse = learn_ngram(context, sample, &(NgramOptions){3, SMOOTHING_ADDITIVE});
+    SCOPED(Machine) *dense = learn_ngram(context, sample, &(NgramOptions){.order = 3});
+    context->limits.max_states = 10;
+    CHECK(ngram_check_expansion(context, as_ngram(sparse)));
+    CHECK(!ngram_check_expansion(context, as_ngram(dense)));
+    CHECK_ERROR("about 160 arcs");
 }
 
 static Machine *attempt_ngram(Context *context, const void *sample) {
