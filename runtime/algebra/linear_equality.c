@@ -3,6 +3,7 @@
 #include "runtime/algebra/lump.h"
 #include "runtime/algebra/span/exact.h"
 #include "runtime/algebra/span/floating.h"
+#include "runtime/algebra/trim.h"
 #include "runtime/model/rewrite.h"
 
 // Adds the model, or its negative, with the stopping weights of automaton_stopping().
@@ -35,8 +36,12 @@ bool first_nonzero_word(Context *context, const Automaton *model, Witness *witne
     SCOPED(Automaton) *lumped = automaton_lump(context, model);
     if (lumped == NULL || lumped->state_count == 0)
         return lumped != NULL;
-    if (!lumped->machine.is_exact && lumped->fits_doubles)
-        return float_first_nonzero_word(context, lumped, witness);
+    if (!model->machine.is_exact && model->fits_doubles) {
+        // The tolerance is relative to a word's positive and negative paths, which lumping has cancelled in
+        // part.
+        SCOPED(Automaton) *trimmed = automaton_trim(context, model);
+        return trimmed && float_first_nonzero_word(context, trimmed, witness);
+    }
     SCOPED(Automaton) *exact = automaton_with_weights(context, lumped, WEIGHTS_EXACT);
     return exact && exact_first_nonzero_word(context, exact, witness);
 }

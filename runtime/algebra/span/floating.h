@@ -1,6 +1,6 @@
 // The span of a float model's forward vectors: the search of modular.h, with pivots chosen by size. An entry
 // counts as 0 when it is tiny beside the terms that were added up to make it, and not beside other entries.
-// So the scale of a state does not matter, and an unlikely part of a model is not overlooked. The model's
+// So the scale of a state does not matter. The model's
 // weights must fit doubles.
 #pragma once
 
