@@ -1,8 +1,11 @@
 #include "runtime/algebra/attempts.h"
 
+#include <string.h>
+
 #include "runtime/algebra/trim.h"
 #include "runtime/model/builder.h"
 #include "runtime/model/hmm.h"
+#include "runtime/model/stepper.h"
 
 enum { MOST_ARCS = 3000000, MOST_MULTIPLICATIONS = 60000000, EXACT_COST = 30 };
 
@@ -34,67 +37,80 @@ bool attempt_expansion(Context *context, const Machine *model, Automaton **expan
     return attempt_ended(context, &attempt);
 }
 
+// A copy of a state is its key followed by its position.
 typedef struct {
+    Stepper stepper;
     Builder builder;
-    IndexVector originals; // For each new state, the model's.
-    State *latest;         // For each state of the model, its last copy.
+    KeyTable copies;
+    State *source, *target;
 } Unrolling;
 
 static void clear_unrolling(Unrolling *unrolling) {
+    stepper_clear(&unrolling->stepper);
     builder_clear(&unrolling->builder);
-    release(unrolling->originals.items);
-    release(unrolling->latest);
+    key_table_clear(&unrolling->copies);
+    release(unrolling->source);
+    release(unrolling->target);
 }
 
 DEFINE_SCOPED_VALUE(Unrolling, clear_unrolling)
 
-// Gives the state a copy at the position whose copies start at `first`, unless it has one.
-static bool copy_state(Context *context, Unrolling *unrolling, State state, State first) {
-    if (unrolling->latest[state] != NO_INDEX && unrolling->latest[state] >= first)
-        return true;
-    unrolling->latest[state] = (State)unrolling->originals.count;
-    return vector_push(context, &unrolling->originals, state);
-}
-
-static bool add_position(Context *context, Unrolling *unrolling, const Automaton *model, State first) {
-    State end = (State)unrolling->originals.count;
-    for (State copy = first; copy < end; copy++)
-        FOR_EACH_ARC(arc, model, unrolling->originals.items[copy])
-            if (!copy_state(context, unrolling, model->targets[arc], end) ||
-                !builder_add_arc(context, &unrolling->builder, copy, model->symbols[arc],
-                                 unrolling->latest[model->targets[arc]], arc_weight(model, arc)))
-                return false;
+// The moves of the stepper become arcs from that copy, or starts if it is NO_INDEX.
+static bool add_moves(Context *context, Unrolling *unrolling, State copy, Symbol symbol) {
+    const Stepper *stepper = &unrolling->stepper;
+    size_t width = stepper->machine->key_width;
+    for (size_t move = 0; move < stepper_move_count(stepper); move++) {
+        memcpy(unrolling->target, stepper_move_key(stepper, move), width * sizeof(State));
+        unrolling->target[width] = copy == NO_INDEX ? 0 : unrolling->source[width] + 1;
+        State target =
+            key_table_add(context, &unrolling->copies, unrolling->target, (width + 1) * sizeof(State));
+        Number weight = stepper->weights.items[move];
+        if (target == NO_INDEX ||
+            !(copy == NO_INDEX ? builder_add_start(context, &unrolling->builder, target, weight)
+                               : builder_add_arc(context, &unrolling->builder, copy, symbol, target, weight)))
+            return false;
+    }
     return unrolling->builder.arcs.ends.count <= MOST_ARCS || fail_limit(context, "too many arcs");
 }
 
-static Automaton *unroll(Context *context, const Automaton *model, size_t length) {
-    SCOPED(Unrolling) unrolling = {.builder = {.weights = weight_kind_of(&model->machine)}};
-    unrolling.latest = indices_filled(context, model->state_count, NO_INDEX);
-    if (unrolling.latest == NULL)
+static bool add_row(Context *context, Unrolling *unrolling, State copy, size_t length) {
+    Stepper *stepper = &unrolling->stepper;
+    size_t width = stepper->machine->key_width;
+    memcpy(unrolling->source, key_table_key(&unrolling->copies, copy), (width + 1) * sizeof(State));
+    bool is_last = unrolling->source[width] == length;
+    if (is_last && stepper->machine->is_endless)
+        return builder_add_final(context, &unrolling->builder, copy, number_integer(1));
+    if (!stepper_chances(stepper, unrolling->source))
+        return false;
+    for (size_t i = 0; i < stepper->chances.count; i++) {
+        Chance chance = stepper->chances.items[i];
+        if (is_last != (chance.symbol == END_OF_WORD))
+            continue;
+        if (is_last)
+            return builder_add_final(context, &unrolling->builder, copy, chance.weight);
+        if (!stepper_moves(stepper, unrolling->source, chance.symbol) ||
+            !add_moves(context, unrolling, copy, chance.symbol))
+            return false;
+    }
+    return true;
+}
+
+static Automaton *unroll(Context *context, const Machine *model, size_t length) {
+    SCOPED(Unrolling) unrolling = {{context, model, model->is_exact}, {.weights = weight_kind_of(model)}};
+    unrolling.source = ALLOCATE(context, model->key_width + 1, State);
+    unrolling.target = ALLOCATE(context, model->key_width + 1, State);
+    if (unrolling.source == NULL || unrolling.target == NULL || !stepper_starts(&unrolling.stepper) ||
+        !add_moves(context, &unrolling, NO_INDEX, 0))
         return NULL;
-    for (uint32_t start = 0; start < model->start_count; start++)
-        if (!copy_state(context, &unrolling, model->starts[start], 0) ||
-            !builder_add_start(context, &unrolling.builder, start, start_weight(model, start)))
+    for (State copy = 0; copy < unrolling.copies.count; copy++)
+        if (!add_row(context, &unrolling, copy, length))
             return NULL;
-    State first = 0;
-    for (size_t position = 0; position < length && first < unrolling.originals.count; position++) {
-        State next = (State)unrolling.originals.count;
-        if (!add_position(context, &unrolling, model, first))
-            return NULL;
-        first = next;
-    }
-    for (State copy = first; copy < unrolling.originals.count; copy++) {
-        Number stop = final_weight(model, unrolling.originals.items[copy]);
-        if (!builder_add_final(context, &unrolling.builder, copy,
-                               model->machine.is_endless ? number_integer(1) : stop))
-            return NULL;
-    }
-    SCOPED(Automaton) *whole = builder_finish(context, &unrolling.builder, model->machine.alphabet);
+    SCOPED(Automaton) *whole = builder_finish(context, &unrolling.builder, model->alphabet);
     return whole ? automaton_trim(context, whole) : NULL;
 }
 
-bool attempt_unrolling(Context *context, const Automaton *model, size_t length, Automaton **unrolled) {
-    Context attempt = attempt_context(context, MOST_ARCS);
+bool attempt_unrolling(Context *context, const Machine *model, size_t length, Automaton **unrolled) {
+    Context attempt = attempt_context(context, as_automaton(model) ? MOST_ARCS : affordable_states(model));
     *unrolled = unroll(&attempt, model, length);
     return attempt_ended(context, &attempt);
 }

@@ -15,4 +15,4 @@ bool attempt_expansion(Context *context, const Machine *model, Automaton **expan
 
 // The trimmed model of the words of just that length, with a state for each position and state. The words of
 // an endless model get the weight that they have as prefixes.
-bool attempt_unrolling(Context *context, const Automaton *model, size_t length, Automaton **unrolled);
+bool attempt_unrolling(Context *context, const Machine *model, size_t length, Automaton **unrolled);

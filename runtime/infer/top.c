@@ -127,8 +127,9 @@ static bool check_work(Context *context, const Search *search) {
         "after %zu prefixes, only %zu of the %zu likeliest words are certain: too many others may still "
         "weigh more",
         search->prefixes.opened.count, found, search->wanted);
-    return hint(context, "%scounts(generate(M, 100000)) shows the frequent words",
-                search->prefixes.stepper.exact ? "float(M) is searched further; " : "");
+    return hint(context, "%s%s", search->prefixes.stepper.exact ? "float(M) is searched further; " : "",
+                search->prefixes.length == ANY_LENGTH ? "counts(generate(M, 100000)) shows the frequent words"
+                                                      : "the work grows steeply with the length");
 }
 
 static Sample *search_words(Context *context, const Machine *model, const Ceilings *ceilings, size_t count,
@@ -157,10 +158,10 @@ Sample *top_words(Context *context, const Machine *model, size_t count, size_t l
     }
     SCOPED(Automaton) *expanded = NULL;
     SCOPED(Automaton) *trimmed = NULL;
-    if (!attempt_expansion(context, model, &expanded) ||
-        (expanded && length != ANY_LENGTH && !attempt_unrolling(context, expanded, length, &trimmed)))
+    if ((length != ANY_LENGTH && !attempt_unrolling(context, model, length, &trimmed)) ||
+        (trimmed == NULL && !model->is_endless && !attempt_expansion(context, model, &expanded)))
         return NULL;
-    if (expanded == NULL || (trimmed == NULL && model->is_endless))
+    if (expanded == NULL && trimmed == NULL)
         return search_words(context, model, NULL, count, length);
     if (trimmed == NULL)
         trimmed = automaton_trim(context, expanded);

@@ -16,7 +16,7 @@ enum { MOST_LENGTH = 10000000, MOST_STATES_COMPARED = 20000 };
 // The work of each stage, in the units of its own counter. The first is done whatever the tolerance, since it
 // takes milliseconds and often gives every digit. A tolerance below the default multiplies the others.
 static const double FIRST_WORK = 3e5, WORK_BEFORE_SAMPLING = 5e6, WORK_WITHOUT_SAMPLING = 6e7,
-                    SAMPLING_WORK = 4e9;
+                    SAMPLING_WORK = 5e9;
 static const double FULL_PRECISION = 1e-12;
 
 bool estimate_is_within(Estimate estimate, double tolerance) {
@@ -39,11 +39,13 @@ static const char *side_name(const Comparison *comparison, size_t index) {
     return names[sides[index]->given.model == NULL][is_only ? 2 : index];
 }
 
-// Float rows may each miss 1 a little, and that adds up over a word. A trap is another matter.
+// Float rows may each miss 1 a little, also once they are made exact, and that adds up over a word. A trap is
+// another matter.
 static bool has_mass_one(Context *context, const Side *side) {
-    if (sums_to_one(side->mass))
+    double error = fabs(number_to_double(side->mass) - 1);
+    if (sums_to_one(side->mass) || error <= FULL_PRECISION)
         return true;
-    if (number_is_exact(side->mass) || fabs(number_to_double(side->mass) - 1) > 1e-3)
+    if (number_is_exact(side->mass) || error > 1e-3)
         return false;
     SCOPED(Automaton) *trimmed = automaton_trim(context, side->written);
     return trimmed && (trimmed->machine.is_stochastic || as_ngram(side->given.model));
@@ -55,7 +57,7 @@ static bool take_given_length(Context *context, const Comparison *comparison, si
     if (side->is_signed)
         return fail(context, "%s needs probabilities, and %s has negative weights", comparison->options.name,
                     name);
-    if (side->may_leak && !side->process->is_endless)
+    if (side->may_leak && (!side->process->is_endless || side->written))
         return fail_limit(context, "%s is too large to work out the chance of length %zu, which %s needs",
                           name, side->length, comparison->options.name);
     if (index == 0 && number_is_zero(side->mass))
@@ -99,12 +101,13 @@ static bool prepare_side(Context *context, const Comparison *comparison, size_t 
 }
 
 static bool check_unsigned(Context *context, const Comparison *comparison, size_t index) {
-    if (!comparison->sides[index]->is_signed)
+    if (!comparison->sides[index]->is_signed || comparison->options.measure.kind == MEASURE_LINF)
         return true;
     fail(context, "%s has negative weights, so %s has no bound on the words that it does not look at",
          side_name(comparison, index), comparison->options.name);
-    return hint(context,
-                "l2 takes weights of either sign, and a short `length:` lets every word be looked at");
+    return hint(
+        context,
+        "l2 and linf take weights of either sign, and a short `length:` lets every word be looked at");
 }
 
 static bool are_equal(Context *context, const Comparison *comparison, bool *equal) {

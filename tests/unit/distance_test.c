@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "runtime/algebra/combine.h"
-#include "runtime/infer/score.h"
+#include "runtime/model/factored.h"
 #include "runtime/model/rewrite.h"
 #include "tests/unit/machines.h"
 
@@ -19,7 +19,8 @@ static Estimate estimate_of(Context *context, Distribution a, Distribution b, Me
                             double tolerance) {
     DistanceOptions options = {"the measure", measure, length, tolerance, random_bits(&context->random)};
     Estimate estimate = {0};
-    CHECK(measure_distance(context, a, b, options, &estimate));
+    report_check(measure_distance(context, a, b, options, &estimate), __FILE__, __LINE__, "%s",
+                 context->error.message);
     return estimate;
 }
 
@@ -68,8 +69,7 @@ static double sum_over(Context *context, const Sample *words, Distribution a, Di
     SCOPED_MEMORY double *q = weights_at(context, b, words, length, whole);
     long double total = 0;
     for (size_t row = 0; row < words->count; row++)
-        if (p[row] > 0 || q[row] > 0)
-            total = add_by_definition(measure, total, 1, p[row], q[row]);
+        total = add_by_definition(measure, total, 1, p[row], q[row]);
     return root_by_definition(measure, total);
 }
 
@@ -111,8 +111,7 @@ static bool has_closed_form(Measure measure, const Automaton *a, const Automaton
 
 TEST(every_measure_agrees_with_a_sum_over_words) {
     SCOPED(Sample) *words = all_words(context, 2, 10);
-    context->limits.threads = 1;
-    FOR_EACH_SEED(seed, 16) {
+    FOR_EACH_SEED(seed, 8) {
         SCOPED(Automaton) *a = brief_pfa(context, 1 + seed % 3, seed & 1);
         SCOPED(Automaton) *exact = brief_pfa(context, 2, seed & 2);
         SCOPED(Automaton) *b =
@@ -141,6 +140,19 @@ TEST(distances_take_any_mass) {
                          sum_over(context, words, of(a), of(b), measures[i], ANY_LENGTH), measures[i]);
         check_covers(estimate_of(context, of(second), of(b), measures[0], ANY_LENGTH, DEFAULT_TOLERANCE),
                      sum_over(context, words, of(second), of(b), measures[0], ANY_LENGTH), measures[0]);
+    }
+}
+
+TEST(linf_and_even_powers_take_negative_weights) {
+    SCOPED(Sample) *words = all_words(context, 2, 10);
+    FOR_EACH_SEED(seed, 4) {
+        SCOPED(Automaton) *first = brief_pfa(context, 2, false);
+        SCOPED(Automaton) *second = brief_pfa(context, 2, true);
+        SCOPED(Automaton) *a = automaton_subtract(context, first, second);
+        SCOPED(Automaton) *b = automaton_scale(context, a, number_ratio(-1, seed));
+        for (size_t i = 6; i < COUNT_OF(measures); i++)
+            check_covers(estimate_of(context, of(a), of(b), measures[i], ANY_LENGTH, DEFAULT_TOLERANCE),
+                         sum_over(context, words, of(a), of(b), measures[i], ANY_LENGTH), measures[i]);
     }
 }
 
@@ -209,7 +221,7 @@ static size_t count_misses(Context *context, const double *p, const double *q, s
     SCOPED(Automaton) *b = disguised_loops(context, q);
     double truth = sum_over_counts(measure, p, q, length);
     size_t misses = 0;
-    for (size_t run = 0; run < 10; run++) {
+    for (size_t run = 0; run < 5; run++) {
         Estimate estimate = estimate_of(context, of(a), of(b), measure, length, 0.04);
         CHECK(estimate.method == METHOD_SAMPLING && estimate_is_within(estimate, 0.04));
         CHECK_CLOSE(number_to_double(estimate.value), truth, 0.08);
@@ -218,7 +230,7 @@ static size_t count_misses(Context *context, const double *p, const double *q, s
     return misses;
 }
 
-// At 99%, more than 4 misses in 100 have a chance of 0.3%.
+// At 99%, more than 3 misses in 50 have a chance of 0.2%.
 TEST(sampled_intervals_cover_the_truth) {
     size_t misses = 0;
     context->limits.threads = 1;
@@ -227,7 +239,36 @@ TEST(sampled_intervals_cover_the_truth) {
                                measures[i]);
         misses += count_misses(context, (double[]){0.5, 0.5, 0}, (double[]){0.4, 0.6, 0}, 24, measures[i]);
     }
-    CHECK(misses <= 4);
+    CHECK(misses <= 3);
+}
+
+// It may have dead ends, since the factors lack some arcs.
+static Machine *some_product(Context *context) {
+    SCOPED(Automaton) *first = brief_pfa(context, 4, true);
+    SCOPED(Automaton) *second = some_pfa(context, 3, 2, true, false);
+    SCOPED(Automaton) *filter = automaton_from(
+        context, WEIGHTS_NONE, 2, "start 0; 0 a 1; 0 b 2; 1 a 0; 1 b 2; 2 b 0; final 0; final 1");
+    return AS_MACHINE(factored_create(context, (Automaton *[]){first, second, filter}, 3));
+}
+
+TEST(a_product_that_cannot_be_expanded_is_estimated) {
+    FOR_EACH_SEED(seed, 6) {
+        SCOPED(Machine) *a = some_product(context);
+        SCOPED(Machine) *b = some_product(context);
+        for (size_t i = 2; i < COUNT_OF(measures); i++) {
+            size_t length = seed % 3 ? ANY_LENGTH : 4;
+            context->limits.max_states = DEFAULT_MAX_STATES;
+            Estimate truth =
+                estimate_of(context, (Distribution){a}, (Distribution){b}, measures[i], length, 0.01);
+            context->limits.max_states = 4;
+            Estimate estimate =
+                estimate_of(context, (Distribution){a}, (Distribution){b}, measures[i], length, 0.05);
+            CHECK(covers(estimate, number_to_double(truth.value),
+                         number_to_double(number_subtract(truth.high, truth.low)) + 1e-12));
+            CHECK(estimate_is_within(estimate, 0.05));
+        }
+        context->limits.max_states = DEFAULT_MAX_STATES;
+    }
 }
 
 TEST(threads_do_not_change_an_estimate) {

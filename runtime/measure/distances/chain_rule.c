@@ -231,7 +231,8 @@ static bool solve(Context *context, Pairs *pairs, size_t length, Number *total, 
 
 bool sum_by_chain_rule(Context *context, const Comparison *comparison, Number *total, bool *done) {
     Measure measure = comparison->options.measure;
-    bool swap = measure.kind == MEASURE_HELLINGER && comparison->sides[0]->written == NULL;
+    bool swap = measure.kind == MEASURE_HELLINGER && comparison->sides[0]->process &&
+                !as_automaton(comparison->sides[0]->process);
     const Side *first = comparison->sides[swap];
     const Side *second = comparison->sides[!swap];
     if (!has_closed_form(measure, first, second))

@@ -29,7 +29,7 @@ static bool precedes(void *data, uint32_t a, uint32_t b) {
 static void compare_sides(Enumeration *enumeration, Number p, Number q) {
     if (enumeration->sides_differ)
         return;
-    Number visible = number_multiply(number_add(p, q), number_float(VISIBLE_DIFFERENCE));
+    Number visible = number_multiply(number_abs(number_add(p, q)), number_float(VISIBLE_DIFFERENCE));
     enumeration->sides_differ = number_compare(number_abs(number_subtract(p, q)), visible) > 0;
 }
 
@@ -39,8 +39,9 @@ static Branch branch_of(const Enumeration *enumeration, size_t index, Symbol sym
     const Branch *branch = prefixes_branch(&enumeration->prefixes[index], side->own[symbol]);
     if (branch == NULL)
         return (Branch){.mass = number_float(0), .ceiling = number_float(0)};
+    Number ceiling = side->is_signed ? branch->ceiling : smaller_of(branch->ceiling, branch->mass);
     return (Branch){.mass = number_multiply(branch->mass, side->mass),
-                    .ceiling = number_multiply(smaller_of(branch->ceiling, branch->mass), side->mass)};
+                    .ceiling = number_multiply(ceiling, side->mass)};
 }
 
 // A word weighs at least as much as one path, whose factors are the mass, a start, its arcs and a stop.
@@ -72,7 +73,10 @@ static Subtree bounded_subtree(Enumeration *enumeration, uint32_t prefix, Symbol
     Measure measure = measure_of(enumeration);
     Branch p = branch_of(enumeration, 0, symbol);
     Branch q = branch_of(enumeration, 1, symbol);
-    Subtree subtree = {prefix, symbol, number_float(0), larger_of(p.ceiling, q.ceiling)};
+    Side *const *sides = enumeration->comparison->sides;
+    bool may_differ_in_sign = sides[0]->is_signed || sides[1]->is_signed;
+    Subtree subtree = {prefix, symbol, number_float(0),
+                       (may_differ_in_sign ? number_add : larger_of)(p.ceiling, q.ceiling)};
     compare_sides(enumeration, p.mass, q.mass);
     if (prefix == 0)
         enumeration->heaviest = larger_of(enumeration->heaviest, subtree.gap);

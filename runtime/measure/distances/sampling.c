@@ -86,10 +86,10 @@ static double drawing_cost(const Side *side) {
     const Automaton *automaton = as_automaton(process);
     double symbols = machine_symbol_count(process) + 1.0;
     if (automaton)
-        return 100 + 10 * (double)automaton->arc_count / automaton->state_count / symbols;
+        return 200 + 15 * (double)automaton->arc_count / automaton->state_count / symbols;
     if (as_hmm(process))
-        return 100 + 10 * (double)as_hmm(process)->transitions->state_count;
-    return 100 + 8 * symbols * process->key_width;
+        return 200 + 15 * (double)as_hmm(process)->transitions->state_count;
+    return 200 + symbols * (12 + 4.0 * process->key_width);
 }
 
 static double scoring_cost(const Side *side) {
@@ -116,8 +116,6 @@ static Number chance_of_drawing(const Sampler *sampler, Number p, Number q) {
 static void count_word(Sampler *sampler, size_t side, const Sample *words, size_t row, Number p, Number q) {
     Comparison *comparison = sampler->comparison;
     Word word = sample_word(words, row);
-    if (comparison->options.length != ANY_LENGTH && word.length != comparison->options.length)
-        return;
     Number term = measure_term(comparison->options.measure, p, q);
     if (!number_is_finite(term)) {
         comparison->missed = word_brief(words->alphabet, word);
@@ -133,14 +131,24 @@ static void count_word(Sampler *sampler, size_t side, const Sample *words, size_
         add_to(&sampler->lengths, (double)word.length);
 }
 
-static Sample *draw_words(Context *context, const Side *side, size_t count, uint64_t seed) {
-    return generate(context, side->process, count, side->process->is_endless ? side->length : ANY_LENGTH,
-                    seed);
+static Sample *draw_words(Context *context, const Comparison *comparison, const Side *side, size_t count,
+                          uint64_t seed) {
+    bool counts_length = side->may_leak || side->process->is_endless;
+    Sample *words =
+        generate_surviving(context, side->process, count, counts_length ? side->length : ANY_LENGTH, seed);
+    if (words == NULL || words->count == count || !is_logarithmic(comparison->options.measure))
+        return words;
+    sample_release(words);
+    fail(context,
+         "%s needs models of mass 1, and this product has dead ends, where its factors agree on nothing",
+         comparison->options.name);
+    hint(context, "a product learned with `penalty:` has none");
+    return NULL;
 }
 
 static bool draw_batch(Context *context, Sampler *sampler, size_t side, size_t count, uint64_t seed) {
     Side *const *sides = sampler->comparison->sides;
-    SCOPED(Sample) *words = draw_words(context, sides[side], count, seed);
+    SCOPED(Sample) *words = draw_words(context, sampler->comparison, sides[side], count, seed);
     SCOPED_NUMBERS Number *p = words ? side_weights(context, sides[0], words, false, false) : NULL;
     bool same = sides[0] == sides[1];
     SCOPED_NUMBERS Number *q = p && !same ? side_weights(context, sides[1], words, false, false) : NULL;
@@ -207,12 +215,13 @@ bool sample_the_rest(Context *context, const Enumeration *enumeration, double wo
         !add_steps(context, &sampler, &enumeration->open.indices))
         return false;
     Estimate certain = enumeration_totals(enumeration);
+    Context quiet = context_silent(context, context->random);
     Random seeds = random_stream(comparison->options.seed, 0);
     while (sampler.work < work && !comparison_has_missed(comparison)) {
         size_t count = next_batch(&sampler, work);
         for (size_t side = 0; side < 2; side++)
-            if (sampler.is_drawn[side] && !draw_batch(context, &sampler, side, count, random_bits(&seeds)))
-                return false;
+            if (sampler.is_drawn[side] && !draw_batch(&quiet, &sampler, side, count, random_bits(&seeds)))
+                return context_adopt_error(context, &quiet);
         sampler.draws += (double)count;
         if (sampler.draws >= FEWEST_DRAWS)
             *estimate = current_estimate(&sampler, certain);

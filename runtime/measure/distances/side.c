@@ -5,9 +5,9 @@
 #include "runtime/algebra/sums.h"
 #include "runtime/algebra/trim.h"
 #include "runtime/infer/weigh.h"
+#include "runtime/model/factored.h"
 #include "runtime/model/full_support.h"
 #include "runtime/model/hmm.h"
-#include "runtime/model/ngram.h"
 #include "runtime/model/rewrite.h"
 
 // Past these sizes, work goes on in floats.
@@ -92,10 +92,10 @@ static bool is_proper(const Automaton *trimmed) {
     return fabs(starts - 1) <= 1e-14;
 }
 
-static Automaton *rounded_if_large(Context *context, const Automaton *model, double copies) {
-    if (model->machine.is_exact && model->state_count * copies > MOST_NORMALIZED_EXACTLY)
-        return automaton_with_weights(context, model, WEIGHTS_FLOAT);
-    return automaton_retain(model);
+static Machine *rounded_if_large(Context *context, const Machine *model, double copies) {
+    bool is_small =
+        as_automaton(model) && as_automaton(model)->state_count * copies <= MOST_NORMALIZED_EXACTLY;
+    return machine_convert(context, model, model->is_exact && is_small);
 }
 
 static bool adopt_trimmed(Context *context, Side *side, const Automaton *trimmed) {
@@ -105,31 +105,11 @@ static bool adopt_trimmed(Context *context, Side *side, const Automaton *trimmed
         side->process = machine_retain(&trimmed->machine);
         return true;
     }
-    SCOPED(Automaton) *model = rounded_if_large(context, trimmed, 1);
-    if (model == NULL || !automaton_mass(context, model, &side->mass))
+    SCOPED(Machine) *model = rounded_if_large(context, &trimmed->machine, 1);
+    if (model == NULL || !automaton_mass(context, as_automaton(model), &side->mass))
         return false;
-    side->process = AS_MACHINE(automaton_normalize(context, model));
+    side->process = AS_MACHINE(automaton_normalize(context, as_automaton(model)));
     return side->process != NULL;
-}
-
-static bool find_explicit_process(Context *context, Side *side, bool unroll) {
-    const Automaton *written = side->written;
-    bool has_length = side->length != ANY_LENGTH && side->given.model;
-    SCOPED(Automaton) *trimmed = NULL;
-    if (has_length && (unroll || !written->machine.is_endless)) {
-        SCOPED(Automaton) *model = rounded_if_large(context, written, (double)side->length + 1);
-        if (model == NULL || !attempt_unrolling(context, model, side->length, &trimmed))
-            return false;
-    }
-    if (trimmed == NULL && written->machine.is_endless && has_length) {
-        side->mass = number_integer(1);
-        side->process = machine_retain(&written->machine);
-        return true;
-    }
-    side->may_leak = has_length && trimmed == NULL;
-    if (trimmed == NULL)
-        trimmed = automaton_trim(context, written);
-    return trimmed && adopt_trimmed(context, side, trimmed);
 }
 
 // An endless product with a dead end expands to a model that is not endless and gives every word 0.
@@ -138,24 +118,46 @@ static bool expansion_serves(const Side *side) {
     return side->written && (model == NULL || !model->is_endless || side->written->machine.is_endless);
 }
 
+static bool may_have_dead_ends(const Machine *model) {
+    return as_factored(model) && !gives_every_word(model);
+}
+
+static bool find_model_process(Context *context, Side *side, bool unroll) {
+    const Machine *model = expansion_serves(side) ? &side->written->machine : side->given.model;
+    bool has_length = side->length != ANY_LENGTH;
+    bool may_leak = (has_length && !model->is_endless) || may_have_dead_ends(model);
+    SCOPED(Automaton) *trimmed = NULL;
+    if (has_length && (unroll || may_leak)) {
+        SCOPED(Machine) *rounded = rounded_if_large(context, model, (double)side->length + 1);
+        if (rounded == NULL || !attempt_unrolling(context, rounded, side->length, &trimmed))
+            return false;
+        if (trimmed)
+            return adopt_trimmed(context, side, trimmed);
+    }
+    side->may_leak = may_leak;
+    if (as_automaton(model) && !model->is_endless) {
+        trimmed = automaton_trim(context, as_automaton(model));
+        return trimmed && adopt_trimmed(context, side, trimmed);
+    }
+    side->mass = number_integer(1);
+    side->process = machine_convert(context, model, model->is_exact && as_automaton(model));
+    return side->process != NULL;
+}
+
+// The mass of a sample is known already, and exactly.
+static bool find_sample_process(Context *context, Side *side) {
+    SCOPED(Automaton) *trimmed =
+        side_write_out(context, side) ? automaton_trim(context, side->written) : NULL;
+    Number known = number_take(&side->mass);
+    bool found = trimmed && adopt_trimmed(context, side, trimmed);
+    number_replace(&side->mass, known);
+    return found;
+}
+
 bool side_find_process(Context *context, Side *side, bool unroll) {
     if (side->process)
         return true;
-    if (!side_write_out(context, side))
-        return false;
-    if (expansion_serves(side)) {
-        SCOPED_NUMBER Number known = number_take(&side->mass);
-        bool found = find_explicit_process(context, side, unroll);
-        if (side->given.sample)
-            number_replace(&side->mass, number_take(&known));
-        return found;
-    }
-    const Machine *model = side->given.model;
-    side->mass = number_integer(1);
-    side->may_leak = (side->length != ANY_LENGTH && !model->is_endless) ||
-                     !(as_hmm(model) || as_ngram(model) || gives_every_word(model));
-    side->process = machine_convert(context, model, false);
-    return side->process != NULL;
+    return side->given.model ? find_model_process(context, side, unroll) : find_sample_process(context, side);
 }
 
 void side_make_whole(Side *side) {
