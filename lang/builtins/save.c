@@ -1,3 +1,4 @@
+#include "lang/builtins/draw.h"
 #include "lang/builtins/file_options.h"
 #include "lang/builtins/json_file.h"
 #include "lang/builtins/literal_file.h"
@@ -177,7 +178,8 @@ static bool write_as(Call *call, OutputFile *output, Format format) {
         text_append_bytes(&output->text, value.string->text, value.string->length);
         return true;
     default:
-        return is_picture_format(format) ? refuse_value(call, format) : write_words(call, output, format);
+        return is_picture_format(format) ? append_saved_picture(call, &output->text, value, format)
+                                         : write_words(call, output, format);
     }
 }
 

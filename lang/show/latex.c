@@ -1,0 +1,207 @@
+#include "lang/show/latex.h"
+
+#include "lang/show/show.h"
+#include "lang/show/working.h"
+#include "lang/value/collections.h"
+#include "runtime/formats/latex_text.h"
+#include "runtime/formats/pictures/tikz.h"
+
+// A longer numeral would run off the page, and TeX allows only 255 groups inside one another.
+enum { LONGEST_NUMERAL = 160, MOST_DEPTH = 30 };
+
+typedef struct {
+    Context *context;
+    Text *out;
+    int depth;
+} Writer;
+
+static bool write_item(Writer *writer, Value value);
+
+static void append_formula(Text *out, Number number) {
+    SCOPED(Text) numeral = {0};
+    number_append(&numeral, number, STYLE_SHOWN);
+    out->failed |= numeral.failed;
+    text_append(out, numeral.length > LONGEST_NUMERAL ? "{\\approx}" : "");
+    if (numeral.length > LONGEST_NUMERAL)
+        latex_append_number(out, number_to_float(number));
+    else
+        latex_append_numeral(out, text_string(&numeral));
+}
+
+// Among other things, empty text is the empty word, and a blank cell would hide it.
+static void append_name(Text *out, const char *text) {
+    latex_append_text(out, *text ? text : "ε");
+}
+
+static bool write_list(Writer *writer, const List *list) {
+    text_append(writer->out, "{[}");
+    for (size_t i = 0; i < list->count; i++) {
+        if (i > 0)
+            text_append(writer->out, i % 8 == 0 ? ",\n" : ", ");
+        if (!write_item(writer, list->items[i]))
+            return false;
+    }
+    text_append(writer->out, "{]}");
+    return true;
+}
+
+static bool write_inline_map(Writer *writer, const Map *map) {
+    text_append(writer->out, "\\{");
+    for (size_t i = 0; i < map->count; i++) {
+        text_append(writer->out, i > 0 ? ",\n" : "");
+        append_name(writer->out, map->items[i].key.string->text);
+        text_append(writer->out, ": ");
+        if (!write_item(writer, map->items[i].value))
+            return false;
+    }
+    text_append(writer->out, "\\}");
+    return true;
+}
+
+// The rows are spread so that fractions do not touch. The caller adds the columns and a closing brace.
+static void begin_tabular(Text *out) {
+    text_append(out, "{\\renewcommand{\\arraystretch}{1.3}%\n\\begin{tabular}{");
+}
+
+static bool end_tabular(Writer *writer) {
+    text_append(writer->out, "\\end{tabular}}");
+    return keep_going(writer->context);
+}
+
+static bool write_map(Writer *writer, const Map *map) {
+    bool has_text = false;
+    for (size_t i = 0; i < map->count; i++)
+        has_text |= !is_number(map->items[i].value);
+    begin_tabular(writer->out);
+    text_append(writer->out, has_text ? "l|l}\n" : "l|r}\n");
+    for (size_t i = 0; i < map->count; i++) {
+        append_name(writer->out, map->items[i].key.string->text);
+        text_append(writer->out, " & ");
+        if (!write_item(writer, map->items[i].value))
+            return false;
+        text_append(writer->out, " \\\\\n");
+    }
+    return end_tabular(writer);
+}
+
+static void append_header(Text *out, const Table *table) {
+    text_append(out, table->rows ? "l|" : "r|");
+    for (size_t column = 0; column < table_column_count(table); column++) {
+        bool has_text = false;
+        for (size_t row = 0; row < table->row_count; row++)
+            has_text |= is_text(table_cell(table, row, column));
+        text_append_char(out, has_text ? 'l' : 'r');
+    }
+    text_append(out, "}\n");
+    for (uint32_t column = 0; column < table_column_count(table); column++) {
+        text_append(out, " & ");
+        append_name(out, names_text(table->columns, column));
+    }
+    text_append(out, " \\\\\n\\hline\n");
+}
+
+static bool write_table(Writer *writer, const Table *table) {
+    begin_tabular(writer->out);
+    append_header(writer->out, table);
+    for (size_t row = 0; row < table->row_count; row++) {
+        if (table->rows)
+            append_name(writer->out, names_text(table->rows, (uint32_t)row));
+        else
+            text_printf(writer->out, "%zu", row);
+        for (size_t column = 0; column < table_column_count(table); column++) {
+            Value cell = table_cell(table, row, column);
+            text_append(writer->out, " & ");
+            if (!is_nil(cell) && !write_item(writer, cell))
+                return false;
+        }
+        text_append(writer->out, " \\\\\n");
+    }
+    return end_tabular(writer);
+}
+
+static bool write_sample(Writer *writer, Value value) {
+    const Sample *sample = value.sample;
+    Text *out = writer->out;
+    begin_tabular(out);
+    text_printf(out, "lrl}\nword & %s & %s \\\\\n\\hline\n", sample->weights ? "weight" : "",
+                sample->labels ? "label" : "");
+    for (size_t row = 0; row < sample->count; row++) {
+        SCOPED(Value) word = sequence_item(writer->context, value, row);
+        if (is_failed(word) || !write_item(writer, word))
+            return false;
+        text_append(out, sample->weights ? " & $" : " &");
+        if (sample->weights)
+            append_formula(out, sample_weight(sample, row));
+        text_append(out, sample->weights ? "$ & " : " & ");
+        latex_append_text(out, sample_label(sample, row) ? sample_label(sample, row) : "");
+        text_append(out, " \\\\\n");
+    }
+    return end_tabular(writer);
+}
+
+static bool write_machine(Writer *writer, const Machine *machine) {
+    SCOPED(Diagram) diagram = {0};
+    if (!make_diagram(writer->context, machine, (DiagramOptions){USUAL_DRAWN_STATES}, &diagram))
+        return false;
+    // A paragraph cannot stand in a cell by itself.
+    bool needs_box = writer->depth > 1 && (diagram.panels.count > 1 || diagram.caption.count > 0);
+    text_append(writer->out, needs_box ? "\\begin{minipage}{\\linewidth}\n" : "");
+    if (!append_tikz(writer->context, writer->out, &diagram))
+        return false;
+    text_truncate(writer->out, writer->out->length - 1);
+    text_append(writer->out, needs_box ? "\n\\end{minipage}" : "");
+    return true;
+}
+
+static bool write_other(Writer *writer, Value value) {
+    const char *working = working_latex(value);
+    if (working == NULL) {
+        fail(writer->context, "%s has no form in LaTeX", type_phrase(value).text);
+        return hint(writer->context, "latex(str(x)) gives the text that it prints as");
+    }
+    text_append(writer->out, writer->depth > 1 ? "\\begin{minipage}{\\linewidth}\n" : "");
+    text_append(writer->out, working);
+    text_append(writer->out, writer->depth > 1 ? "\n\\end{minipage}" : "");
+    return true;
+}
+
+static bool write_by_type(Writer *writer, Value value) {
+    switch (value.type) {
+    case VALUE_NIL:
+    case VALUE_BOOLEAN: return show_value(writer->context, writer->out, value, SHOW_PRINTED);
+    case VALUE_INTEGER:
+    case VALUE_FLOAT:
+    case VALUE_RATIONAL:
+        text_append(writer->out, writer->depth > 1 ? "$" : "\\ensuremath{");
+        append_formula(writer->out, value_number(value));
+        text_append(writer->out, writer->depth > 1 ? "$" : "}");
+        return true;
+    case VALUE_STRING:
+    case VALUE_WORD:
+        (writer->depth > 1 || value.type == VALUE_WORD ? append_name : latex_append_text)(writer->out,
+                                                                                          value.string->text);
+        return true;
+    case VALUE_LIST: return write_list(writer, value.list);
+    case VALUE_MAP:
+        return writer->depth > 1 || value.map->count == 0 ? write_inline_map(writer, value.map)
+                                                          : write_map(writer, value.map);
+    case VALUE_TABLE: return write_table(writer, value.table);
+    case VALUE_SAMPLE: return write_sample(writer, value);
+    case VALUE_MACHINE: return write_machine(writer, value.machine);
+    default: return write_other(writer, value);
+    }
+}
+
+static bool write_item(Writer *writer, Value value) {
+    if (writer->depth == MOST_DEPTH)
+        return fail_limit(writer->context, "the value is nested more than %d deep, which LaTeX cannot set",
+                          MOST_DEPTH);
+    writer->depth++;
+    bool written = write_by_type(writer, value);
+    writer->depth--;
+    return written && keep_going(writer->context) && text_check(writer->context, writer->out);
+}
+
+bool append_latex(Context *context, Text *out, Value value) {
+    return write_item(&(Writer){context, out}, value);
+}

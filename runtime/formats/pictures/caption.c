@@ -1,0 +1,68 @@
+#include "runtime/formats/pictures/caption.h"
+
+#include "runtime/base/unicode.h"
+#include "runtime/model/hmm.h"
+
+enum { LONGEST_NAME = 80, LONGEST_WORD = 50, LONGEST_PATH = 70 };
+
+void append_drawn_state_name(Text *out, const Machine *machine, const State *key) {
+    SCOPED(Text) name = {0};
+    machine->operations->append_state_name(&name, machine, key);
+    out->failed |= name.failed;
+    append_legible_name(out, text_string(&name), LONGEST_NAME);
+}
+
+static void append_word(Text *out, DiagramOptions options) {
+    SCOPED(Text) word = {0};
+    word_append(&word, options.word_alphabet, *options.word);
+    out->failed |= word.failed;
+    if (word.length == 0) {
+        text_append(out, "the empty word");
+        return;
+    }
+    text_append(out, "“");
+    append_legible_name(out, word.bytes, LONGEST_WORD);
+    text_append(out, "”");
+}
+
+static void append_verdict(Text *out, const Machine *machine, const Route *route) {
+    if (route->end != ROUTE_COMPLETE)
+        text_append(out, machine->is_acceptor ? " is rejected" : " has no path");
+    if (route->end == ROUTE_STUCK)
+        text_printf(out, ": no arc reads its symbol number %zu", route->length);
+    else if (route->end == ROUTE_NOT_FINAL)
+        text_append(out, machine->is_acceptor ? ": it ends in a state that is not final"
+                                              : ": it ends in a state that cannot stop");
+    else if (route->end == ROUTE_COMPLETE && machine->is_acceptor)
+        text_append(out, " is accepted");
+    else if (route->end == ROUTE_COMPLETE)
+        text_printf(out, "%s has %s %s", machine->is_endless && !as_hmm(machine) ? ", as a prefix," : "",
+                    machine->is_stochastic ? "probability" : "weight", legible_number(route->weight).text);
+}
+
+static void append_states(Text *out, const Machine *machine, const Route *route) {
+    for (size_t step = 0; step < route->length; step++) {
+        text_append(out, step > 0 ? " → " : "");
+        if (unicode_width(text_string(out), out->length) > LONGEST_PATH) {
+            text_append(out, "…");
+            return;
+        }
+        append_drawn_state_name(out, machine, route->keys.items + step);
+    }
+}
+
+bool add_route_caption(Context *context, Label *caption, const Machine *machine, DiagramOptions options,
+                       const Route *route) {
+    SCOPED(Text) text = {0};
+    if (route->end == ROUTE_COMPLETE && !machine->is_acceptor)
+        text_append(&text, machine->is_deterministic ? "the path of " : "the best path of ");
+    append_word(&text, options);
+    append_verdict(&text, machine, route);
+    if (!label_add(context, caption, &text, NULL, true))
+        return false;
+    if (route->length == 0 || machine_form(machine) == FORM_FACTORED)
+        return true;
+    text_truncate(&text, 0);
+    append_states(&text, machine, route);
+    return label_add(context, caption, &text, NULL, true);
+}

@@ -1,0 +1,10 @@
+// The sentence under a drawing that says what the highlighted path is.
+#pragma once
+
+#include "runtime/formats/pictures/diagram.h"
+#include "runtime/formats/pictures/route.h"
+
+void append_drawn_state_name(Text *out, const Machine *machine, const State *key);
+
+bool add_route_caption(Context *context, Label *caption, const Machine *machine, DiagramOptions options,
+                       const Route *route);

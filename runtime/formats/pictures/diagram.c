@@ -1,0 +1,233 @@
+#include "runtime/formats/pictures/diagram.h"
+
+#include "runtime/formats/pictures/caption.h"
+#include "runtime/formats/pictures/excerpt.h"
+#include "runtime/model/factored.h"
+#include "runtime/model/hmm.h"
+
+typedef struct {
+    Context *context;
+    const Machine *machine; // Whose symbols are shown: the whole, or one factor.
+    const Machine *graph;   // The same, or an HMM's transitions.
+    ExcerptOptions options;
+    size_t most_lines;
+    Excerpt excerpt;
+    KeyTable lit; // The steps of the path, each as a source, a target and a symbol.
+    Entries entries;
+    Panel *panel;
+} Painter;
+
+static void clear_painter(Painter *painter) {
+    excerpt_clear(&painter->excerpt);
+    key_table_clear(&painter->lit);
+    release(painter->entries.items);
+}
+
+DEFINE_SCOPED_VALUE(Painter, clear_painter)
+
+static void clear_panel(Panel *panel) {
+    for (size_t i = 0; i < panel->states.count; i++) {
+        label_clear(&panel->states.items[i].label);
+        label_clear(&panel->states.items[i].start);
+        label_clear(&panel->states.items[i].emissions);
+    }
+    for (size_t i = 0; i < panel->arrows.count; i++)
+        label_clear(&panel->arrows.items[i].label);
+    label_clear(&panel->title);
+    release(panel->states.items);
+    release(panel->arrows.items);
+}
+
+void diagram_clear(Diagram *diagram) {
+    for (size_t i = 0; i < diagram->panels.count; i++)
+        clear_panel(&diagram->panels.items[i]);
+    release(diagram->panels.items);
+    label_clear(&diagram->caption);
+    *diagram = (Diagram){0};
+}
+
+static bool emits_in_states(const Machine *machine) {
+    return as_hmm(machine) && !as_hmm(machine)->joint;
+}
+
+static State path_state(const Painter *painter, size_t step) {
+    return painter->options.path[step * painter->options.stride];
+}
+
+// An emission in a state counts as a loop on it, as it is stored.
+static bool gather_steps(Painter *painter, const Route *route) {
+    size_t ahead = emits_in_states(painter->machine) ? 0 : 1;
+    for (size_t i = 0; i + ahead < route->length; i++) {
+        uint32_t step[] = {path_state(painter, i), path_state(painter, i + ahead), route->symbols.items[i]};
+        if (key_table_add(painter->context, &painter->lit, step, sizeof step) == NO_INDEX)
+            return false;
+    }
+    return true;
+}
+
+static bool add_entry(Painter *painter, State source, Move move) {
+    uint32_t step[] = {source, move.target, move.symbol};
+    bool is_lit = key_table_find(&painter->lit, step, sizeof step) != NO_INDEX;
+    return vector_push(painter->context, &painter->entries, (Entry){move.symbol, move.weight, is_lit});
+}
+
+static bool write_entries(Painter *painter, Label *label, const char *prefix, size_t most_lines) {
+    EntryStyle style = {painter->machine->alphabet, prefix, !painter->machine->is_acceptor, most_lines};
+    bool written = label_add_entries(painter->context, label, &painter->entries, style);
+    painter->entries.count = 0;
+    return written && keep_going(painter->context);
+}
+
+static bool gather_emissions(Painter *painter, State source, State target) {
+    const Automaton *emissions = as_hmm(painter->machine)->emissions;
+    FOR_EACH_ARC(arc, emissions, source)
+        if (emissions->targets[arc] == target &&
+            !add_entry(painter, source, (Move){emissions->symbols[arc], target, arc_weight(emissions, arc)}))
+            return false;
+    return true;
+}
+
+static bool add_weight(Painter *painter, Label *label, Number weight) {
+    return painter->machine->is_acceptor || label_add(painter->context, label, &(Text){0}, &weight, false);
+}
+
+static bool add_state(Painter *painter, const ExcerptState *row) {
+    DiagramState blank = {.is_start = !number_is_zero(row->start), .is_final = !number_is_zero(row->stop)};
+    if (!vector_push(painter->context, &painter->panel->states, blank))
+        return false;
+    DiagramState *state = &painter->panel->states.items[painter->panel->states.count - 1];
+    SCOPED(Text) name = {0};
+    append_drawn_state_name(&name, painter->graph, &row->state);
+    const Automaton *graph = as_automaton(painter->graph);
+    bool shows_start = state->is_start && (!number_is_one(row->start) || (graph && graph->start_count > 1));
+    if (!label_add(painter->context, &state->label, &name, NULL, false) ||
+        (state->is_final && !add_weight(painter, &state->label, row->stop)) ||
+        (shows_start && !add_weight(painter, &state->start, row->start)))
+        return false;
+    size_t most_lines = painter->most_lines < 8 ? 8 : painter->most_lines;
+    return !emits_in_states(painter->machine) || (gather_emissions(painter, row->state, row->state) &&
+                                                  write_entries(painter, &state->emissions, "", most_lines));
+}
+
+static bool add_arrow(Painter *painter, const ExcerptArrow *joined) {
+    if (!vector_push(painter->context, &painter->panel->arrows,
+                     (DiagramArrow){joined->source, joined->target}))
+        return false;
+    Label *label = &painter->panel->arrows.items[painter->panel->arrows.count - 1].label;
+    State source = painter->excerpt.states.items[joined->source].state;
+    if (as_hmm(painter->machine))
+        return add_weight(painter, label, joined->moves[0].weight) &&
+               (emits_in_states(painter->machine) ||
+                (gather_emissions(painter, source, joined->moves[0].target) &&
+                 write_entries(painter, label, "emits ", painter->most_lines)));
+    for (size_t i = 0; i < joined->count; i++)
+        if (!add_entry(painter, source, joined->moves[i]))
+            return false;
+    return write_entries(painter, label, "", painter->most_lines);
+}
+
+static void light_path(Painter *painter) {
+    uint32_t before = NO_INDEX;
+    for (size_t step = 0; step < painter->options.path_length; step++) {
+        uint32_t place = excerpt_find_state(&painter->excerpt, path_state(painter, step));
+        uint32_t index = excerpt_find_arrow(&painter->excerpt, before, place);
+        if (place != NO_INDEX) {
+            painter->panel->states.items[place].is_lit = true;
+            painter->panel->states.items[place].starts_path |= step == 0;
+        }
+        if (index != NO_INDEX) {
+            DiagramArrow *arrow = &painter->panel->arrows.items[index];
+            arrow->is_lit = true;
+            arrow->label.items[0].is_lit |= as_hmm(painter->machine) != NULL;
+        }
+        before = place;
+    }
+}
+
+static void describe_cut(Text *out, const Painter *painter) {
+    const Excerpt *excerpt = &painter->excerpt;
+    const Automaton *graph = as_automaton(painter->graph);
+    const char *best = painter->machine->is_acceptor ? "most visited" : "likeliest";
+    if (excerpt->lacks_states && graph)
+        text_printf(out, "the %zu %s of %u states", excerpt->states.count, best, graph->state_count);
+    else if (excerpt->lacks_states)
+        text_printf(out, "the %zu %s state%s", excerpt->states.count, best, plural(excerpt->states.count));
+    if (excerpt->arrows.count < excerpt->arrows_between && excerpt->lacks_states)
+        text_printf(out, ", and %zu of the %zu arrows between them", excerpt->arrows.count,
+                    excerpt->arrows_between);
+    else if (excerpt->arrows.count < excerpt->arrows_between)
+        text_printf(out, "the %zu %s of %zu arrows", excerpt->arrows.count, best, excerpt->arrows_between);
+}
+
+static size_t scaled_limit(size_t most_states, size_t usual) {
+    if (most_states > UINT32_MAX)
+        return SIZE_MAX;
+    return most_states < USUAL_DRAWN_STATES ? usual : most_states * usual / USUAL_DRAWN_STATES;
+}
+
+// `cut` gets a description of the part that is shown, unless that is all.
+static bool add_panel(Context *context, Diagram *diagram, const Machine *machine, ExcerptOptions options,
+                      const Route *route, Text *cut) {
+    if (!vector_push(context, &diagram->panels, (Panel){0}))
+        return false;
+    const Machine *graph = as_hmm(machine) ? AS_MACHINE(as_hmm(machine)->transitions) : machine;
+    SCOPED(Painter) painter = {context, machine, graph, options, scaled_limit(options.most_states, 4)};
+    painter.panel = &diagram->panels.items[diagram->panels.count - 1];
+    if (!make_excerpt(context, graph, options, &painter.excerpt) || !gather_steps(&painter, route))
+        return false;
+    for (size_t i = 0; i < painter.excerpt.states.count; i++)
+        if (!add_state(&painter, &painter.excerpt.states.items[i]))
+            return false;
+    for (size_t i = 0; i < painter.excerpt.arrows.count; i++)
+        if (!add_arrow(&painter, &painter.excerpt.arrows.items[i]))
+            return false;
+    light_path(&painter);
+    describe_cut(cut, &painter);
+    return text_check(context, cut);
+}
+
+static bool add_factors(Context *context, Diagram *diagram, const Factored *factored, ExcerptOptions options,
+                        const Route *route, Text *cut) {
+    size_t most = scaled_limit(options.most_states, 12);
+    bool is_cut = false;
+    for (uint32_t i = 0; i < factored->factor_count && i < most; i++) {
+        SCOPED(Text) title = {0};
+        SCOPED(Text) part = {0};
+        options.path = route->length > 0 ? route->keys.items + i : NULL;
+        if (!add_panel(context, diagram, AS_MACHINE(factored->factors[i]), options, route, &part))
+            return false;
+        is_cut |= part.length > 0;
+        text_printf(&title, "factor %u%s%s", i + 1, part.length > 0 ? ": " : "", text_string(&part));
+        if (!label_add(context, &diagram->panels.items[i].title, &title, NULL, false))
+            return false;
+    }
+    if (factored->factor_count > most)
+        text_printf(cut, "the first %zu of %u factors", most, factored->factor_count);
+    else if (is_cut)
+        text_append(cut, "a part of each large factor");
+    return text_check(context, cut);
+}
+
+static bool report_cut(Context *context, Diagram *diagram, const Text *cut) {
+    if (cut->length == 0)
+        return true;
+    note(context, "the drawing shows only %s; in draw, states: sets the size and whole: true shows all",
+         cut->bytes);
+    SCOPED(Text) text = {0};
+    text_printf(&text, "showing only %s", cut->bytes);
+    return label_add(context, &diagram->caption, &text, NULL, false);
+}
+
+bool make_diagram(Context *context, const Machine *machine, DiagramOptions options, Diagram *diagram) {
+    SCOPED(Route) route = {0};
+    if (options.word && (!find_route(context, machine, *options.word, &route) ||
+                         !add_route_caption(context, &diagram->caption, machine, options, &route)))
+        return false;
+    ExcerptOptions part = {options.most_states, scaled_limit(options.most_states, 64), route.keys.items,
+                           route.length, machine->key_width};
+    SCOPED(Text) cut = {0};
+    const Factored *factored = as_factored(machine);
+    return (factored ? add_factors(context, diagram, factored, part, &route, &cut)
+                     : add_panel(context, diagram, machine, part, &route, &cut)) &&
+           report_cut(context, diagram, &cut);
+}

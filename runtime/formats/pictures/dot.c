@@ -1,0 +1,197 @@
+#include "runtime/formats/pictures/dot.h"
+
+#include "runtime/formats/pictures/tikz.h"
+#include "runtime/formats/program.h"
+
+#define INK "#263238"
+#define LIT "#c2410c"
+#define FONT "fontname=\"Helvetica\""
+
+enum { WIDEST_IN_CIRCLE = 6 };
+
+typedef struct {
+    Text *out;
+    bool is_outline;
+    size_t first_state; // The number of the panel's state 0 among all the panels.
+} Writer;
+
+Shape state_shape(const DiagramState *state) {
+    if (state->emissions.count > 0)
+        return SHAPE_BOX;
+    return label_width(&state->label) > WIDEST_IN_CIRCLE ? SHAPE_ELLIPSE : SHAPE_CIRCLE;
+}
+
+// Graphviz reads entities and backslashes in both kinds of label.
+static void append_line(const Writer *writer, const Line *line, bool in_markup) {
+    if (writer->is_outline) {
+        text_append_repeated(writer->out, 'x', line_width(line));
+        return;
+    }
+    SCOPED(Text) text = {0};
+    line_append(&text, line);
+    writer->out->failed |= text.failed;
+    for (const char *next = text_string(&text); *next; next++) {
+        if (*next == '&')
+            text_append(writer->out, "&amp;");
+        else if (in_markup && strchr("<>\"]", *next))
+            text_printf(writer->out, "&#%d;", *next);
+        else
+            text_printf(writer->out, "%s%c", *next == '\\' || *next == '"' ? "\\" : "", *next);
+    }
+}
+
+static void append_markup_lines(const Writer *writer, const Label *label) {
+    for (size_t i = 0; i < label->count; i++) {
+        bool is_lit = label->items[i].is_lit;
+        text_printf(writer->out, "%s%s", i > 0 ? "<br/>" : "", is_lit ? "<font color=\"" LIT "\">" : "");
+        append_line(writer, &label->items[i], true);
+        text_append(writer->out, is_lit ? "</font>" : "");
+    }
+}
+
+// Only a label that is lit in part needs markup. Blanks keep a padded label off its arrow.
+static void append_label(const Writer *writer, const Label *label, const char *padding) {
+    size_t lit = 0;
+    for (size_t i = 0; i < label->count; i++)
+        lit += label->items[i].is_lit && !writer->is_outline;
+    if (lit > 0 && lit < label->count) {
+        text_append(writer->out, "label=<");
+        append_markup_lines(writer, label);
+        text_append(writer->out, ">");
+        return;
+    }
+    text_append(writer->out, "label=\"");
+    for (size_t i = 0; i < label->count; i++) {
+        text_printf(writer->out, "%s%s", i > 0 ? "\\n" : "", writer->is_outline ? "" : padding);
+        append_line(writer, &label->items[i], false);
+        text_append(writer->out, writer->is_outline ? "" : padding);
+    }
+    text_append(writer->out, lit > 0 ? "\", fontcolor=\"" LIT "\"" : "\"");
+}
+
+static void append_emitter(const Writer *writer, const DiagramState *state) {
+    if (writer->is_outline) {
+        size_t name = label_width(&state->label);
+        size_t emissions = label_width(&state->emissions);
+        text_printf(writer->out, "label=\"x\", shape=box, width=%.2f, height=%.2f",
+                    0.2 + 0.075 * (double)(name > emissions ? name : emissions),
+                    0.45 + 0.17 * (double)state->emissions.count);
+        return;
+    }
+    text_append(writer->out, "shape=box, style=\"rounded,filled\", margin=0.04, "
+                             "label=<<table border=\"0\" cellpadding=\"4\" cellspacing=\"0\"><tr><td><b>");
+    append_markup_lines(writer, &state->label);
+    text_append(writer->out, "</b></td></tr><hr/><tr><td>");
+    append_markup_lines(writer, &state->emissions);
+    text_append(writer->out, "</td></tr></table>>");
+}
+
+static void append_state(const Writer *writer, const DiagramState *state, size_t number) {
+    Text *out = writer->out;
+    text_printf(out, "  s%zu [", number);
+    if (state_shape(state) == SHAPE_BOX)
+        append_emitter(writer, state);
+    else
+        append_label(writer, &state->label, "");
+    if (state_shape(state) == SHAPE_ELLIPSE)
+        text_append(out, ", shape=ellipse");
+    else if (state->is_final)
+        text_append(out, ", shape=doublecircle");
+    text_append(out, state->is_final && state_shape(state) == SHAPE_ELLIPSE ? ", peripheries=2" : "");
+    text_append(out, state->is_lit ? ", color=\"" LIT "\", fillcolor=\"#ffedd5\", penwidth=2];\n" : "];\n");
+    if (!state->is_start)
+        return;
+    text_printf(out, "  i%zu [label=\"\", shape=none, style=\"\", width=0, height=0];\n", number);
+    text_printf(out, "  i%zu -> s%zu [", number, number);
+    append_label(writer, &state->start, " ");
+    text_append(out, state->starts_path ? ", color=\"" LIT "\", penwidth=2.4];\n" : "];\n");
+}
+
+// States with a stopping weight are larger, and the others should not look lesser.
+static double least_diameter(const Panel *panel) {
+    for (size_t i = 0; i < panel->states.count; i++)
+        if (panel->states.items[i].label.count > 1)
+            return 0.68;
+    return 0.5;
+}
+
+static void append_panel(const Writer *writer, const Panel *panel) {
+    double diameter = least_diameter(panel) * (writer->is_outline ? 0.75 : 1);
+    text_printf(writer->out, "  node [width=%.2f, height=%.2f];\n", diameter, diameter);
+    // Graphviz ranks from the first node that it meets, so the starts come first.
+    for (int starts = 1; starts >= 0; starts--)
+        for (size_t i = 0; i < panel->states.count; i++)
+            if (panel->states.items[i].is_start == starts)
+                append_state(writer, &panel->states.items[i], writer->first_state + i);
+    for (size_t i = 0; i < panel->arrows.count; i++) {
+        const DiagramArrow *arrow = &panel->arrows.items[i];
+        text_printf(writer->out, "  s%zu -> s%zu [", writer->first_state + arrow->source,
+                    writer->first_state + arrow->target);
+        append_label(writer, &arrow->label, " ");
+        text_append(writer->out, arrow->is_lit ? ", color=\"" LIT "\", penwidth=2.4];\n" : "];\n");
+    }
+}
+
+static void append_titled_panel(const Writer *writer, const Panel *panel, size_t index) {
+    text_printf(writer->out, "  subgraph cluster_%zu {\n  graph [", index);
+    append_label(writer, &panel->title, "");
+    text_append(writer->out, ", fontcolor=\"" INK "\", labelloc=t, style=rounded, color=\"#b0bec5\"];\n");
+    append_panel(writer, panel);
+    text_append(writer->out, "  }\n");
+}
+
+void append_dot(Text *out, const Diagram *diagram) {
+    Writer writer = {out};
+    size_t count = diagram->panels.count;
+    text_append(out, "digraph automaton {\n"
+                     "  graph [rankdir=LR, pad=0.15, nodesep=0.3, ranksep=0.35, " FONT ", fontcolor=\"" INK
+                     "\"];\n"
+                     "  node [shape=circle, style=filled, fillcolor=\"#eef4fb\", color=\"" INK
+                     "\", margin=0.02, " FONT "];\n"
+                     "  edge [color=\"" INK "\", arrowsize=0.8, " FONT ", fontsize=13];\n");
+    if (count > 1)
+        text_printf(out, "  graph [pack=12, packmode=\"array_ti%d\"];\n", count == 2 || count == 4 ? 2 : 3);
+    for (size_t i = 0; i < count; i++) {
+        const Panel *panel = &diagram->panels.items[i];
+        if (panel->title.count > 0)
+            append_titled_panel(&writer, panel, i);
+        else
+            append_panel(&writer, panel);
+        writer.first_state += panel->states.count;
+    }
+    if (diagram->caption.count > 0) {
+        text_append(out, "  graph [labelloc=b, ");
+        append_label(&writer, &diagram->caption, "");
+        text_append(out, "];\n");
+    }
+    text_append(out, "}\n");
+}
+
+void append_dot_outline(Text *out, const Panel *panel) {
+    text_append(out, "digraph outline {\n"
+                     "  graph [rankdir=LR, nodesep=0.25, ranksep=0.3];\n"
+                     "  node [shape=circle, margin=0.02, fontname=\"Times\", fontsize=11];\n"
+                     "  edge [dir=none, fontname=\"Times\", fontsize=12];\n");
+    append_panel(&(Writer){out, true}, panel);
+    text_append(out, "}\n");
+}
+
+// A PNG has two pixels a point, for projectors, up to 6,000 a side.
+bool run_dot(Context *context, const char *format_flag, const Text *source, Text *out) {
+    const char *arguments[] = {"dot", format_flag, "-Gdpi=144", "-Gsize=41,41", NULL};
+    if (strcmp(format_flag, "-Tpng") != 0)
+        arguments[2] = NULL;
+    Command command = {arguments, "graphviz", "a .dot or .tex file needs no program"};
+    return text_check(context, source) && run_command(context, command, slice_of_text(source), out);
+}
+
+bool render_diagram(Context *context, const Diagram *diagram, Format format, Text *out) {
+    if (format == FORMAT_TIKZ)
+        return append_tikz(context, out, diagram);
+    SCOPED(Text) source = {0};
+    SCOPED(Text) flag = {0};
+    append_dot(format == FORMAT_DOT ? out : &source, diagram);
+    text_printf(&flag, "-T%s", format_names[format]);
+    return text_check(context, &flag) &&
+           (format == FORMAT_DOT || run_dot(context, flag.bytes, &source, out)) && text_check(context, out);
+}

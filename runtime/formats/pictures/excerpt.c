@@ -1,0 +1,259 @@
+#include "runtime/formats/pictures/excerpt.h"
+
+#include <stdlib.h>
+
+#include "runtime/base/heap.h"
+#include "runtime/model/ngram.h"
+#include "runtime/model/stepper.h"
+
+typedef struct {
+    State state;
+    double flow;
+} Offer;
+
+typedef struct {
+    double flow;
+    Number start;  // Borrowed.
+    State entry;   // The state that brought it most before it was chosen, plus one; 0 if none did.
+    float brought; // How much that was.
+    bool is_chosen;
+} Candidate;
+
+typedef struct {
+    Stepper stepper;
+    Excerpt *excerpt;
+    Candidate *candidates; // One for each state of the machine.
+    VECTOR(Offer) offers;
+    Heap heap;
+} Chooser;
+
+static void clear_chooser(Chooser *chooser) {
+    stepper_clear(&chooser->stepper);
+    release(chooser->candidates);
+    release(chooser->offers.items);
+    release(chooser->heap.indices.items);
+}
+
+DEFINE_SCOPED_VALUE(Chooser, clear_chooser)
+
+void excerpt_clear(Excerpt *excerpt) {
+    for (size_t i = 0; i < excerpt->states.count; i++) {
+        ExcerptState *state = &excerpt->states.items[i];
+        for (size_t move = 0; move < state->moves.count; move++)
+            number_release(&state->moves.items[move].weight);
+        number_release(&state->start);
+        number_release(&state->stop);
+        release(state->moves.items);
+    }
+    release(excerpt->states.items);
+    release(excerpt->arrows.items);
+    *excerpt = (Excerpt){0};
+}
+
+static int order(uint32_t a, uint32_t b) {
+    return (a > b) - (a < b);
+}
+
+static int compare_moves(const void *a, const void *b) {
+    return order(((const Move *)a)->target, ((const Move *)b)->target);
+}
+
+static int compare_states(const void *a, const void *b) {
+    return order(((const ExcerptState *)a)->state, ((const ExcerptState *)b)->state);
+}
+
+static int compare_ends(const void *first, const void *second) {
+    const ExcerptArrow *a = first;
+    const ExcerptArrow *b = second;
+    return a->source != b->source ? order(a->source, b->source) : order(a->target, b->target);
+}
+
+static int compare_flows(const void *first, const void *second) {
+    const ExcerptArrow *a = first;
+    const ExcerptArrow *b = second;
+    return a->flow != b->flow ? (a->flow < b->flow) - (a->flow > b->flow) : compare_ends(a, b);
+}
+
+uint32_t excerpt_find_state(const Excerpt *excerpt, State state) {
+    const ExcerptState *states = excerpt->states.items;
+    const ExcerptState *found = states ? bsearch(&(ExcerptState){state}, states, excerpt->states.count,
+                                                 sizeof *states, compare_states)
+                                       : NULL;
+    return found ? (uint32_t)(found - states) : NO_INDEX;
+}
+
+uint32_t excerpt_find_arrow(const Excerpt *excerpt, uint32_t source, uint32_t target) {
+    const ExcerptArrow *arrows = excerpt->arrows.items;
+    ExcerptArrow wanted = {source, target};
+    const ExcerptArrow *found =
+        arrows ? bsearch(&wanted, arrows, excerpt->arrows.count, sizeof wanted, compare_ends) : NULL;
+    return found ? (uint32_t)(found - arrows) : NO_INDEX;
+}
+
+static bool read_explicit_row(Context *context, const Automaton *automaton, ExcerptState *row) {
+    row->stop = number_copy(final_weight(automaton, row->state));
+    FOR_EACH_ARC(arc, automaton, row->state) {
+        Move move = {automaton->symbols[arc], automaton->targets[arc], arc_weight(automaton, arc)};
+        if (!vector_push(context, &row->moves, move))
+            return false;
+        number_copy(move.weight);
+    }
+    return true;
+}
+
+static bool read_stepped_row(Stepper *stepper, ExcerptState *row) {
+    if (!stepper_chances(stepper, &row->state))
+        return false;
+    for (size_t i = 0; i < stepper->chances.count; i++) {
+        Chance chance = stepper->chances.items[i];
+        if (chance.symbol == END_OF_WORD)
+            row->stop = number_copy(chance.weight);
+        else if (!stepper_moves(stepper, &row->state, chance.symbol) ||
+                 (stepper_move_count(stepper) > 0 &&
+                  !vector_push(stepper->context, &row->moves,
+                               (Move){chance.symbol, stepper->keys.items[0], number_copy(chance.weight)})))
+            return false;
+    }
+    return true;
+}
+
+// Kept within bounds, so that sums and ratios of sizes stay finite.
+static double size_of(Number weight) {
+    return number_is_zero(weight) ? 0 : fmin(fmax(fabs(number_to_double(weight)), 1e-100), 1e100);
+}
+
+// A loop only delays the walk, so it takes no share from the ways out.
+static double outflow(const ExcerptState *row) {
+    double total = size_of(row->stop);
+    for (size_t i = 0; i < row->moves.count; i++)
+        total += row->moves.items[i].target == row->state ? 0 : size_of(row->moves.items[i].weight);
+    return total > 0 ? total : 1;
+}
+
+static bool offer_precedes(void *data, uint32_t a, uint32_t b) {
+    const Offer *offers = ((const Chooser *)data)->offers.items;
+    return offers[a].flow != offers[b].flow ? offers[a].flow > offers[b].flow : a < b;
+}
+
+static bool offer(Chooser *chooser, State state, double flow, State entry) {
+    Context *context = chooser->stepper.context;
+    Candidate *candidate = &chooser->candidates[state];
+    candidate->flow += flow;
+    if (candidate->is_chosen)
+        return true;
+    if (flow >= candidate->brought) {
+        candidate->entry = entry;
+        candidate->brought = (float)flow;
+    }
+    return vector_push(context, &chooser->offers, (Offer){state, candidate->flow}) &&
+           heap_push(context, &chooser->heap, (uint32_t)chooser->offers.count - 1);
+}
+
+static bool choose(Chooser *chooser, State state) {
+    Context *context = chooser->stepper.context;
+    Candidate *candidate = &chooser->candidates[state];
+    if (candidate->is_chosen)
+        return true;
+    candidate->is_chosen = true;
+    if (!vector_push(context, &chooser->excerpt->states,
+                     (ExcerptState){state, number_copy(candidate->start)}))
+        return false;
+    ExcerptState *row = &chooser->excerpt->states.items[chooser->excerpt->states.count - 1];
+    const Automaton *automaton = as_automaton(chooser->stepper.machine);
+    if (!(automaton ? read_explicit_row(context, automaton, row) : read_stepped_row(&chooser->stepper, row)))
+        return false;
+    if (row->moves.count > 1)
+        qsort(row->moves.items, row->moves.count, sizeof(Move), compare_moves);
+    double scale = candidate->flow / outflow(row);
+    for (size_t i = 0; i < row->moves.count; i++) {
+        Move move = row->moves.items[i];
+        if (move.target != state && !offer(chooser, move.target, scale * size_of(move.weight), state + 1))
+            return false;
+    }
+    return keep_going(context);
+}
+
+static bool offer_starts(Chooser *chooser) {
+    const Automaton *automaton = as_automaton(chooser->stepper.machine);
+    for (uint32_t i = 0; i < (automaton ? automaton->start_count : 1); i++) {
+        State state = automaton ? automaton->starts[i] : ngram_start(as_ngram(chooser->stepper.machine));
+        chooser->candidates[state].start = automaton ? start_weight(automaton, i) : number_integer(1);
+        if (!offer(chooser, state, size_of(chooser->candidates[state].start), 0))
+            return false;
+    }
+    return true;
+}
+
+// States that cannot be reached come last, and only in an explicit automaton.
+static bool choose_states(Chooser *chooser, ExcerptOptions options) {
+    const Automaton *automaton = as_automaton(chooser->stepper.machine);
+    Excerpt *excerpt = chooser->excerpt;
+    size_t step = 0;
+    State spare = 0;
+    for (;;) {
+        State state = 0;
+        if (step < options.path_length)
+            state = options.path[options.stride * step++];
+        else if (chooser->heap.indices.count > 0)
+            state = chooser->offers.items[heap_pop(&chooser->heap)].state;
+        else if (automaton && spare < automaton->state_count)
+            state = spare++;
+        else
+            return true;
+        excerpt->lacks_states =
+            excerpt->states.count == options.most_states && !chooser->candidates[state].is_chosen;
+        if (excerpt->lacks_states || !choose(chooser, state))
+            return excerpt->lacks_states;
+    }
+}
+
+// The arrow by which a state was found is always kept.
+static bool add_arrows(Chooser *chooser, uint32_t source) {
+    Excerpt *excerpt = chooser->excerpt;
+    const ExcerptState *row = &excerpt->states.items[source];
+    double scale = chooser->candidates[row->state].flow / outflow(row);
+    for (size_t i = 0; i < row->moves.count;) {
+        State target = row->moves.items[i].target;
+        ExcerptArrow arrow = {source, excerpt_find_state(excerpt, target), &row->moves.items[i]};
+        for (; i < row->moves.count && row->moves.items[i].target == target; i++, arrow.count++)
+            arrow.flow += scale * size_of(row->moves.items[i].weight);
+        if (chooser->candidates[target].entry == row->state + 1)
+            arrow.flow = DBL_MAX;
+        if (arrow.target != NO_INDEX && !vector_push(chooser->stepper.context, &excerpt->arrows, arrow))
+            return false;
+    }
+    return keep_going(chooser->stepper.context);
+}
+
+static void cut_arrows(Excerpt *excerpt, ExcerptOptions options) {
+    ExcerptArrow *arrows = excerpt->arrows.items;
+    excerpt->arrows_between = excerpt->arrows.count;
+    if (excerpt->arrows.count <= options.most_arrows)
+        return;
+    for (size_t step = 1; step < options.path_length; step++) {
+        const State *from = options.path + options.stride * (step - 1);
+        uint32_t arrow = excerpt_find_arrow(excerpt, excerpt_find_state(excerpt, *from),
+                                            excerpt_find_state(excerpt, from[options.stride]));
+        if (arrow != NO_INDEX)
+            arrows[arrow].flow = INFINITY;
+    }
+    qsort(arrows, excerpt->arrows.count, sizeof *arrows, compare_flows);
+    excerpt->arrows.count = options.most_arrows;
+    qsort(arrows, excerpt->arrows.count, sizeof *arrows, compare_ends);
+}
+
+bool make_excerpt(Context *context, const Machine *machine, ExcerptOptions options, Excerpt *excerpt) {
+    size_t count = as_ngram(machine) ? as_ngram(machine)->node_count : as_automaton(machine)->state_count;
+    SCOPED(Chooser)
+    chooser = {{context, machine, machine->is_exact}, excerpt, ALLOCATE(context, count, Candidate)};
+    chooser.heap = (Heap){.precedes = offer_precedes, .data = &chooser};
+    if (!chooser.candidates || !offer_starts(&chooser) || !choose_states(&chooser, options))
+        return false;
+    if (excerpt->states.count > 1)
+        qsort(excerpt->states.items, excerpt->states.count, sizeof(ExcerptState), compare_states);
+    for (uint32_t source = 0; source < excerpt->states.count; source++)
+        if (!add_arrows(&chooser, source))
+            return false;
+    cut_arrows(excerpt, options);
+    return true;
+}

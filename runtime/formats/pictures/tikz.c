@@ -1,0 +1,148 @@
+#include "runtime/formats/pictures/tikz.h"
+
+#include "runtime/formats/latex_text.h"
+#include "runtime/formats/pictures/dot.h"
+#include "runtime/formats/pictures/layout.h"
+#include "runtime/formats/program.h"
+
+#define LIT "orange!70!red!85!black"
+
+// In points: the text of a page with margins of an inch, and a frame's distance from its panel.
+static const double PAGE_WIDTH = 440;
+static const double PAGE_HEIGHT = 600;
+static const double FRAME_GAP = 6;
+
+// Coordinates are in centimetres, whose numbers stay within TeX's range for a large layout.
+static void append_point(Text *out, Point point, double scale) {
+    double unit = 2.54 / 72 * scale;
+    text_printf(out, "(%.2f,%.2f)", point.x * unit, point.y * unit);
+}
+
+static void append_line(Text *out, const Line *line) {
+    const char *weight = line->weight.text;
+    text_append(out, line->is_lit ? "\\textcolor{" LIT "}{" : "");
+    latex_append_text(out, line->text);
+    if (*weight) {
+        bool is_rounded = slice_starts_with(slice_of(weight), ROUNDED_MARK);
+        text_printf(out, "%s$%s", *line->text ? " : " : "", is_rounded ? "{\\approx}" : "");
+        latex_append_numeral(out, weight + (is_rounded ? strlen(ROUNDED_MARK) : 0));
+        text_append(out, "$");
+    }
+    text_append(out, line->is_lit ? "}" : "");
+}
+
+// The gap keeps fractions on neighbouring lines apart.
+static void append_lines(Text *out, const Label *label) {
+    for (size_t i = 0; i < label->count; i++) {
+        if (i > 0)
+            text_append(out, strchr(label->items[i - 1].weight.text, '/') ? "\\\\[1.5pt]" : "\\\\");
+        append_line(out, &label->items[i]);
+    }
+}
+
+// The outline is a path and not the node's shape, so that it meets the arrows whatever the document's font.
+static void append_outline(Text *out, const DiagramState *state, Box box, double scale) {
+    double inset = state->is_final ? 1.2 : 0;
+    Point half = {box.size.x / 2 - inset, box.size.y / 2 - inset};
+    text_printf(out, "  \\draw[state%s%s", state->is_final ? ", double" : "",
+                state->is_lit ? ", lit, fill=orange!15" : "");
+    if (state_shape(state) == SHAPE_BOX) {
+        text_printf(out, ", rounded corners=%.1fpt] ", 5 * scale);
+        append_point(out, (Point){box.centre.x - half.x, box.centre.y - half.y}, scale);
+        text_append(out, " rectangle ");
+        append_point(out, (Point){box.centre.x + half.x, box.centre.y + half.y}, scale);
+    } else {
+        text_append(out, "] ");
+        append_point(out, box.centre, scale);
+        text_printf(out, " ellipse (%.1fbp and %.1fbp)", half.x * scale, half.y * scale);
+    }
+    text_append(out, ";\n");
+}
+
+static void append_state(Text *out, const DiagramState *state, Box box, double scale) {
+    append_outline(out, state, box, scale);
+    text_append(out, "  \\node at ");
+    append_point(out, box.centre, scale);
+    text_append(out, state->emissions.count > 0 ? " {\\textbf{" : " {");
+    append_lines(out, &state->label);
+    text_append(out, state->emissions.count > 0 ? "}\\\\[3pt]" : "");
+    append_lines(out, &state->emissions);
+    text_append(out, "};\n");
+}
+
+static void append_arrow(Text *out, const Layout *layout, Curve curve, const Label *label, bool is_lit,
+                         double scale) {
+    static const char *const joints[] = {" .. ", " .. controls ", " and "};
+    if (curve.count % 3 != 1)
+        return;
+    text_printf(out, "  \\draw[->%s] ", is_lit ? ", lit" : "");
+    for (size_t i = 0; i < curve.count; i++) {
+        text_append(out, i > 0 ? joints[i % 3] : "");
+        append_point(out, layout->points.items[curve.first + i], scale);
+    }
+    text_append(out, ";\n");
+    if (label->count == 0)
+        return;
+    text_append(out, "  \\node at ");
+    append_point(out, curve.label, scale);
+    text_append(out, " {");
+    append_lines(out, label);
+    text_append(out, "};\n");
+}
+
+static void append_frame(Text *out, const Panel *panel, Point size, double scale) {
+    text_append(out, "  \\draw[black!30, rounded corners] ");
+    append_point(out, (Point){-FRAME_GAP, -FRAME_GAP}, scale);
+    text_append(out, " rectangle ");
+    append_point(out, (Point){size.x + FRAME_GAP, size.y + FRAME_GAP}, scale);
+    text_append(out, ";\n  \\node[above] at ");
+    append_point(out, (Point){size.x / 2, size.y + FRAME_GAP}, scale);
+    text_append(out, " {");
+    append_lines(out, &panel->title);
+    text_append(out, "};\n");
+}
+
+static void append_panel(Text *out, const Panel *panel, const Layout *layout) {
+    double scale =
+        fmin(1, fmin(PAGE_WIDTH / (layout->size.x + 2 * FRAME_GAP), PAGE_HEIGHT / (layout->size.y + 1)));
+    text_printf(out,
+                "\\begin{tikzpicture}[>=stealth, semithick, baseline=(current bounding box.north),\n"
+                "    every node/.style={align=center, font=\\fontsize{10}{12}\\selectfont, scale=%.3f},\n"
+                "    state/.style={fill=blue!5, double distance=%.1fpt}, lit/.style={draw=" LIT
+                ", very thick}]\n",
+                fmax(scale, 0.01), 1.5 * scale);
+    for (size_t i = 0; i < panel->states.count; i++) {
+        const DiagramState *state = &panel->states.items[i];
+        append_state(out, state, layout->states[i], scale);
+        append_arrow(out, layout, layout->starts[i], &state->start, state->starts_path, scale);
+    }
+    for (size_t i = 0; i < panel->arrows.count; i++) {
+        const DiagramArrow *arrow = &panel->arrows.items[i];
+        append_arrow(out, layout, layout->arrows[i], &arrow->label, arrow->is_lit, scale);
+    }
+    if (panel->title.count > 0)
+        append_frame(out, panel, layout->size, scale);
+    text_append(out, "\\end{tikzpicture}\n");
+}
+
+// Several panels, or one with a caption, go in a centred paragraph, where they wrap like words.
+bool append_tikz(Context *context, Text *out, const Diagram *diagram) {
+    bool has_graphviz = can_run(context, "dot");
+    bool is_paragraph = diagram->panels.count > 1 || diagram->caption.count > 0;
+    if (!has_graphviz)
+        note(context, "the states stand in a ring, since a better layout needs the program dot, %s",
+             context->limits.safe ? "which safe mode does not start" : "from the package graphviz");
+    text_append(out, is_paragraph ? "\\begin{center}\n" : "");
+    for (size_t i = 0; i < diagram->panels.count; i++) {
+        SCOPED(Layout) layout = {0};
+        if (!(has_graphviz ? lay_out_by_graphviz : lay_out_in_ring)(context, &diagram->panels.items[i],
+                                                                    &layout))
+            return false;
+        append_panel(out, &diagram->panels.items[i], &layout);
+    }
+    text_append(out, diagram->caption.count > 0 ? "\\par\\smallskip\n" : "");
+    append_lines(out, &diagram->caption);
+    text_append(out, diagram->caption.count > 0 ? "\n" : "");
+    text_append(out, is_paragraph ? "\\end{center}\n" : "");
+    return text_check(context, out);
+}
