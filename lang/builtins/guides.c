@@ -25,6 +25,7 @@ const Guide guides[] = {
      "  for k, v in items(m) { print(k) }    # also while, break, continue\n"
      "  fn power(x, n: 2) { x^n }            # power(3), power(3, n: 4)\n"
      "  sort(xs, by: fn(x) { -x })           # a function without a name\n"
+     "  # explain prob(A, \"ab\") shows the working\n"
      "  # import \"tools.pfa\" runs another file\n\n"
      "Values never change: after ys = xs, setting ys[0] leaves xs as it was. Assignment in a\n"
      "function is local.\n"},

@@ -36,22 +36,29 @@ static void page_clear(Page *page) {
 
 DEFINE_SCOPED_VALUE(Page, page_clear)
 
-static Page read_page(const Function *function) {
-    Page page = {0};
+static void fill_page(Page *page, const Function *function) {
     if (function->builtin) {
-        text_append(&page.summary, function->builtin->summary);
-        text_append(&page.example, function->builtin->example ? function->builtin->example : "");
-        return page;
+        text_append(&page->summary, function->builtin->summary);
+        text_append(&page->example, function->builtin->example ? function->builtin->example : "");
+        return;
     }
     SCOPED(Text) help = {0};
     source_append_help(&help, &function->routine->program->tree.source,
                        function->routine->definition->span.start);
     for (const char *line = text_string(&help); *line && !help.failed; line += strcspn(line, "\n") + 1) {
         bool is_example = strncmp(line, "    ", 4) == 0;
-        Text *part = is_example ? &page.example : &page.summary;
+        Text *part = is_example ? &page->example : &page->summary;
         text_append(part, part->length == 0 ? "" : (is_example ? "\n" : " "));
         text_append_bytes(part, line + (is_example ? 4 : 0), strcspn(line, "\n") - (is_example ? 4 : 0));
     }
+    page->summary.failed |= help.failed;
+}
+
+// If memory runs out, `out` remembers it.
+static Page read_page(Text *out, const Function *function) {
+    Page page = {0};
+    fill_page(&page, function);
+    out->failed |= page.summary.failed || page.example.failed;
     return page;
 }
 
@@ -92,7 +99,7 @@ static void append_parameters(Text *out, const Builtin *builtin, const char *bef
 }
 
 void append_function_help(Text *out, const Function *function) {
-    SCOPED(Page) page = read_page(function);
+    SCOPED(Page) page = read_page(out, function);
     append_function_signature(out, function);
     text_append(out, "\n  ");
     append_wrapped(out,
@@ -150,11 +157,12 @@ static void list_section(const Interpreter *interpreter, Section section, Listin
             library_section(global->value.function->routine->program->tree.source.text, &title) == section)
             list_function(&listing, title, strcspn(title, "\r\n"), global->value.function);
     }
+    listing.out->failed |= listing.title.failed;
     text_clear(&listing.title);
 }
 
 static void append_first_sentence(Text *out, const Function *function) {
-    SCOPED(Page) page = read_page(function);
+    SCOPED(Page) page = read_page(out, function);
     const char *end = strstr(text_string(&page.summary), ". ");
     if (end)
         text_truncate(&page.summary, (size_t)(end + 1 - page.summary.bytes));
@@ -235,7 +243,7 @@ bool append_help(Interpreter *interpreter, Text *out, const char *name) {
 }
 
 static void append_reference_entry(Text *out, const Function *function) {
-    SCOPED(Page) page = read_page(function);
+    SCOPED(Page) page = read_page(out, function);
     text_printf(out, "\n#### %s\n\n`", function->name);
     append_function_signature(out, function);
     text_append(out, "`\n\n");

@@ -1,4 +1,5 @@
 // Making functions and calling them.
+#include "lang/eval/explain.h"
 #include "lang/eval/frame.h"
 #include "lang/show/show.h"
 #include "lang/syntax/spelling.h"
@@ -149,7 +150,9 @@ static __attribute__((noinline)) Value call_builtin(Interpreter *interpreter, co
         many = call.builtin->parameters[count].takes & TAKES_MANY ? count : many;
     }
     bool ready = bind(context, function, arguments, call.arguments, count, many) && check_arguments(&call);
-    Value result = ready ? call.builtin->run(&call) : FAILED;
+    Value result = FAILED;
+    if (ready)
+        result = context->observer ? run_explained(&call) : call.builtin->run(&call);
     if (context_failed(context) || !keep_going(context))
         value_replace(&result, FAILED);
     if (is_failed(result) && call.blamed >= 0)

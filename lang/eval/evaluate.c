@@ -1,4 +1,5 @@
 // Expressions, and the table that sends each kind of node to its function.
+#include "lang/eval/explain.h"
 #include "lang/eval/frame.h"
 #include "lang/eval/index.h"
 #include "lang/eval/operators.h"
@@ -145,14 +146,6 @@ static Value evaluate_slice(Frame *frame, const Node *node) {
     return is_failed(to) ? FAILED : get_slice(frame->context, subject, from, to);
 }
 
-static Value evaluate_explain(Frame *frame, const Node *node) {
-    SCOPED(Value) value = evaluate(frame, node->left);
-    if (is_failed(value))
-        return FAILED;
-    fail(frame->context, "no working is available for this expression");
-    return HINT(frame->context, "its value is %s", value_brief(value).text);
-}
-
 static Value evaluate_import(Frame *frame, const Node *node) {
     SCOPED(Value) path = evaluate(frame, node->left);
     if (is_failed(path))
@@ -184,7 +177,7 @@ Evaluator *const evaluators[] = {
     [NODE_FIELD] = evaluate_index,
     [NODE_SLICE] = evaluate_slice,
     [NODE_FUNCTION] = evaluate_function,
-    [NODE_EXPLAIN] = evaluate_explain,
+    [NODE_EXPLAIN] = evaluate_explained,
     [NODE_IF] = evaluate_if,
     [NODE_BLOCK] = evaluate_block,
     [NODE_ASSIGN] = evaluate_assignment,

@@ -69,7 +69,7 @@ void interpreter_append_error(const Interpreter *interpreter, Text *out, bool co
 void interpreter_clear_error(Interpreter *interpreter);
 
 // Calls a function value with borrowed, unnamed arguments.
-Value call_function(Interpreter *interpreter, Value function, const Value *arguments, size_t count);
+Value call_function(Interpreter *interpreter, Value function, const Value *values, size_t count);
 
 // The name of a function's parameter; NULL past the last.
 const char *function_parameter(const Function *function, int index);

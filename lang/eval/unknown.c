@@ -69,8 +69,9 @@ static const char *guess(const Frame *frame, const Node *name, bool is_called) {
     offer_locals(frame, &search, function ? function->parameters : NULL);
     offer_locals(frame, &search, function ? function->body : frame->program->tree.root);
     scope_visit(frame->program->scope, offer_global, &search);
-    for (size_t i = 0; !is_called && reserved_word(i); i++)
-        suggestion_offer(&search.suggestion, reserved_word(i));
+    static const char *const constants[] = {"true", "false", "nil", "inf"};
+    for (size_t i = 0; !is_called && i < COUNT_OF(constants); i++)
+        suggestion_offer(&search.suggestion, constants[i]);
     return search.suggestion.best;
 }
 

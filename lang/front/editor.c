@@ -15,12 +15,16 @@
 #include "lang/front/completion.h"
 #include "lang/front/session.h"
 
+// A signal ends the wait for a key at once, unless it comes just before the wait begins.
+enum { SIGNAL_CHECK_MILLISECONDS = 500 };
+
 // Readline's hooks take no data of their own.
 static struct {
     const Interpreter *interpreter;
     Text *statement;
     Completion completion;
     size_t known_bytes; // Of each word, what stands before the part that Readline replaces.
+    bool is_aborting;
 } editor;
 
 static const char *prompt(void) {
@@ -34,9 +38,7 @@ bool editor_has_input(void) {
     return poll(&(struct pollfd){STDIN_FILENO, POLLIN}, 1, 0) > 0;
 }
 
-static int drop_line_if_interrupted(void) {
-    if (alarm_current() != ALARM_INTERRUPT)
-        return 0;
+static void drop_line(void) {
     alarm_clear();
     text_truncate(editor.statement, 0);
     rl_crlf();
@@ -45,13 +47,21 @@ static int drop_line_if_interrupted(void) {
     rl_set_prompt(prompt());
     rl_on_new_line();
     rl_redisplay();
-    return 0;
 }
 
-// Readline calls its hook only for a signal that interrupts its read, and Ctrl-C may come between two reads.
+// Waits for a key, and answers Ctrl-C meanwhile. A search of the history, or a question about a long list of
+// completions, has a loop of its own, which is first sent the key that aborts it.
 static int read_key(FILE *stream) {
-    rl_check_signals();
-    drop_line_if_interrupted();
+    do {
+        rl_check_signals();
+        bool is_interrupted = alarm_current() == ALARM_INTERRUPT;
+        editor.is_aborting = is_interrupted && !editor.is_aborting &&
+                             RL_ISSTATE(RL_STATE_ISEARCH | RL_STATE_NSEARCH | RL_STATE_COMPLETING);
+        if (editor.is_aborting)
+            return ABORT_CHAR;
+        if (is_interrupted)
+            drop_line();
+    } while (poll(&(struct pollfd){fileno(stream), POLLIN}, 1, SIGNAL_CHECK_MILLISECONDS) <= 0);
     return rl_getc(stream);
 }
 
@@ -121,7 +131,6 @@ void editor_start(const Interpreter *interpreter, Text *statement) {
     rl_readline_name = "pfa";
     rl_outstream = isatty(STDOUT_FILENO) ? stdout : stderr;
     rl_getc_function = read_key;
-    rl_signal_event_hook = drop_line_if_interrupted;
     rl_completion_word_break_hook = find_completions;
     rl_attempted_completion_function = list_completions;
     rl_basic_quote_characters = "";

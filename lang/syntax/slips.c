@@ -174,12 +174,18 @@ static const char *advise_on_token(const Reader *reader, const char *const *expe
         return "a comprehension stands in square brackets, as in sum([f(x) for x in xs])";
     if (kind == TOKEN_ELSE && reader->previous_kind == TOKEN_NEWLINE)
         return "else follows the } of an if; at the prompt, put it on the same line";
+    return NULL;
+}
+
+static const char *advise_on_operand(const Reader *reader, const char *const *expected) {
+    const Bracket *bracket = enclosing(reader);
+    int kind = reader->kind;
     if (kind == TOKEN_NAME && reader->previous_kind == TOKEN_NUMBER &&
         reader->previous.end == reader->token.start)
         return "a name cannot start with a digit; to multiply, write *";
     if (kind == '{' && reader->previous_kind == TOKEN_NAME)
         return "an automaton starts with dfa, nfa, pfa, wfa, hmm or hmmt";
-    if (kind == ',' && bracket->token == '(' && after_operand)
+    if (kind == ',' && bracket->token == '(' && ends_operand(reader->previous_kind))
         return "a list is written in square brackets, as in [1, 2]";
     if (bracket->token == TOKEN_MAP && has(expected, "':'") && reader->previous.start >= bracket->span.end)
         return "a map is written {key: value}; an automaton's brace stays on the line of its keyword";
@@ -224,6 +230,8 @@ static void advise(const Reader *reader, const char *const *expected) {
         advice = advise_on_word(reader);
     if (!advice)
         advice = advise_on_token(reader, expected);
+    if (!advice)
+        advice = advise_on_operand(reader, expected);
     if (!advice && span_is(reader->text, reader->token, "->"))
         advice = "arcs stand inside a literal, as in dfa { start p;  p -a-> q;  final q }";
     if (advice)

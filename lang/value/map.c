@@ -41,7 +41,7 @@ static bool build_index(Context *context, Map *map) {
 }
 
 static Value *add_entry(Context *context, Map *map, Value key) {
-    if (!vector_reserve(context, map, 1) ||
+    if (!vector_reserve(context, map, 1) || !map->items ||
         (!map->index && map->count >= LARGEST_UNINDEXED && !build_index(context, map)) ||
         (map->index && !index_key(context, map->index, key)))
         return NULL;

@@ -105,6 +105,19 @@ def test_ctrl_c_drops_the_statement_being_typed(folder):
         assert terminal.enter("x") == "1"
 
 
+def test_ctrl_c_ends_a_search_of_the_history_and_a_question_about_completions(folder):
+    with Terminal(folder) as terminal:
+        terminal.enter("count = 0")
+        terminal.enter("count += 1")
+        for keys, shown in (("\x12+=", "+= 1"), ("1 + \t", "(y or n)")):
+            terminal.send(keys)
+            terminal.expect(shown)
+            terminal.send(CTRL_C)
+            terminal.expect("\npfa> ")
+            terminal.send("count * 42\r")
+            terminal.expect("count * 42\n42\npfa> ")
+
+
 def test_ctrl_d_in_an_unfinished_statement_says_what_is_open(folder):
     with Terminal(folder) as terminal:
         terminal.enter("f(1,", prompt="...> ")
