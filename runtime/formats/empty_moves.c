@@ -172,14 +172,17 @@ static bool fail_to_converge(const System *system, State state, Number loop) {
 // roundings short of 1, and the quotient would then be noise.
 static bool remove_loop(System *system, State state) {
     Row *row = &system->rows[state];
-    size_t place = 0;
-    while (place < row->count &&
-           (row->items[place].symbol != EMPTY_MOVE || row->items[place].target != state))
-        place++;
-    if (place >= row->count)
+    Number loop = number_float(0);
+    size_t kept = 0;
+    for (size_t i = 0; i < row->count; i++) {
+        if (row->items[i].symbol == EMPTY_MOVE && row->items[i].target == state)
+            loop = row->items[i].weight;
+        else
+            row->items[kept++] = row->items[i];
+    }
+    row->count = kept;
+    if (number_is_zero(loop))
         return true;
-    Number loop = row->items[place].weight;
-    row->items[place] = row->items[--row->count];
     Number rest = number_subtract(number_float(1), loop);
     if (row->count > 0 && (system->has_negative_move || number_to_double(rest) < 1e-13))
         return fail_to_converge(system, state, loop);
