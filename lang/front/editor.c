@@ -50,7 +50,7 @@ static void drop_line(void) {
 }
 
 // Waits for a key, and answers Ctrl-C meanwhile. A search of the history, or a question about a long list of
-// completions, has a loop of its own, which is first sent the key that aborts it.
+// completions, has a loop of its own, which is first sent the key that ends it.
 static int read_key(FILE *stream) {
     do {
         rl_check_signals();
@@ -58,7 +58,7 @@ static int read_key(FILE *stream) {
         editor.is_aborting = is_interrupted && !editor.is_aborting &&
                              RL_ISSTATE(RL_STATE_ISEARCH | RL_STATE_NSEARCH | RL_STATE_COMPLETING);
         if (editor.is_aborting)
-            return ABORT_CHAR;
+            return RL_ISSTATE(RL_STATE_COMPLETING) ? 'n' : ABORT_CHAR;
         if (is_interrupted)
             drop_line();
     } while (poll(&(struct pollfd){fileno(stream), POLLIN}, 1, SIGNAL_CHECK_MILLISECONDS) <= 0);
