@@ -192,7 +192,7 @@ static bool remove_loop(System *system, State state) {
 }
 
 static bool solve(System *system) {
-    uint32_t count = system->builder->state_count;
+    uint32_t count = (uint32_t)system->order.count;
     for (uint32_t rank = 0; rank < count; rank++)
         if (!substitute(system, system->order.items[rank], rank) ||
             !remove_loop(system, system->order.items[rank]))
