@@ -45,13 +45,14 @@ static void append_latex_number(Text *latex, const char *plain) {
         text_append(latex, strstr(plain, "inf") ? (negative ? "-\\infty " : "\\infty ") : plain);
 }
 
-static void append_number(Working *working, Number number, bool in_math) {
+static void append_number(Working *working, Number number, bool in_math, bool in_quotient) {
     SCOPED(Text) text = {0};
     append_plain_number(&text, working, number);
     // After an operator, a sign of its own needs brackets.
     const Text *plain = &working->plain;
     bool bracketed = in_math && number_sign(number) < 0 && plain->length >= 2 &&
                      strcmp(plain->bytes + plain->length - 2, "= ") != 0;
+    bracketed |= in_quotient && strchr(text_string(&text), '/') != NULL;
     append_both(working, bracketed ? "(" : "", bracketed ? "(" : in_math ? "" : "$");
     text_append(&working->plain, text_string(&text));
     append_latex_number(&working->latex, text_string(&text));
@@ -121,11 +122,10 @@ static void append_format(Working *working, bool in_math, const char *format, va
             append_name(working, va_arg(arguments, const char *), in_math);
         else if (format[1] == 'i')
             append_subscript(working, va_arg(arguments, size_t), in_math);
+        else if (format[1] == 'z')
+            append_number(working, number_integer((int64_t)va_arg(arguments, size_t)), in_math, false);
         else
-            append_number(working,
-                          format[1] == 'n' ? va_arg(arguments, Number)
-                                           : number_integer((int64_t)va_arg(arguments, size_t)),
-                          in_math);
+            append_number(working, va_arg(arguments, Number), in_math, format[1] == 'q');
         format += 2;
     }
 }
@@ -230,7 +230,7 @@ static void append_cell(Working *working, const char *name, const Number *number
     append_both(working, "  ", first ? "" : " & ");
     text_append(&working->latex, "{");
     if (number)
-        append_number(working, *number, false);
+        append_number(working, *number, false, false);
     else
         append_name(working, name, false);
     text_append(&working->latex, "}");
@@ -283,8 +283,7 @@ void say_table(Working *working, const Names *rows, const Names *columns, const 
 }
 
 static void show_working(Text *out, const void *data) {
-    const Text *plain = &((const Working *)data)->plain;
-    text_append_bytes(out, plain->bytes, plain->length - 1);
+    text_append(out, ((const Working *)data)->plain.bytes);
 }
 
 static void free_working(void *data) {
@@ -293,17 +292,25 @@ static void free_working(void *data) {
 
 static const ObjectType working_type = {"working", show_working, .free = free_working};
 
-Value working_value(Context *context, Working *working, Value result) {
-    working_resume(working);
-    if (working->section_count > MOST_SECTIONS)
-        say(working, "… %z more parts are left out.", working->section_count - MOST_SECTIONS);
+// A page has other ways to show a table or an automaton, so LaTeX gets only a summary of them.
+static bool say_result(Context *context, Working *working, Value result) {
+    size_t start = working->plain.length;
     working->uses_fractions = false;
-    text_append_char(&working->plain, '\n');
     if (is_number(result) && result.type != VALUE_FLOAT)
         say(working, "Result: %n", value_number(result));
     else
         say(working, "Result: %s", value_brief(result).text);
-    if (!text_check(context, &working->plain) || !text_check(context, &working->latex))
+    text_truncate(&working->plain, start);
+    text_append(&working->plain, result.type == VALUE_TABLE ? "Result:\n" : "Result: ");
+    return show_value(context, &working->plain, result, SHOW_TERMINAL);
+}
+
+Value working_value(Context *context, Working *working, Value result) {
+    working_resume(working);
+    if (working->section_count > MOST_SECTIONS)
+        say(working, "… %z more parts are left out.", working->section_count - MOST_SECTIONS);
+    if (!say_result(context, working, result) || !text_check(context, &working->plain) ||
+        !text_check(context, &working->latex))
         return FAILED;
     Working finished = *working;
     *working = (Working){0};

@@ -1,7 +1,8 @@
 // A worked solution, written line by line as plain text and as LaTeX at once.
 //
 // A format is our own text, with these for what comes from outside:
-//   %s  a name, which stays text     %n  a Number      %z  a size_t      %i  a size_t as a subscript
+//   %s  a name, which stays text     %n  a Number     %q  a Number, in brackets if it is a fraction
+//   %z  a size_t                     %i  a size_t as a subscript
 // In an equation, `backquotes` set a word upright. Appending never fails; working_value() reports it.
 #pragma once
 

@@ -4,6 +4,7 @@
 #include "runtime/algebra/determinize_bits.h"
 #include "runtime/algebra/subsets.h"
 #include "runtime/model/builder.h"
+#include "runtime/model/observer.h"
 
 // Past these, names would cost more than the automaton, and nobody would read them.
 enum { MOST_NAMED_SETS = 1024, MOST_NAMED_MEMBERS = 16384 };
@@ -65,7 +66,7 @@ static Automaton *construct_subsets(Context *context, const Automaton *acceptor)
         state_set_number(context, &sets, subsets_start(&subsets)) == NO_INDEX)
         return NULL;
     for (uint32_t number = 0; number < sets.count; number++) {
-        if (is_better_in_bits(acceptor, &rows))
+        if (is_better_in_bits(acceptor, &rows) && !OBSERVED(context, determinized))
             return determinize_in_bits(context, acceptor);
         if (!add_row(context, &subsets, &sets, number, &rows))
             return NULL;
@@ -74,7 +75,8 @@ static Automaton *construct_subsets(Context *context, const Automaton *acceptor)
     SCOPED(Names) *names = is_small ? set_names(context, acceptor, &sets) : NULL;
     if (is_small && names == NULL)
         return NULL;
-    return acceptor_rows_finish(context, &rows, acceptor->machine.alphabet, names);
+    SCOPED(Automaton) *dfa = acceptor_rows_finish(context, &rows, acceptor->machine.alphabet, names);
+    return dfa && OBSERVE(context, determinized, acceptor, &sets, dfa) ? TAKE(dfa) : NULL;
 }
 
 Automaton *automaton_determinize(Context *context, const Automaton *acceptor) {

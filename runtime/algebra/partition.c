@@ -1,4 +1,5 @@
 #include "runtime/algebra/partition.h"
+#include "runtime/model/observer.h"
 
 // The members of a block lie together, with the marked ones first.
 typedef struct {
@@ -140,31 +141,47 @@ static bool chain_sources(Context *context, Refinement *refinement, Block splitt
     return keep_going(context);
 }
 
-static void split_by_chains(Refinement *refinement) {
+static bool announce_split(Context *context, const Automaton *automaton, const Refinement *refinement,
+                           Block splitter, uint32_t colour, const Block *block) {
+    return block->marked_end == block->end ||
+           OBSERVE(context, split, automaton,
+                   (SplitEvent){colour, refinement->members + splitter.begin,
+                                refinement->members + block->begin, splitter.end - splitter.begin,
+                                block->marked_end - block->begin, block->end - block->begin});
+}
+
+static bool split_by_chains(Context *context, const Automaton *automaton, Refinement *refinement,
+                            Block splitter) {
     while (refinement->chained_colours.count > 0) {
         uint32_t colour = refinement->chained_colours.items[--refinement->chained_colours.count];
         for (uint32_t link = refinement->chains[colour]; link != NO_INDEX;
              link = refinement->links.items[link].next)
             mark(refinement, refinement->links.items[link].source);
         refinement->chains[colour] = NO_INDEX;
-        while (refinement->touched.count > 0)
-            split(refinement, &refinement->blocks[refinement->touched.items[--refinement->touched.count]]);
+        while (refinement->touched.count > 0) {
+            Block *block = &refinement->blocks[refinement->touched.items[--refinement->touched.count]];
+            if (!announce_split(context, automaton, refinement, splitter, colour, block))
+                return false;
+            split(refinement, block);
+        }
     }
+    return true;
 }
 
 uint32_t *coarsest_partition(Context *context, const Automaton *automaton, Colours states, Colours arcs) {
     SCOPED(Refinement) refinement = {0};
     if (!find_entries(context, &refinement, automaton, arcs) ||
-        !seat_by_colour(context, &refinement, automaton->state_count, states))
+        !seat_by_colour(context, &refinement, automaton->state_count, states) ||
+        !OBSERVE(context, refining, automaton))
         return NULL;
     while (refinement.waiting.count > 0) {
-        uint32_t splitter = refinement.waiting.items[--refinement.waiting.count];
-        if (!chain_sources(context, &refinement, refinement.blocks[splitter]))
+        Block splitter = refinement.blocks[refinement.waiting.items[--refinement.waiting.count]];
+        if (!chain_sources(context, &refinement, splitter) ||
+            !split_by_chains(context, automaton, &refinement, splitter))
             return NULL;
-        split_by_chains(&refinement);
     }
     // A class goes by the position at which its block begins, which is below the number of states.
     for (State state = 0; state < automaton->state_count; state++)
         refinement.members[state] = refinement.blocks[refinement.seats[state].block].begin;
-    return TAKE(refinement.members);
+    return OBSERVE(context, refined, automaton, refinement.members) ? TAKE(refinement.members) : NULL;
 }

@@ -3,7 +3,7 @@
 #include "runtime/algebra/recurrence.h"
 #include "runtime/algebra/trim.h"
 #include "runtime/base/number_text.h"
-#include "runtime/model/factored.h"
+#include "runtime/model/full_support.h"
 #include "runtime/model/observer.h"
 
 enum { MOST_STATES_SOLVED_FOR_SHOW = 200 };
@@ -110,22 +110,8 @@ bool automaton_mass(Context *context, const Automaton *model, Number *mass) {
     return keep_going(context);
 }
 
-// If every factor allows every event everywhere, the product has no dead end and can always stop.
-static bool allows_everything(const Factored *product) {
-    for (uint32_t i = 0; i < product->factor_count; i++) {
-        const Automaton *factor = product->factors[i];
-        size_t full = (size_t)factor->state_count * machine_symbol_count(&factor->machine);
-        if (!factor->machine.is_deterministic || factor->start_count == 0 || factor->arc_count != full)
-            return false;
-        for (State state = 0; state < factor->state_count; state++)
-            if (!factor->is_final[state])
-                return false;
-    }
-    return true;
-}
-
 bool machine_mass(Context *context, const Machine *model, Number *mass) {
-    if (model->is_endless || (as_factored(model) && allows_everything(as_factored(model)))) {
+    if (model->is_endless || (as_factored(model) && model->is_deterministic && gives_every_word(model))) {
         number_replace(mass, number_whole(!model->is_endless, model->is_exact));
         return true;
     }

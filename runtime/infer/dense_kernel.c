@@ -20,7 +20,7 @@ bool dense_kernel_pays(const Lattice *lattice, size_t symbols_to_score) {
     double table = entries + (lattice->emissions ? stride * (double)symbol_count_of(lattice) : 0);
     double arcs_to_follow =
         (double)symbols_to_score * graph->arc_count / machine_symbol_count(&graph->machine);
-    return graph->machine.is_stochastic && table <= MOST_ENTRIES && table < arcs_to_follow &&
+    return table <= MOST_ENTRIES && table < arcs_to_follow &&
            entries <= ENTRIES_PER_ARC * (graph->arc_count + 2.0 * graph->state_count);
 }
 
@@ -46,6 +46,7 @@ bool dense_kernel_build(Context *context, const Lattice *lattice, DenseKernel *k
     size_t states = kernel->states = graph->state_count;
     size_t stride = kernel->stride = padded_to(states, BLOCK);
     kernel->symbol_count = symbol_count_of(lattice);
+    kernel->is_stochastic = graph->machine.is_stochastic;
     kernel->starts = ALLOCATE(context, stride, double);
     kernel->finals = ALLOCATE(context, stride, double);
     kernel->matrices = ALLOCATE(context, machine_symbol_count(&graph->machine) * states * stride, double);
@@ -62,7 +63,7 @@ bool dense_kernel_build(Context *context, const Lattice *lattice, DenseKernel *k
     return lattice->emissions == NULL || build_emissions(context, lattice->emissions, kernel);
 }
 
-// Sets product = row·matrix, and gives its sum.
+// Sets product = row·matrix, and gives the sum of its squares.
 VECTORISED static double multiply_row(const double *row, const double *matrix, size_t states, size_t stride,
                                       double *product) {
     Lanes total = {0};
@@ -82,7 +83,7 @@ VECTORISED static double multiply_row(const double *row, const double *matrix, s
         LANES_AT(product + column + LANES) = second;
         LANES_AT(product + column + 2 * LANES) = third;
         LANES_AT(product + column + 3 * LANES) = fourth;
-        total += (first + second) + (third + fourth);
+        total += (first * first + second * second) + (third * third + fourth * fourth);
     }
     return (total[0] + total[1]) + (total[2] + total[3]);
 }
@@ -95,12 +96,12 @@ VECTORISED static void multiply_entries(double *row, const double *factors, size
 static bool has_small_entry(const double *row, size_t states) {
     bool found = false;
     for (size_t state = 0; state < states; state++)
-        found |= row[state] < SAFE_ENTRY;
+        found |= fabs(row[state]) < SAFE_ENTRY;
     return found;
 }
 
-static int rescale(double *row, size_t states, double total) {
-    int shift = ilogb(total);
+static int rescale(double *row, size_t states, double squares) {
+    int shift = ilogb(squares) / 2;
     for (size_t state = 0; state < states; state++)
         row[state] = ldexp(row[state], -shift);
     return shift;
@@ -121,13 +122,16 @@ bool dense_weight(const DenseKernel *kernel, double *rows, Word word, Number *we
             multiply_entries(row, kernel->emissions + symbol * stride, stride);
         double *next = rows + (i + 1) % 2 * stride;
         const double *matrix = kernel->matrices + (kernel->emissions ? 0 : symbol * kernel->states * stride);
-        double total = multiply_row(row, matrix, kernel->states, stride, next);
+        double squares = multiply_row(row, matrix, kernel->states, stride, next);
+        if (!isfinite(squares))
+            return false;
         row = next;
         at_risk = at_risk || has_small_entry(row, kernel->states);
-        if (needs_rescaling(total))
-            exponent += rescale(row, kernel->states, total);
+        if (needs_rescaling(squares))
+            exponent += rescale(row, kernel->states, squares);
     }
     double total = dot_product(row, kernel->finals, stride);
     *weight = number_wide(total, exponent);
-    return (!at_risk && total >= SAFE_ENTRY) || number_to_double(*weight) >= SAFE_RESULT;
+    return (!at_risk && fabs(total) >= SAFE_ENTRY && isfinite(total)) ||
+           (kernel->is_stochastic && number_to_double(*weight) >= SAFE_RESULT);
 }

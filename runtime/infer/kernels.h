@@ -30,10 +30,11 @@ typedef struct {
 
 bool sparse_weight(const SparseKernel *kernel, Word word, Number *weight);
 
-// Multiplies a row by a full matrix, for a stochastic model with arcs between many of its states.
+// Multiplies a row by a full matrix, for a model with arcs between many of its states.
 typedef struct {
     size_t states, stride; // Rows are padded with zeros to the stride.
     size_t symbol_count;
+    bool is_stochastic;
     double *starts, *finals;
     double *matrices;  // One for each symbol, or the transitions of an HMM.
     double *emissions; // Only for an HMM: a row for each symbol.

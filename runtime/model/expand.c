@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "runtime/model/factored.h"
+#include "runtime/model/ngram.h"
 #include "runtime/model/rewrite.h"
 #include "runtime/model/stepper.h"
 
@@ -168,6 +169,8 @@ static bool name_states(Context *context, Expansion *expansion) {
 Automaton *machine_expand(Context *context, const Machine *machine) {
     if (machine->operations->expand)
         return machine->operations->expand(context, machine);
+    if (as_ngram(machine) && !ngram_check_expansion(context, as_ngram(machine)))
+        return NULL;
     SCOPED(Expansion)
     expansion = {
         .stepper = {context, machine, machine->is_exact},

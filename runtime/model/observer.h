@@ -14,6 +14,14 @@ typedef struct {
     const Number *cells;
 } TrellisEvent;
 
+// A block of states is cut in two: on the symbol, its first members lead into the splitter, and the rest do
+// not. In a model the symbol is only a number for an arc's symbol and weight together.
+typedef struct {
+    Symbol symbol;
+    const State *splitter, *members;
+    uint32_t splitter_count, first_count, count;
+} SplitEvent;
+
 struct Observer {
     bool (*forward)(Context *context, TrellisEvent trellis);
     bool (*backward)(Context *context, TrellisEvent trellis);
@@ -27,6 +35,13 @@ struct Observer {
                     Number weight);
     // The flags of forward_reach().
     bool (*reached)(Context *context, const Automaton *automaton, Word word, const bool *flags);
+
+    // `sets` has the states of the NFA that each of the DFA's stands for.
+    bool (*determinized)(Context *context, const Automaton *nfa, const KeyTable *sets, const Automaton *dfa);
+    // Minimising starts from a trimmed deterministic automaton, and ends with a class for each state.
+    bool (*refining)(Context *context, const Automaton *automaton);
+    bool (*split)(Context *context, const Automaton *automaton, SplitEvent split);
+    bool (*refined)(Context *context, const Automaton *automaton, const uint32_t *classes);
 
     // `pairs` has two states for each of the product's.
     bool (*intersected)(Context *context, const Automaton *left, const Automaton *right,

@@ -68,6 +68,27 @@ TEST(floats_agree_with_exact_arithmetic_on_words_that_underflow) {
     }
 }
 
+TEST(floats_agree_with_exact_arithmetic_on_weights_of_any_sign_and_size) {
+    SCOPED(Sample) *words = all_words(context, 2, 6);
+    FOR_EACH_SEED(seed, 12) {
+        SCOPED(Names) *alphabet = letters(context, 2);
+        SCOPED(Builder) builder = {.weights = WEIGHTS_EXACT};
+        SCOPED_NUMBER Number size = number_power(number_integer(10), 50 * (int64_t)seed - 325);
+        builder_add_start(context, &builder, 0, number_integer(1));
+        builder_add_final(context, &builder, 1, number_integer(-3));
+        for (State arc = 0; arc < 32; arc++) {
+            SCOPED_NUMBER Number weight =
+                number_ratio((int64_t)random_below(&context->random, 2001) - 1000, 997);
+            number_scale(&weight, size);
+            builder_add_arc(context, &builder, arc / 8, arc % 2, arc / 2 % 4, weight);
+        }
+        SCOPED(Automaton) *model = builder_finish(context, &builder, alphabet);
+        SCOPED_NUMBERS Number *exact = weigh_rows(context, &model->machine, words, false, true);
+        SCOPED_NUMBERS Number *floats = weigh_rows(context, &model->machine, words, false, false);
+        check_all_close(floats, exact, words->count);
+    }
+}
+
 static Sample *run_of_a_then_b(Context *context, size_t count) {
     SCOPED(Names) *alphabet = letters(context, 2);
     SCOPED(SampleBuilder) builder = {.declared = alphabet};

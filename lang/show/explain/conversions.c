@@ -38,7 +38,7 @@ static void write_transition(Working *working, const Automaton *pfa, const Hmm *
     equation_end(working);
     FOR_EACH_ARC(arc, pfa, state)
         if (pfa->targets[arc] == target && working_has_room(working))
-            equation(working, "B(%s, %s, %s) = (%n) / (%n) = %n", STATE_NAME(pfa, state),
+            equation(working, "B(%s, %s, %s) = %q / %q = %n", STATE_NAME(pfa, state),
                      shown_symbol(&pfa->machine, pfa->symbols[arc]), STATE_NAME(pfa, target),
                      arc_weight(pfa, arc), total,
                      weight_of(hmmt->emissions, state, pfa->symbols[arc], target));

@@ -15,6 +15,10 @@ static const Observer trellises = {.forward = narrate_forward,
 static const Observer sums = {.intersected = narrate_intersection, .solved = narrate_system};
 static const Observer distances = {
     .solved = narrate_system, .term_started = narrate_term, .squared = narrate_square};
+static const Observer acceptors = {.determinized = narrate_subsets,
+                                   .refining = narrate_refining,
+                                   .split = narrate_split,
+                                   .refined = narrate_classes};
 static const Observer conversions = {.converted = narrate_conversion};
 
 const Observer *narrator_for(const char *builtin) {
@@ -22,10 +26,14 @@ const Observer *narrator_for(const char *builtin) {
         const char *builtin;
         const Observer *narrator;
     } narrators[] = {
-        {"prob", &weights},       {"logprob", &weights},   {"prefix_prob", &weights}, {"forward", &trellises},
-        {"backward", &trellises}, {"viterbi", &trellises}, {"mass", &sums},           {"inner", &sums},
-        {"l2", &distances},       {"l2sq", &distances},    {"pfa", &conversions},     {"hmm", &conversions},
-        {"hmmt", &conversions},
+        {"prob", &weights},        {"logprob", &weights},
+        {"prefix_prob", &weights}, {"forward", &trellises},
+        {"backward", &trellises},  {"viterbi", &trellises},
+        {"mass", &sums},           {"inner", &sums},
+        {"l2", &distances},        {"l2sq", &distances},
+        {"pfa", &conversions},     {"hmm", &conversions},
+        {"hmmt", &conversions},    {"determinize", &acceptors},
+        {"minimize", &acceptors},
     };
     for (size_t i = 0; builtin && i < COUNT_OF(narrators); i++)
         if (strcmp(builtin, narrators[i].builtin) == 0)

@@ -31,6 +31,10 @@ bool narrate_sum(Context *context, TrellisEvent trellis, const Number *worths, N
 
 // acceptors.c
 bool narrate_reach(Context *context, const Automaton *automaton, Word word, const bool *flags);
+bool narrate_subsets(Context *context, const Automaton *nfa, const KeyTable *sets, const Automaton *dfa);
+bool narrate_refining(Context *context, const Automaton *automaton);
+bool narrate_split(Context *context, const Automaton *automaton, SplitEvent split);
+bool narrate_classes(Context *context, const Automaton *automaton, const uint32_t *classes);
 
 // products.c
 bool narrate_intersection(Context *context, const Automaton *left, const Automaton *right,

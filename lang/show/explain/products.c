@@ -102,7 +102,7 @@ static void write_event(Working *working, const Factored *product, const State *
     }
     SCOPED_NUMBER Number together = number_multiply(chance, total);
     equation_part(working,
-                  product->factor_count > MOST_TERMS ? "·…) / Z = (%n) / Z = %n" : ") / Z = (%n) / Z = %n",
+                  product->factor_count > MOST_TERMS ? "·…) / Z = %q / Z = %n" : ") / Z = %q / Z = %n",
                   together, chance);
     equation_end(working);
 }

@@ -49,7 +49,7 @@ static void write_total(Working *working, const Automaton *model, const Number *
 bool narrate_system(Context *context, const Automaton *model, const SparseMatrix *matrix,
                     const Number *completions) {
     Working *working = context->observer_data;
-    if (!working_section(working, &model->machine))
+    if (!working_section(working, NULL))
         return true;
     say(working,
         "Let h be the weight of all ways to finish from a state: stopping, or an arc and then finishing.");
