@@ -149,6 +149,16 @@ static Sample *search_words(Context *context, const Machine *model, const Ceilin
     return sample_builder_finish(context, &search.found);
 }
 
+static Sample *search_compact(Context *context, const Machine *model, size_t count, size_t length) {
+    bool is_sound = false;
+    if (!has_sound_rows(context, model, &is_sound))
+        return NULL;
+    if (!is_sound)
+        warn(context,
+             "this n-gram model is not normalised, so top may miss a word that weighs more than its prefix");
+    return search_words(context, model, NULL, count, length);
+}
+
 Sample *top_words(Context *context, const Machine *model, size_t count, size_t length) {
     if (model->is_endless && length == ANY_LENGTH) {
         fail(context, "this %s never stops, so it has likeliest words only at each length",
@@ -162,7 +172,7 @@ Sample *top_words(Context *context, const Machine *model, size_t count, size_t l
         (trimmed == NULL && !model->is_endless && !attempt_expansion(context, model, &expanded)))
         return NULL;
     if (expanded == NULL && trimmed == NULL)
-        return search_words(context, model, NULL, count, length);
+        return search_compact(context, model, count, length);
     if (trimmed == NULL)
         trimmed = automaton_trim(context, expanded);
     SCOPED(Ceilings) ceilings = {0};

@@ -94,7 +94,10 @@ static bool make_distribution(Context *context, const Comparison *comparison, si
 static bool prepare_side(Context *context, const Comparison *comparison, size_t index) {
     Side *side = comparison->sides[index];
     Measure measure = comparison->options.measure;
-    if (index == 1 && side == comparison->sides[0])
+    // The cross-entropy of a sample asks the model only for the weights of its words.
+    bool is_only_scored = measure.kind == MEASURE_CROSS_ENTROPY && comparison->sides[0]->given.sample &&
+                          side->length == ANY_LENGTH;
+    if (index == 1 && (side == comparison->sides[0] || is_only_scored))
         return true;
     return (side->given.sample || side_find_process(context, side, !is_proportional(measure))) &&
            (!is_logarithmic(measure) || make_distribution(context, comparison, index));

@@ -43,7 +43,7 @@ bool side_open(Context *context, Side *side, Distribution given, size_t length, 
     if (side->shared == NULL || side->own == NULL)
         return false;
     if (given.model)
-        return expand_model(context, given.model, &side->written);
+        return true;
     side->words = relative_frequencies(context, given.sample, length);
     if (side->words)
         side->mass = sample_total_weight(side->words);
@@ -65,8 +65,11 @@ static bool add_branch(Context *context, Builder *builder, KeyTable *arcs, Word 
 }
 
 bool side_write_out(Context *context, Side *side) {
-    if (side->given.model || side->written)
+    if (side->is_written_out)
         return true;
+    side->is_written_out = true;
+    if (side->given.model)
+        return expand_model(context, side->given.model, &side->written);
     SCOPED(Builder) builder = {.weights = WEIGHTS_EXACT};
     SCOPED(KeyTable) arcs = {0};
     if (!builder_add_start(context, &builder, 0, number_integer(1)))
@@ -122,6 +125,19 @@ static bool may_have_dead_ends(const Machine *model) {
     return as_factored(model) && !gives_every_word(model);
 }
 
+static bool adopt_stochastic(Context *context, Side *side, const Machine *model) {
+    bool is_sound = false;
+    if (!has_sound_rows(context, model, &is_sound))
+        return false;
+    if (!is_sound) {
+        fail(context, "this n-gram model is not normalised, and is too large to work out its mass");
+        return hint(context, "cross_entropy of a sample, loglik and perplexity take it as it stands");
+    }
+    side->mass = number_integer(1);
+    side->process = machine_convert(context, model, model->is_exact && as_automaton(model));
+    return side->process != NULL;
+}
+
 static bool find_model_process(Context *context, Side *side, bool unroll) {
     const Machine *model = expansion_serves(side) ? &side->written->machine : side->given.model;
     bool has_length = side->length != ANY_LENGTH;
@@ -139,15 +155,12 @@ static bool find_model_process(Context *context, Side *side, bool unroll) {
         trimmed = automaton_trim(context, as_automaton(model));
         return trimmed && adopt_trimmed(context, side, trimmed);
     }
-    side->mass = number_integer(1);
-    side->process = machine_convert(context, model, model->is_exact && as_automaton(model));
-    return side->process != NULL;
+    return adopt_stochastic(context, side, model);
 }
 
 // The mass of a sample is known already, and exactly.
 static bool find_sample_process(Context *context, Side *side) {
-    SCOPED(Automaton) *trimmed =
-        side_write_out(context, side) ? automaton_trim(context, side->written) : NULL;
+    SCOPED(Automaton) *trimmed = automaton_trim(context, side->written);
     Number known = number_take(&side->mass);
     bool found = trimmed && adopt_trimmed(context, side, trimmed);
     number_replace(&side->mass, known);
@@ -157,6 +170,8 @@ static bool find_sample_process(Context *context, Side *side) {
 bool side_find_process(Context *context, Side *side, bool unroll) {
     if (side->process)
         return true;
+    if (!side_write_out(context, side))
+        return false;
     return side->given.model ? find_model_process(context, side, unroll) : find_sample_process(context, side);
 }
 

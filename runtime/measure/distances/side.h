@@ -10,8 +10,9 @@ typedef struct {
     Symbol *own;    // And back, or NO_INDEX.
     Number scale;   // Multiplies the given weights.
 
-    Sample *words;      // All of its words, if they have been listed.
-    Automaton *written; // An explicit automaton with the given weights, unless that would be too large.
+    Sample *words;       // All of its words, if they have been listed.
+    Automaton *written;  // An explicit automaton with the given weights, unless that would be too large.
+    bool is_written_out; // That has been tried.
 
     // Each word weighs `mass` times its probability in `process`. That is a stochastic model, or has no
     // states if the mass is 0, or is only trimmed if the side `is_signed`.
@@ -29,10 +30,10 @@ typedef struct {
     bool misses_nothing; // It is certain that there is none.
 } Comparison;
 
-// A sample gets its words and its mass, and a model is written out.
+// A sample gets its words and its mass. The rest is made only when it is needed.
 bool side_open(Context *context, Side *side, Distribution given, size_t length, const Names *alphabet);
 
-// Writes a sample out as a prefix tree.
+// Expands a model, or makes a sample a prefix tree.
 bool side_write_out(Context *context, Side *side);
 
 // Sets the process and the mass. With `unroll`, even an endless model is laid out position by position.
