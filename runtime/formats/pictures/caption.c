@@ -29,7 +29,7 @@ static void append_verdict(Text *out, const Machine *machine, const Route *route
     if (route->end != ROUTE_COMPLETE)
         text_append(out, machine->is_acceptor ? " is rejected" : " has no path");
     if (route->end == ROUTE_STUCK)
-        text_printf(out, ": no arc reads its symbol number %zu", route->length);
+        text_printf(out, ": it is stuck after %zu symbol%s", route->length - 1, plural(route->length - 1));
     else if (route->end == ROUTE_NOT_FINAL)
         text_append(out, machine->is_acceptor ? ": it ends in a state that is not final"
                                               : ": it ends in a state that cannot stop");

@@ -184,7 +184,7 @@ static bool write_curves(Context *context, const Chart *chart, size_t width, Tex
     append_title(out, chart->y_label, 0);
     for (const char *line = text_string(&drawn); *line; line += *line == '\n') {
         size_t length = strcspn(line, "\n");
-        if (strspn(line, " ") < length) {
+        if (strspn(line, " \f") < length) {
             text_append_bytes(out, line, unicode_valid_length(line, length));
             end_line(out);
         }

@@ -223,8 +223,12 @@ bool make_diagram(Context *context, const Machine *machine, DiagramOptions optio
     if (options.word && (!find_route(context, machine, *options.word, &route) ||
                          !add_route_caption(context, &diagram->caption, machine, options, &route)))
         return false;
-    ExcerptOptions part = {options.most_states, scaled_limit(options.most_states, 64), route.keys.items,
-                           route.length, machine->key_width};
+    ExcerptOptions part = {options.most_states,
+                           scaled_limit(options.most_states, 64),
+                           scaled_limit(options.most_states, 40),
+                           route.keys.items,
+                           route.length,
+                           machine->key_width};
     SCOPED(Text) cut = {0};
     const Factored *factored = as_factored(machine);
     return (factored ? add_factors(context, diagram, factored, part, &route, &cut)

@@ -3,9 +3,9 @@
 #include "runtime/formats/pictures/tikz.h"
 #include "runtime/formats/program.h"
 
-#define INK "#263238"
 #define LIT "#c2410c"
 #define FONT "fontname=\"Helvetica\""
+#define PEN "color=\"#263238\", " FONT
 
 enum { WIDEST_IN_CIRCLE = 6 };
 
@@ -135,34 +135,59 @@ static void append_panel(const Writer *writer, const Panel *panel) {
 static void append_titled_panel(const Writer *writer, const Panel *panel, size_t index) {
     text_printf(writer->out, "  subgraph cluster_%zu {\n  graph [", index);
     append_label(writer, &panel->title, "");
-    text_append(writer->out, ", fontcolor=\"" INK "\", labelloc=t, style=rounded, color=\"#b0bec5\"];\n");
+    text_append(writer->out, ", labelloc=t, style=rounded, color=\"#b0bec5\"];\n");
     append_panel(writer, panel);
     text_append(writer->out, "  }\n");
 }
 
-void append_dot(Text *out, const Diagram *diagram) {
-    Writer writer = {out};
+// Unseen arrows from every state of a panel to the starts of the next put that one to the right. Graphviz's
+// own packing would do too, but it loses the labels of arrows inside clusters.
+static void append_spacer(const Writer *writer, const Panel *left, const Panel *right) {
+    size_t gap = writer->first_state;
+    text_printf(writer->out, "  gap%zu [label=\"\", style=invis, width=0, height=0];\n", gap);
+    for (size_t i = 0; i < left->states.count; i++)
+        text_printf(writer->out, "  s%zu -> gap%zu [style=invis, weight=%d];\n", gap - left->states.count + i,
+                    gap, i + 1 == left->states.count);
+    for (size_t i = 0; i < right->states.count; i++)
+        if (right->states.items[i].is_start)
+            text_printf(writer->out, "  gap%zu -> i%zu [style=invis];\n", gap, gap + i);
+}
+
+// Rows are stacked upwards, so the last is written first.
+static void append_factors(Text *out, const Diagram *diagram) {
+    const Panel *panels = diagram->panels.items;
     size_t count = diagram->panels.count;
-    text_append(out, "digraph automaton {\n"
-                     "  graph [rankdir=LR, pad=0.15, nodesep=0.3, ranksep=0.35, " FONT ", fontcolor=\"" INK
-                     "\"];\n"
-                     "  node [shape=circle, style=filled, fillcolor=\"#eef4fb\", color=\"" INK
-                     "\", margin=0.02, " FONT "];\n"
-                     "  edge [color=\"" INK "\", arrowsize=0.8, " FONT ", fontsize=13];\n");
-    if (count > 1)
-        text_printf(out, "  graph [pack=12, packmode=\"array_ti%d\"];\n", count == 2 || count == 4 ? 2 : 3);
-    for (size_t i = 0; i < count; i++) {
-        const Panel *panel = &diagram->panels.items[i];
-        if (panel->title.count > 0)
-            append_titled_panel(&writer, panel, i);
-        else
-            append_panel(&writer, panel);
-        writer.first_state += panel->states.count;
+    size_t across = count == 4 ? 2 : 3;
+    Writer writer = {out};
+    for (size_t i = 0; i < count; i++)
+        writer.first_state += panels[i].states.count;
+    for (size_t i = count; i-- > 0;) {
+        writer.first_state -= panels[i].states.count;
+        append_titled_panel(&writer, &panels[i], i);
     }
+    for (size_t i = 1; i < count; i++) {
+        writer.first_state += panels[i - 1].states.count;
+        if (i % across > 0)
+            append_spacer(&writer, &panels[i - 1], &panels[i]);
+    }
+}
+
+void append_dot(Text *out, const Diagram *diagram) {
+    const Panel *first = &diagram->panels.items[0];
+    text_printf(out,
+                "digraph automaton {\n"
+                "  graph [rankdir=LR, pad=0.15, nodesep=0.3, ranksep=%s, " FONT "];\n"
+                "  node [shape=circle, style=filled, fillcolor=\"#eef4fb\", margin=0.02, " PEN "];\n"
+                "  edge [arrowsize=0.8, fontsize=13, " PEN "];\n",
+                first->title.count > 0 ? "0.15" : "0.3");
+    if (first->title.count > 0)
+        append_factors(out, diagram);
+    else
+        append_panel(&(Writer){out}, first);
     if (diagram->caption.count > 0) {
-        text_append(out, "  graph [labelloc=b, ");
-        append_label(&writer, &diagram->caption, "");
-        text_append(out, "];\n");
+        text_append(out, "  graph [labelloc=b, label=<<table border=\"0\" cellpadding=\"8\"><tr><td>");
+        append_markup_lines(&(Writer){out}, &diagram->caption);
+        text_append(out, "</td></tr></table>>];\n");
     }
     text_append(out, "}\n");
 }

@@ -228,7 +228,8 @@ static bool add_arrows(Chooser *chooser, uint32_t source) {
 static void cut_arrows(Excerpt *excerpt, ExcerptOptions options) {
     ExcerptArrow *arrows = excerpt->arrows.items;
     excerpt->arrows_between = excerpt->arrows.count;
-    if (excerpt->arrows.count <= options.most_arrows)
+    size_t most = excerpt->lacks_states ? options.most_arrows_in_part : options.most_arrows;
+    if (excerpt->arrows.count <= most)
         return;
     for (size_t step = 1; step < options.path_length; step++) {
         const State *from = options.path + options.stride * (step - 1);
@@ -238,7 +239,7 @@ static void cut_arrows(Excerpt *excerpt, ExcerptOptions options) {
             arrows[arrow].flow = INFINITY;
     }
     qsort(arrows, excerpt->arrows.count, sizeof *arrows, compare_flows);
-    excerpt->arrows.count = options.most_arrows;
+    excerpt->arrows.count = most;
     qsort(arrows, excerpt->arrows.count, sizeof *arrows, compare_ends);
 }
 

@@ -36,6 +36,7 @@ typedef struct {
 
 typedef struct {
     size_t most_states, most_arrows;
+    size_t most_arrows_in_part; // The limit once some states are left out.
     // The states of a path, `stride` apart. It is kept first, arrows and all.
     const State *path;
     size_t path_length, stride;

@@ -19,8 +19,8 @@ typedef struct {
 } Script;
 
 // gnuplot runs what is in back quotes and expands @ before it reads a string, so all punctuation goes in as
-// octal escapes. It takes four digits for one that starts with 0. Its SVG terminal passes "&#x" on as markup,
-// which a word joiner prevents.
+// octal escapes. It takes four digits for one that starts with 0. Its SVG terminal passes "&#x" and "]]>" on
+// as markup, which a word joiner prevents.
 static void append_string(const Script *script, const char *text) {
     text_append_char(script->out, '"');
     for (const char *next = text; *next; next++) {
@@ -29,7 +29,7 @@ static void append_string(const Script *script, const char *text) {
             text_append_char(script->out, *next);
         else
             text_printf(script->out, byte < 64 ? "\\%04o" : "\\%03o", byte);
-        if (script->format == FORMAT_SVG && strncmp(next, "&#x", 3) == 0)
+        if (script->format == FORMAT_SVG && (strncmp(next, "&#x", 3) == 0 || strncmp(next, "]>", 2) == 0))
             text_append(script->out, "\u2060");
     }
     text_append_char(script->out, '"');
@@ -184,6 +184,8 @@ static void set_y_axis(const Script *script) {
         text_printf(script->out, "set yrange [0:%s]\n", range.high > 0 ? "*" : "1");
     else if (chart->kind == CHART_BARS && range.high <= 0)
         text_append(script->out, "set yrange [*:0]\n");
+    else if (chart->kind == CHART_POINTS)
+        text_append(script->out, "set offsets 0, 0, graph 0.05, graph 0.05\n");
 }
 
 static void append_style(const Script *script, size_t series) {
@@ -218,7 +220,7 @@ static void plot_series(const Script *script) {
     else
         set_numeric_x_axis(script);
     set_y_axis(script);
-    text_append(script->out, "set key outside top right reverse Left samplen 2\nplot ");
+    text_append(script->out, "set key outside top right reverse Left samplen 2 spacing 1.3\nplot ");
     for (size_t series = 0; series < chart->series_count; series++) {
         text_printf(script->out, "%s$data%zu ", series > 0 ? ", " : "", series);
         append_style(script, series);
@@ -290,8 +292,9 @@ bool plot_in_characters(Context *context, const Chart *chart, size_t width, Text
     SCOPED(Text) text = {0};
     Chart bare = *chart;
     bare.series_names = NULL;
-    text_printf(&text,
-                "set terminal dumb nofeed noenhanced size %zu,22\nset border 3\nset tics nomirror scale 0\n",
-                width);
+    text_printf(
+        &text,
+        "set terminal dumb nofeed noenhanced size %zu,22\nset border 3 back\nset tics nomirror scale 0\n",
+        width);
     return finish_and_run(context, &(Script){&text, &bare, FORMAT_TEXT}, out);
 }

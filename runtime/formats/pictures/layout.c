@@ -145,11 +145,21 @@ static Point outside(const Panel *panel, const Layout *layout, size_t state, dou
     return towards(box.centre, angle, beyond + 0.5 / (is_box ? fmax(across, up) : hypot(across, up)));
 }
 
-// The label goes beside the middle of the curve, in the direction of `side`.
+static Point along(const Point *points, double t) {
+    double shares[] = {(1 - t) * (1 - t) * (1 - t), 3 * t * (1 - t) * (1 - t), 3 * t * t * (1 - t),
+                       t * t * t};
+    Point point = {0};
+    for (int i = 0; i < 4; i++)
+        point = (Point){point.x + shares[i] * points[i].x, point.y + shares[i] * points[i].y};
+    return point;
+}
+
+// The label goes beside the curve, in the direction of `side`. On a long one it keeps away from the middle,
+// where the arrows across the ring meet.
 static bool add_curve(Context *context, Layout *layout, Curve *curve, const Point *points, const Label *label,
                       double side) {
-    Point middle = {(points[0].x + 3 * points[1].x + 3 * points[2].x + points[3].x) / 8,
-                    (points[0].y + 3 * points[1].y + 3 * points[2].y + points[3].y) / 8};
+    bool is_long = hypot(points[3].x - points[0].x, points[3].y - points[0].y) > 110;
+    Point middle = along(points, is_long ? 0.25 : 0.5);
     Point size = label_size(label);
     double clearance = 2 + (fabs(cos(side)) * size.x + fabs(sin(side)) * size.y) / 2;
     *curve = (Curve){layout->points.count, 4, towards(middle, side, clearance)};

@@ -44,7 +44,7 @@ static void append_lines(Text *out, const Label *label) {
 static void append_outline(Text *out, const DiagramState *state, Box box, double scale) {
     double inset = state->is_final ? 1.2 : 0;
     Point half = {box.size.x / 2 - inset, box.size.y / 2 - inset};
-    text_printf(out, "  \\draw[state%s%s", state->is_final ? ", double" : "",
+    text_printf(out, "  \\draw[state%s%s", state->is_final ? ", final" : "",
                 state->is_lit ? ", lit, fill=orange!15" : "");
     if (state_shape(state) == SHAPE_BOX) {
         text_printf(out, ", rounded corners=%.1fpt] ", 5 * scale);
@@ -108,8 +108,8 @@ static void append_panel(Text *out, const Panel *panel, const Layout *layout) {
     text_printf(out,
                 "\\begin{tikzpicture}[>=stealth, semithick, baseline=(current bounding box.north),\n"
                 "    every node/.style={align=center, font=\\fontsize{10}{12}\\selectfont, scale=%.3f},\n"
-                "    state/.style={fill=blue!5, double distance=%.1fpt}, lit/.style={draw=" LIT
-                ", very thick}]\n",
+                "    state/.style={fill=blue!5}, final/.style={double, double distance=%.1fpt},\n"
+                "    lit/.style={draw=" LIT ", very thick}]\n",
                 fmax(scale, 0.01), 1.5 * scale);
     for (size_t i = 0; i < panel->states.count; i++) {
         const DiagramState *state = &panel->states.items[i];
