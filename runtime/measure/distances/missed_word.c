@@ -128,10 +128,11 @@ static bool complete_word(Context *context, Search *search, IndexVector *word) {
 
 static bool name_word(Context *context, Search *search, uint32_t node, BriefWord *name) {
     const Visit *visits = search->visits.items;
-    SCOPED_MEMORY IndexVector word = {0};
-    if (!vector_reserve(context, &word, visits[node].length + 1))
+    size_t length = visits[node].length;
+    SCOPED_MEMORY IndexVector word = {ALLOCATE(context, length, Symbol), length, length};
+    if (word.items == NULL)
         return false;
-    for (word.count = visits[node].length; visits[node].length > 0; node = visits[node].parent)
+    for (; visits[node].length > 0; node = visits[node].parent)
         word.items[visits[node].length - 1] = visits[node].symbol;
     if (!complete_word(context, search, &word))
         return false;
