@@ -7,7 +7,9 @@
 #include "runtime/learn/structure_machine.h"
 
 // A step is idle unless it brings the residual below half of the last milestone.
-enum { MOST_IDLE_STEPS = 60, MOST_HALVINGS = 40, MANY_ROUNDS = 60, MOST_ROUNDS = 250 };
+enum { MOST_IDLE_STEPS = 60, MOST_IDLE_ROUNDS = 2000 };
+
+enum { MOST_HALVINGS = 40, MANY_ROUNDS = 60, MOST_ROUNDS = 250 };
 
 typedef struct {
     double *parameters, *gradient;
@@ -226,7 +228,8 @@ bool fit_run(Context *context, Fit *fit, double penalty, double tolerance, FitRe
         return false;
     double milestone = INFINITY;
     size_t idle_steps = 0;
-    for (bool moved = true;; idle_steps++) {
+    size_t idle_rounds = 0;
+    for (bool moved = true;; idle_steps++, idle_rounds += fit->rounds) {
         if (moved && !vector_push(context, &fit->history, fit->point.loglik))
             return false;
         double residual = fit->residual = residual_of(fit, fit->point.gradient);
@@ -234,9 +237,10 @@ bool fit_run(Context *context, Fit *fit, double penalty, double tolerance, FitRe
                               residual <= tolerance ? "converged" : "no further gain"};
         if (residual < milestone) {
             milestone = residual / 2;
-            idle_steps = 0;
+            idle_steps = idle_rounds = 0;
         }
-        if (residual <= tolerance || !moved || idle_steps == MOST_IDLE_STEPS)
+        if (residual <= tolerance || !moved || idle_steps == MOST_IDLE_STEPS ||
+            idle_rounds > MOST_IDLE_ROUNDS)
             return true;
         progress(context, "fitting: step %zu, %.6f nats a symbol, residual %.1e", fit->history.count,
                  -result->loglik / fit->total_weight, residual);

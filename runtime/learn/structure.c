@@ -174,16 +174,19 @@ static size_t end_of_match(Word blocks, const uint32_t *text, size_t length) {
 
 static bool list_blocks_after(const Maker *maker, Word earlier, uint32_t longest, KeyTable *blocks) {
     const Sample *words = maker->structure->words;
-    SCOPED_MEMORY IndexVector text = {0};
+    size_t most = 0;
+    for (size_t row = 0; row < words->count; row++)
+        most = sample_word(words, row).length > most ? sample_word(words, row).length : most;
+    SCOPED_MEMORY uint32_t *text = ALLOCATE(maker->context, most, uint32_t);
     for (size_t row = 0; row < words->count; row++) {
         Word word = sample_word(words, row);
-        if (!vector_reserve(maker->context, &text, word.length) || !keep_going(maker->context))
+        if (text == NULL || !keep_going(maker->context))
             return false;
         for (size_t i = 0; i < word.length; i++)
-            text.items[i] = view_value(maker->view, word.symbols[i]);
-        for (size_t start = end_of_match(earlier, text.items, word.length); start < word.length; start++)
+            text[i] = view_value(maker->view, word.symbols[i]);
+        for (size_t start = end_of_match(earlier, text, word.length); start < word.length; start++)
             for (size_t length = 1; length <= longest && start + length <= word.length; length++)
-                if (!add_block(maker->context, blocks, text.items + start, length))
+                if (!add_block(maker->context, blocks, text + start, length))
                     return false;
     }
     return true;
