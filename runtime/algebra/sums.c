@@ -38,7 +38,7 @@ static bool solve(Context *context, const Automaton *model, const SparseMatrix *
     if (options.divergent == NO_INDEX)
         return false;
     context_clear_error(context);
-    fail(context, "the sum over all words diverges: the cycles through %s weigh 1 or more%s",
+    fail(context, "the sum over all words diverges: the cycles through the state \"%s\" weigh 1 or more%s",
          STATE_NAME(model, options.divergent), options.exact ? "" : ", to within rounding");
     context->error.state = options.divergent;
     return hint(context,

@@ -27,7 +27,7 @@ bool dense_kernel_pays(const Lattice *lattice, size_t symbols_to_score) {
 void dense_kernel_clear(DenseKernel *kernel) {
     release(kernel->starts);
     release(kernel->finals);
-    release(kernel->matrices);
+    release(kernel->matrix_memory);
     release(kernel->emissions);
     *kernel = (DenseKernel){0};
 }
@@ -49,9 +49,12 @@ bool dense_kernel_build(Context *context, const Lattice *lattice, DenseKernel *k
     kernel->is_stochastic = graph->machine.is_stochastic;
     kernel->starts = ALLOCATE(context, stride, double);
     kernel->finals = ALLOCATE(context, stride, double);
-    kernel->matrices = ALLOCATE(context, machine_symbol_count(&graph->machine) * states * stride, double);
-    if (kernel->starts == NULL || kernel->finals == NULL || kernel->matrices == NULL)
+    double *memory = kernel->matrix_memory =
+        ALLOCATE(context, machine_symbol_count(&graph->machine) * states * stride + LANES, double);
+    if (kernel->starts == NULL || kernel->finals == NULL || memory == NULL)
         return false;
+    // A vector that lies across two cache lines costs two loads.
+    kernel->matrices = memory + (LANES - (uintptr_t)memory / sizeof *memory % LANES);
     for (uint32_t start = 0; start < graph->start_count; start++)
         kernel->starts[graph->starts[start]] = graph->start_weights.doubles[start];
     for (State state = 0; state < states; state++) {
@@ -93,17 +96,23 @@ VECTORISED static void multiply_entries(double *row, const double *factors, size
         LANES_AT(row + i) *= LANES_AT(factors + i);
 }
 
-static bool has_small_entry(const double *row, size_t states) {
-    bool found = false;
-    for (size_t state = 0; state < states; state++)
+VECTORISED static bool has_small_entry(const double *row, size_t states) {
+    typedef int64_t Flags __attribute__((vector_size(sizeof(Lanes))));
+    Flags small = {0};
+    size_t state = 0;
+    for (; state + LANES <= states; state += LANES)
+        small |= (LANES_AT(row + state) < SAFE_ENTRY) & (LANES_AT(row + state) > -SAFE_ENTRY);
+    bool found = (small[0] | small[1] | small[2] | small[3]) != 0;
+    for (; state < states; state++)
         found |= fabs(row[state]) < SAFE_ENTRY;
     return found;
 }
 
 static int rescale(double *row, size_t states, double squares) {
     int shift = ilogb(squares) / 2;
+    double factor = ldexp(1, -shift);
     for (size_t state = 0; state < states; state++)
-        row[state] = ldexp(row[state], -shift);
+        row[state] *= factor;
     return shift;
 }
 

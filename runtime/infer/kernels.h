@@ -36,6 +36,7 @@ typedef struct {
     size_t symbol_count;
     bool is_stochastic;
     double *starts, *finals;
+    double *matrix_memory;
     double *matrices;  // One for each symbol, or the transitions of an HMM.
     double *emissions; // Only for an HMM: a row for each symbol.
 } DenseKernel;

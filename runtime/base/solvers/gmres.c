@@ -3,11 +3,13 @@
 #include "runtime/base/simd.h"
 #include "runtime/base/solvers/solvers.h"
 
-enum { FEWEST_STEPS = 12, MOST_STEPS = 60, MOST_CYCLES = 400, MOST_CYCLES_WITHOUT_GAIN = 12 };
+enum { FEWEST_STEPS = 12, MOST_STEPS = 48, MOST_CYCLES = 300, MOST_CYCLES_WITHOUT_GAIN = 12 };
 enum { BASIS_BYTES = 480 << 20 };
 
-// Residuals, relative to the answer: the aim, and what will do once rounding allows no better.
+// Residuals, relative to the answer: the aims for its largest entry and for each, and what will do once
+// rounding allows no better.
 static const double AIM = 2e-14;
+static const double AIM_FOR_EACH = 1e-13;
 static const double ACCEPTABLE = 1e-11;
 
 typedef struct {
@@ -44,13 +46,18 @@ static double normalize(double *vector, size_t size) {
     return length;
 }
 
-// product = (I - M)·vector, in the current units.
+static bool multiply(Gmres *gmres, const double *vector, double *product) {
+    return gmres->matrix.apply(gmres->context, gmres->matrix.data, vector, product);
+}
+
+// product = (I - M²)·vector, in the current units. Solving with this and then multiplying by I + M takes as
+// many products with M as the plain system, but half the basis, whose orthogonalisation is the larger cost.
 static bool apply(Gmres *gmres, const double *vector, double *product) {
     size_t size = gmres->matrix.size;
     for (size_t i = 0; gmres->scaled && i < size; i++)
-        gmres->spare[i] = vector[i] * gmres->scales[i];
-    if (!gmres->matrix.apply(gmres->context, gmres->matrix.data, gmres->scaled ? gmres->spare : vector,
-                             product))
+        product[i] = vector[i] * gmres->scales[i];
+    if (!multiply(gmres, gmres->scaled ? product : vector, gmres->spare) ||
+        !multiply(gmres, gmres->spare, product))
         return false;
     for (size_t i = 0; i < size; i++)
         product[i] = vector[i] - (gmres->scaled ? product[i] / gmres->scales[i] : product[i]);
@@ -103,8 +110,12 @@ static bool run_cycle(Gmres *gmres, double reduction) {
         add_multiple(target, -coefficient, gmres->columns[steps], steps);
         add_multiple(gmres->spare, coefficient, gmres->basis[steps], size);
     }
-    for (size_t i = 0; i < size; i++)
-        gmres->solution[i] += gmres->scaled ? gmres->spare[i] * gmres->scales[i] : gmres->spare[i];
+    for (size_t i = 0; gmres->scaled && i < size; i++)
+        gmres->spare[i] *= gmres->scales[i];
+    if (!multiply(gmres, gmres->spare, gmres->basis[0]))
+        return false;
+    add_multiple(gmres->spare, 1, gmres->basis[0], size);
+    add_multiple(gmres->solution, 1, gmres->spare, size);
     return true;
 }
 
@@ -123,12 +134,12 @@ static void choose_scales(Gmres *gmres, const double *residual) {
 // Puts the residual, in the current units, in the first vector of the basis, and finds its relative size.
 static bool measure_residual(Gmres *gmres, double *error) {
     double *residual = gmres->basis[0];
-    if (!gmres->matrix.apply(gmres->context, gmres->matrix.data, gmres->solution, residual))
+    if (!multiply(gmres, gmres->solution, residual))
         return false;
     double largest = DBL_MIN;
     for (size_t i = 0; i < gmres->matrix.size; i++) {
         residual[i] += gmres->right[i];
-        largest = fmax(largest, fabs(residual[i]));
+        largest = fabs(residual[i]) > largest ? fabs(residual[i]) : largest;
         residual[i] -= gmres->solution[i];
     }
     if (gmres->scaled)
@@ -157,7 +168,7 @@ static Outcome converge(Gmres *gmres, double aim) {
         if (without_gain > MOST_CYCLES_WITHOUT_GAIN || isinf(error))
             break;
         progress(gmres->context, "solving %zu equations: residual %.1e", gmres->matrix.size, error);
-        if (!run_cycle(gmres, fmax(0.25 * aim / error, 1e-12)))
+        if (!run_cycle(gmres, fmax(0.25 * aim / error, 1e-13)))
             return FAILED;
     }
     return STALLED;
@@ -179,10 +190,10 @@ Outcome solve_by_gmres(Context *context, Operator matrix, double *values) {
     if (!gmres->solution || !gmres->scales || !gmres->spare || !gmres->basis[0])
         return FAILED;
     // The first round finds how large each unknown is, and the second gives every one of them its digits.
-    Outcome outcome = converge(gmres, matrix.nonnegative ? ACCEPTABLE : AIM);
+    Outcome outcome = converge(gmres, AIM);
     gmres->scaled = true;
     if (outcome == SOLVED && matrix.nonnegative)
-        outcome = converge(gmres, AIM);
+        outcome = converge(gmres, AIM_FOR_EACH);
     for (size_t i = 0; outcome == SOLVED && i < matrix.size; i++)
         values[i] = fabs(gmres->solution[i]) < 1e-300 ? 0 : gmres->solution[i];
     return outcome;

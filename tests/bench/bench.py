@@ -1,0 +1,204 @@
+#!/usr/bin/env python3
+"""bench.py [JOB...]: runs each job in pfa and in its peer, checks that they agree, and prints the ratios.
+
+Each side's best of several runs counts. $PEER_PYTHON is a Python with hmmlearn, scipy and scikit-learn.
+A peer that is missing is reported as skipped.
+"""
+import math
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Callable, Iterator
+
+import problems
+
+HERE = Path(__file__).resolve().parent
+PROGRAM = os.path.abspath(os.environ.get("PFA", HERE.parents[1] / "build" / "pfa"))
+PEER_PYTHON = os.environ.get("PEER_PYTHON", "")
+
+# Runs go on until there are this many, or they have taken this long.
+MOST_RUNS = 7
+SECONDS_FOR_RUNS = 2.5
+
+
+@dataclass
+class Result:
+    seconds: float
+    answer: float
+    megabytes: float
+
+
+Side = Callable[[], Result]
+
+
+@dataclass
+class Row:
+    job: str
+    ours: Side
+    peer_name: str = ""
+    peer: Side | None = None
+    tolerance: float = 1e-9
+
+
+def run(command: list[str], threads: int = 1) -> tuple[float, str, float]:
+    """Seconds, output and peak megabytes. GNU time measures the last, which here would count our own."""
+    environment = dict(os.environ, OMP_NUM_THREADS=str(threads), OPENBLAS_NUM_THREADS=str(threads))
+    start = time.perf_counter()
+    done = subprocess.run(["/usr/bin/time", "-f%M", *command], capture_output=True, text=True, env=environment)
+    seconds = time.perf_counter() - start
+    if done.returncode != 0:
+        sys.exit(f"{command} failed:\n{done.stderr}")
+    return seconds, done.stdout, int(done.stderr.split()[-1]) / 1024
+
+
+def self_timed(command: list[str], threads: int = 1) -> Side:
+    """For a command that prints its own seconds and its answer."""
+    def side() -> Result:
+        _, output, megabytes = run(command, threads)
+        seconds, answer = map(float, output.split())
+        return Result(seconds, answer, megabytes)
+    return side
+
+
+def whole_process(command: list[str], answer_pattern: str = r"(\S+)\s*$") -> Side | None:
+    def side() -> Result:
+        seconds, output, megabytes = run(command)
+        return Result(seconds, float(re.findall(answer_pattern, output)[-1]), megabytes)
+    return side if shutil.which(command[0]) else None
+
+
+def pfa(setup: str, work: str, answer: str = "result", threads: int = 1) -> Side:
+    code = f"{setup}\nbegun = clock()\nresult = {work}\nprint(clock() - begun, {answer})"
+    return self_timed([PROGRAM, "--quiet", "--threads", str(threads), "-e", code], threads)
+
+
+def pfa_process(code: str) -> Side:
+    return whole_process([PROGRAM, "--quiet", "-e", code]) or sys.exit(f"{PROGRAM} is not built")
+
+
+def python_peer(*arguments: str, threads: int = 1) -> Side | None:
+    command = [PEER_PYTHON, str(HERE / "peers.py"), *arguments]
+    return self_timed(command, threads) if shutil.which(PEER_PYTHON) else None
+
+
+def hmm_problems() -> Iterator[tuple[str, str, str, str]]:
+    for states in (16, 64):
+        for count, length, title in ((20000, 25, "20,000 words"), (1, 10**6, "one word of a million")):
+            model, words = problems.dense_hmm(states), problems.random_words(count, length)
+            yield f"{states} states, {title}", f'H = load("{model}"); D = load("{words}")', model, words
+
+
+def forward() -> Iterator[Row]:
+    for title, setup, model, words in hmm_problems():
+        peer = python_peer("forward", model, words)
+        yield Row(f"forward, {title}", pfa(setup, "loglik(H, D)"), "hmmlearn", peer)
+        if "words" in title:
+            yield Row("the same on two threads", pfa(setup, "loglik(H, D)", threads=2), "hmmlearn", peer)
+
+
+def baum_welch() -> Iterator[Row]:
+    for title, setup, model, words in hmm_problems():
+        ours = pfa(setup, "learn(D, baum_welch(init: H, iterations: 1))", 'transitions(result)[0, "0"]')
+        yield Row(f"a Baum-Welch step, {title}", ours, "hmmlearn", python_peer("baum_welch", model, words))
+
+
+def openfst_inner(left: str, right: str) -> Side | None:
+    compile_ = "fstcompile --acceptor --arc_type=log64"
+    costs = whole_process(["sh", "-c", f"{compile_} {left}.att | fstarcsort > a.fst; {compile_} {right}.att | "
+                           "fstintersect a.fst - | fstshortestdistance --reverse --delta=1e-12 | sed -n 1p"])
+
+    def side() -> Result:
+        assert costs
+        result = costs()
+        return Result(result.seconds, math.exp(-result.answer), result.megabytes)
+    return side if shutil.which("fstcompile") else None
+
+
+def inner() -> Iterator[Row]:
+    for states, skewed in ((300, False), (300, True), (2000, False)):
+        left, right = (problems.cyclic_pfa(seed, states, skewed) for seed in (1, 2))
+        title = f"`inner`, {states:,} states" + (", slow to stop" if skewed else "")
+        ours = pfa(f'A = load("{left}.json"); B = load("{right}.json")', "inner(A, B)")
+        yield Row(title, ours, "scipy", python_peer("inner", f"{left}.json", f"{right}.json"))
+        if states == 300 and not skewed:
+            yield Row("the same", ours, "OpenFst", openfst_inner(left, right), tolerance=1e-6)
+
+
+def fit() -> Iterator[Row]:
+    words = problems.lower_case_words()
+    ours = pfa(f'D = load("{words}")', "learn(D, sl(2) * sp(2))", "log(perplexity(result, D))", threads=2)
+    yield Row("`sl(2) * sp(2)` on English", ours, "scikit-learn", python_peer("fit", words, threads=2), 2e-3)
+
+
+def acceptors() -> Iterator[Row]:
+    for title, ours, theirs in (
+            ("minimal DFA of `[ab]*a[ab]{18}`", 'regex("[ab]*a[ab]{18}")', "regex [a|b]* a [a|b]^18;"),
+            ("minimal DFA of the word list", f'support(load("{problems.WORD_LIST}"))', f"read text {problems.WORD_LIST}")):
+        counted = whole_process([PROGRAM, "-e", f"minimize({ours})"], r"(\d+) states")
+        assert counted
+        yield Row(title, counted, "foma", whole_process(["foma", "-e", theirs, "-s"], r"(\d+) states"))
+
+
+def alergia() -> Iterator[Row]:
+    run([PROGRAM, "-e", 'save(generate(random_pfa(40, 12, deterministic: true, density: 0.5), 20000), "merge.train")'])
+    yield Row("`alergia` on 20,000 words, with loading", pfa_process('len(states(learn(load("merge.train"), alergia())))'))
+
+
+def interpreter() -> Iterator[Row]:
+    ours = pfa("fn mix(a, b) { (a * 31 + b) % 1009 }\nfn work() {\n xs = []; last = 0\n"
+               " for i in range(2000000) { last = mix(last, i); xs += [last] }\n sum(xs)\n}", "work()")
+    theirs = ("import time\ndef mix(a, b): return (a * 31 + b) % 1009\ndef work():\n xs = []; last = 0\n"
+              " for i in range(2000000): last = mix(last, i); xs.append(last)\n return sum(xs)\n"
+              "begun = time.perf_counter(); result = work(); print(time.perf_counter() - begun, result)")
+    python = "/usr/bin/python3" if shutil.which("/usr/bin/python3") else sys.executable
+    yield Row("a loop of arithmetic, calls and appends", ours, "CPython", self_timed([python, "-c", theirs]))
+
+
+def start_up() -> Iterator[Row]:
+    yield Row("start-up, `pfa -e 1`", pfa_process("1"), "foma", whole_process(["foma", "-e", "echo 1", "-s"]))
+
+
+def best(side: Side) -> Result:
+    start = time.perf_counter()
+    results = [side()]
+    while len(results) < MOST_RUNS and time.perf_counter() - start < SECONDS_FOR_RUNS:
+        results.append(side())
+    return min(results, key=lambda result: result.seconds)
+
+
+def shown(result: Result) -> str:
+    seconds = f"{result.seconds:.3g} s" if result.seconds >= 1 else f"{1000 * result.seconds:.3g} ms"
+    return f"{seconds}, {result.megabytes:.0f} MB"
+
+
+def report(row: Row) -> bool:
+    ours = best(row.ours)
+    if row.peer is None:
+        print(f"| {row.job} | {shown(ours)} | {row.peer_name + ': skipped' if row.peer_name else ''} | |")
+        return True
+    theirs = best(row.peer)
+    agree = math.isclose(ours.answer, theirs.answer, rel_tol=row.tolerance)
+    verdict = f"{theirs.seconds / ours.seconds:.3g}×" if agree else f"{ours.answer} is not {theirs.answer}"
+    print(f"| {row.job} | {shown(ours)} | {row.peer_name}: {shown(theirs)} | {verdict} |", flush=True)
+    return agree
+
+
+def main() -> int:
+    jobs = {job.__name__: job for job in (forward, baum_welch, inner, fit, acceptors, alergia, interpreter, start_up)}
+    if not set(sys.argv[1:]) <= set(jobs):
+        sys.exit(f"the jobs are {', '.join(jobs)}")
+    print("| Job | pfa | Peer | Speed-up |\n| --- | --- | --- | --- |")
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        agreements = [report(row) for name in sys.argv[1:] or jobs for row in jobs[name]()]
+    return 0 if all(agreements) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,66 @@
+"""The inputs of the benchmarks: seeded, and written into the working folder."""
+import json
+import math
+import random
+import re
+from functools import cache
+from pathlib import Path
+
+WORD_LIST = Path("/usr/share/dict/words")
+HMM_SYMBOLS = 16
+PFA_SYMBOLS = "abcd"
+
+
+def distribution(chance: random.Random, size: int, total: float = 1) -> list[float]:
+    weights = [chance.expovariate(1) for _ in range(size)]
+    scale = total / sum(weights)
+    return [weight * scale for weight in weights]
+
+
+def written(name: str, text: str) -> str:
+    Path(name).write_text(text)
+    return name
+
+
+@cache
+def dense_hmm(states: int) -> str:
+    chance = random.Random(states)
+    return written(f"hmm{states}.json", json.dumps({
+        "startprob_": distribution(chance, states),
+        "transmat_": [distribution(chance, states) for _ in range(states)],
+        "emissionprob_": [distribution(chance, HMM_SYMBOLS) for _ in range(states)]}))
+
+
+@cache
+def random_words(count: int, mean_length: int) -> str:
+    chance = random.Random(count)
+    lengths = [mean_length] if count == 1 else [chance.randint(1, 2 * mean_length - 1) for _ in range(count)]
+    lines = (" ".join(map(str, [length, *chance.choices(range(HMM_SYMBOLS), k=length)])) for length in lengths)
+    return written(f"words{count}.train", f"{count} {HMM_SYMBOLS}\n" + "\n".join(lines) + "\n")
+
+
+@cache
+def cyclic_pfa(seed: int, states: int, skewed: bool) -> str:
+    """Three successors a symbol, as NAME.json and as NAME.att. Skewed: it stops with 0.001, and `a` has 99.9%."""
+    chance = random.Random(seed)
+    stop = 0.001 if skewed else 0.05
+    arcs = []
+    for state in range(states):
+        shares = [0.999, *distribution(chance, 3, 0.001)] if skewed else distribution(chance, 4)
+        for symbol, share in zip(PFA_SYMBOLS, shares):
+            successors = zip(chance.sample(range(states), 3), distribution(chance, 3, share * (1 - stop)))
+            arcs += [(str(state), symbol, str(target), weight) for target, weight in successors]
+    name = f"pfa{seed}-{states}-{skewed}"
+    names = list(map(str, range(states)))
+    written(f"{name}.json", json.dumps({
+        "format": "pfa", "version": 1, "kind": "pfa", "exact": False, "alphabet": list(PFA_SYMBOLS),
+        "states": names, "start": [["0", 1.0]], "arcs": arcs, "final": [[state, stop] for state in names]}))
+    lines = [f"{p} {q} {PFA_SYMBOLS.index(a) + 1} {-math.log(weight)}" for p, a, q, weight in arcs]
+    written(f"{name}.att", "\n".join(lines + [f"{state} {-math.log(stop)}" for state in names]) + "\n")
+    return name
+
+
+@cache
+def lower_case_words() -> str:
+    words = re.findall(r"^[a-z]+$", WORD_LIST.read_text(), re.MULTILINE)
+    return written("lower.words", "\n".join(words) + "\n")
