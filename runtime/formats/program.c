@@ -44,7 +44,9 @@ static void clear_child(Child *child) {
 DEFINE_SCOPED_VALUE(Child, clear_child)
 
 bool can_run(const Context *context, const char *program) {
-    const char *folders = getenv("PATH") ? getenv("PATH") : "/bin:/usr/bin";
+    const char *folders = getenv("PATH");
+    if (folders == NULL)
+        folders = "/bin:/usr/bin";
     while (!context->limits.safe && *folders) {
         int length = (int)strcspn(folders, ":");
         char path[PATH_MAX];

@@ -11,7 +11,7 @@ LIT = "#c2410c"
 
 class Drawings(Workshop):
     def graph(self, name="a.svg"):
-        """The lines of each state by its name, those of each arrow by its ends, and all that is highlighted."""
+        """The lines of each state by its name, those of each arrow by its ends, and what is lit."""
         names, states, arrows, lit = {}, {}, {}, set()
         groups = list(ElementTree.parse(self.folder / name).iter(SVG + "g"))
         for kind in ("node", "edge"):
@@ -32,8 +32,8 @@ class Drawings(Workshop):
         self.pfa(FIRST + 'draw(A, "a.svg")')
         self.assertEqual(self.graph(), (
             {"q0": [], "q1": ["0.4"], "q2": ["0.2"]},
-            {(None, "q0"): [], ("q0", "q1"): ["a : 0.5"], ("q0", "q2"): ["b : 0.5"], ("q1", "q1"): ["a : 0.6"],
-             ("q2", "q2"): ["b : 0.8"]}, set()))
+            {(None, "q0"): [], ("q0", "q1"): ["a : 0.5"], ("q0", "q2"): ["b : 0.5"],
+             ("q1", "q1"): ["a : 0.6"], ("q2", "q2"): ["b : 0.8"]}, set()))
 
     def test_the_picture_in_the_docs_is_the_programs(self):
         self.pfa(FIRST + 'draw(A, "a.svg")')
@@ -46,7 +46,8 @@ class Drawings(Workshop):
             (None, "p"): ["-2"], ("p", "q"): ["a, c : 1/3", "b : ≈2.48e-08", "d : ≈0.9999"]}))
 
     def test_symbols_that_could_mislead_are_quoted(self):
-        self.pfa('draw(nfa { start p; p -> q; q -"ε"-> r; r -" "-> s; s -","-> t; t -"x\\ny"-> "" }, "a.svg")')
+        self.pfa('draw(nfa { start p; p -> q; q -"ε"-> r; r -" "-> s; s -","-> t; t -"x\\ny"-> "" }, '
+                 '"a.svg")')
         self.assertEqual(self.graph()[1], {(None, "p"): [], ("p", "q"): ["ε"], ("q", "r"): ['"ε"'],
                                            ("r", "s"): ['" "'], ("s", "t"): ['","'], ("t", '""'): ["x\\ny"]})
 
@@ -66,7 +67,8 @@ class Drawings(Workshop):
         for seed, size, deterministic in (1, 4, "false"), (2, 6, "true"), (3, 60, "false"), (4, 300, "true"):
             path = json.loads(self.pfa(
                 f'M = random_pfa({size}, "ab", deterministic: {deterministic}, seed: {seed})\n'
-                'w = generate(M, 1, length: 7)[0];  draw(M, "a.svg", word: w, states: 9);  viterbi(M, w).path').stdout)
+                'w = generate(M, 1, length: 7)[0];  draw(M, "a.svg", word: w, states: 9)\n'
+                'viterbi(M, w).path').stdout)
             self.assertEqual(self.graph()[2], {*path, *zip([None] + path, path)})
 
     def test_verdicts(self):
@@ -79,7 +81,8 @@ class Drawings(Workshop):
             (dfa, "az", ["“az” is rejected: it is stuck after 1 symbol"]),
             ("nfa { start p; p -> q; q -> p; q -a-> r; r -> s; final s }", "a", ["p → q → r → s"]),
             ("pfa { start p : 1/2, q : 1/2; p -a-> q; final q }", "aa", ["“aa” has no path"]),
-            ("pfa { start p; p -a,b-> p : 1/2 }", "ab", ["the path of “ab”, as a prefix, has probability 0.25"]),
+            ("pfa { start p; p -a,b-> p : 1/2 }", "ab",
+             ["the path of “ab”, as a prefix, has probability 0.25"]),
         ]:
             self.pfa(f'draw({machine}, "a.svg", word: "{word}")')
             self.assert_all_in(lines, self.svg_texts("a.svg"))
@@ -92,9 +95,11 @@ class Drawings(Workshop):
             self.assertAlmostEqual(float(caption.split()[-1].lstrip("≈")) / chance, 1, delta=0.005)
 
     def test_factors_stand_side_by_side_with_all_their_labels(self):
-        self.pfa('draw(pfa { start p; p -a-> q; final q } * pfa { start r; r -a-> s : 1/3; final r : 2/3, s }, "a.svg")')
+        self.pfa('draw(pfa { start p; p -a-> q; final q } * '
+                 'pfa { start r; r -a-> s : 1/3; final r : 2/3, s }, "a.svg")')
         self.assertEqual(self.graph()[1]["r", "s"], ["a : 1/3"])
-        across = {each.text: float(each.get("x")) for each in ElementTree.parse(self.folder / "a.svg").iter(SVG + "text")}
+        texts = ElementTree.parse(self.folder / "a.svg").iter(SVG + "text")
+        across = {each.text: float(each.get("x")) for each in texts}
         self.assertEqual(sorted("pqrs", key=across.get), list("pqrs"))
         self.assertLess(across["factor 1"], across["factor 2"])
 
@@ -111,9 +116,10 @@ class Drawings(Workshop):
         self.assertEqual(self.graph("b.svg"), self.graph())
 
     def test_a_crowded_label_counts_what_it_leaves_out(self):
-        self.pfa('draw(automaton(start: {p: 1}, arcs: [["p", str(i), "q", i] for i in range(1, 21)], final: {q: 1}), '
-                 '"a.svg", word: "2")')
-        self.assertEqual(self.graph()[1]["p", "q"], ["2 : 2", "18 : 18", "19 : 19", "20 : 20", "… 16 more"])
+        self.pfa('draw(automaton(start: {p: 1}, arcs: [["p", str(i), "q", i] for i in range(1, 51)], '
+                 'final: {q: 1}), "a.svg", word: "2")')
+        self.assertEqual(self.graph()[1]["p", "q"],
+                         [f"{i} : {i}" for i in [2, *range(22, 51)]] + ["… 20 more"])
 
     def test_names_stay_text(self):
         self.pfa(f'A = {chain(NAMES)};  draw(A, "a.svg", whole: true);  draw(A, "a.pdf", whole: true)')
@@ -136,13 +142,20 @@ class Drawings(Workshop):
         self.pfa('draw(trim(dfa { start p }), "a.svg", word: "");  draw(trim(dfa { start p }), "a.png")')
         self.assertEqual(self.graph(), ({}, {}, set()))
 
+    def test_words_that_an_hmm_cannot_use(self):
+        self.pfa(WEATHER + 'draw(H, "a.svg", word: "");  draw(H, "b.svg", word: "walk swim")')
+        self.assertEqual((self.graph()[2], self.graph("b.svg")[2]), (set(), set()))
+        self.assertIn("“walk swim” has no path", self.svg_texts("b.svg"))
+
     def test_every_format_through_draw_and_save(self):
-        starts = {"svg": b"<?xml", "png": b"\x89PNG", "pdf": b"%PDF", "dot": b"digraph", "tex": b"\\begin{tikz"}
+        starts = {"svg": b"<?xml", "png": b"\x89PNG", "pdf": b"%PDF", "dot": b"digraph",
+                  "tex": b"\\begin{tikz"}
         self.pfa(FIRST + f'for e in {literal(list(starts))} {{ draw(A, "d." + e);  save(A, "s." + e) }}')
         for extension, start in starts.items():
             for name in "ds":
-                self.assertTrue((self.folder / f"{name}.{extension}").read_bytes().startswith(start), extension)
-        self.assertEqual(self.pfa(FIRST + 'draw(A, format: "dot")').stdout, (self.folder / "d.dot").read_text())
+                self.assertTrue((self.folder / f"{name}.{extension}").read_bytes().startswith(start))
+        self.assertEqual(self.pfa(FIRST + 'draw(A, format: "dot")').stdout,
+                         (self.folder / "d.dot").read_text())
 
     def test_slips(self):
         self.refuses(FIRST + 'draw(A, "aab")', "does not say what kind of picture", "word:")

@@ -4,7 +4,8 @@ from workshop import FIRST, LATIN_NAMES, NAMES, ROOT, WEATHER, Workshop, chain, 
 
 EVERYTHING = FIRST + WEATHER + """
 D = sample({ab: 2, "": 1/3}, negative: ["b"])
-values = [1/3, -inf, 1e-9, float(2)^80, 3^500 / 7, "σ ≤ q₁ → é", "two\\nlines", [], {}, [1, [true, nil], {a: 1/2}],
+values = [1/3, -inf, 1e-9, float(2)^80, 3^500 / 7, "σ ≤ q₁ → é", "two\\nlines", [], {},
+          [1, [true, nil], {a: 1/2}],
           top(A, 3), forward(A, "aa"), table([{text: "[a]\\n*", machine: A}]), D, A, H, trim(dfa { start p }),
           learn(D, sp(2)), [random_pfa(40, "ab", density: 0.05)], explain prob(A, "aa"), [explain mass(A)]]
 body = join([latex(x) for x in values], "\\n\\n") + "\\n\\n$1 + " + latex(2/3) + "$"
@@ -22,17 +23,22 @@ class Latex(Workshop):
         return self.pdf_text("a.pdf")
 
     def test_numbers(self):
-        printed = self.pfa("for x in [-2/3, 0.072, 1.5e-9, 1e-9, float(2)^80, -inf] { print(latex(x)) }").stdout
-        self.assertEqual(printed.splitlines(), [f"\\ensuremath{{{each}}}" for each in [
-            r"-\frac{2}{3}", "0.072", r"1.5 \times 10^{-9}", "10^{-9}", r"1.20892581961 \times 10^{24}", r"-\infty"]])
+        run = self.pfa("for x in [-2/3, 0.072, 1.5e-9, 1e-9, float(2)^80, -inf] { print(latex(x)) }")
+        self.assertEqual(run.stdout.splitlines(), [f"\\ensuremath{{{each}}}" for each in [
+            r"-\frac{2}{3}", "0.072", r"1.5 \times 10^{-9}", "10^{-9}", r"1.20892581961 \times 10^{24}",
+            r"-\infty"]])
 
     def test_a_table(self):
-        self.assertEqual(self.pfa('print(latex(table({r: {a: 1/3, b_1: "x"}, "": {a: 2, b_1: nil}})))').stdout,
-                         "{\\renewcommand{\\arraystretch}{1.3}%\n\\begin{tabular}{l|rl}\n & a & b\\_1 \\\\\n\\hline\n"
-                         "r & $\\frac{1}{3}$ & x \\\\\n\\ensuremath{\\varepsilon} & $2$ &  \\\\\n\\end{tabular}}\n")
+        run = self.pfa('print(latex(table({r: {a: 1/3, b_1: "x"}, "": {a: 2, b_1: nil}})))')
+        self.assertEqual(run.stdout,
+                         "{\\renewcommand{\\arraystretch}{1.3}%\n\\begin{tabular}{l|rl}\n"
+                         " & a & b\\_1 \\\\\n\\hline\n"
+                         "r & $\\frac{1}{3}$ & x \\\\\n\\ensuremath{\\varepsilon} & $2$ &  \\\\\n"
+                         "\\end{tabular}}\n")
 
     def test_only_final_states_have_two_rings(self):
-        outlines = [line for line in self.pfa(FIRST + "print(latex(A))").stdout.split("\n") if "draw[state" in line]
+        lines = self.pfa(FIRST + "print(latex(A))").stdout.split("\n")
+        outlines = [line for line in lines if "draw[state" in line]
         self.assertEqual(["final" in line for line in outlines], [False, True, True])
 
     def test_every_kind_of_value_compiles_with_pdflatex(self):

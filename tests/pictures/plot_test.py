@@ -7,8 +7,10 @@ from workshop import NAMES, WEATHER, Workshop, literal, main, squeezed
 
 class Charts(Workshop):
     def test_bars_as_text_are_in_proportion(self):
-        self.assertEqual(self.pfa('plot({"": 1/2, ab: 1/4, tʃ: 0, b: 1/400}, title: "Top")').stdout.split("\n"),
-                         ["Top", "ε   " + "█" * 50 + " 0.5", "ab  " + "█" * 25 + " 0.25", "tʃ   0", "b   ▎ 0.0025", ""])
+        printed = self.pfa('plot({"": 1/2, ab: 1/4, tʃ: 0, b: 1/400}, title: "Top")').stdout
+        self.assertEqual(printed.split("\n"),
+                         ["Top", "ε   " + "█" * 50 + " 0.5", "ab  " + "█" * 25 + " 0.25",
+                          "tʃ   0", "b   ▎ 0.0025", ""])
 
     def test_negative_bars_go_left_and_groups_share_their_labels(self):
         self.assertEqual(self.pfa("plot({p: {a: -1, b: 4}, q: {b: 1}})").stdout.split("\n"),
@@ -42,7 +44,8 @@ class Charts(Workshop):
             first, second, third = self.marks("a.svg")
             self.assertTrue(first[0] < second[0] and first[1] > second[1])
             for axis in 0, 1:
-                self.assertAlmostEqual((second[axis] - first[axis]) / (third[axis] - first[axis]), 1 / 3, delta=0.002)
+                share = (second[axis] - first[axis]) / (third[axis] - first[axis])
+                self.assertAlmostEqual(share, 1 / 3, delta=0.002)
 
     def test_a_heat_map_names_its_rows_columns_and_values(self):
         self.pfa(WEATHER + 'plot(emissions(H), path: "a.svg")')
@@ -53,7 +56,8 @@ class Charts(Workshop):
     def test_names_stay_text(self):
         bars = literal({name: 1 + index for index, name in enumerate(NAMES)})
         series = literal({name: [index, 1] for index, name in enumerate(NAMES)})
-        self.pfa(f'for e in [".svg", ".pdf"] {{ plot({bars}, path: "bars" + e);  plot({series}, path: "key" + e)\n'
+        self.pfa(f'for e in [".svg", ".pdf"] {{ plot({bars}, path: "bars" + e)\n'
+                 f'plot({series}, path: "key" + e)\n'
                  f'plot(table([{bars}]), path: "columns" + e)\n'
                  f'plot(table({literal({name: {"x": 1} for name in NAMES})}), path: "rows" + e) }}')
         for chart in "bars", "key", "columns", "rows":
@@ -63,33 +67,38 @@ class Charts(Workshop):
 
     def test_titles_stay_text(self):
         title, across, up = (" ".join(NAMES[start::3]) for start in range(3))
-        self.pfa(f'plot({{"a\\nb\\u{{1b}}": 1}}, title: {literal(title)} + "\\nbelow", xlabel: {literal(across)}, '
-                 f'ylabel: {literal(up)}, path: "a.svg")')
+        self.pfa(f'plot({{"a\\nb\\u{{1b}}": 1}}, title: {literal(title)} + "\\nbelow", '
+                 f'xlabel: {literal(across)}, ylabel: {literal(up)}, path: "a.svg")')
         self.assert_all_in([title, "below", across, up, "a\\nb\\u{1b}"], self.svg_texts("a.svg"))
 
     def test_every_kind_takes_flat_single_and_extreme_data(self):
         self.pfa('for ys in [[0], [5, 5], [-1, -2], [1e-290, 1e290], [1, nil]] {\n'
                  '  for kind in ["line", "points", "bar", "heatmap"] {\n'
                  '    plot(ys, kind: kind);  plot(ys, kind: kind, path: "a.svg")\n'
-                 '    if ys[0] > 0 { plot(ys, kind: kind, log: true);  plot(ys, kind: kind, log: true, path: "a.svg") }\n'
+                 '    if ys[0] > 0 { plot(ys, kind: kind, log: true)\n'
+                 '                   plot(ys, kind: kind, log: true, path: "a.svg") }\n'
                  '} }\n'
                  'plot([1, 2], path: "a.png")')
         self.assertIn("1", self.svg_texts("a.svg"))
         self.assertTrue((self.folder / "a.png").read_bytes().startswith(b"\x89PNG"))
 
     def test_values_with_no_place_are_counted(self):
-        self.assertIn("2 values are left out", self.pfa('plot([1, 0, -1, 2], log: true, path: "a.svg")').stderr)
+        said = self.pfa('plot([1, 0, -1, 2], log: true, path: "a.svg")').stderr
+        self.assertIn("2 values are left out", said)
         self.assertEqual(len(self.marks("a.svg")), 2)
         self.assertIn("1 value is left out", self.pfa("plot([1, -inf, 2])").stderr)
 
     def test_slips(self):
         for code, part in [
-            ("plot([])", "nothing to plot"), ("plot({})", "nothing to plot"), ("plot([0], log: true)", "logarithmic"),
+            ("plot([])", "nothing to plot"), ("plot({})", "nothing to plot"),
+            ("plot([0], log: true)", "logarithmic"),
             ("plot([1, 2], [1])", "x has 2 items, but y has 1"), ('plot([1, "a"])', '"a" is a string'),
             ("plot([1], {a: [1, 2]})", 'the series "a" has 2'), ("plot([[1, 2]])", "plot(xs, ys)"),
-            ('plot([1, "a"], [1, 2])', "all finite numbers or all names"), ('plot([1], kind: "pie")', "heatmap"),
+            ('plot([1, "a"], [1, 2])', "all finite numbers or all names"),
+            ('plot([1], kind: "pie")', "heatmap"),
             ('plot([1, 2], log: "x")', "all positive"), ('plot([1], path: "a.jpg")', ".svg"),
-            ('plot(table([{x: 1, y: "a"}]))', 'in the column "y"'), ('plot(range(200000), kind: "bar")', "room for"),
+            ('plot(table([{x: 1, y: "a"}]))', 'in the column "y"'),
+            ('plot(range(200000), kind: "bar")', "room for"),
         ]:
             self.refuses(code, part)
         self.assertEqual(self.files(), [])

@@ -29,7 +29,8 @@ class Programs(Workshop):
     def test_safe_mode_starts_nothing_and_writes_nothing(self):
         path = self.stand_in("dot", "touch started")
         self.stand_in("gnuplot", "touch started")
-        for code in "draw(A)", 'draw(A, "a.dot")', 'draw(A, format: "svg")', "plot([1, 2])", 'save(A, "a.png")':
+        for code in ["draw(A)", 'draw(A, "a.dot")', 'draw(A, format: "svg")', "plot([1, 2])",
+                     'save(A, "a.png")']:
             self.refuses(FIRST + code, "safe", flags=["--safe"], PATH=path)
         self.assertIn("tikzpicture", self.pfa(FIRST + "latex(A)", "--safe", PATH=path).stdout)
         self.assertEqual(self.files(), [])
@@ -52,7 +53,8 @@ class Programs(Workshop):
         self.assertEqual(self.files(), ["id"])
 
     def test_a_timeout_ends_the_program(self):
-        self.refuses(FIRST + 'draw(A, "a.svg")', "time", flags=["--timeout", "2"], PATH=self.stand_in("dot", ENDLESS))
+        self.refuses(FIRST + 'draw(A, "a.svg")', "time", flags=["--timeout", "2"],
+                     PATH=self.stand_in("dot", ENDLESS))
         self.assert_child_ended()
 
     def test_an_interrupt_ends_the_program(self):
@@ -71,8 +73,9 @@ class Programs(Workshop):
         ours, theirs = pty.openpty()
         variables = {"PATH": os.environ["PATH"], "TERM": "xterm", "TMPDIR": str(self.folder), **variables}
         written = b""
-        with subprocess.Popen([PROGRAM, "-e", FIRST + "draw(A)"], cwd=self.folder, env=variables, stdout=theirs,
-                              stderr=theirs) as process, open(ours, "rb", buffering=0) as terminal:
+        with subprocess.Popen([PROGRAM, "-e", FIRST + "draw(A)"], cwd=self.folder, env=variables,
+                              stdout=theirs, stderr=theirs) as process, \
+                open(ours, "rb", buffering=0) as terminal:
             os.close(theirs)
             try:
                 while chunk := terminal.read(65536):
@@ -88,17 +91,20 @@ class Programs(Workshop):
 
     def test_kitty_gets_the_png_in_chunks(self):
         chunks = re.findall(rb"\033_G([^;]*);([^\033]*)\033\\", self.on_terminal(TERM="xterm-kitty"))
-        self.assertEqual([keys for keys, _ in chunks], [b"a=T,f=100,q=2,m=1"] + [b"m=1"] * (len(chunks) - 2) + [b"m=0"])
+        self.assertEqual([keys for keys, _ in chunks],
+                         [b"a=T,f=100,q=2,m=1"] + [b"m=1"] * (len(chunks) - 2) + [b"m=0"])
         self.assertLessEqual(max(len(data) for _, data in chunks), 4096)
         self.assertEqual(base64.b64decode(b"".join(data for _, data in chunks), validate=True), self.png())
 
     def test_iterm_gets_the_png(self):
-        found = re.search(rb"\033]1337;File=inline=1;size=(\d+):(.*)\a", self.on_terminal(TERM_PROGRAM="iTerm.app"))
+        written = self.on_terminal(TERM_PROGRAM="iTerm.app")
+        found = re.search(rb"\033]1337;File=inline=1;size=(\d+):(.*)\a", written)
         png = self.png()
         self.assertEqual((int(found[1]), base64.b64decode(found[2], validate=True)), (len(png), png))
 
     def test_a_desktop_gets_a_viewer(self):
-        written = self.on_terminal(DISPLAY="none", PATH=self.stand_in("xdg-open", 'echo "$1" > new; mv new opened'))
+        path = self.stand_in("xdg-open", 'echo "$1" > new; mv new opened')
+        written = self.on_terminal(DISPLAY="none", PATH=path)
         for _ in range(3000):
             if not (self.folder / "opened").exists():
                 time.sleep(0.01)

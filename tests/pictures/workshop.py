@@ -12,9 +12,9 @@ from xml.etree import ElementTree
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = os.path.abspath(os.environ.get("PFA", ROOT / "build" / "pfa"))
 
-LATIN_NAMES = ['say "x"', "'it''s", "a\\b", "end\\", "\\N\\G\\l", "<b>", "</td>", "&amp;", "&#x41;", "&#65;", "$x_1$",
-               "50%", "%s%d", "a^b", "@at", "`echo hi`", "{a|b}", "[1]", "]]>", "*", "#1", "~", "a--b", "!`", "a;b",
-               "-7", "042", '"1']
+LATIN_NAMES = ['say "x"', "'it''s", "a\\b", "end\\", "\\N\\G\\l", "<b>", "</td>", "&amp;", "&#x41;",
+               "&#65;", "$x_1$", "50%", "%s%d", "a^b", "@at", "`echo hi`", "{a|b}", "[1]", "]]>",
+               "*", "#1", "~", "a--b", "!`", "a;b", "-7", "042", '"1']
 NAMES = LATIN_NAMES + ["tʰʃə", "ŋʔθː"]
 
 FIRST = """A = pfa {
@@ -57,8 +57,9 @@ class Workshop(unittest.TestCase):
         self.folder = Path(folder.name)
 
     def start(self, *command, status=0, **variables):
-        run = subprocess.run(command, cwd=self.folder, stdin=subprocess.DEVNULL, capture_output=True, check=False,
-                             encoding="utf-8", errors="replace", timeout=600, env={**os.environ, **variables})
+        run = subprocess.run(command, cwd=self.folder, stdin=subprocess.DEVNULL, capture_output=True,
+                             check=False, encoding="utf-8", errors="replace", timeout=600,
+                             env={**os.environ, **variables})
         self.assertEqual(run.returncode, status, run.stderr + run.stdout[-2000:])
         return run
 
@@ -84,7 +85,8 @@ class Workshop(unittest.TestCase):
 
     def svg_texts(self, name):
         elements = ElementTree.parse(self.folder / name).iter("{http://www.w3.org/2000/svg}text")
-        return ["".join(each.itertext()).replace("\xa0", " ").replace("\u2060", "").strip() for each in elements]
+        texts = ("".join(each.itertext()) for each in elements)
+        return [text.replace("\xa0", " ").replace("\u2060", "").strip() for text in texts]
 
     def pdf_text(self, name):
         return squeezed(self.start("pdftotext", "-raw", name, "-").stdout)

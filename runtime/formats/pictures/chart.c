@@ -23,10 +23,15 @@ Range range_of(const double *numbers, size_t count) {
     return range;
 }
 
+Range chart_decades(const Chart *chart) {
+    Range range = chart_range(chart);
+    return (Range){pow(10, ceil(log10(range.low)) - 1), pow(10, ceil(log10(range.high)))};
+}
+
 Range chart_colour_range(const Chart *chart) {
     Range range = chart_range(chart);
     if (chart->log_y)
-        return (Range){range.low < range.high ? range.low : range.low / 10, range.high};
+        return chart_decades(chart);
     if (range.low == range.high)
         return (Range){fmin(range.low, 0), range.high == 0 ? 1 : fmax(range.high, 0)};
     return (Range){range.low > 0 && range.high <= 1 ? 0 : range.low, range.high};

@@ -37,6 +37,9 @@ static inline Range chart_range(const Chart *chart) {
     return range_of(chart->values, chart->count * chart->series_count);
 }
 
+// The powers of ten around the values, for a logarithmic scale. The lower one is below them all.
+Range chart_decades(const Chart *chart);
+
 // The range of a heat map's colours, which is never empty, and starts at 0 if the values are all
 // probabilities.
 Range chart_colour_range(const Chart *chart);

@@ -66,7 +66,7 @@ static size_t widest_series_name(const Chart *chart) {
 static Range bar_range(const Chart *chart) {
     Range range = chart_range(chart);
     if (chart->log_y)
-        return (Range){pow(10, ceil(log10(range.low)) - 1), range.high};
+        return (Range){chart_decades(chart).low, range.high};
     return (Range){fmin(range.low, 0), range.low == 0 && range.high == 0 ? 1 : fmax(range.high, 0)};
 }
 

@@ -5,12 +5,14 @@
 #include "runtime/model/factored.h"
 #include "runtime/model/hmm.h"
 
+enum { MOST_ARROWS = 64, MOST_ARROWS_IN_PART = 40, MOST_FACTORS = 12 };
+enum { LINES_IN_ALL = 100, MOST_LINES = 30, LEAST_ARROW_LINES = 3, LEAST_EMISSION_LINES = 8 };
+
 typedef struct {
     Context *context;
     const Machine *machine; // Whose symbols are shown: the whole, or one factor.
     const Machine *graph;   // The same, or an HMM's transitions.
     ExcerptOptions options;
-    size_t most_lines;
     Excerpt excerpt;
     KeyTable lit; // The steps of the path, each as a source, a target and a symbol.
     Entries entries;
@@ -44,6 +46,18 @@ void diagram_clear(Diagram *diagram) {
     release(diagram->panels.items);
     label_clear(&diagram->caption);
     *diagram = (Diagram){0};
+}
+
+static size_t scaled_limit(size_t most_states, size_t usual) {
+    if (most_states > UINT32_MAX)
+        return SIZE_MAX;
+    return most_states < USUAL_DRAWN_STATES ? usual : most_states * usual / USUAL_DRAWN_STATES;
+}
+
+// The fewer labels there are, the more lines each may have.
+static size_t line_limit(const Painter *painter, size_t labels, size_t least) {
+    size_t share = LINES_IN_ALL / labels < MOST_LINES ? LINES_IN_ALL / labels : MOST_LINES;
+    return scaled_limit(painter->options.most_states, share > least ? share : least);
 }
 
 static bool emits_in_states(const Machine *machine) {
@@ -104,7 +118,7 @@ static bool add_state(Painter *painter, const ExcerptState *row) {
         (state->is_final && !add_weight(painter, &state->label, row->stop)) ||
         (shows_start && !add_weight(painter, &state->start, row->start)))
         return false;
-    size_t most_lines = painter->most_lines < 8 ? 8 : painter->most_lines;
+    size_t most_lines = line_limit(painter, painter->excerpt.states.count, LEAST_EMISSION_LINES);
     return !emits_in_states(painter->machine) || (gather_emissions(painter, row->state, row->state) &&
                                                   write_entries(painter, &state->emissions, "", most_lines));
 }
@@ -115,15 +129,16 @@ static bool add_arrow(Painter *painter, const ExcerptArrow *joined) {
         return false;
     Label *label = &painter->panel->arrows.items[painter->panel->arrows.count - 1].label;
     State source = painter->excerpt.states.items[joined->source].state;
+    size_t most_lines = line_limit(painter, painter->excerpt.arrows.count, LEAST_ARROW_LINES);
     if (as_hmm(painter->machine))
         return add_weight(painter, label, joined->moves[0].weight) &&
                (emits_in_states(painter->machine) ||
                 (gather_emissions(painter, source, joined->moves[0].target) &&
-                 write_entries(painter, label, "emits ", painter->most_lines)));
+                 write_entries(painter, label, "emits ", most_lines)));
     for (size_t i = 0; i < joined->count; i++)
         if (!add_entry(painter, source, joined->moves[i]))
             return false;
-    return write_entries(painter, label, "", painter->most_lines);
+    return write_entries(painter, label, "", most_lines);
 }
 
 static void light_path(Painter *painter) {
@@ -159,19 +174,13 @@ static void describe_cut(Text *out, const Painter *painter) {
         text_printf(out, "the %zu %s of %zu arrows", excerpt->arrows.count, best, excerpt->arrows_between);
 }
 
-static size_t scaled_limit(size_t most_states, size_t usual) {
-    if (most_states > UINT32_MAX)
-        return SIZE_MAX;
-    return most_states < USUAL_DRAWN_STATES ? usual : most_states * usual / USUAL_DRAWN_STATES;
-}
-
 // `cut` gets a description of the part that is shown, unless that is all.
 static bool add_panel(Context *context, Diagram *diagram, const Machine *machine, ExcerptOptions options,
                       const Route *route, Text *cut) {
     if (!vector_push(context, &diagram->panels, (Panel){0}))
         return false;
     const Machine *graph = as_hmm(machine) ? AS_MACHINE(as_hmm(machine)->transitions) : machine;
-    SCOPED(Painter) painter = {context, machine, graph, options, scaled_limit(options.most_states, 4)};
+    SCOPED(Painter) painter = {context, machine, graph, options};
     painter.panel = &diagram->panels.items[diagram->panels.count - 1];
     if (!make_excerpt(context, graph, options, &painter.excerpt) || !gather_steps(&painter, route))
         return false;
@@ -188,7 +197,7 @@ static bool add_panel(Context *context, Diagram *diagram, const Machine *machine
 
 static bool add_factors(Context *context, Diagram *diagram, const Factored *factored, ExcerptOptions options,
                         const Route *route, Text *cut) {
-    size_t most = scaled_limit(options.most_states, 12);
+    size_t most = scaled_limit(options.most_states, MOST_FACTORS);
     bool is_cut = false;
     for (uint32_t i = 0; i < factored->factor_count && i < most; i++) {
         SCOPED(Text) title = {0};
@@ -224,8 +233,8 @@ bool make_diagram(Context *context, const Machine *machine, DiagramOptions optio
                          !add_route_caption(context, &diagram->caption, machine, options, &route)))
         return false;
     ExcerptOptions part = {options.most_states,
-                           scaled_limit(options.most_states, 64),
-                           scaled_limit(options.most_states, 40),
+                           scaled_limit(options.most_states, MOST_ARROWS),
+                           scaled_limit(options.most_states, MOST_ARROWS_IN_PART),
                            route.keys.items,
                            route.length,
                            machine->key_width};

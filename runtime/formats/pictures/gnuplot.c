@@ -178,8 +178,8 @@ static void set_y_axis(const Script *script) {
     if (script->format != FORMAT_TEXT)
         text_append(script->out, "set grid ytics linetype 1 linecolor '#e3e8ea'\n");
     if (chart->log_y)
-        text_printf(script->out, "set logscale y\nset yrange [%.17g:%.17g]\n",
-                    fmax(pow(10, ceil(log10(range.low)) - 1), DBL_MIN), pow(10, ceil(log10(range.high))));
+        text_printf(script->out, "set logscale y\nset yrange [%.17g:%.17g]\n", chart_decades(chart).low,
+                    chart_decades(chart).high);
     else if (chart->kind == CHART_BARS && range.low >= 0)
         text_printf(script->out, "set yrange [0:%s]\n", range.high > 0 ? "*" : "1");
     else if (chart->kind == CHART_BARS && range.high <= 0)
@@ -209,7 +209,8 @@ static void append_style(const Script *script, size_t series) {
     if (chart->kind == CHART_LINES)
         text_printf(script->out, " linewidth 2 dashtype %zu", series / COUNT_OF(colours) + 1);
     if (chart->kind == CHART_POINTS || (chart->kind == CHART_LINES && chart->count <= MOST_MARKED_POINTS))
-        text_printf(script->out, " pointtype %d pointsize 0.7", marks[series % COUNT_OF(marks)]);
+        text_printf(script->out, " pointtype %d pointsize %.1f", marks[series % COUNT_OF(marks)],
+                    chart->kind == CHART_POINTS && chart->count <= MOST_MARKED_POINTS ? 1.3 : 0.7);
 }
 
 static void plot_series(const Script *script) {
@@ -266,7 +267,7 @@ static void plot_heat(const Script *script) {
 // -d leaves the user's own settings unread.
 static bool finish_and_run(Context *context, const Script *script, Text *out) {
     const Chart *chart = script->chart;
-    text_append(script->out, "set encoding utf8\n");
+    text_append(script->out, "set encoding utf8\nset format '%.10g'\n");
     if (script->format != FORMAT_TEXT) {
         set_title(script, "title", chart->title);
         set_title(script, "xlabel", chart->x_label);
