@@ -43,5 +43,11 @@ tests_unit_run_DEPENDENCIES = libruntime.a
 TESTS = tests/unit/run $(test_programs)
 TESTS_ENVIRONMENT = PFA='$(abs_builddir)/pfa' PYTHONDONTWRITEBYTECODE=1
 
-EXTRA_DIST = lang/syntax/lexer.l lang/syntax/parser.y stdlib/embed.sh $(stdlib_scripts) $(test_programs) \
-    README.md quickstart docs examples tests/scripts
+EXTRA_DIST = lang/syntax/lexer.l lang/syntax/parser.y stdlib/embed.sh $(stdlib_scripts) \
+    README.md quickstart .ci docs examples $(test_folders)
+test_folders = tests/bench tests/formats tests/front tests/layers tests/peers tests/pictures tests/scripts
+
+# `make bench JOBS="forward inner"` runs only those.
+.PHONY: bench
+bench: pfa$(EXEEXT)
+	PFA='$(abs_builddir)/pfa' $(srcdir)/tests/bench/bench.sh '$(abs_builddir)/peers' $(JOBS)

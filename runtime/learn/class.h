@@ -31,7 +31,7 @@ typedef struct {
     FeatureTable *table; // If set, the term's factors come once for each feature.
 } Term;
 
-typedef struct {
+typedef struct ModelClass {
     atomic_size_t references;
     VECTOR(Term) terms;
 } ModelClass;

@@ -4,6 +4,7 @@
 #include "runtime/learn/fit.h"
 #include "runtime/learn/learner.h"
 #include "runtime/learn/penalty_search.h"
+#include "runtime/model/observer.h"
 
 static bool is_penalised(const ClassOptions *options) {
     return options->penalty > 0 || options->chooses_penalty;
@@ -96,5 +97,10 @@ Machine *learn_class(Context *context, const Sample *sample, const ModelClass *m
     Outcome outcome = {.learner = name_of(options)};
     SCOPED(Machine) *machine =
         fits ? fit(context, &structure, penalty, outcome) : count(context, &structure, options, outcome);
-    return machine && report_class(context, machine, model_class) ? TAKE(machine) : NULL;
+    if (machine == NULL || !report_class(context, machine, model_class))
+        return NULL;
+    bool observed =
+        fits ? OBSERVE(context, fitted, structure.words, machine)
+             : OBSERVE(context, counted, model_class, structure.words, options->smoothing, machine);
+    return observed ? TAKE(machine) : NULL;
 }

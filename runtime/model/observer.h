@@ -22,6 +22,18 @@ typedef struct {
     uint32_t splitter_count, first_count, count;
 } SplitEvent;
 
+// ALERGIA compares the frequencies of one event in two states: the pair under test, or with `is_descendant`
+// two that the same symbols lead to from them. It is the event with the widest gap.
+typedef struct {
+    State kept;
+    bool is_descendant, passed;
+    const char *event;
+    double counts[2], visits[2], bound;
+} FrequencyTestEvent;
+
+struct ModelClass;
+struct EmModel;
+
 struct Observer {
     bool (*forward)(Context *context, TrellisEvent trellis);
     bool (*backward)(Context *context, TrellisEvent trellis);
@@ -57,6 +69,19 @@ struct Observer {
     bool (*term_started)(Context *context, size_t term);
     bool (*squared)(Context *context, const Number *terms, Number square);
     bool (*converted)(Context *context, const Machine *from, const Machine *to);
+
+    // A model of a class, from distinct words.
+    bool (*counted)(Context *context, const struct ModelClass *model_class, const Sample *words,
+                    Number smoothing, const Machine *model);
+    bool (*fitted)(Context *context, const Sample *words, const Machine *model);
+    // One step of Baum-Welch. The counts are for the words' weights over the largest.
+    bool (*reestimated)(Context *context, const struct EmModel *model, const Sample *words,
+                        const double *counts, double loglik);
+    // State merging takes up the state that a symbol leads to from a kept one, tests it, and merges or keeps
+    // it.
+    bool (*taken_up)(Context *context, State parent, const char *symbol, double visits);
+    bool (*tested)(Context *context, FrequencyTestEvent test);
+    bool (*settled)(Context *context, State state, bool is_new);
 };
 
 #define OBSERVED(context, event) ((context)->observer != NULL && (context)->observer->event != NULL)

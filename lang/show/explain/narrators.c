@@ -19,6 +19,11 @@ static const Observer acceptors = {.determinized = narrate_subsets,
                                    .refining = narrate_refining,
                                    .split = narrate_split,
                                    .refined = narrate_classes};
+static const Observer learners = {.counted = narrate_counts,
+                                  .fitted = narrate_fit,
+                                  .taken_up = narrate_candidate,
+                                  .tested = narrate_test,
+                                  .settled = narrate_decision};
 static const Observer conversions = {.converted = narrate_conversion};
 
 const Observer *narrator_for(const char *builtin) {
@@ -26,13 +31,11 @@ const Observer *narrator_for(const char *builtin) {
         const char *builtin;
         const Observer *narrator;
     } narrators[] = {
-        {"prob", &weights},        {"logprob", &weights},
-        {"prefix_prob", &weights}, {"forward", &trellises},
-        {"backward", &trellises},  {"viterbi", &trellises},
-        {"mass", &sums},           {"inner", &sums},
-        {"l2", &distances},        {"l2sq", &distances},
-        {"pfa", &conversions},     {"hmm", &conversions},
-        {"hmmt", &conversions},    {"determinize", &acceptors},
+        {"prob", &weights},       {"logprob", &weights},    {"prefix_prob", &weights},
+        {"forward", &trellises},  {"backward", &trellises}, {"viterbi", &trellises},
+        {"mass", &sums},          {"inner", &sums},         {"l2", &distances},
+        {"l2sq", &distances},     {"pfa", &conversions},    {"hmm", &conversions},
+        {"hmmt", &conversions},   {"learn", &learners},     {"determinize", &acceptors},
         {"minimize", &acceptors},
     };
     for (size_t i = 0; builtin && i < COUNT_OF(narrators); i++)

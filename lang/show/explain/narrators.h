@@ -51,5 +51,17 @@ bool narrate_system(Context *context, const Automaton *model, const SparseMatrix
 bool narrate_term(Context *context, size_t term);
 bool narrate_square(Context *context, const Number *terms, Number square);
 
+// learners.c
+bool narrate_counts(Context *context, const struct ModelClass *model_class, const Sample *words,
+                    Number smoothing, const Machine *model);
+bool narrate_fit(Context *context, const Sample *words, const Machine *model);
+bool narrate_candidate(Context *context, State parent, const char *symbol, double visits);
+bool narrate_test(Context *context, FrequencyTestEvent test);
+bool narrate_decision(Context *context, State state, bool is_new);
+
+// baum_welch.c
+bool narrate_reestimation(Context *context, const struct EmModel *model, const Sample *words,
+                          const double *counts, double loglik);
+
 // conversions.c
 bool narrate_conversion(Context *context, const Machine *from, const Machine *to);
