@@ -8,7 +8,7 @@
 #include "runtime/learn/stacking.h"
 #include "runtime/model/rewrite.h"
 
-enum { MOST_MEMBERS = 8, MOST_EFFORT = 1000 };
+enum { MOST_MEMBERS = 8, MOST_READABLE_STATES = 100, MOST_EFFORT = 1000 };
 
 // An arc is kept if the sample would use it this often: in a model to read, and in one only to predict with.
 static const double READABLE_USES = 0.5;
@@ -27,11 +27,14 @@ typedef struct {
     double least_uses;
     uint64_t seed;
     Machine *models[MOST_MEMBERS];
+    double *logs[MOST_MEMBERS]; // What each of those gives the words.
 } Choice;
 
 static void choice_clear(Choice *choice) {
-    for (size_t index = 0; index < choice->count; index++)
+    for (size_t index = 0; index < choice->count; index++) {
         machine_release(choice->models[index]);
+        release(choice->logs[index]);
+    }
 }
 
 DEFINE_SCOPED_VALUE(Choice, choice_clear)
@@ -66,22 +69,23 @@ static bool choose_mixture(Context *context, Choice *choice, double *mixed_logs)
     return true;
 }
 
-// At equal size an automaton is easier to read than an n-gram model.
+// At equal size an automaton is easier to read than an n-gram model, and evidence prefers few arcs.
 static bool is_plainer(const Candidate *a, const Candidate *b) {
     if (a->states != b->states)
         return a->states < b->states;
-    return !a->latent != !b->latent ? a->latent != NULL : a->held_loglik > b->held_loglik;
+    if (a->latent && b->latent)
+        return a->evidence > b->evidence;
+    return a->latent || b->latent ? a->latent != NULL : a->held_loglik > b->held_loglik;
 }
 
-// The smallest model that fits as well as the rival; NULL if there is none.
+// The smallest readable model that fits as well as the rival; NULL if there is none.
 static Candidate *smallest_match(const Contest *contest, const double *rival_logs, double slack) {
     const Candidate *best = best_candidate(contest);
     Candidate *smallest = NULL;
     for (size_t index = 0; index < contest->candidates.count; index++) {
         Candidate *candidate = &contest->candidates.items[index];
-        // No n-gram model is more readable than another, so one that is not the best has no claim.
         bool is_eligible =
-            candidate == best || (candidate->is_finalist && (candidate->latent || candidate->is_mixable));
+            (candidate == best || candidate->is_finalist) && candidate->states <= MOST_READABLE_STATES;
         if (is_eligible && (!smallest || is_plainer(candidate, smallest)) &&
             fits_as_well(&contest->held.distinct, candidate->held_logs, rival_logs, slack))
             smallest = candidate;
@@ -115,29 +119,49 @@ static bool choose(Context *context, Choice *choice) {
     SCOPED_MEMORY double *mixed_logs = ALLOCATE(context, contest->held.distinct.count, double);
     if (!mixed_logs || (!contest->has_long_words && !choose_mixture(context, choice, mixed_logs)))
         return false;
-    const Candidate *best = best_candidate(contest);
+    Candidate *best = best_candidate(contest);
     bool mixture_leads = choice->count > 1 && choice->held_loglik > best->held_loglik;
     double slack = SLACK + (mixture_leads ? SLACK_PER_MEMBER * (double)(choice->count - 1) : 0);
     Candidate *single = smallest_match(contest, mixture_leads ? mixed_logs : best->held_logs, slack);
+    if (single == NULL && !mixture_leads)
+        single = best;
     return single == NULL || choose_single(context, choice, single);
+}
+
+static Machine *refit(Context *context, const Choice *choice, size_t index) {
+    const Contest *contest = choice->contest;
+    Candidate *member = choice->members[index];
+    progress(context, "learn: refitting to the whole sample");
+    if (member->latent == NULL)
+        return learn_ngram(context, contest->words, &member->ngram);
+    double work = contest->work * 1.2 / fmax(3, (double)choice->count);
+    if (!latent_polish(context, member->latent, &contest->whole, work,
+                       random_stream(choice->seed, index + 1)))
+        return NULL;
+    SCOPED(Automaton) *pfa = latent_pruned_pfa(context, member->latent, &contest->whole, choice->least_uses);
+    return pfa ? AS_MACHINE(automaton_trim(context, pfa)) : NULL;
 }
 
 static bool refit_member(Context *context, size_t index, void *data) {
     Choice *choice = data;
-    const Contest *contest = choice->contest;
-    Candidate *member = choice->members[index];
-    progress(context, "learn: refitting to the whole sample");
-    if (member->latent == NULL) {
-        choice->models[index] = learn_ngram(context, contest->words, &member->ngram);
-        return choice->models[index] != NULL;
+    choice->models[index] = refit(context, choice, index);
+    if (choice->models[index])
+        choice->logs[index] = log_probabilities(context, choice->models[index], choice->contest->words);
+    return choice->logs[index] != NULL;
+}
+
+// Scoring the members one by one is many times faster than scoring the automaton that holds them all.
+static double mixture_loglik(const Choice *choice) {
+    const Sample *words = choice->contest->words;
+    double loglik = 0;
+    for (size_t row = 0; row < words->count; row++) {
+        Number sum = number_float(0);
+        for (size_t index = 0; index < choice->count; index++)
+            number_add_product(&sum, number_float(choice->shares[index]),
+                               number_exp(choice->logs[index][row]));
+        loglik += number_to_double(sample_weight(words, row)) * number_log(sum);
     }
-    double work = contest->work * 1.4 / fmax(3, (double)choice->count);
-    if (!latent_polish(context, member->latent, &contest->whole, work,
-                       random_stream(choice->seed, index + 1)))
-        return false;
-    SCOPED(Automaton) *pfa = latent_pruned_pfa(context, member->latent, &contest->whole, choice->least_uses);
-    choice->models[index] = pfa ? AS_MACHINE(automaton_trim(context, pfa)) : NULL;
-    return choice->models[index] != NULL;
+    return loglik;
 }
 
 static bool add_member(Context *context, Builder *builder, const Machine *model, double share) {
@@ -194,8 +218,9 @@ static bool write_report(Context *context, Machine *model, const Choice *choice)
     SCOPED(Text) among = {0};
     describe_choice(&chosen, choice);
     describe_finalists(&among, contest);
-    Outcome outcome = {"automatic", contest->settled ? "converged" : "effort spent",
-                       contest->candidates.count};
+    double loglik = mixture_loglik(choice);
+    Outcome outcome = {"automatic", contest->converged ? "converged" : "effort spent",
+                       contest->candidates.count, .loglik = &loglik};
     return text_check(context, &chosen) && text_check(context, &among) &&
            finish_learning(context, model, contest->words, &outcome) &&
            report_set_text(context, &model->report, "chosen", "%s", text_string(&chosen)) &&

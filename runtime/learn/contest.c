@@ -3,10 +3,11 @@
 #include "runtime/base/parallel.h"
 #include "runtime/infer/score.h"
 #include "runtime/learn/stacking.h"
+#include "runtime/learn/state_merging.h"
 #include "runtime/model/ngram.h"
 #include "runtime/model/sample_builder.h"
 
-enum { SEARCHES_AT_ONCE = 2, MOST_ORDER = 32, MOST_MIXED_ARCS = 1500000, MOST_SEARCH_CELLS = 2000000 };
+enum { MOST_SEARCHES = 3, MOST_ORDER = 32, MOST_MIXED_ARCS = 1500000, MOST_SEARCH_CELLS = 2000000 };
 
 // Searching reads at most this many symbols of a sample, and holds out at most this many.
 static const double MOST_KEPT_STEPS = 2.5e6;
@@ -93,10 +94,24 @@ static bool enter_ngram(Context *context, Contest *contest, NgramOptions options
     return vector_push(context, &contest->candidates, candidate) && TAKE(logs);
 }
 
-// Raises the order until two in a row have not helped.
+// Written out as an automaton an n-gram model is large, so of those that may be, only the best goes into
+// mixtures.
+static void keep_best_mixable(Candidate *first, const Candidate *end) {
+    Candidate *best = NULL;
+    for (Candidate *candidate = first; candidate < end; candidate++) {
+        if (candidate->is_mixable && (!best || candidate->held_loglik > best->held_loglik))
+            best = candidate;
+        candidate->is_mixable = false;
+    }
+    if (best)
+        best->is_mixable = true;
+}
+
+// Raises the order until three in a row have not helped.
 static bool enter_ngrams(Context *context, Contest *contest, NgramSmoothing smoothing) {
+    size_t first = contest->candidates.count;
     double best = -INFINITY;
-    for (size_t order = 1, idle = 0; order <= MOST_ORDER && idle < 2; order++) {
+    for (size_t order = 1, idle = 0; order <= MOST_ORDER && idle < 3; order++) {
         if (!enter_ngram(context, contest,
                          (NgramOptions){.order = order, .smoothing = smoothing, .floats = true}))
             return false;
@@ -104,6 +119,8 @@ static bool enter_ngrams(Context *context, Contest *contest, NgramSmoothing smoo
         idle = loglik > best ? 0 : idle + 1;
         best = fmax(best, loglik);
     }
+    keep_best_mixable(contest->candidates.items + first,
+                      contest->candidates.items + contest->candidates.count);
     return true;
 }
 
@@ -115,19 +132,19 @@ static SearchPlan plan_search(Contest *contest, bool tied, double width) {
     double most =
         fmin(fmin(256, steps + 1), tied ? fmin(cells / symbols, 2 * sqrt(cells)) : sqrt(cells / symbols));
     most = fmax(most, fmin(8, MOST_SEARCH_CELLS / symbols / (tied ? 1 : 8)));
-    double first = width * fmin(tied ? 160 : 32, sqrt(steps) / (tied ? 4 : 10) + 2);
+    double first = width * fmin(tied ? fmin(144, 16 * symbols) : 32, sqrt(steps) / (tied ? 5 : 10) + 2);
     return (SearchPlan){tied, (uint32_t)fmax(1, fmin(first, most)), (uint32_t)fmax(1, most), contest->work,
                         random_stream(random_bits(&contest->random), 0)};
 }
 
 typedef struct {
     const Contest *contest;
-    SearchPlan plans[SEARCHES_AT_ONCE];
-    Finds finds[SEARCHES_AT_ONCE];
+    const SearchPlan *plans;
+    Finds finds[MOST_SEARCHES];
 } Round;
 
 static void round_clear(Round *round) {
-    for (size_t index = 0; index < SEARCHES_AT_ONCE; index++)
+    for (size_t index = 0; index < MOST_SEARCHES; index++)
         finds_clear(&round->finds[index]);
 }
 
@@ -147,29 +164,86 @@ static bool enter_finds(Context *context, Contest *contest, Finds *finds) {
         Candidate candidate = {.states = find->latent->states,
                                .is_mixable = true,
                                .is_finalist = index == 0,
-                               .held_loglik = find->held_loglik};
+                               .held_loglik = find->held_loglik,
+                               .evidence = find->evidence};
         candidate.latent = TAKE(find->latent);
         candidate.held_logs = TAKE(find->held_logs);
         contest->candidates.items[contest->candidates.count++] = candidate;
+        contest->settled[candidate.latent->tied] |= finds->settled;
     }
-    contest->settled |= finds->settled;
     return true;
 }
 
-static bool run_round(Context *context, Contest *contest, SearchPlan first, SearchPlan second) {
-    SCOPED(Round) round = {contest, {first, second}};
-    return parallel_for(context, SEARCHES_AT_ONCE, run_search, &round) &&
-           enter_finds(context, contest, &round.finds[0]) && enter_finds(context, contest, &round.finds[1]);
+static bool run_round(Context *context, Contest *contest, const SearchPlan *plans, size_t count) {
+    SCOPED(Round) round = {contest, plans};
+    bool ok = parallel_for(context, count, run_search, &round);
+    for (size_t index = 0; ok && index < count; index++)
+        ok = enter_finds(context, contest, &round.finds[index]);
+    return ok;
 }
 
-static bool hmm_leads(const Contest *contest) {
+// Each shape once, and a short search from what state merging finds. Where the target is deterministic, that
+// gives the plainest of the many models that are equal to it.
+static bool run_first_round(Context *context, Contest *contest) {
+    SearchPlan plans[MOST_SEARCHES];
+    for (size_t index = 0; index < MOST_SEARCHES; index++)
+        plans[index] = plan_search(contest, index == 0, 1);
+    SearchPlan *merged = &plans[MOST_SEARCHES - 1];
+    MergingOptions options = {.states = merged->most_states / 2 + 1};
+    SCOPED(Machine) *dpfa = learn_alergia(context, contest->kept_words, &options);
+    if (dpfa == NULL)
+        return false;
+    merged->start = as_automaton(dpfa);
+    merged->first_states = merged->start->state_count;
+    merged->work /= 5;
+    return run_round(context, contest, plans, MOST_SEARCHES);
+}
+
+static const Candidate *best_of_shape(const Contest *contest, bool tied) {
     const Candidate *best = NULL;
     for (size_t index = 0; index < contest->candidates.count; index++) {
         const Candidate *candidate = &contest->candidates.items[index];
-        if (candidate->latent && (!best || candidate->held_loglik > best->held_loglik))
+        if (candidate->latent && candidate->latent->tied == tied &&
+            (!best || candidate->held_loglik > best->held_loglik))
             best = candidate;
     }
-    return best && best->latent->tied;
+    return best;
+}
+
+static bool hmm_leads(const Contest *contest) {
+    return !fits_as_well(&contest->held.distinct, best_of_shape(contest, false)->held_logs,
+                         best_of_shape(contest, true)->held_logs, 1);
+}
+
+// When two searches from unlike starts end at the same size and evidence, a third is unlikely to do better.
+static bool pfa_searches_agree(const Contest *contest) {
+    const Candidate *first = NULL;
+    for (size_t index = 0; index < contest->candidates.count; index++) {
+        const Candidate *candidate = &contest->candidates.items[index];
+        if (!candidate->latent || candidate->latent->tied || !candidate->is_finalist)
+            continue;
+        if (first)
+            return first->states == candidate->states &&
+                   fabs(first->evidence - candidate->evidence) < 10.0 + (double)first->states;
+        first = candidate;
+    }
+    return false;
+}
+
+// More searches for the shape that leads, from larger and smaller starts. HMMs that do not settle differ much
+// from one search to the next, so a mixture gains from having more of them.
+static bool run_later_rounds(Context *context, Contest *contest) {
+    bool tied = hmm_leads(contest);
+    int rounds = tied ? 1 + !contest->settled[tied] : !pfa_searches_agree(contest);
+    for (int round = 0; round < rounds; round++) {
+        SearchPlan plans[2];
+        plans[0] = plan_search(contest, tied, tied ? 1 : 1.5);
+        plans[1] = plan_search(contest, tied, tied ? 0.75 : 0);
+        if (!run_round(context, contest, plans, COUNT_OF(plans)))
+            return false;
+    }
+    contest->converged = contest->settled[tied];
+    return true;
 }
 
 bool contest_run(Context *context, Contest *contest, const Sample *words, double effort, uint64_t seed) {
@@ -178,14 +252,9 @@ bool contest_run(Context *context, Contest *contest, const Sample *words, double
         !divide(context, contest, effort))
         return false;
     double size = (double)contest->whole.distinct.steps / 3e5;
-    contest->work = effort * 12e9 * fmax(2e-3, size < 1 ? pow(size, 0.8) : fmin(1.3, pow(size, 0.2)));
+    contest->work = effort * 10e9 * fmax(2e-3, size < 1 ? pow(size, 0.8) : fmin(1.4, pow(size, 0.25)));
     if (!enter_ngrams(context, contest, SMOOTHING_KNESER_NEY) ||
         !enter_ngrams(context, contest, SMOOTHING_WITTEN_BELL))
         return false;
-    SearchPlan first = plan_search(contest, false, 1);
-    if (!run_round(context, contest, first, plan_search(contest, true, 1)))
-        return false;
-    bool tied = hmm_leads(contest);
-    first = plan_search(contest, tied, tied ? 1 : 2);
-    return run_round(context, contest, first, plan_search(contest, tied, tied ? 0.75 : 0.5));
+    return run_first_round(context, contest) && run_later_rounds(context, contest);
 }

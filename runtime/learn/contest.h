@@ -12,6 +12,7 @@ typedef struct {
     bool is_finalist; // An n-gram model, or where a search ended and not just a model on its way.
     double *held_logs;
     double held_loglik;
+    double evidence; // Only of a Latent.
 } Candidate;
 
 typedef struct {
@@ -24,7 +25,8 @@ typedef struct {
     double work;         // For one search.
     Random random;
     VECTOR(Candidate) candidates;
-    bool settled;
+    bool settled[2]; // Whether some search for a PFA, and for an HMM, ran out of moves.
+    bool converged;  // The same for the shape that leads.
 } Contest;
 
 // Divides the words, which are those of training_words(), and enters every candidate.

@@ -1,6 +1,6 @@
 #include "runtime/learn/corpus.h"
 
-#include "runtime/base/vector.h"
+#include "runtime/base/key_table.h"
 
 // A sample whose weights are huge gets about this many copies beyond its distinct words.
 enum { SPARE_COPIES = 100000 };
@@ -136,4 +136,23 @@ void corpus_clear(Corpus *corpus) {
     release(corpus->distinct.items);
     release(corpus->copies.items);
     *corpus = (Corpus){0};
+}
+
+bool corpus_openings(Context *context, const Corpus *corpus, uint32_t length, double factor,
+                     Pieces *openings) {
+    SCOPED(KeyTable) seen = {0};
+    SCOPED_MEMORY PieceVector pieces = {0};
+    for (size_t index = 0; index < corpus->distinct.count; index++) {
+        Piece piece = corpus->distinct.items[index];
+        if (!piece.opens)
+            continue;
+        Piece opening = {piece.symbols, piece.length < length ? piece.length : length, true,
+                         piece.length < length};
+        uint32_t number = key_table_add(context, &seen, opening.symbols, opening.length * sizeof(Symbol));
+        if (number == NO_INDEX || (number == pieces.count && !vector_push(context, &pieces, opening)))
+            return false;
+        pieces.items[number].weight += factor * piece.weight;
+    }
+    *openings = take_pieces(&pieces);
+    return true;
 }

@@ -101,29 +101,36 @@ static double tally_batch(Context *context, const Latent *latent, Beam *beam, co
     return weight;
 }
 
-// Two thirds of the time go to small batches that each replace most of the counts. Their noise carries the
-// model off plateaus and out of shallow optima. Then the batches grow and the rate falls, to let it settle.
+// Small batches each replace most of the counts, and their noise carries the model off plateaus and out of
+// shallow optima. The batches grow as it goes, and the result is the mean over the last part, which has
+// next to none of that noise.
 static bool run_online(Context *context, Latent *latent, Beam *beam, const Pieces *copies,
                        Allowance allowance) {
     SCOPED(Tally) tally = {0};
-    if (!tally_start(context, &tally, latent))
+    SCOPED(Latent) *mean = latent_copy(context, latent);
+    if (!mean || !tally_start(context, &tally, latent))
         return false;
-    double smallest = fmin(fmax(3000, table_work(latent) / 40), fmax((double)copies->steps / 8, 100));
-    double largest = fmax(smallest, fmin(allowance.steps / 60, (double)copies->steps / 8));
+    double smallest =
+        fmin(fmax(latent->tied ? 8000 : 6000, table_work(latent) / 10), fmax((double)copies->steps / 8, 100));
+    double largest = fmax(smallest, fmin(smallest * 3, (double)copies->steps / 8));
     size_t next = random_below(&beam->random, copies->count);
     double first_work = beam->work;
     double steps = 0;
+    double averaged = 0;
     for (double done = 0; done < 1 && !context_failed(context);) {
-        double settling = fmax(0, 3 * done - 2);
-        double size = smallest * pow(largest / smallest, fmin(1, 3 * settling));
-        double rate = settling > 0 ? 0.5 * pow(0.25, settling) : 0.8 - 0.45 * done;
+        double size = smallest * pow(largest / smallest, done);
+        double rate = 0.8;
         latent_refresh(latent, 0);
         double weight = tally_batch(context, latent, beam, copies, size, &next, &tally);
         flush(latent, &tally, 1 - rate, rate * copies->weight / weight);
         beam->work += table_work(latent);
         steps += size;
         done = fmax(steps / allowance.steps, (beam->work - first_work) / allowance.work);
+        averaged += done > 0.6 ? size : 0;
+        if (averaged > 0)
+            latent_blend(mean, latent, size / averaged);
     }
+    latent_blend(latent, mean, 1);
     return !context_failed(context);
 }
 
@@ -132,8 +139,7 @@ bool latent_fit_online(Context *context, Latent *latent, Beam *beam, const Piece
     Strengths strengths = latent->strengths;
     float threshold = beam->threshold;
     // A batch has few starts, whose row would soon lose its rarer states to chance without a strong prior.
-    latent->strengths = (Strengths){2, fmax(0.1, copies->events * (latent->tied ? 5e-6 : 1e-6)),
-                                    fmax(0.1, copies->weight / 50)};
+    latent->strengths = (Strengths){2, fmax(0.1, copies->events * 1e-6), fmax(0.1, copies->weight / 500)};
     beam->threshold = ROUGH_THRESHOLD;
     bool ok = run_online(context, latent, beam, copies, allowance);
     latent->strengths = strengths;
@@ -241,4 +247,42 @@ Latent *latent_best_start(Context *context, const Corpus *corpus, uint32_t state
         }
     }
     return context_failed(context) ? NULL : TAKE(best);
+}
+
+bool latent_fit_extra(Context *context, Latent *latent, Beam *beam, const Pieces *extra,
+                      Allowance allowance) {
+    SCOPED(Latent) *others = latent_copy(context, latent);
+    SCOPED(Tally) tally = {0};
+    if (!others || !tally_start(context, &tally, latent))
+        return false;
+    double last_work = beam->work + allowance.work;
+    for (size_t steps = 0;
+         (double)steps < allowance.steps && beam->work < last_work && !context_failed(context);
+         steps += extra->steps) {
+        latent_refresh(latent, 0);
+        tally_batch(context, latent, beam, extra, (double)extra->steps, &(size_t){0}, &tally);
+        latent_blend(latent, others, 1);
+        flush(latent, &tally, 1, 1);
+        beam->work += 2 * table_work(latent);
+    }
+    latent_refresh(latent, 0);
+    return !context_failed(context);
+}
+
+bool latent_starve(Context *context, Latent *latent, Beam *beam, const Pieces *pieces, Allowance allowance,
+                   double discount) {
+    SCOPED_MEMORY double *moved =
+        duplicate(context, latent->move_counts, latent_move_size(latent), sizeof(double));
+    double last_work = beam->work + allowance.work;
+    for (size_t steps = 0; moved && (double)steps < allowance.steps && beam->work < last_work;
+         steps += pieces->steps) {
+        extrapolate(latent->move_counts, moved, latent_move_size(latent), 0.7);
+        for (size_t index = 0; index < latent_move_size(latent); index++)
+            latent->move_counts[index] *=
+                (latent->move_counts[index] + discount / 4) / (latent->move_counts[index] + discount);
+        latent_refresh(latent, DISCOUNT);
+        if (!latent_expect(context, latent, beam, pieces, &(Fit){0}))
+            return false;
+    }
+    return moved && latent_fit_prior(context, latent);
 }

@@ -36,3 +36,12 @@ bool latent_score(Context *context, const Latent *latent, Beam *beam, const Piec
 // The likeliest of `count` random models, after a short run of online EM on each.
 Latent *latent_best_start(Context *context, const Corpus *corpus, uint32_t states, bool tied, size_t count,
                           uint64_t seed);
+
+// Goes on fitting to a few more pieces, while the counts that the model has stand for all the others.
+// It leaves the weights fresh.
+bool latent_fit_extra(Context *context, Latent *latent, Beam *beam, const Pieces *extra, Allowance allowance);
+
+// Passes that hold back the moves with counts below about `discount`. Many models give the words the same
+// probabilities, and this drifts towards one with few arcs.
+bool latent_starve(Context *context, Latent *latent, Beam *beam, const Pieces *pieces, Allowance allowance,
+                   double discount);

@@ -153,3 +153,24 @@ Machine *latent_full_hmm(Context *context, const Latent *latent, const Corpus *c
     }
     return AS_MACHINE(hmm_finish(context, &writer.builder, &emissions, corpus->alphabet, false));
 }
+
+Latent *latent_from_pfa(Context *context, const Automaton *pfa, const Corpus *corpus, double visits) {
+    Latent *latent = latent_create(context, pfa->state_count, corpus->symbol_count, false);
+    for (uint32_t start = 0; latent && start < pfa->start_count; start++)
+        latent->move_counts[ROW_START * latent->width + pfa->starts[start]] =
+            visits * number_to_double(start_weight(pfa, start));
+    for (State state = 0; latent && state < pfa->state_count; state++) {
+        latent->emit_counts[(size_t)latent->symbols * latent->width + state] =
+            visits * number_to_double(final_weight(pfa, state));
+        for (Symbol symbol = 0; symbol < latent->symbols; symbol++) {
+            ArcRange arcs = automaton_arcs_for(pfa, state, corpus->originals[symbol]);
+            for (uint32_t arc = arcs.begin; arc < arcs.end; arc++) {
+                double count = visits * number_to_double(arc_weight(pfa, arc));
+                latent->emit_counts[(size_t)symbol * latent->width + state] += count;
+                latent->move_counts[(size_t)latent_row(latent, state, symbol) * latent->width +
+                                    pfa->targets[arc]] = count;
+            }
+        }
+    }
+    return latent;
+}

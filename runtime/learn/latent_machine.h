@@ -5,6 +5,9 @@
 #include "runtime/learn/latent.h"
 #include "runtime/model/hmm.h"
 
+// The other way: counts in the proportions of a PFA's weights, as if each state were visited `visits` times.
+Latent *latent_from_pfa(Context *context, const Automaton *pfa, const Corpus *corpus, double visits);
+
 // Every arc on every symbol that occurs. The HMM needs the tied shape, and leaves stopping out.
 Machine *latent_full_pfa(Context *context, const Latent *latent, const Corpus *corpus);
 Machine *latent_full_hmm(Context *context, const Latent *latent, const Corpus *corpus);

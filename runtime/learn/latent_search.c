@@ -1,10 +1,16 @@
 #include "runtime/learn/latent_search.h"
 
-#include "runtime/learn/chain.h"
+#include "runtime/learn/latent_machine.h"
 #include "runtime/learn/latent_merge.h"
 #include "runtime/learn/latent_split.h"
 
-enum { MOST_IDLE_ROUNDS = 3 };
+enum { MOST_IDLE_ROUNDS = 3, OPENING_LENGTH = 2 };
+
+// A move has helped if it gains this many times the tolerance of a fit.
+static const double PROGRESS = 6;
+
+// A model that wins by fewer nats than this has only picked up arcs that fit the luck of the sample.
+static const double CHANCE_GAIN = 3;
 
 typedef struct {
     Latent *latent;
@@ -16,7 +22,6 @@ typedef struct {
     SearchPlan plan;
     Beam beam;
     Fitted current, best;
-    double pass_work; // What the last whole pass cost.
     Finds *finds;
 } Search;
 
@@ -51,13 +56,19 @@ static double epoch(const Corpus *corpus) {
     return fmin((double)corpus->copies.steps, 4.0 * (double)corpus->distinct.steps) + 200;
 }
 
+// An HMM whose states each move to many others. Its words say little about their paths, and EM is slow on it.
+static bool is_diffuse_hmm(const Latent *latent) {
+    return latent->tied && latent->strengths.move > 4;
+}
+
 static double tolerance(const Corpus *corpus) {
     return fmax(0.02, 3e-5 * fmin(corpus->distinct.events, epoch(corpus)));
 }
 
-static bool make_find(Context *context, Search *search, const Latent *latent, Find *find) {
+static bool make_find(Context *context, Search *search, const Fitted *fitted, Find *find) {
     const Pieces *held = &search->held->distinct;
-    find->latent = latent_copy(context, latent);
+    find->evidence = fitted->fit.evidence;
+    find->latent = latent_copy(context, fitted->latent);
     find->held_logs = ALLOCATE(context, held->count, double);
     if (!find->latent || !find->held_logs)
         return false;
@@ -69,7 +80,7 @@ static bool make_find(Context *context, Search *search, const Latent *latent, Fi
 // worst: models that differ make a better mixture.
 static bool offer_find(Context *context, Search *search) {
     SCOPED(Find) find = {0};
-    if (!make_find(context, search, search->current.latent, &find))
+    if (!make_find(context, search, &search->current, &find))
         return false;
     Finds *finds = search->finds;
     Find *rival = NULL;
@@ -91,25 +102,24 @@ static bool offer_find(Context *context, Search *search) {
 }
 
 // Online EM gets further for its work, and whole passes are needed to compare evidence. A model that has only
-// been merged can do with those alone, if they are cheap.
+// been merged can do with those alone, if they are cheap. A diffuse HMM forgets most of its moves first: its
+// emissions are enough to find them again, and it then ends in a better optimum than the one that it left.
 static bool refit(Context *context, Search *search, Fitted *fitted, bool explores) {
     const Corpus *kept = search->kept;
-    double work = search->plan.work / 24;
-    if (explores || search->pass_work > work / 6) {
-        latent_loosen(fitted->latent, 0.03);
-        if (!latent_fit_online(context, fitted->latent, &search->beam, &kept->copies,
-                               (Allowance){6 * epoch(kept), work}) ||
+    bool is_diffuse = is_diffuse_hmm(fitted->latent);
+    double work = search->plan.work / (is_diffuse ? 7 : 24);
+    if (explores || is_diffuse || search->current.fit.pass_work > work / 6) {
+        latent_loosen(fitted->latent, is_diffuse ? 0.9 : 0.1);
+        Allowance allowance = {(is_diffuse ? 20 : 6) * epoch(kept), work};
+        if (!latent_fit_online(context, fitted->latent, &search->beam, &kept->copies, allowance) ||
             !latent_fit_prior(context, fitted->latent))
             return false;
     }
     progress(context, "learn: trying %s with %u states", fitted->latent->tied ? "an HMM" : "a PFA",
              fitted->latent->states);
-    Allowance passes = {12.0 * (double)kept->distinct.steps, work / 2};
-    if (!latent_converge(context, fitted->latent, &search->beam, &kept->distinct, passes, tolerance(kept),
-                         &fitted->fit))
-        return false;
-    search->pass_work = fitted->fit.pass_work;
-    return true;
+    Allowance passes = {24 * (double)kept->distinct.steps, is_diffuse ? 0 : work / 2};
+    return latent_converge(context, fitted->latent, &search->beam, &kept->distinct, passes, tolerance(kept),
+                           &fitted->fit);
 }
 
 static void replace(Fitted *slot, Latent *latent, Fit fit) {
@@ -118,11 +128,12 @@ static void replace(Fitted *slot, Latent *latent, Fit fit) {
 }
 
 // Makes the first `count` merges if that gains evidence, and otherwise tries fewer.
-static bool try_merges(Context *context, Search *search, const Merge *merges, size_t count, bool *merged) {
+static bool try_merges(Context *context, Search *search, const Merge *merges, size_t count, bool explores,
+                       bool *merged) {
     for (int tries = 0; count > 0 && tries < 2 && !*merged; tries++, count /= 3) {
         SCOPED(Latent) *latent = latent_merge(context, search->current.latent, merges, count);
         Fitted trial = {latent};
-        if (!latent || !refit(context, search, &trial, false))
+        if (!latent || !refit(context, search, &trial, explores))
             return false;
         *merged = trial.fit.evidence > search->current.fit.evidence;
         if (*merged)
@@ -131,26 +142,53 @@ static bool try_merges(Context *context, Search *search, const Merge *merges, si
     return !*merged || offer_find(context, search);
 }
 
-// Merges until that stops paying. The estimated loss leaves out what refitting wins back, so it may be
-// several times the saving. Where many merges look worthwhile, only the nearly free ones are all made at
-// once.
-static bool shrink(Context *context, Search *search) {
-    for (bool merged = true; merged && has_work_left(search);) {
-        const Latent *latent = search->current.latent;
-        SCOPED_MEMORY Merge *merges = ALLOCATE(context, latent->states, Merge);
-        double step_work = 60 + latent->states * (10 + 0.2 * latent->states);
-        Pieces some = pieces_some(&search->kept->copies,
-                                  fmin(epoch(search->kept), fmin(8e4, search->plan.work / 60 / step_work)),
-                                  &search->plan.random);
-        size_t count = 0;
-        if (!merges || !latent_rank_merges(context, latent, &search->beam, &some, merges, &count))
-            return false;
-        size_t wanted = 0;
-        while (wanted < count &&
-               merges[wanted].loss < (wanted <= latent->states / 6 ? 1 : 0.03) * merges[wanted].saving)
-            wanted++;
-        merged = false;
-        if (!try_merges(context, search, merges, wanted, &merged))
+// Merges once, if that pays. The estimated loss leaves out what refitting wins back, so it may be several
+// times the saving, and a bold search tries the best pair whatever it seems to lose. Where many merges look
+// worthwhile, only the nearly free ones are all made at once.
+static bool merge_some(Context *context, Search *search, bool is_bold, bool *merged) {
+    const Latent *latent = search->current.latent;
+    SCOPED_MEMORY Merge *merges = ALLOCATE(context, latent->states, Merge);
+    double step_work = 60 + latent->states * (10 + 0.2 * latent->states);
+    double steps = fmin(epoch(search->kept), fmin(8e4, search->plan.work / 60 / step_work));
+    Pieces some = pieces_some(&search->kept->copies, steps, &search->plan.random);
+    size_t count = 0;
+    if (!merges || !latent_rank_merges(context, latent, &search->beam, &some, merges, &count))
+        return false;
+    size_t at_once = latent->states / (latent->tied ? 4 : 6);
+    size_t wanted = 0;
+    while (wanted < count && merges[wanted].loss < (wanted <= at_once ? 1 : 0.03) * merges[wanted].saving)
+        wanted++;
+    if (!try_merges(context, search, merges, wanted, false, merged))
+        return false;
+    return *merged || !is_bold || try_merges(context, search, merges, count > 0, true, merged);
+}
+
+static bool thin_arcs(Context *context, Search *search, bool *thinned) {
+    const Corpus *kept = search->kept;
+    SCOPED(Latent) *latent = latent_copy(context, search->current.latent);
+    if (latent == NULL)
+        return false;
+    double discount =
+        0.03 * exp(3 * random_uniform(&search->plan.random) - 1.5) * kept->distinct.events / latent->rows;
+    Allowance allowance = {20.0 * (double)kept->distinct.steps, search->plan.work / 48};
+    Fitted trial = {latent};
+    if (!latent_starve(context, latent, &search->beam, &kept->distinct, allowance, discount) ||
+        !refit(context, search, &trial, false))
+        return false;
+    double gain = trial.fit.evidence - search->current.fit.evidence;
+    if (gain > 0)
+        replace(&search->current, TAKE(latent), trial.fit);
+    *thinned = gain > PROGRESS * tolerance(kept);
+    return true;
+}
+
+// Takes states out, and in a bold search arcs too, until that stops paying.
+static bool shrink(Context *context, Search *search, bool is_bold) {
+    for (bool changed = true; changed && has_work_left(search);) {
+        changed = false;
+        bool dares = is_bold && !is_diffuse_hmm(search->current.latent);
+        if (!merge_some(context, search, dares, &changed) ||
+            (dares && !changed && !thin_arcs(context, search, &changed)))
             return false;
     }
     return true;
@@ -172,17 +210,32 @@ static bool grow(Context *context, Search *search) {
            offer_find(context, search);
 }
 
-static bool start(Context *context, Search *search) {
+static bool start_at_random(Context *context, Search *search) {
     const Corpus *kept = search->kept;
     Latent *latent = search->current.latent =
         latent_create(context, search->plan.first_states, kept->symbol_count, search->plan.tied);
-    if (!latent || !beam_start(context, &search->beam, search->plan.most_states,
-                               random_stream(random_bits(&search->plan.random), 0)))
+    if (latent == NULL)
         return false;
     latent_randomize(latent, kept->copies.events, &search->plan.random);
     Allowance allowance = {fmin(3e6, 20 * epoch(kept)), search->plan.work / 5};
     return latent_fit_online(context, latent, &search->beam, &kept->copies, allowance) &&
-           refit(context, search, &search->current, true) && offer_find(context, search);
+           latent_fit_prior(context, latent) &&
+           latent_converge(context, latent, &search->beam, &kept->distinct, (Allowance){0}, 0,
+                           &search->current.fit);
+}
+
+static bool start_from_pfa(Context *context, Search *search) {
+    search->current.latent =
+        latent_from_pfa(context, search->plan.start, search->kept, search->kept->copies.events);
+    return search->current.latent && latent_fit_prior(context, search->current.latent) &&
+           refit(context, search, &search->current, false);
+}
+
+static bool start(Context *context, Search *search) {
+    return beam_start(context, &search->beam, search->plan.most_states,
+                      random_stream(random_bits(&search->plan.random), 0)) &&
+           (search->plan.start ? start_from_pfa : start_at_random)(context, search) &&
+           offer_find(context, search);
 }
 
 bool latent_search(Context *context, const Corpus *kept, const Corpus *held, SearchPlan plan, Finds *finds) {
@@ -190,28 +243,43 @@ bool latent_search(Context *context, const Corpus *kept, const Corpus *held, Sea
     finds->count = 1;
     if (!start(context, &search))
         return false;
-    for (int idle = 0; shrink(context, &search);) {
+    for (int idle = 0; shrink(context, &search, idle > 0);) {
         double gain = search.current.fit.evidence - search.best.fit.evidence;
-        if (gain > 0 || search.best.latent == NULL)
+        if (gain > CHANCE_GAIN || search.best.latent == NULL)
             replace(&search.best, TAKE(search.current.latent), search.current.fit);
-        idle = gain > 3 * tolerance(kept) ? 0 : idle + 1;
+        idle = gain > PROGRESS * tolerance(kept) ? 0 : idle + 1;
         finds->settled = idle >= MOST_IDLE_ROUNDS;
         if (finds->settled || !has_work_left(&search))
-            return make_find(context, &search, search.best.latent, &finds->items[0]);
+            return make_find(context, &search, &search.best, &finds->items[0]);
         if (!grow(context, &search))
             return false;
     }
     return false;
 }
 
+// A diffuse HMM only approximates its target, and the beginnings of words, which are few of the symbols, get
+// the worst of that. They decide the chances of the likeliest words, so they are given more weight at the
+// end.
+static bool polish_diffuse(Context *context, Latent *latent, Beam *beam, const Corpus *corpus, double work) {
+    Pieces openings = {0};
+    if (!corpus_openings(context, corpus, OPENING_LENGTH, 200, &openings))
+        return false;
+    SCOPED_MEMORY Piece *items = openings.items;
+    latent_loosen(latent, 0.01);
+    if (!latent_fit_online(context, latent, beam, &corpus->copies, (Allowance){20 * epoch(corpus), work}) ||
+        !latent_fit_prior(context, latent))
+        return false;
+    return latent_fit_extra(context, latent, beam, &openings,
+                            (Allowance){40.0 * (double)openings.steps, work / 10});
+}
+
 bool latent_polish(Context *context, Latent *latent, const Corpus *corpus, double work, Random random) {
     SCOPED(Beam) beam = {0};
     if (!beam_start(context, &beam, latent->states, random))
         return false;
-    latent_loosen(latent, 0.01);
-    Fit fit;
+    if (is_diffuse_hmm(latent))
+        return polish_diffuse(context, latent, &beam, corpus, work);
     Allowance allowance = {60.0 * (double)corpus->distinct.steps, work};
-    if (!latent_converge(context, latent, &beam, &corpus->distinct, allowance, tolerance(corpus) / 30, &fit))
-        return false;
-    return true;
+    return latent_converge(context, latent, &beam, &corpus->distinct, allowance, tolerance(corpus) / 30,
+                           &(Fit){0});
 }

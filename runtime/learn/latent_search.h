@@ -3,6 +3,7 @@
 #pragma once
 
 #include "runtime/learn/latent_fit.h"
+#include "runtime/model/automaton.h"
 
 enum { MOST_FINDS = 5 };
 
@@ -11,12 +12,15 @@ typedef struct {
     uint32_t first_states, most_states;
     double work;
     Random random;
+    const Automaton
+        *start; // Optional and borrowed: a PFA with `first_states` states, in place of a random one.
 } SearchPlan;
 
 typedef struct {
     Latent *latent;
     double *held_logs; // For each distinct piece that was held out.
     double held_loglik;
+    double evidence;
 } Find;
 
 // The first has the greatest evidence; the others, met on the way, are those that fit the held-out words

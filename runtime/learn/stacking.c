@@ -10,6 +10,9 @@ enum { ROUNDS = 30 };
 static const double PRIOR_WORDS = 1;
 static const double LEAST_SHARE = 0.02;
 
+// A few odd words can make the standard error large. It excuses at most this share of the log-likelihood.
+static const double MOST_DOUBT = 0.003;
+
 double held_loglik(const Pieces *held, const double *logs) {
     double sum = 0;
     for (size_t index = 0; index < held->count; index++)
@@ -23,7 +26,8 @@ bool fits_as_well(const Pieces *held, const double *logs, const double *rival_lo
     for (size_t index = 0; index < held->count; index++)
         variance +=
             held->items[index].weight * pow(rival_logs[index] - logs[index] - behind / held->weight, 2);
-    return isfinite(behind) ? behind <= allowance + sqrt(variance) : behind < 0;
+    double doubt = fmin(sqrt(variance), MOST_DOUBT * fabs(held_loglik(held, rival_logs)));
+    return isfinite(behind) ? behind <= allowance + doubt : behind < 0;
 }
 
 // The probabilities of the pieces, each over the largest that any model gives it.
