@@ -132,8 +132,10 @@ static Machine *refit(Context *context, const Choice *choice, size_t index) {
     const Contest *contest = choice->contest;
     Candidate *member = choice->members[index];
     progress(context, "learn: refitting to the whole sample");
-    if (member->latent == NULL)
-        return learn_ngram(context, contest->words, &member->ngram);
+    if (member->latent == NULL) {
+        SCOPED(Sample) *counted = words_as_counted(context, contest->words);
+        return counted ? learn_ngram(context, counted, &member->ngram) : NULL;
+    }
     double work = contest->work * 1.2 / fmax(3, (double)choice->count);
     if (!latent_polish(context, member->latent, &contest->whole, work,
                        random_stream(choice->seed, index + 1)))

@@ -35,39 +35,54 @@ bool check_baum_welch_options(Context *context, const BaumWelchOptions *options)
     return true;
 }
 
+typedef struct {
+    FloatVector history; // First, so that SCOPED_MEMORY frees it.
+    double last_scaled;
+    bool converged;
+} Course;
+
 // Takes one step, unless the last one shows that it has converged.
-static bool step(Context *context, EmModel *model, const Sample *words, double tolerance,
-                 FloatVector *history, bool *converged) {
+static bool step(Context *context, EmModel *model, const Sample *words, double tolerance, Course *course) {
     SCOPED(Expectation) expectation = {0};
-    if (!em_expect(context, model, words, &expectation) || !vector_push(context, history, expectation.loglik))
+    if (!em_expect(context, model, words, &expectation) ||
+        !vector_push(context, &course->history, expectation.loglik))
         return false;
-    double gain = history->count > 1 ? expectation.loglik - history->items[history->count - 2] : INFINITY;
-    *converged = tolerance > 0 && !(gain > tolerance * fabs(expectation.loglik));
-    if (!*converged)
+    double gain = expectation.scaled_loglik - course->last_scaled;
+    course->last_scaled = expectation.scaled_loglik;
+    course->converged = tolerance > 0 && gain <= tolerance * fabs(expectation.scaled_loglik);
+    if (!course->converged)
         em_model_maximize(model, expectation.counts, expectation.least);
-    progress(context, "baum_welch: step %zu, log-likelihood %.9g", history->count, expectation.loglik);
+    progress(context, "baum_welch: step %zu, log-likelihood %.9g", course->history.count, expectation.loglik);
     return true;
+}
+
+static bool score_last_step(Context *context, const Machine *machine, const Sample *words,
+                            FloatVector *history) {
+    Context silent = context_silent(context, context->random);
+    double loglik = 0;
+    if (!log_likelihood(&silent, machine, words, &loglik))
+        return context_adopt_error(context, &silent);
+    return vector_push(context, history, loglik);
 }
 
 static Machine *improve(Context *context, EmModel *model, const Sample *words,
                         const BaumWelchOptions *options) {
     size_t limit = options->iterations == UNTIL_CONVERGED ? MOST_ITERATIONS : options->iterations;
-    SCOPED_MEMORY FloatVector history = {0};
-    bool converged = false;
-    while (!converged && history.count < limit)
-        if (!step(context, model, words, options->tolerance, &history, &converged))
+    SCOPED_MEMORY Course course = {.last_scaled = -INFINITY};
+    FloatVector *history = &course.history;
+    while (!course.converged && history->count < limit)
+        if (!step(context, model, words, options->tolerance, &course))
             return NULL;
     SCOPED(Machine) *machine = em_model_machine(context, model);
-    double loglik = converged ? history.items[history.count - 1] : 0;
-    if (!machine || (!converged && !(log_likelihood(context, machine, words, &loglik) &&
-                                     vector_push(context, &history, loglik))))
+    if (!machine || (!course.converged && !score_last_step(context, machine, words, history)))
         return NULL;
-    if (!converged && options->iterations == UNTIL_CONVERGED)
+    if (!course.converged && options->iterations == UNTIL_CONVERGED)
         warn(context, "baum_welch had not converged after %zu steps; give the result as init: to go on",
              limit);
-    Outcome outcome = {"baum_welch",      converged ? "converged" : "iteration limit",
-                       history.count - 1, history.items,
-                       history.count,     &loglik};
+    size_t steps = history->count - 1;
+    Outcome outcome = {"baum_welch",   course.converged ? "converged" : "iteration limit",
+                       steps,          history->items,
+                       history->count, &history->items[steps]};
     return finish_learning(context, machine, words, &outcome) ? TAKE(machine) : NULL;
 }
 
@@ -132,7 +147,8 @@ Machine *learn_baum_welch(Context *context, const Sample *sample, const BaumWelc
         return renumbered ? run_from(context, options->init, renumbered, options) : NULL;
     }
     if (options->hmm && sample_symbol_count(words) == 0) {
-        fail(context, "cannot fit an HMM to empty words alone");
+        fail(context, "cannot fit an HMM to empty words alone: it gives each of them probability 1");
+        hint(context, "leave out hmm: to fit a PFA, which can stop");
         return NULL;
     }
     SCOPED(Corpus) corpus = {0};

@@ -1,6 +1,7 @@
 #include "runtime/learn/corpus.h"
 
 #include "runtime/base/key_table.h"
+#include "runtime/model/sample_builder.h"
 
 // A sample whose weights are huge gets about this many copies beyond its distinct words.
 enum { SPARE_COPIES = 100000 };
@@ -30,22 +31,47 @@ Pieces pieces_some(const Pieces *pieces, double steps, Random *random) {
     return pieces_slice(pieces, random_below(random, pieces->count - count + 1), count);
 }
 
-Number counting_factor(const Sample *words) {
-    Number least = number_float(1);
+static Number smaller(Number a, Number b) {
+    return number_compare(a, b) < 0 ? a : b;
+}
+
+static Number larger(Number a, Number b) {
+    return number_compare(a, b) > 0 ? a : b;
+}
+
+static Number counting_factor(const Sample *words) {
+    Number one = number_float(1);
+    Number least = one;
     Number total = number_float(0);
     Number events = number_float(0);
     for (size_t row = 0; row < words->count; row++) {
         Number weight = number_to_float(sample_weight(words, row));
-        least = number_compare(weight, least) < 0 ? weight : least;
+        least = smaller(least, weight);
         total = number_add(total, weight);
         number_add_product(&events, weight, number_float((double)sample_word(words, row).length + 1));
     }
-    Number limits[] = {number_divide(number_float(1000.0 * (double)words->count), total),
-                       number_divide(number_float(MOST_EVENTS), events)};
-    Number factor = number_divide(number_float(1), least);
-    if (number_compare(factor, limits[0]) > 0)
-        factor = number_compare(limits[0], number_float(1)) > 0 ? limits[0] : number_float(1);
-    return number_compare(factor, limits[1]) > 0 ? limits[1] : factor;
+    Number to_thousand = number_divide(number_float(1000), total);
+    Number factor =
+        smaller(number_divide(one, least), number_multiply(to_thousand, number_float((double)words->count)));
+    bool is_distribution = !number_equal(least, one) && number_to_double(total) < 1.001;
+    return smaller(larger(factor, is_distribution ? to_thousand : one),
+                   number_divide(number_float(MOST_EVENTS), events));
+}
+
+static double counted_weight(const Sample *words, size_t row, Number factor) {
+    return fmax(number_to_double(number_multiply(sample_weight(words, row), factor)), LEAST_WEIGHT);
+}
+
+Sample *words_as_counted(Context *context, const Sample *words) {
+    Number factor = counting_factor(words);
+    if (number_is_one(factor))
+        return sample_retain(words);
+    SCOPED(SampleBuilder) builder = {.declared = words->alphabet};
+    for (size_t row = 0; row < words->count; row++)
+        if (!sample_builder_add_row(context, &builder, sample_word(words, row),
+                                    number_float(counted_weight(words, row, factor)), NULL))
+            return NULL;
+    return sample_builder_finish(context, &builder);
 }
 
 // Symbols that `whole` has keep its numbers; it may be NULL.
@@ -108,8 +134,7 @@ static bool make_pieces(Context *context, Corpus *corpus, const Sample *words, N
                         Random *random) {
     SCOPED_MEMORY PieceVector pieces = {0};
     for (size_t row = 0; row < words->count; row++) {
-        double weight =
-            fmax(number_to_double(number_multiply(sample_weight(words, row), factor)), LEAST_WEIGHT);
+        double weight = counted_weight(words, row, factor);
         if (!cut_word(context, &pieces, corpus->text + words->starts[row], sample_word(words, row).length,
                       weight))
             return false;

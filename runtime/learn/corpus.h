@@ -37,10 +37,10 @@ bool corpus_make(Context *context, Corpus *corpus, const Sample *words, bool end
 bool corpus_make_part(Context *context, Corpus *part, const Corpus *whole, const Sample *words,
                       Random *random);
 
-// Priors need weights that can be read as counts. This is the factor that makes them so: it raises weights
-// below 1, such as probabilities, until the least is 1 or the mean is 1,000, and keeps the sum of all within
-// what floats can resolve.
-Number counting_factor(const Sample *words);
+// The words with the weights that a corpus gives them, which a prior can read as counts. Weights below 1 are
+// raised until the least is 1 or the mean is 1,000; probabilities count as 1,000 words at least; and the sum
+// is kept within what floats can resolve.
+Sample *words_as_counted(Context *context, const Sample *words);
 
 void corpus_clear(Corpus *corpus);
 DEFINE_SCOPED_VALUE(Corpus, corpus_clear)

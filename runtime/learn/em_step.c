@@ -124,6 +124,7 @@ bool em_expect(Context *context, const EmModel *model, const Sample *words, Expe
         add_multiple(job.counts, 1, job.counts + chunk * model->size, model->size);
         loglik += job.logliks[chunk];
     }
+    expectation->scaled_loglik = loglik;
     expectation->loglik = number_to_double(number_multiply(number_float(loglik), largest));
     return true;
 }

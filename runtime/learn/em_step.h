@@ -7,6 +7,7 @@ typedef struct {
     double *counts; // Laid out as the parameters, for weights scaled so that the largest is 1.
     double least;   // A count below this is noise.
     double loglik;
+    double scaled_loglik; // For the scaled weights, so it neither underflows nor overflows.
 } Expectation;
 
 // The words are numbered by the model's alphabet. One whose probability is 0 is an error.

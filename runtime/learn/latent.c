@@ -87,7 +87,7 @@ void latent_randomize(Latent *latent, double events, Random *random) {
     for (uint32_t state = 0; state < latent->states; state++)
         randomize_row(latent->emit_counts + state, latent->width, latent->symbols + 1,
                       events / latent->states, power, random);
-    for (uint32_t row = 0; row < latent->rows; row++)
+    for (uint32_t row = 0; row < latent->rows && alarm_current() < ALARM_TIMEOUT; row++)
         randomize_row(latent->move_counts + (size_t)row * latent->width, 1, latent->states,
                       events / latent->rows, row < FIRST_STATE_ROW ? 1 : 2, random);
 }

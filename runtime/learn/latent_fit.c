@@ -221,7 +221,8 @@ static bool try_start(Context *context, size_t index, void *data) {
         return false;
     progress(context, "trying random start %zu", starts->first + index + 1);
     latent_randomize(latent, corpus->copies.events, &beam.random);
-    Allowance allowance = {fmin(1.5e6, 100.0 * (double)corpus->copies.steps + 1e4), 1e9};
+    Allowance allowance = {
+        fmin(fmin(1.5e6, 1e5 * starts->states), 100.0 * (double)corpus->copies.steps + 1e4), 1e9};
     if (!latent_fit_online(context, latent, &beam, &corpus->copies, allowance))
         return false;
     latent_loosen(latent, 0.01);

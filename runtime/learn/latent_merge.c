@@ -228,8 +228,11 @@ static bool rank_pairs(Context *context, const Survey *survey, double scale, Mer
     // Savings are dear to work out, so a rough one picks the pairs that get a true one.
     qsort(pairs, listed, sizeof(Merge), compare_merges);
     listed = listed < 6 * (size_t)latent->states ? listed : 6 * (size_t)latent->states;
-    for (size_t index = 0; index < listed; index++)
+    for (size_t index = 0; index < listed; index++) {
         pairs[index].saving = merge_saves(latent, pairs[index].kept, pairs[index].dropped);
+        if (!keep_going(context))
+            return false;
+    }
     qsort(pairs, listed, sizeof(Merge), compare_merges);
     *count = keep_disjoint(pairs, listed, taken);
     memcpy(merges, pairs, *count * sizeof(Merge));
