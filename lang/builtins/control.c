@@ -1,8 +1,8 @@
 // Errors, and the running script itself.
 #include <glob.h>
-#include <time.h>
 
 #include "lang/builtins/manual.h"
+#include "lang/eval/timer.h"
 #include "lang/show/show.h"
 
 static Value fail_with(Call *call, const char *prefix, Value message) {
@@ -99,14 +99,7 @@ static Value builtin_type(Call *call) {
 }
 
 static Value builtin_vars(Call *call) {
-    const Scope *scope = call->interpreter->scope;
-    Value map = map_value(call->context);
-    for (size_t i = 0; i < scope->globals.count; i++) {
-        const Global *global = scope->globals.items[i];
-        if (!is_failed(global->value))
-            map_put(call->context, &map, global->name, value_copy(global->value));
-    }
-    return map;
+    return scope_variables(call->context, call->interpreter->scope);
 }
 
 static Value builtin_seed(Call *call) {
@@ -119,9 +112,7 @@ static Value builtin_random(Call *call) {
 }
 
 static Value builtin_clock(Call *call) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return float_value(call->context, (double)now.tv_sec + (double)now.tv_nsec * 1e-9);
+    return float_value(call->context, steady_seconds());
 }
 
 static Value builtin_files(Call *call) {
@@ -175,7 +166,7 @@ static const Builtin builtins[] = {
      {{"x", TAKES_ANY}},
      "What a value is, as a string: nil, boolean, number, string, word, list, map, table, sample, acceptor, "
      "model, "
-     "function, class or learner.",
+     "function, class, learner or working.",
      "[type(1/3), type(dfa { start q })]  #=> [\"number\", \"acceptor\"]"},
     {"vars",
      builtin_vars,

@@ -242,6 +242,19 @@ bool append_help(Interpreter *interpreter, Text *out, const char *name) {
            refuse_name(interpreter, name);
 }
 
+const char *help_command(const Interpreter *interpreter, const char *line) {
+    line += strspn(line, " \t");
+    const Global *variable = scope_find(interpreter->scope, line);
+    if (strchr(line, '\n') || (variable && !is_failed(variable->value)))
+        return NULL;
+    if (line[0] == '?')
+        return line + 1 + strspn(line + 1, " ");
+    size_t length = strcspn(line, " ");
+    if (length != strlen("help") || strncmp(line, "help", length) != 0 || strpbrk(line, "=("))
+        return NULL;
+    return line + length + strspn(line + length, " ");
+}
+
 static void append_reference_entry(Text *out, const Function *function) {
     SCOPED(Page) page = read_page(out, function);
     text_printf(out, "\n#### %s\n\n`", function->name);

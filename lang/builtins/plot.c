@@ -118,7 +118,7 @@ static Value builtin_plot(Call *call) {
         !drop_what_has_no_place(context, &chart))
         return FAILED;
     Picture picture = {render, &chart};
-    if (!is_given(call, PLOT_PATH) && has_picture_receiver())
+    if (!is_given(call, PLOT_PATH) && has_picture_receiver() && !context->limits.safe)
         return show_picture(call, picture) ? NIL : FAILED;
     return write_picture(call, picture, format, path) ? NIL : FAILED;
 }

@@ -1,5 +1,7 @@
 #include "lang/eval/scope.h"
 
+#include "lang/value/collections.h"
+
 Global *scope_find(const Scope *scope, const char *name) {
     uint32_t index = key_table_find(&scope->names, name, strlen(name));
     return index == NO_INDEX ? NULL : scope->globals.items[index];
@@ -44,6 +46,16 @@ void scope_visit(const Scope *scope, void (*visit)(void *data, const char *name,
         if (!is_failed(provided_value(scope, global->name)) && (!own || is_failed(own->value)))
             visit(data, global->name, global->value);
     }
+}
+
+Value scope_variables(Context *context, const Scope *scope) {
+    Value map = map_value(context);
+    for (size_t i = 0; i < scope->globals.count; i++) {
+        const Global *global = scope->globals.items[i];
+        if (!is_failed(global->value))
+            map_put(context, &map, global->name, value_copy(global->value));
+    }
+    return map;
 }
 
 void scope_free(Scope *scope) {

@@ -29,6 +29,9 @@ Value scope_lookup(const Scope *scope, const char *name);
 // Calls `visit` once for each name that means something in the scope, the library's included.
 void scope_visit(const Scope *scope, void (*visit)(void *data, const char *name, Value value), void *data);
 
+// A map of the variables that have been assigned.
+Value scope_variables(Context *context, const Scope *scope);
+
 static inline void global_assign(Global *global, Value owned) {
     if (owned.type == VALUE_FUNCTION)
         value_replace(&global->function, value_copy(owned));

@@ -6,6 +6,7 @@
 #include "config.h"
 #include "lang/builtins/manual.h"
 #include "lang/front/repl.h"
+#include "lang/front/server.h"
 
 enum { STATUS_ERROR = 1, STATUS_USAGE = 2 };
 
@@ -44,6 +45,7 @@ static bool act(Session *session) {
     SCOPED(Text) text = {0};
     switch (session->options->action) {
     case ACTION_RUN: return run(session);
+    case ACTION_JSON: return serve_json(session);
     case ACTION_HELP: text_append(&text, usage); break;
     case ACTION_VERSION: text_append(&text, "pfa " PACKAGE_VERSION "\n"); break;
     case ACTION_REFERENCE: append_reference(&session->interpreter, &text); break;

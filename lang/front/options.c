@@ -19,12 +19,13 @@ const char usage[] = "Usage: pfa [OPTION...] [FILE | -e CODE] [ARG...]\n"
                      "  --max-memory SIZE    such as 500M or 4G (default: most of the memory at hand)\n"
                      "  --timeout SECONDS    stop the script, or a statement of the REPL, after that long\n"
                      "  --safe               write no file and start no program\n"
+                     "  --json               answer one JSON request a line, for notebooks and editors\n"
                      "  --reference          print the reference of the built-ins, as Markdown\n"
                      "  --help, --version\n\n"
                      "Exit status: 0; 1 after an error; 2 for a wrong command line; n after exit(n).\n"
                      "To learn the language, try: pfa -e 'help()'\n";
 
-enum { SEED = 256, THREADS, QUIET, MAX_STATES, MAX_MEMORY, TIMEOUT, SAFE, REFERENCE, VERSION };
+enum { SEED = 256, THREADS, QUIET, MAX_STATES, MAX_MEMORY, TIMEOUT, SAFE, JSON, REFERENCE, VERSION };
 
 static const struct option long_options[] = {
     {"seed", required_argument, NULL, SEED},
@@ -34,6 +35,7 @@ static const struct option long_options[] = {
     {"max-memory", required_argument, NULL, MAX_MEMORY},
     {"timeout", required_argument, NULL, TIMEOUT},
     {"safe", no_argument, NULL, SAFE},
+    {"json", no_argument, NULL, JSON},
     {"reference", no_argument, NULL, REFERENCE},
     {"help", no_argument, NULL, 'h'},
     {"version", no_argument, NULL, VERSION},
@@ -99,6 +101,7 @@ static bool apply(Context *context, Options *options, int option) {
     case 'h': options->action = ACTION_HELP; break;
     case VERSION: options->action = ACTION_VERSION; break;
     case REFERENCE: options->action = ACTION_REFERENCE; break;
+    case JSON: options->action = ACTION_JSON; break;
     case QUIET: options->quiet = true; break;
     case SAFE: context->limits.safe = true; break;
     case MAX_MEMORY: return read_memory_limit(context);
@@ -136,5 +139,7 @@ bool read_options(Context *context, Options *options, int count, char **words) {
     options->arguments = words + optind;
     if (!options->code && *options->arguments)
         options->path = *options->arguments++;
+    if (options->action == ACTION_JSON && (options->code || options->path || options->interactive))
+        return fail(context, "--json takes its code from requests, so it goes with no FILE, -e or -i");
     return true;
 }

@@ -3,7 +3,7 @@
 
 #include "runtime/base/context.h"
 
-typedef enum { ACTION_RUN, ACTION_HELP, ACTION_VERSION, ACTION_REFERENCE } Action;
+typedef enum { ACTION_RUN, ACTION_JSON, ACTION_HELP, ACTION_VERSION, ACTION_REFERENCE } Action;
 
 typedef struct {
     Action action;

@@ -16,14 +16,6 @@ typedef struct {
     size_t entries;  // How many statements have been run, to tell them apart in errors.
 } Repl;
 
-// What follows `word` on the line, without blanks around it; NULL if the line starts otherwise.
-static const char *after_word(const char *line, const char *word) {
-    size_t length = strlen(word);
-    if (strncmp(line, word, length) != 0 || (line[length] && line[length] != ' ' && word[0] != '?'))
-        return NULL;
-    return line + length + strspn(line + length, " ");
-}
-
 static void show_help(Repl *repl, const char *name) {
     SCOPED(Text) text = {0};
     if (!append_help(repl->interpreter, &text, name[0] ? name : NULL) ||
@@ -41,8 +33,8 @@ static bool run_command(Repl *repl, const char *line) {
         repl->interpreter->exiting = true;
         return true;
     }
-    const char *name = after_word(line, line[0] == '?' ? "?" : "help");
-    if (!name || (line[0] != '?' && strpbrk(name, "=(")))
+    const char *name = help_command(repl->interpreter, line);
+    if (!name)
         return false;
     history_record(repl->session->context, line);
     show_help(repl, name);

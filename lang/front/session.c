@@ -4,9 +4,9 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/time.h>
 #include <unistd.h>
 
+#include "lang/eval/timer.h"
 #include "lang/front/progress.h"
 #include "lang/show/show.h"
 #include "runtime/base/number_text.h"
@@ -53,10 +53,9 @@ static void write_message(const Text *text) {
     progress_resume();
 }
 
-static void append_approximation(Text *text, Number number) {
+static void append_approximation(Text *text, Number number, bool colour) {
     if (!strchr(text_string(text), '/') && !strstr(text_string(text), "…"))
         return;
-    bool colour = wants_colour(STDOUT_FILENO);
     double narrow = number_to_double(number);
     text_append(text, colour ? "\033[2m  ≈ " : "  ≈ ");
     if (isnormal(narrow))
@@ -66,22 +65,31 @@ static void append_approximation(Text *text, Number number) {
     text_append(text, colour ? "\033[0m" : "");
 }
 
+bool append_shortened(Context *context, Text *text, Value value, bool colour) {
+    if (!show_value(context, text, value, SHOW_TERMINAL))
+        return false;
+    if (value.type == VALUE_RATIONAL)
+        append_approximation(text, value_number(value), colour);
+    return text_check(context, text);
+}
+
+bool session_keep_answer(Session *session, Value value) {
+    Global *answer = scope_global(session->context, session->interpreter.scope, "ans");
+    if (answer)
+        global_assign(answer, value_copy(value));
+    return answer != NULL;
+}
+
 static bool echo(void *data, Context *context, Value value) {
     Session *session = data;
-    bool shortens = session->at_prompt && isatty(STDOUT_FILENO);
-    if (session->at_prompt) {
-        Global *answer = scope_global(context, session->interpreter.scope, "ans");
-        if (!answer)
-            return false;
-        global_assign(answer, value_copy(value));
-    }
-    SCOPED(Text) text = {0};
-    if (!show_value(context, &text, value, shortens ? SHOW_TERMINAL : SHOW_ECHOED))
+    if (session->at_prompt && !session_keep_answer(session, value))
         return false;
-    if (shortens && value.type == VALUE_RATIONAL)
-        append_approximation(&text, value_number(value));
+    SCOPED(Text) text = {0};
+    bool shown = session->at_prompt && isatty(STDOUT_FILENO)
+                     ? append_shortened(context, &text, value, wants_colour(STDOUT_FILENO))
+                     : show_value(context, &text, value, SHOW_ECHOED);
     text_append_char(&text, '\n');
-    return interpreter_print(&session->interpreter, &text);
+    return shown && interpreter_print(&session->interpreter, &text);
 }
 
 // The first places to warn are counted; any after those are not held back.
@@ -96,26 +104,32 @@ static size_t count_repeat(Session *session, Place place) {
     return 1;
 }
 
-static void report(void *data, MessageKind kind, Place place, const char *message) {
-    Session *session = data;
-    if (session->options->quiet)
-        return;
-    if (kind == MESSAGE_PROGRESS) {
-        progress_report(message);
-        return;
-    }
+void session_forget_warnings(Session *session) {
+    memset(session->repeats, 0, sizeof session->repeats);
+}
+
+bool session_describe(Session *session, Text *out, MessageKind kind, Place place, const char *message,
+                      bool colour) {
     size_t count = kind == MESSAGE_WARNING ? count_repeat(session, place) : 1;
-    if (count > MOST_REPEATS + 1)
-        return;
+    if (session->options->quiet || count > MOST_REPEATS + 1)
+        return false;
     Diagnostic diagnostic = {kind == MESSAGE_NOTE ? SEVERITY_NOTE : SEVERITY_WARNING, place, message,
-                             .colour = wants_colour(STDERR_FILENO)};
+                             .colour = colour};
     if (count > MOST_REPEATS) {
         diagnostic.severity = SEVERITY_NOTE;
         diagnostic.message = "further warnings from this place are not shown";
     }
+    diagnostic_append(out, &diagnostic);
+    return true;
+}
+
+static void report(void *data, MessageKind kind, Place place, const char *message) {
+    Session *session = data;
     SCOPED(Text) text = {0};
-    diagnostic_append(&text, &diagnostic);
-    write_message(&text);
+    if (kind == MESSAGE_PROGRESS && !session->options->quiet)
+        progress_report(message);
+    else if (session_describe(session, &text, kind, place, message, wants_colour(STDERR_FILENO)))
+        write_message(&text);
 }
 
 static void raise_alarm(int signal_number) {
@@ -123,26 +137,19 @@ static void raise_alarm(int signal_number) {
 }
 
 // Neither restarts a system call, so a wait for input ends too. A job that was started deaf to Ctrl-C stays
-// so.
-static void catch_signals(void) {
+// so, unless someone is there to interrupt it.
+static void catch_signals(bool is_attended) {
     struct sigaction action = {.sa_handler = raise_alarm};
     struct sigaction before;
     sigaction(SIGALRM, &action, NULL);
     // A file that outgrows `ulimit -f` is then an error like a full disk.
     sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
-    if (sigaction(SIGINT, NULL, &before) == 0 && (before.sa_handler != SIG_IGN || isatty(STDIN_FILENO)))
+    if (sigaction(SIGINT, NULL, &before) == 0 && (before.sa_handler != SIG_IGN || is_attended))
         sigaction(SIGINT, &action, NULL);
 }
 
-// 0 stops the timer.
-static void set_timer(double seconds) {
-    int64_t microseconds = (int64_t)ceil(fmin(seconds, 1e9) * 1e6);
-    setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {microseconds / 1000000, microseconds % 1000000}},
-              NULL);
-}
-
 void session_start_timer(const Session *session) {
-    set_timer(session->options->timeout);
+    timer_set(session->options->timeout);
 }
 
 static Value list_arguments(Context *context, char **arguments) {
@@ -154,7 +161,7 @@ static Value list_arguments(Context *context, char **arguments) {
 
 bool session_start(Session *session, Context *context, const Options *options) {
     *session = (Session){.context = context, .options = options};
-    catch_signals();
+    catch_signals(options->action == ACTION_JSON || isatty(STDIN_FILENO));
     Console console = {write_output, echo, session, report, session};
     return interpreter_start(&session->interpreter, context, console, topics, stdlib_sources) &&
            interpreter_provide(&session->interpreter, "args", list_arguments(context, options->arguments));
@@ -176,12 +183,12 @@ void session_report_error(Session *session) {
 
 bool session_run(Session *session, Program *program) {
     if (program) {
-        memset(session->repeats, 0, sizeof session->repeats);
+        session_forget_warnings(session);
         progress_begin(session->at_prompt && !session->options->quiet);
         value_release(program_run(&session->interpreter, program, true));
         progress_end();
     }
-    set_timer(0);
+    timer_set(0);
     return session_finish(session);
 }
 

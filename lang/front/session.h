@@ -35,5 +35,18 @@ bool session_finish(Session *session);
 // Writes the error in the context to standard error, and clears it.
 void session_report_error(Session *session);
 
+// Makes the value `ans`.
+bool session_keep_answer(Session *session, Value value);
+
+// A warning or a note as the user sees it. False if it is held back: under --quiet, or if its place has
+// warned too often since session_forget_warnings().
+bool session_describe(Session *session, Text *out, MessageKind kind, Place place, const char *message,
+                      bool colour);
+void session_forget_warnings(Session *session);
+
+// A value for someone who is watching: cut short if it is long, and a fraction with its decimal. The text
+// must be empty.
+bool append_shortened(Context *context, Text *text, Value value, bool colour);
+
 // Whether a stream is a terminal that wants colour.
 bool wants_colour(int descriptor);

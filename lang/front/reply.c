@@ -1,0 +1,171 @@
+#include "lang/front/reply.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "lang/builtins/picture_output.h"
+#include "lang/eval/timer.h"
+#include "lang/show/html.h"
+#include "lang/show/latex.h"
+#include "runtime/base/unicode.h"
+
+// append_json_string() will not do here: jansson refuses a message that quotes bytes which are not UTF-8, and
+// is given no memory after Ctrl-C.
+void append_string(Text *out, const char *text) {
+    text_append_char(out, '"');
+    for (const char *end = text + strlen(text); text < end;) {
+        int32_t character = 0;
+        text += unicode_decode(text, (size_t)(end - text), &character);
+        if (character == '"' || character == '\\' || character == '\n')
+            text_printf(out, "\\%c", character == '\n' ? 'n' : character);
+        else if (character < ' ')
+            text_printf(out, "\\u%04x", (unsigned)character);
+        else
+            unicode_append(out, character);
+    }
+    text_append_char(out, '"');
+}
+
+void append_member(Text *out, const char *name, const char *text) {
+    text_printf(out, ",\"%s\":", name);
+    append_string(out, text);
+}
+
+// A line is always finished, even after Ctrl-C, or the reader would lose its place.
+static void send_text(Replier *replier, const char *text) {
+    for (size_t left = strlen(text); left > 0 && !replier->is_broken;) {
+        ssize_t written = write(replier->descriptor, text, left);
+        replier->is_broken = written < 0 && errno != EINTR;
+        text += written > 0 ? written : 0;
+        left -= written > 0 ? (size_t)written : 0;
+    }
+}
+
+static bool send_output(Replier *replier, Context *context, const char *kind, const Text *members) {
+    SCOPED(Text) line = {0};
+    text_printf(&line, "%s{\"kind\":\"%s\"%s}%s", replier->outputs.length > 0 ? "," : "", kind,
+                text_string(members), replier->streams ? "\n" : "");
+    if (!text_check(context, members) || !text_check(context, &line))
+        return false;
+    if (replier->streams) {
+        send_text(replier, line.bytes);
+        return !replier->is_broken || fail(context, "cannot write to standard output");
+    }
+    // What has been gathered is still sent if there is no room for more.
+    text_append(&replier->outputs, line.bytes);
+    bool kept = text_check(context, &replier->outputs);
+    replier->outputs.failed = false;
+    return kept;
+}
+
+static bool send_simple(Replier *replier, Context *context, const char *kind, const char *text) {
+    SCOPED(Text) members = {0};
+    append_member(&members, "text", text);
+    return send_output(replier, context, kind, &members);
+}
+
+static bool send_printed(void *data, Context *context, const char *text, size_t length) {
+    SCOPED_MEMORY char *copy = duplicate_text(context, text, length);
+    return copy && send_simple(data, context, "print", copy);
+}
+
+static bool send_picture(void *data, Context *context, const char *svg, size_t length) {
+    (void)length;
+    SCOPED(Text) members = {0};
+    append_member(&members, "svg", svg);
+    return send_output(data, context, "picture", &members);
+}
+
+// A table that is cut short, or that holds what LaTeX cannot show, goes without.
+static void append_latex_member(Context *context, Text *members, Value value) {
+    if (value.type == VALUE_TABLE && value.table->row_count > MOST_HTML_ROWS)
+        return;
+    Context trial = context_silent(context, context->random);
+    trial.limits.safe = true;
+    SCOPED(Text) latex = {0};
+    if (append_latex(&trial, &latex, value) && !latex.failed)
+        append_member(members, "latex", text_string(&latex));
+}
+
+static bool send_value(void *data, Context *context, Value value) {
+    Replier *replier = data;
+    SCOPED(Text) text = {0};
+    SCOPED(Text) html = {0};
+    if (!session_keep_answer(replier->session, value) || !append_shortened(context, &text, value, false) ||
+        !append_html(context, &html, value))
+        return false;
+    SCOPED(Text) members = {0};
+    append_member(&members, "text", text_string(&text));
+    if (html.length > 0) {
+        append_member(&members, "html", html.bytes);
+        append_latex_member(context, &members, value);
+    }
+    return send_output(replier, context, "value", &members);
+}
+
+static void send_message(void *data, MessageKind kind, Place place, const char *message) {
+    Replier *replier = data;
+    SCOPED(Text) text = {0};
+    if (kind != MESSAGE_PROGRESS) {
+        if (session_describe(replier->session, &text, kind, place, message, false))
+            send_simple(replier, NULL, kind == MESSAGE_NOTE ? "note" : "warning", text_string(&text));
+    } else if (replier->streams && !replier->session->options->quiet &&
+               steady_seconds() >= replier->next_progress) {
+        replier->next_progress = steady_seconds() + 1;
+        send_simple(replier, NULL, "progress", message);
+    }
+}
+
+void replier_attach(Replier *replier) {
+    replier->session->interpreter.console =
+        (Console){send_printed, send_value, replier, send_message, replier};
+    set_picture_receiver(send_picture, replier);
+}
+
+void replier_detach(Replier *replier) {
+    set_picture_receiver(NULL, NULL);
+    text_clear(&replier->outputs);
+}
+
+static void append_error(Text *out, const Interpreter *interpreter) {
+    static const char *const kinds[] = {[ERROR_INPUT] = "error",
+                                        [ERROR_LIMIT] = "limit",
+                                        [ERROR_TIMEOUT] = "timeout",
+                                        [ERROR_INTERRUPT] = "interrupt"};
+    const Error *error = &interpreter->context->error;
+    SCOPED(Text) text = {0};
+    interpreter_append_error(interpreter, &text, false);
+    text_printf(out, ",\"error\":{\"kind\":\"%s\"", kinds[error->kind]);
+    append_member(out, "message", error->message);
+    if (error->hint[0])
+        append_member(out, "hint", error->hint);
+    Place place = interpreter->trace.place;
+    if (place.source) {
+        Position position = source_position(place.source, place.span.start);
+        append_member(out, "source", place.source->name);
+        text_printf(out, ",\"line\":%zu,\"column\":%zu", position.line, position.column);
+    }
+    append_member(out, "text", text_string(&text));
+    text_append_char(out, '}');
+}
+
+// The error may be that memory ran out, so the limit is lifted while the reply is made.
+void send_reply(Replier *replier, const Text *members) {
+    Interpreter *interpreter = &replier->session->interpreter;
+    bool has_members = text_check(interpreter->context, members);
+    size_t limit = memory_limit();
+    memory_set_limit(SIZE_MAX);
+    SCOPED(Text) line = {0};
+    text_printf(&line, "{\"ok\":%s%s", context_failed(interpreter->context) ? "false" : "true",
+                has_members ? text_string(members) : "");
+    if (context_failed(interpreter->context))
+        append_error(&line, interpreter);
+    text_append(&line, ",\"outputs\":[");
+    replier->is_broken |= line.failed;
+    send_text(replier, text_string(&line));
+    send_text(replier, text_string(&replier->outputs));
+    send_text(replier, "]}\n");
+    memory_set_limit(limit);
+    text_clear(&replier->outputs);
+    interpreter_clear_error(interpreter);
+}
