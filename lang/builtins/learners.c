@@ -173,7 +173,7 @@ static const Builtin builtins[] = {
      {{"alpha", TAKES_NUMBER, OPTIONAL}, MERGING_PARAMETERS},
      "A learner that merges states as long as the divergence from the sample grows by less than `alpha` nats "
      "for each state removed. A smaller `alpha` keeps more states. It is slower than `alergia`, whose other "
-     "options it shares, and usually more accurate.",
+     "options it shares.",
      EVEN_RUN "len(states(learn(generate(M, 1000), mdi())))  #=> 2"},
     {"clark_thollard",
      builtin_clark_thollard,

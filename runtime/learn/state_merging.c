@@ -12,7 +12,7 @@ typedef struct {
     MergeTest test;
     double (*default_alpha)(const Ranking *ranking, double words);
     bool alpha_is_per_word; // The test wants it times the number of words.
-    double fewest_visits;   // With the default alpha, a rarer blue state merges untested.
+    bool skips_rare_states; // With the default alpha, they merge untested.
     int larger_alphas;      // So many more are tried, each √2 times the last.
 } Method;
 
@@ -109,7 +109,7 @@ static double merit_of(const RedBlue *engine) {
         if (node->stops > 0)
             merit += node->stops * (log(node->stops) - log(node->visits)) - 1;
         FOR_EACH_TREE_ARC(arc, nodes, engine->reds.items[red])
-        merit += nodes[arc].uses * (log(nodes[arc].uses) - log(node->visits)) - 1;
+            merit += nodes[arc].uses * (log(nodes[arc].uses) - log(node->visits)) - 1;
     }
     return merit;
 }
@@ -126,6 +126,13 @@ static void clear_run(Run *run) {
 
 DEFINE_SCOPED_VALUE(Run, clear_run)
 
+// MDI's test makes no allowance for chance, so it would keep a state for many a rare prefix. The threshold
+// grows a little more slowly than the sample: any state of a target passes it in the end, while the number
+// of states, and so the time, stays in bounds.
+static double fewest_visits(double words) {
+    return fmax(30, pow(words, 0.75) / 40);
+}
+
 // Merges once, with `factor` times the default alpha if none is given, and keeps the better run in `*best`.
 static bool try_run(Context *context, const Sample *words, const Method *method,
                     const MergingOptions *options, double factor, Run *best) {
@@ -137,7 +144,7 @@ static bool try_run(Context *context, const Sample *words, const Method *method,
     bool is_default = options->alpha == 0;
     double alpha =
         is_default ? factor * method->default_alpha(&merging.ranking, fmax(total, 1)) : options->alpha;
-    merging.fewest_visits = is_default ? method->fewest_visits : 0;
+    merging.fewest_visits = is_default && method->skips_rare_states ? fewest_visits(total) : 0;
     merging.tester = (Tester){&merging.engine, method->alpha_is_per_word ? alpha * total : alpha, options->mu,
                               .shares_alpha = is_default};
     if (!merge_all(&merging))
@@ -201,7 +208,7 @@ Machine *learn_mdi(Context *context, const Sample *sample, const MergingOptions 
                                   mdi_test,
                                   mdi_alpha,
                                   .alpha_is_per_word = true,
-                                  .fewest_visits = 30,
+                                  .skips_rare_states = true,
                                   .larger_alphas = 2};
     return learn_by(context, sample, &method, options);
 }

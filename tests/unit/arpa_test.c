@@ -101,13 +101,13 @@ typedef struct {
 } Entries;
 
 static void append_random_entries(Context *context, Entries *entries, int length, Text *body) {
-    for (int code = 0; code < 9 << length >> 2 || (length == 1 && code < 4); code++) {
+    for (int code = 0; code < (length == 1 ? 4 : 9 << (length - 2)); code++) {
         Entry entry = {.probability = -random_uniform(&context->random),
                        .backoff = -random_uniform(&context->random)};
         for (int i = 1; i + 1 < length; i++)
             entry.gram[i] = "ab"[(code / 9 >> (i - 1)) & 1];
         entry.gram[length - 1] = "ab$"[code / 3 % 3];
-        entry.gram[0] = length == 1 ? "ab^$"[code] : "ab^"[code % 3];
+        entry.gram[0] = "ab^$"[length == 1 ? code : code % 3];
         if (length > 1 && random_below(&context->random, 3) > 0)
             continue;
         entries->items[entries->count++] = entry;

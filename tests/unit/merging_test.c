@@ -71,11 +71,12 @@ TEST(the_prefix_tree_gives_relative_frequencies) {
     CHECK_TEXT(STATE_NAME(as_automaton(tree), 4), "abb");
 }
 
-static Sample *counted(Context *context, const char *words, const int64_t *counts) {
-    SCOPED(Sample) *plain = sample_from(context, 2, words);
-    SCOPED(SampleBuilder) builder = {.declared = plain->alphabet};
-    for (size_t row = 0; row < plain->count; row++)
-        sample_builder_add_row(context, &builder, sample_word(plain, row), number_integer(counts[row]), NULL);
+static Sample *empty_or_a(Context *context, int64_t empty_count, int64_t a_count) {
+    SCOPED(Names) *alphabet = letters(context, 2);
+    SCOPED(SampleBuilder) builder = {.declared = alphabet};
+    const Symbol a = 0;
+    sample_builder_add_row(context, &builder, (Word){&a, 0}, number_integer(empty_count), NULL);
+    sample_builder_add_row(context, &builder, (Word){&a, 1}, number_integer(a_count), NULL);
     return sample_builder_finish(context, &builder);
 }
 
@@ -87,7 +88,7 @@ static bool passes(RedBlue *engine, MergeTest test, double alpha, double mu) {
 
 // The root stops 36 times in 100, and its one child always, 64 times.
 TEST(each_test_turns_at_the_threshold_of_its_formula) {
-    SCOPED(Sample) *sample = counted(context, "_ a", (int64_t[]){36, 64});
+    SCOPED(Sample) *sample = empty_or_a(context, 36, 64);
     SCOPED(RedBlue) engine = {0};
     REQUIRE(red_blue_start(context, &engine, sample, "test"));
     double level = 2 * exp(-2 * pow(0.64 / (1 / 10.0 + 1 / 8.0), 2));
