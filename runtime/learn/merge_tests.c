@@ -1,5 +1,7 @@
 #include "runtime/learn/merge_tests.h"
 
+#include "runtime/learn/merge_events.h"
+
 void tester_clear(Tester *tester) {
     release(tester->chances.items);
     *tester = (Tester){0};
@@ -17,11 +19,12 @@ static bool rows_agree(const RedBlue *engine, NodePair pair, const double *scale
     if (fabs(nodes[pair.kept].stops * scales[0] - nodes[pair.folded].stops * scales[1]) > bound)
         return false;
     FOR_EACH_TREE_ARC(arc, nodes, pair.folded)
-    if (fabs(uses_of(engine, pair.kept, nodes[arc].symbol) * scales[0] - nodes[arc].uses * scales[1]) > bound)
-        return false;
+        if (fabs(uses_of(engine, pair.kept, nodes[arc].symbol) * scales[0] - nodes[arc].uses * scales[1]) >
+            bound)
+            return false;
     FOR_EACH_TREE_ARC(arc, nodes, pair.kept)
-    if (nodes[arc].uses * scales[0] > bound && red_blue_arc(engine, pair.folded, nodes[arc].symbol) == 0)
-        return false;
+        if (nodes[arc].uses * scales[0] > bound && red_blue_arc(engine, pair.folded, nodes[arc].symbol) == 0)
+            return false;
     return true;
 }
 
@@ -34,16 +37,22 @@ bool alergia_test(Tester *tester, NodePair pair, bool *passed) {
     RedBlue *engine = tester->engine;
     const TreeNode *nodes = engine->tree.items;
     double least_squared_width = (M_LN2 - log(tester->alpha)) / 2;
-    double blue_visits = nodes[pair.folded].visits;
+    NodePair tested = pair;
+    double first_bound = 0;
     if (!start_walk(engine, pair))
         return false;
-    for (*passed = true; *passed && engine->pending.count > 0;) {
+    while (engine->pending.count > 0) {
         pair = engine->pending.items[--engine->pending.count];
         double scales[] = {1 / nodes[pair.kept].visits, 1 / nodes[pair.folded].visits};
         double squared_width = least_squared_width;
         if (tester->shares_alpha)
-            squared_width += log(blue_visits * scales[1]) / 2;
-        *passed = rows_agree(engine, pair, scales, sqrt(squared_width) * (sqrt(scales[0]) + sqrt(scales[1])));
+            squared_width += log(nodes[tested.folded].visits * scales[1]) / 2;
+        double bound = sqrt(squared_width) * (sqrt(scales[0]) + sqrt(scales[1]));
+        if (pair.folded == tested.folded)
+            first_bound = bound;
+        *passed = rows_agree(engine, pair, scales, bound);
+        if (!*passed)
+            return announce_test(engine, tested, pair, bound, false) && keep_going(engine->context);
         FOR_EACH_TREE_ARC(arc, nodes, pair.folded) {
             // Below so rare an arc the bound is over 1, and nothing can fail.
             uint32_t twin =
@@ -53,7 +62,7 @@ bool alergia_test(Tester *tester, NodePair pair, bool *passed) {
                 return false;
         }
     }
-    return keep_going(engine->context);
+    return announce_test(engine, tested, tested, first_bound, true) && keep_going(engine->context);
 }
 
 // What pooling two counts adds to the sum of c·ln c.
@@ -76,7 +85,7 @@ static bool observe_divergence(const RedBlue *engine, NodePair pair, void *data)
     divergence->loss += pooling_gain(nodes[pair.kept].visits, nodes[pair.folded].visits) -
                         pooling_gain(nodes[pair.kept].stops, nodes[pair.folded].stops);
     FOR_EACH_TREE_ARC(arc, nodes, pair.folded)
-    divergence->loss -= pooling_gain(uses_of(engine, pair.kept, nodes[arc].symbol), nodes[arc].uses);
+        divergence->loss -= pooling_gain(uses_of(engine, pair.kept, nodes[arc].symbol), nodes[arc].uses);
     return divergence->loss < divergence->hopeless_loss;
 }
 
@@ -90,8 +99,8 @@ static bool measure_blue(Tester *tester, uint32_t blue) {
     for (tester->blue_size = 0; engine->pending.count > 0; tester->blue_size++) {
         uint32_t node = engine->pending.items[--engine->pending.count].folded;
         FOR_EACH_TREE_ARC(arc, engine->tree.items, node)
-        if (!vector_push(engine->context, &engine->pending, (NodePair){0, arc}))
-            return false;
+            if (!vector_push(engine->context, &engine->pending, (NodePair){0, arc}))
+                return false;
     }
     return true;
 }

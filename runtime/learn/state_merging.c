@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "runtime/base/number_text.h"
+#include "runtime/learn/merge_events.h"
 #include "runtime/learn/merge_ranking.h"
 #include "runtime/learn/merge_tests.h"
 
@@ -34,24 +35,28 @@ static void clear_merging(Merging *merging) {
 
 DEFINE_SCOPED_VALUE(Merging, clear_merging)
 
+static bool merge(RedBlue *engine, NodePair pair) {
+    return announce_decision(engine, pair.kept) && red_blue_merge(engine, pair);
+}
+
 static bool settle(Merging *merging, uint32_t blue) {
     RedBlue *engine = &merging->engine;
-    if (!ranking_score(&merging->ranking, blue))
+    if (!announce_candidate(engine, blue) || !ranking_score(&merging->ranking, blue))
         return false;
     NodePair likeliest = {ranking_take(&merging->ranking), blue};
     if (engine->tree.items[blue].visits < merging->fewest_visits)
-        return red_blue_merge(engine, likeliest);
+        return merge(engine, likeliest);
     for (NodePair pair = likeliest; pair.kept != NO_INDEX; pair.kept = ranking_take(&merging->ranking)) {
         bool passed = false;
         if (!merging->test(&merging->tester, pair, &passed))
             return false;
         if (passed)
-            return red_blue_merge(engine, pair);
+            return merge(engine, pair);
     }
     if (engine->reds.count != merging->most_states)
-        return red_blue_promote(engine, blue);
+        return announce_decision(engine, NO_INDEX) && red_blue_promote(engine, blue);
     merging->met_limit = true;
-    return red_blue_merge(engine, likeliest);
+    return merge(engine, likeliest);
 }
 
 static int compare_visits(const void *first, const void *second, void *tree) {
