@@ -27,7 +27,7 @@ lang/syntax/parser.h: lang/syntax/parser.c
 
 lang/syntax/lexer.c: $(srcdir)/lang/syntax/lexer.l
 	$(AM_V_GEN)$(MKDIR_P) lang/syntax && \
-	    $(FLEX) -o $@ --header-file=lang/syntax/lexer.h $(srcdir)/lang/syntax/lexer.l
+	    $(FLEX) -Cf -o $@ --header-file=lang/syntax/lexer.h $(srcdir)/lang/syntax/lexer.l
 lang/syntax/lexer.h: lang/syntax/lexer.c
 	@touch $@
 

@@ -1,6 +1,7 @@
 // From one kind of model to another.
 
 #include "runtime/algebra/conversions.h"
+#include "lang/eval/machine_operators.h"
 #include "lang/value/builtin.h"
 #include "runtime/algebra/combine.h"
 #include "runtime/algebra/normalize.h"
@@ -9,8 +10,7 @@
 
 static bool check_has_whole_words(Context *context, const Machine *model) {
     return !model->is_endless ||
-           fail(context, "this %s never stops, so it has no whole words to share the probability among",
-                machine_kind(model));
+           fail(context, "this model never stops, so it has no whole words to share the probability among");
 }
 
 // An acceptor becomes a model in which each of its arcs and stops weighs 1.
@@ -45,6 +45,7 @@ static Value builtin_given(Call *call) {
     if (!check_has_whole_words(context, call->arguments[0].machine) ||
         !expand_both(context, call->arguments[0].machine, call->arguments[1].machine, &model, &language))
         return FAILED;
+    warn_if_spelled_apart(context, call->arguments[0].machine, call->arguments[1].machine);
     SCOPED(Automaton) *kept = automaton_intersect(context, model, language);
     SCOPED(Automaton) *trimmed = kept ? automaton_trim(context, kept) : NULL;
     if (trimmed && trimmed->state_count == 0)

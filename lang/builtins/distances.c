@@ -12,6 +12,10 @@ static const char *const method_names[] = {"closed form", "enumeration", "sampli
 // Bounds that agree in about the digits that are printed need no remark.
 static const double UNREMARKABLE = 1e-10;
 
+static bool is_l2(Measure measure) {
+    return measure.kind == MEASURE_LP && measure.power == 2;
+}
+
 static bool read_options(Call *call, int first, DistanceOptions *options) {
     options->name = call->builtin->name;
     options->length = argument_length(call, first + LENGTH);
@@ -21,6 +25,9 @@ static bool read_options(Call *call, int first, DistanceOptions *options) {
         return fail(call->context,
                     "the tolerance is a share of the result, so it must be above 0 and below 1");
     }
+    // l2 draws nothing, so it leaves the script's random stream alone.
+    if (is_l2(options->measure))
+        return true;
     Random random = argument_random(call, first + SEED);
     options->seed = random_bits(&random);
     return true;
@@ -66,7 +73,7 @@ static Value estimate_value(Context *context, DistanceOptions options, Estimate 
 }
 
 static bool find_estimate(Context *context, const Sides *sides, DistanceOptions options, Estimate *estimate) {
-    if (options.measure.kind != MEASURE_LP || options.measure.power != 2)
+    if (!is_l2(options.measure))
         return measure_distance(context, sides->a, sides->b, options, estimate);
     Number distance = {0};
     bool found = check_has_words(context, sides->a, options.length, options.name) &&
@@ -135,6 +142,10 @@ static Value builtin_l1(Call *call) {
     return distance(call, (Measure){MEASURE_L1}, 2);
 }
 
+static Value builtin_l2(Call *call) {
+    return distance(call, (Measure){MEASURE_LP, 2}, 2);
+}
+
 static Value builtin_linf(Call *call) {
     return distance(call, (Measure){MEASURE_LINF}, 2);
 }
@@ -161,6 +172,12 @@ static Value builtin_lp(Call *call) {
 #define TWO_LOOPS LOOP "N = pfa { start s;  s -a-> s : 1/3;  final s : 2/3 }\n"
 
 static const Builtin builtins[] = {
+    {"l2",
+     builtin_l2,
+     {SIDES, OPTIONS},
+     "The Euclidean distance between two models, over all words. A sample stands for its relative "
+     "frequencies, and `length:` keeps to the words of one length. It is always in closed form.",
+     TWO_LOOPS "l2(M, N)  #~> 0.182574185835"},
     {"l1",
      builtin_l1,
      {SIDES, OPTIONS},

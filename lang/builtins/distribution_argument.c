@@ -30,8 +30,6 @@ bool argument_log_base(Call *call, int index, double *divisor) {
 
 void warn_if_never_stops(Context *context, const Machine *model) {
     if (model->is_endless && machine_form(model) != FORM_HMM)
-        warn(context,
-             "this %s has no final state, so it never stops and gives every whole word 0; "
-             "prefix_prob gives the chance that it starts with a word",
-             machine_kind(model));
+        warn(context, "this model has no final state, so it never stops and gives every whole word 0; "
+                      "prefix_prob gives the chance that it starts with a word");
 }

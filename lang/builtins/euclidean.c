@@ -1,4 +1,4 @@
-// The inner product and the Euclidean distance.
+// The inner product and the square of the Euclidean distance.
 
 #include "lang/builtins/distribution_argument.h"
 #include "runtime/measure/l2.h"
@@ -15,10 +15,6 @@ static Value measure(Call *call, Measure function) {
         warn(call->context, "the result is beyond the range of a float: its natural logarithm is %.12g",
              number_log(number_abs(result)));
     return number_value(call->context, result);
-}
-
-static Value builtin_l2(Call *call) {
-    return measure(call, l2_distance);
 }
 
 static Value builtin_l2sq(Call *call) {
@@ -40,10 +36,6 @@ static Value builtin_inner(Call *call) {
     "N = pfa { start s;  s -a-> s : 1/3;  final s : 2/3 }\n"
 
 static const Builtin builtins[] = {
-    {"l2", builtin_l2, TWO_SIDES,
-     "The Euclidean distance between two models, over all words. A sample stands for its relative "
-     "frequencies, and `length:` keeps to the words of one length.",
-     TWO_LOOPS "l2(M, N)  #~> 0.182574185835"},
     {"l2sq", builtin_l2sq, TWO_SIDES, "The square of l2, which is exact on exact input.",
      TWO_LOOPS "l2sq(M, N)  #=> 1/30\n"
                "l2sq(M, [\"\", \"a\"])  #=> 1/12"},
@@ -53,4 +45,4 @@ static const Builtin builtins[] = {
      TWO_LOOPS "inner(M, N)  #=> 0.4"},
 };
 
-const Topic euclidean_topic = {"The Euclidean distance", SECTION_DISTANCES, BUILTINS(builtins)};
+const Topic euclidean_topic = {"Exact Euclidean sums", SECTION_DISTANCES, BUILTINS(builtins)};

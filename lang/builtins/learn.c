@@ -117,8 +117,7 @@ static Value entry_value(Context *context, const ReportEntry *entry) {
 static Value builtin_report(Call *call) {
     const Report *report = &call->arguments[0].machine->report;
     if (report->count == 0) {
-        fail(call->context, "this %s did not come straight from learn, so it has no report",
-             machine_kind(call->arguments[0].machine));
+        fail(call->context, "this automaton did not come straight from learn, so it has no report");
         hint(call->context, "take the report before changing or saving the model");
         return blame(call, 0);
     }

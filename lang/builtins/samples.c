@@ -55,6 +55,8 @@ static Value builtin_sample(Call *call) {
                       words_have_inner_space(words) || (has_negative && words_have_inner_space(negative)),
                       &cutting))
         return FAILED;
+    if (!is_given(call, 2) && !is_given(call, 3))
+        warn_of_stray_spaces(context, words);
     SCOPED(SampleBuilder) builder = {.declared = cutting.alphabet ? cutting.alphabet : own_alphabet(words)};
     if (!add_words(context, &builder, words, cutting.split, NULL))
         return blame(call, 0);

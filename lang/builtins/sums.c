@@ -7,8 +7,7 @@
 static bool check_stops(Context *context, const Machine *model, const char *what) {
     if (!model->is_endless)
         return true;
-    fail(context, "this %s never stops: it has a distribution at each length, and so no %s",
-         machine_kind(model), what);
+    fail(context, "this model never stops: it has a distribution at each length, and so no %s", what);
     return hint(context, "prefix_prob and the distances with `length:` take endless models");
 }
 

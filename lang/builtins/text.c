@@ -62,7 +62,7 @@ static Value builtin_number(Call *call) {
         number_parse(string->text + start, length, &number))
         return number_value_taking(call->context, number);
     fail(call->context, "%s is not a number", value_brief(call->arguments[0]).text);
-    return HINT(call->context, "numbers are written as 3, -0.4, 1e-6, 1/3 or inf");
+    return HINT(call->context, "numbers are written as 3, -0.4, 1e-6, 1/3 or inf, with a plain - and point");
 }
 
 static Value split_at_spaces(Context *context, const String *string) {

@@ -80,6 +80,8 @@ static int find_parameter(Context *context, const Function *function, const Node
     fail(context, "%s has no argument called %s", name_of(function), pair->key->text);
     if (suggestion.best)
         hint(context, "did you mean %s?", suggestion.best);
+    if (strcmp(name_of(function), "prob") == 0 && strcmp(pair->key->text, "log") == 0)
+        hint(context, "logprob gives the logarithm");
     return -1;
 }
 

@@ -2,6 +2,7 @@
 #include "lang/eval/machine_operators.h"
 #include "lang/eval/operators.h"
 #include "lang/show/show.h"
+#include "runtime/base/unicode.h"
 
 // The functions here answer false after an error too; their callers look in the context.
 static bool are_equal(Context *context, Value left, Value right, int depth);
@@ -19,12 +20,24 @@ static bool words_equal(const Names *a_alphabet, Word a, const Names *b_alphabet
     return a.length == b.length;
 }
 
-static bool texts_equal(Value left, Value right) {
+// A word's symbols are in NFC, and the string that it was made from need not be.
+static bool is_spelled_as(Context *context, const String *word, const String *string) {
+    SCOPED(Text) normal = {0};
+    return unicode_append_normalized(context, &normal, string->text, string->length) &&
+           strcmp(text_string(&normal), word->text) == 0;
+}
+
+static bool texts_equal(Context *context, Value left, Value right) {
     if (left.type == VALUE_WORD && right.type == VALUE_WORD)
         return words_equal(left.word->alphabet, (Word){left.word->symbols, left.word->length},
                            right.word->alphabet, (Word){right.word->symbols, right.word->length});
-    return left.string->length == right.string->length &&
-           memcmp(left.string->text, right.string->text, left.string->length) == 0;
+    if (left.string->length == right.string->length &&
+        memcmp(left.string->text, right.string->text, left.string->length) == 0)
+        return true;
+    if (left.type == right.type)
+        return false;
+    return left.type == VALUE_WORD ? is_spelled_as(context, left.string, right.string)
+                                   : is_spelled_as(context, right.string, left.string);
 }
 
 static bool all_equal(Context *context, const Value *left, const Value *right, size_t count, int depth) {
@@ -77,7 +90,7 @@ static bool are_equal(Context *context, Value left, Value right, int depth) {
     if (is_number(left) && is_number(right))
         return number_equal(value_number(left), value_number(right));
     if (is_text(left) && is_text(right))
-        return texts_equal(left, right);
+        return texts_equal(context, left, right);
     if (left.type != right.type)
         return false;
     if (left.type == VALUE_NIL || (left.type >= VALUE_RATIONAL && left.shared == right.shared))

@@ -31,6 +31,32 @@ static void warn_if_complement_is_narrow(Context *context, const Machine *machin
     }
 }
 
+void warn_if_spelled_apart(Context *context, const Machine *model, const Machine *acceptor) {
+    if (!model->alphabet->has_long_names || !acceptor->is_acceptor || acceptor->alphabet->has_long_names)
+        return;
+    for (Symbol symbol = 0; symbol < machine_symbol_count(acceptor); symbol++) {
+        const char *name = names_text(acceptor->alphabet, symbol);
+        if (names_find(model->alphabet, name, strlen(name)) == NO_INDEX) {
+            warn(context,
+                 "one side has symbols of several characters, and lacks the other's \"%s\"; "
+                 "regex(text, alphabet: M) reads the text in M's symbols",
+                 name);
+            return;
+        }
+    }
+}
+
+// Such a PFA gives every whole word 0, and that is all that these operators keep of it.
+static void warn_if_prefixes_are_lost(Context *context, Operator operation, const Machine *a,
+                                      const Machine *b) {
+    if ((operation == OPERATOR_INTERSECT || operation == OPERATOR_SUBTRACT) &&
+        (a->is_endless || b->is_endless))
+        warn(context,
+             "a PFA that never stops gives every whole word 0, so `%s` keeps nothing of it; `*` with a DFA "
+             "filters it at each step",
+             operator_text(operation));
+}
+
 static Value combine(Context *context, Combination combination, const Machine *a, const Machine *b) {
     SCOPED(Automaton) *left = machine_expand(context, a);
     SCOPED(Automaton) *right = left ? machine_expand(context, b) : NULL;
@@ -94,6 +120,9 @@ static Value apply_between(Context *context, Operator operation, const Machine *
         return machines_equal(context, a, b, &equal) ? boolean_value(equal) : FAILED;
     if (!check_not_hmm(context, operation, a) || !check_not_hmm(context, operation, b))
         return FAILED;
+    warn_if_spelled_apart(context, a, b);
+    warn_if_spelled_apart(context, b, a);
+    warn_if_prefixes_are_lost(context, operation, a, b);
     return apply_to_two(context, operation, a, b);
 }
 
@@ -129,6 +158,9 @@ static Value contains_word(Context *context, const Machine *machine, Value word)
         return HINT(context,
                     "a list is several words: use [w in A for w in words], or word([...]) to spell one out");
     }
+    if (machine->is_endless && machine_form(machine) != FORM_HMM)
+        warn(context,
+             "this model never stops, so no whole word is in it; prefix_prob(M, w) > 0 asks about a prefix");
     SCOPED(Sample) *sample = read_sample_for(context, word, machine);
     bool accepted = false;
     return sample && machine_accepts(context, machine, sample_word(sample, 0), &accepted)

@@ -9,3 +9,7 @@
 // comes when `right` is a machine. An operator with an object on either side goes to that object's type
 // first.
 Value apply_machine_operator(Context *context, Operator operation, Value left, Value right);
+
+// A regex is cut into characters unless it is given an alphabet, and then shares no symbol with a model of
+// longer ones.
+void warn_if_spelled_apart(Context *context, const Machine *model, const Machine *acceptor);

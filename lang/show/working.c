@@ -264,7 +264,7 @@ void say_table(Working *working, const Names *rows, const Names *columns, const 
     for (size_t column = 0; column < width; column++)
         widths[column] = column_width(working, rows, columns, cells, column);
     close_equations(working);
-    text_printf(&working->latex, "\\begin{tabular}{l|*{%u}{c}}\n", width);
+    text_printf(&working->latex, "\\begin{center}\\begin{tabular}{l|*{%u}{c}}\n", width);
     append_cell(working, "", NULL, widths[0], true);
     for (uint32_t column = 0; column < width; column++)
         append_cell(working, names_text(columns, column), NULL, widths[column + 1], false);
@@ -276,7 +276,7 @@ void say_table(Working *working, const Names *rows, const Names *columns, const 
                         widths[column + 1], false);
         append_both(working, "\n", " \\\\\n");
     }
-    text_append(&working->latex, "\\end{tabular}\n\n");
+    text_append(&working->latex, "\\end{tabular}\\end{center}\n");
     if (height < names_count(rows) || width < names_count(columns))
         say(working, "  … %z rows and %z columns are left out.", (size_t)names_count(rows) - height,
             (size_t)names_count(columns) - width);

@@ -172,6 +172,8 @@ static const char *advise_on_token(const Reader *reader, const char *const *expe
         return "a choice is written if c { a } else { b }";
     if (kind == TOKEN_FOR && bracket->token != '{')
         return "a comprehension stands in square brackets, as in sum([f(x) for x in xs])";
+    if ((kind == '&' || kind == '*' || kind == '|') && reader->previous_kind == TOKEN_NEWLINE)
+        return "a statement goes on after an operator, so put it at the end of the line before";
     if (kind == TOKEN_ELSE && reader->previous_kind == TOKEN_NEWLINE)
         return "else follows the } of an if; at the prompt, put it on the same line";
     return NULL;

@@ -137,14 +137,44 @@ bool add_words(Context *context, SampleBuilder *builder, Value words, Split spli
     return true;
 }
 
+static Sample *read_split(Context *context, Value words, const Names *declared, Split split) {
+    SCOPED(SampleBuilder) builder = {.declared = declared};
+    return add_words(context, &builder, words, split, NULL) ? sample_builder_finish(context, &builder) : NULL;
+}
+
+void warn_of_stray_spaces(Context *context, Value words) {
+    size_t spaced = 0;
+    size_t long_unspaced = 0;
+    const char *example = NULL;
+    for (size_t i = 0; words.type != VALUE_SAMPLE && i < word_count(words); i++) {
+        Value word = word_at(words, i);
+        if (word.type != VALUE_STRING)
+            continue;
+        const String *string = word.string;
+        size_t token = unicode_token_length(string->text, string->length);
+        if (token < string->length && spaced++ == 0)
+            example = string->text;
+        long_unspaced += token == string->length && string->characters > 2;
+    }
+    if (spaced > 0 && !words_have_inner_space(words))
+        warn(context,
+             "the white space around \"%s\" is taken as a symbol; `split: \"chars\"` says that it is meant",
+             example);
+    else if (spaced > 0 && long_unspaced >= 4 * spaced)
+        warn(context,
+             "\"%s\" has a space, so all words are split at spaces and most are a single symbol; "
+             "`split: \"chars\"` or `split: \"spaces\"` in sample() settles it",
+             example);
+}
+
 Sample *read_sample(Context *context, Value words, const Names *alphabet) {
     if (words.type == VALUE_SAMPLE)
         return alphabet ? sample_over(context, words.sample, alphabet) : sample_retain(words.sample);
-    SCOPED(SampleBuilder) builder = {.declared = alphabet ? alphabet : own_alphabet(words)};
-    Split split = SPLIT_ALPHABET;
-    if (!alphabet)
-        split = words_have_inner_space(words) ? SPLIT_SPACES : SPLIT_CHARS;
-    return add_words(context, &builder, words, split, NULL) ? sample_builder_finish(context, &builder) : NULL;
+    if (alphabet)
+        return read_split(context, words, alphabet, SPLIT_ALPHABET);
+    warn_of_stray_spaces(context, words);
+    return read_split(context, words, own_alphabet(words),
+                      words_have_inner_space(words) ? SPLIT_SPACES : SPLIT_CHARS);
 }
 
 static void append_code_points(Text *out, const char *text) {
@@ -179,6 +209,19 @@ static size_t count_rows_with_unknowns(const Sample *sample, uint32_t known) {
     return rows;
 }
 
+// The slips that an unknown symbol may come from, other than a look-alike.
+static void append_likely_cause(Text *out, const Names *alphabet, const char *unknown) {
+    if (strcmp(unknown, "ε") == 0 || strcmp(unknown, "λ") == 0)
+        text_append(out, "; the empty word is written \"\"");
+    for (uint32_t symbol = 0; alphabet->has_long_names && symbol < names_count(alphabet); symbol++) {
+        if (strstr(names_text(alphabet, symbol), unknown)) {
+            text_append(out, "; a string is cut by longest match, so put spaces between the symbols if it "
+                             "was cut wrongly");
+            return;
+        }
+    }
+}
+
 static void warn_of_unknown_symbols(Context *context, const Sample *sample, const Machine *machine) {
     uint32_t known = machine_symbol_count(machine);
     uint32_t unknown = names_count(sample->alphabet) - known;
@@ -196,11 +239,30 @@ static void warn_of_unknown_symbols(Context *context, const Sample *sample, cons
     else
         text_append(&text, rows == 1 ? "gets probability 0" : "get probability 0");
     append_look_alike(&text, machine->alphabet, names_text(sample->alphabet, known));
+    append_likely_cause(&text, machine->alphabet, names_text(sample->alphabet, known));
     warn(context, "%s", text_string(&text));
 }
 
+// In a model of sentences that has a stand-in for unknown symbols, longest match would silently cut a new
+// word into old ones and unknown letters.
+static bool takes_whole_tokens(const Machine *machine) {
+    enum { FEWEST_CHARACTERS_IN_TOKEN = 3, MOST_EXAMINED = 100 };
+    if (machine->unknown_symbol == NO_INDEX || machine->alphabet->has_space)
+        return false;
+    size_t examined =
+        machine_symbol_count(machine) < MOST_EXAMINED ? machine_symbol_count(machine) : MOST_EXAMINED;
+    size_t tokens = 0;
+    for (Symbol symbol = 0; symbol < examined; symbol++)
+        tokens += symbol != machine->unknown_symbol &&
+                  unicode_width(names_text(machine->alphabet, symbol),
+                                names_length(machine->alphabet, symbol)) >= FEWEST_CHARACTERS_IN_TOKEN;
+    return 2 * tokens + 1 >= examined;
+}
+
 Sample *read_sample_for(Context *context, Value words, const Machine *machine) {
-    Sample *sample = read_sample(context, words, machine->alphabet);
+    Sample *sample = words.type != VALUE_SAMPLE && takes_whole_tokens(machine)
+                         ? read_split(context, words, machine->alphabet, SPLIT_SPACES)
+                         : read_sample(context, words, machine->alphabet);
     if (sample)
         warn_of_unknown_symbols(context, sample, machine);
     return sample;

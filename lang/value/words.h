@@ -26,5 +26,8 @@ Sample *read_sample_for(Context *context, Value words, const Machine *machine);
 bool add_words(Context *context, SampleBuilder *builder, Value words, Split split, const char *label);
 bool words_have_inner_space(Value words);
 
+// For words that are split by default: one stray space changes what their symbols are.
+void warn_of_stray_spaces(Context *context, Value words);
+
 // The alphabet that all the words share, if none of them is a string; otherwise NULL. Borrowed.
 const Names *own_alphabet(Value words);

@@ -3,6 +3,7 @@
 #include "runtime/algebra/determinize.h"
 #include "runtime/algebra/trim.h"
 #include "runtime/model/factored.h"
+#include "runtime/model/full_support.h"
 #include "runtime/model/observer.h"
 #include "runtime/model/rewrite.h"
 
@@ -63,12 +64,34 @@ static bool is_uncertain_factor(const Machine *machine) {
     return !machine->is_acceptor && !machine->is_deterministic && machine_form(machine) != FORM_FACTORED;
 }
 
+bool product_gets_stuck(Context *context, const Machine *product, bool *stuck) {
+    enum { MOST_STATES_EXAMINED = 20000, MOST_FACTORS_EXAMINED = 64 };
+    *stuck = false;
+    if (!as_factored(product) || product->key_width > MOST_FACTORS_EXAMINED || gives_every_word(product))
+        return true;
+    Context trial = context_silent(context, context->random);
+    trial.limits.max_states = MOST_STATES_EXAMINED;
+    SCOPED(Automaton) *expanded = machine_expand(&trial, product);
+    SCOPED_MEMORY bool *live = expanded ? live_states(&trial, expanded) : NULL;
+    for (State state = 0; live && state < expanded->state_count; state++)
+        *stuck |= !live[state];
+    return trial.error.kind <= ERROR_LIMIT || context_adopt_error(context, &trial);
+}
+
+// Trimming the factors of a filter one by one is not enough if they block each other.
+static bool add_operand(Context *context, AutomatonList *factors, const Machine *operand, bool has_model) {
+    bool stuck = false;
+    if (has_model && operand->is_acceptor && !product_gets_stuck(context, operand, &stuck))
+        return false;
+    return stuck ? automaton_list_adopt(context, factors, machine_expand(context, operand))
+                 : automaton_list_add_factors(context, factors, operand);
+}
+
 Machine *coemission_product(Context *context, const Machine *a, const Machine *b) {
     SCOPED(AutomatonList) factors = {0};
-    if (!automaton_list_add_factors(context, &factors, a) ||
-        !automaton_list_add_factors(context, &factors, b))
-        return NULL;
     bool has_model = !a->is_acceptor || !b->is_acceptor;
+    if (!add_operand(context, &factors, a, has_model) || !add_operand(context, &factors, b, has_model))
+        return NULL;
     for (size_t i = 0; has_model && i < factors.count; i++)
         if (factors.items[i]->machine.is_acceptor && !make_filter(context, &factors.items[i]))
             return NULL;

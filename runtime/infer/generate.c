@@ -163,7 +163,7 @@ static bool check_can_generate(Context *context, const Machine *model, size_t le
     if (length != ANY_LENGTH)
         return true;
     if (model->is_endless) {
-        fail(context, "this %s never stops, so its words need a length", machine_kind(model));
+        fail(context, "this model never stops, so its words need a length");
         return hint(context, "give one, as in `length: 10`");
     }
     if (model->is_stochastic)

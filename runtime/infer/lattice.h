@@ -13,7 +13,7 @@ typedef struct {
 static inline Lattice lattice_of(const Machine *machine) {
     const Hmm *hmm = as_hmm(machine);
     if (hmm == NULL)
-        return (Lattice){as_automaton(machine)};
+        return (Lattice){(const Automaton *)machine};
     return hmm->joint ? (Lattice){hmm->joint, NULL, true} : (Lattice){hmm->transitions, hmm->emissions, true};
 }
 

@@ -23,6 +23,10 @@ bool paths_add(Context *context, Paths *paths, const Machine *machine, const Sta
            vector_push(context, &paths->weights, number_copy(weight)) && keep_going(context);
 }
 
+bool is_empty_hmm_word(const Machine *machine, Word word) {
+    return word.length == 0 && lattice_of(machine).emissions != NULL;
+}
+
 typedef struct {
     size_t position;
     uint32_t tried; // How many of its arcs: first those for the next symbol, then the empty moves.
@@ -125,6 +129,8 @@ static bool try_next_arc(Walk *walk) {
 }
 
 bool all_paths(Context *context, const Machine *machine, Word word, Paths *paths) {
+    if (is_empty_hmm_word(machine, word))
+        return paths_add(context, paths, machine, &(State){0}, 1, number_whole(1, machine->is_exact));
     SCOPED(Walk)
     walk = {context,       machine, lattice_of(machine), word, useful_cells(context, machine, word),
             .paths = paths};

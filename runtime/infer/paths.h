@@ -16,6 +16,9 @@ bool paths_add(Context *context, Paths *paths, const Machine *machine, const Sta
 void paths_clear(Paths *paths);
 DEFINE_SCOPED_VALUE(Paths, paths_clear)
 
+// An HMM has no state to show for the empty word, so that has one path, whichever state would come first.
+bool is_empty_hmm_word(const Machine *machine, Word word);
+
 // The heaviest path, or none. No weight may be negative. Ties go to the earlier state, from the end
 // backwards.
 bool viterbi(Context *context, const Machine *model, Word word, bool exact, Paths *best);

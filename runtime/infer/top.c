@@ -161,8 +161,7 @@ static Sample *search_compact(Context *context, const Machine *model, size_t cou
 
 Sample *top_words(Context *context, const Machine *model, size_t count, size_t length) {
     if (model->is_endless && length == ANY_LENGTH) {
-        fail(context, "this %s never stops, so it has likeliest words only at each length",
-             machine_kind(model));
+        fail(context, "this model never stops, so it has likeliest words only at each length");
         hint(context, "give top a length, as in `length: 5`");
         return NULL;
     }

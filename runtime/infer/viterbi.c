@@ -133,6 +133,8 @@ static bool trace_back(Search *search, const Machine *model, Word word, Paths *p
 }
 
 bool viterbi(Context *context, const Machine *model, Word word, bool exact, Paths *best) {
+    if (is_empty_hmm_word(model, word))
+        return all_paths(context, model, word, best);
     SCOPED(Search) search = {context, lattice_of(model), exact};
     const Automaton *graph = search.lattice.graph;
     if (graph->has_negative_weights)

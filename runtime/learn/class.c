@@ -188,12 +188,23 @@ bool class_is_one_dfa(const ModelClass *model_class) {
     return model_class->terms.count == 1 && term->table == NULL && !has_blocks;
 }
 
+static bool may_be_on_tier(const Term *term, const Names *alphabet, const char *name) {
+    for (uint32_t feature = 0; term->table && feature < names_count(term->table->features); feature++)
+        if (names_find(term->table->values[feature], name, strlen(name)) != NO_INDEX)
+            return true;
+    return term->table == NULL && names_find(alphabet, name, strlen(name)) != NO_INDEX;
+}
+
 void class_check_tiers(Context *context, const ModelClass *model_class, const Names *alphabet) {
     for (size_t i = 0; i < model_class->terms.count; i++) {
-        const Names *tier = model_class->terms.items[i].table ? NULL : model_class->terms.items[i].tier;
+        const Term *term = &model_class->terms.items[i];
+        const Names *tier = term->tier;
         for (Symbol symbol = 0; tier && symbol < names_count(tier); symbol++) {
-            if (names_find(alphabet, names_text(tier, symbol), names_length(tier, symbol)) == NO_INDEX) {
-                warn(context, "the tier has the symbol \"%s\", which is not in the alphabet",
+            if (!may_be_on_tier(term, alphabet, names_text(tier, symbol))) {
+                warn(context,
+                     term->table ? "inside featural, a tier lists values of features, such as \"+\", and "
+                                   "\"%s\" is none"
+                                 : "the tier has the symbol \"%s\", which is not in the alphabet",
                      names_text(tier, symbol));
                 return;
             }

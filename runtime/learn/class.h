@@ -61,5 +61,6 @@ const FeatureTable *class_feature_table(const ModelClass *model_class);
 // likelihood.
 bool class_is_one_dfa(const ModelClass *model_class);
 
-// A tier with a symbol that the alphabet lacks is probably a slip, unless it lists the values of features.
+// A tier with a symbol that the alphabet lacks, or in a featural class a value that no feature has, is
+// probably a slip.
 void class_check_tiers(Context *context, const ModelClass *model_class, const Names *alphabet);

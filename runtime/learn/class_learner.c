@@ -1,5 +1,6 @@
 #include "runtime/learn/class_learner.h"
 
+#include "runtime/algebra/combine.h"
 #include "runtime/learn/counting.h"
 #include "runtime/learn/fit.h"
 #include "runtime/learn/learner.h"
@@ -73,6 +74,19 @@ static bool report_class(Context *context, Machine *machine, const ModelClass *m
            report_set_text(context, &machine->report, "class", "%s", text.bytes);
 }
 
+// Smoothing and penalties give weight to every arc of the user's DFAs, also where together they lead nowhere.
+static bool warn_if_stuck(Context *context, const Machine *machine, const ClassOptions *options) {
+    bool stuck = false;
+    if ((is_penalised(options) || !number_is_zero(options->smoothing)) &&
+        !product_gets_stuck(context, machine, &stuck))
+        return false;
+    if (stuck)
+        warn(context,
+             "together the DFAs allow prefixes that no word completes, so the model's mass is below 1; "
+             "join them with & instead of *, or use normalize(M)");
+    return true;
+}
+
 Machine *learn_class(Context *context, const Sample *sample, const ModelClass *model_class,
                      const ClassOptions *options) {
     if (!check_class_options(context, options))
@@ -97,7 +111,8 @@ Machine *learn_class(Context *context, const Sample *sample, const ModelClass *m
     Outcome outcome = {.learner = name_of(options)};
     SCOPED(Machine) *machine =
         fits ? fit(context, &structure, penalty, outcome) : count(context, &structure, options, outcome);
-    if (machine == NULL || !report_class(context, machine, model_class))
+    if (machine == NULL || !report_class(context, machine, model_class) ||
+        !warn_if_stuck(context, machine, options))
         return NULL;
     bool observed =
         fits ? OBSERVE(context, fitted, structure.words, machine)

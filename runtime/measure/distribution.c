@@ -26,8 +26,7 @@ Sample *relative_frequencies(Context *context, const Sample *sample, size_t leng
 bool check_has_words(Context *context, Distribution distribution, size_t length, const char *name) {
     if (length != ANY_LENGTH || distribution.model == NULL || !distribution.model->is_endless)
         return true;
-    fail(context, "this %s never stops: it has a distribution at each length, and none over all words",
-         machine_kind(distribution.model));
+    fail(context, "this model never stops: it has a distribution at each length, and none over all words");
     return hint(context, "give %s a length, as in `length: 5`", name);
 }
 

@@ -53,12 +53,16 @@ static Number combine_terms(const Number *terms) {
     return square;
 }
 
+static bool is_a_mass(Distribution a, Distribution b, size_t length) {
+    return a.model && b.model && length == ANY_LENGTH;
+}
+
 // `size` is the sum of the two outer terms, to which the rounding error is proportional.
 static bool square_of(Context *context, const Distribution *sides, size_t length, Number *square,
                       Number *size) {
     SCOPED_NUMBERS Number *terms = numbers_create(context, 3);
     for (size_t i = 0; terms && i < 3; i++)
-        if (!OBSERVE(context, term_started, i) ||
+        if ((is_a_mass(sides[i / 2], sides[(i + 1) / 2], length) && !OBSERVE(context, term_started, i)) ||
             !inner_product(context, sides[i / 2], sides[(i + 1) / 2], length, &terms[i]))
             return false;
     if (terms == NULL)

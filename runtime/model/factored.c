@@ -73,6 +73,10 @@ static Automaton *conformed(Context *context, const Automaton *factor, const Mac
 }
 
 Factored *factored_create(Context *context, Automaton *const *factors, size_t count) {
+    if (count == 0) {
+        fail(context, "a product needs at least one factor");
+        return NULL;
+    }
     for (size_t i = 0; i < count; i++)
         if (!check_factor(context, factors[i]))
             return NULL;

@@ -7,7 +7,11 @@ D = sample({ab: 2, "": 1/3}, negative: ["b"])
 values = [1/3, -inf, 1e-9, float(2)^80, 3^500 / 7, "σ ≤ q₁ → é", "two\\nlines", [], {},
           [1, [true, nil], {a: 1/2}],
           top(A, 3), forward(A, "aa"), table([{text: "[a]\\n*", machine: A}]), D, A, H, trim(dfa { start p }),
-          learn(D, sp(2)), [random_pfa(40, "ab", density: 0.05)], explain prob(A, "aa"), [explain mass(A)]]
+          learn(D, sp(2)), [random_pfa(40, "ab", density: 0.05)], explain prob(A, "aa"), [explain mass(A)],
+          explain l2(A, A * A), explain viterbi(H, generate(H, length: 3)[0]), explain hmm(hmmt(H)),
+          explain minimize(regex("a*b|ab")), explain "ab" in A, explain mass(A & A) + prob(A * A, "a"),
+          explain learn(D, sl(2)), explain learn(D, sp(2)), explain learn(D, alergia()),
+          explain learn(["a", "aa"], baum_welch(init: A, iterations: 1))]
 body = join([latex(x) for x in values], "\\n\\n") + "\\n\\n$1 + " + latex(2/3) + "$"
 """
 

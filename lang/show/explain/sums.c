@@ -68,10 +68,9 @@ bool narrate_system(Context *context, const Automaton *model, const SparseMatrix
 }
 
 bool narrate_term(Context *context, size_t term) {
-    static const char *const sentences[] = {"The square of l2 is inner(M, M) − 2·inner(M, N) + inner(N, N). "
-                                            "First inner(M, M), the mass of M & M.",
-                                            "Then inner(M, N), the mass of M & N.",
-                                            "Then inner(N, N), the mass of N & N."};
+    static const char *const sentences[] = {"inner(M, M) is the mass of M & M.",
+                                            "inner(M, N) is the mass of M & N.",
+                                            "inner(N, N) is the mass of N & N."};
     if (working_section(context->observer_data, NULL))
         say(context->observer_data, sentences[term]);
     return true;
@@ -83,7 +82,7 @@ bool narrate_square(Context *context, const Number *terms, Number square) {
     context->observer = &deaf_narrator;
     if (!working_section(working, NULL))
         return true;
-    say(working, "Together:");
+    say(working, "The square of l2 is inner(M, M) − 2·inner(M, N) + inner(N, N):");
     equation(working, "`l2`² = %n − 2·%n + %n = %n", terms[0], terms[1], terms[2], square);
     equation(working, "`l2` = √(%n) = %n", square, number_sqrt(square));
     return true;

@@ -234,8 +234,23 @@ static bool read_class(RegexReader *reader, const char *opening) {
     return !is_negated || take_the_others(reader, opening, begin);
 }
 
+// They may be meant as symbols, so they are read as such.
+static void warn_of_textbook_operator(const RegexReader *reader) {
+    static const char *const operators[][2] = {{"∪", "|"}, {"∣", "|"},       {"∗", "*"},
+                                               {"⁺", "+"}, {"·", "nothing"}, {"∘", "nothing"}};
+    for (size_t i = 0; i < COUNT_OF(operators); i++) {
+        size_t length = strlen(operators[i][0]);
+        if (length <= (size_t)(reader->end - reader->next) &&
+            memcmp(reader->next, operators[i][0], length) == 0)
+            warn(reader->context,
+                 "%s is read as a symbol; for the operator write %s, and for the symbol \"%s\" in quotes",
+                 operators[i][0], operators[i][1], operators[i][0]);
+    }
+}
+
 bool regex_read_symbols(RegexReader *reader) {
     const char *place = reader->next;
+    warn_of_textbook_operator(reader);
     if (regex_accept(reader, '['))
         return read_class(reader, place);
     if (regex_accept(reader, '.'))
