@@ -8,16 +8,17 @@
 
 enum { HELP_WIDTH = 88, REFERENCE_WIDTH = 118, NAME_COLUMN = 20 };
 
+// A section starts with the topic of its `first` built-in, the one that a newcomer most likely wants.
 static const struct {
-    const char *name, *title, *about;
+    const char *name, *title, *about, *first;
 } sections[SECTION_COUNT] = {
-    {"probabilities", "Probabilities", "scoring, predicting and generating words"},
-    {"distances", "Distances", "comparing and evaluating models"},
-    {"structure", "Structure", "the parts of automata, and constructions on them"},
-    {"samples", "Words and samples", "words, samples and splits"},
-    {"learning", "Learning", "models from samples"},
-    {"formats", "Files", "loading and saving"},
-    {"general", "General", "numbers, text, lists, tables and errors"},
+    {"probabilities", "Probabilities", "scoring, predicting and generating words", "prob"},
+    {"distances", "Distances", "comparing and evaluating models", "l2"},
+    {"structure", "Structure", "the parts of automata, and constructions on them", "regex"},
+    {"samples", "Words and samples", "words, samples and splits", "sample"},
+    {"learning", "Learning", "models from samples", "learn"},
+    {"formats", "Files", "loading, saving, pictures and LaTeX", "load"},
+    {"general", "General", "numbers, text, lists, tables, errors and grading", "print"},
 };
 
 const char *help_topic(size_t index) {
@@ -144,11 +145,26 @@ static Section library_section(const char *text, const char **title) {
     return SECTION_GENERAL;
 }
 
-static void list_section(const Interpreter *interpreter, Section section, Listing listing) {
-    for (const Topic *const *topic = interpreter->topics; *topic; topic++)
-        for (size_t i = 0; (*topic)->section == section && i < (*topic)->count; i++)
-            list_function(&listing, (*topic)->title, strlen((*topic)->title),
+static bool opens_section(const Topic *topic) {
+    for (size_t i = 0; i < topic->count; i++)
+        if (strcmp(topic->builtins[i].name, sections[topic->section].first) == 0)
+            return true;
+    return false;
+}
+
+static void list_topics(const Interpreter *interpreter, Section section, Listing *listing, bool opening) {
+    for (const Topic *const *topic = interpreter->topics; *topic; topic++) {
+        if ((*topic)->section != section || opens_section(*topic) != opening)
+            continue;
+        for (size_t i = 0; i < (*topic)->count; i++)
+            list_function(listing, (*topic)->title, strlen((*topic)->title),
                           scope_lookup(interpreter->library, (*topic)->builtins[i].name).function);
+    }
+}
+
+static void list_section(const Interpreter *interpreter, Section section, Listing listing) {
+    list_topics(interpreter, section, &listing, true);
+    list_topics(interpreter, section, &listing, false);
     for (size_t i = 0; i < interpreter->library->globals.count; i++) {
         const Global *global = interpreter->library->globals.items[i];
         const char *title = NULL;
@@ -171,9 +187,10 @@ static void append_first_sentence(Text *out, const Function *function) {
 }
 
 static void append_overview(Text *out) {
-    text_append(
-        out, "pfa is a language for probabilistic automata. help(\"start\") has a first one to try.\n"
-             "help(name) explains a function or a topic, and so does ?name at the prompt.\n\nThe language\n");
+    text_append(out,
+                "pfa is a language for probabilistic automata. If you are new, begin with help(\"start\").\n"
+                "help(name) explains a function or a topic, and so does ?name at the prompt.\n\nGuides, in "
+                "the order of reading\n");
     for (const Guide *guide = guides; guide->name; guide++)
         text_printf(out, "  %-*s %s\n", NAME_COLUMN - 3, guide->name, guide->about);
     text_append(out, "\nThe built-ins\n");
@@ -181,12 +198,19 @@ static void append_overview(Text *out) {
         text_printf(out, "  %-*s %s\n", NAME_COLUMN - 3, sections[section].name, sections[section].about);
 }
 
+// Each guide leads on to the next, so that a newcomer can read them through.
+static void append_guide(Text *out, const Guide *guide) {
+    text_printf(out, "%s\nNext: help(\"%s\"), on %s.\n", guide->text,
+                guide[1].name ? guide[1].name : sections[0].name,
+                guide[1].name ? guide[1].about : sections[0].about);
+}
+
 static bool append_topic(const Interpreter *interpreter, Text *out, const char *name) {
     for (size_t i = 0; help_topic(i); i++) {
         if (strcmp(help_topic(i), name) != 0)
             continue;
         if (i >= SECTION_COUNT) {
-            text_append(out, guides[i - SECTION_COUNT].text);
+            append_guide(out, &guides[i - SECTION_COUNT]);
             return true;
         }
         text_printf(out, "%s: %s. help(name) has more on each.\n", sections[i].title, sections[i].about);
@@ -201,6 +225,8 @@ static const char *guide_for_keyword(const char *name) {
     for (LiteralKind kind = LITERAL_DFA; kind <= LITERAL_HMMT; kind++)
         if (strcmp(name, literal_keyword(kind)) == 0)
             return "literals";
+    if (strcmp(name, "explain") == 0)
+        return "workings";
     for (size_t i = 0; reserved_word(i); i++)
         if (strcmp(name, reserved_word(i)) == 0)
             return "syntax";

@@ -78,11 +78,21 @@ def test_help_and_version(_):
     assert re.fullmatch(r"pfa \d+\.\d+\.\d+\n", pfa("--version").stdout)
 
 
+def test_help_leads_from_the_start_through_every_guide_to_the_built_ins(_):
+    listed = re.findall(r"^  (\w+) ", pfa("-e", "help()").stdout, re.MULTILINE)
+    visited = ["start"]
+    while following := re.search(r'Next: help\("(\w+)"', pfa("-e", f'help("{visited[-1]}")').stdout):
+        visited.append(following[1])
+    assert visited == listed[:listed.index("probabilities") + 1]
+    assert re.search(r"^  (\w+) ", pfa("-e", 'help("learning")').stdout, re.MULTILINE)[1] == "learn"
+    assert "explain mass" in pfa("-e", 'help("explain")').stdout
+
+
 def test_every_topic_has_help_whose_code_runs(_):
     topics = re.findall(r"^  (\w+) ", pfa("-e", "help()").stdout, re.MULTILINE)
     pages = {topic: pfa("-e", f'help("{topic}")').stdout for topic in topics}
     assert "sort " in pages["general"] and "mean " in pages["general"]
-    for topic in ("start", "syntax", "numbers", "literals"):
+    for topic in ("start", "syntax", "numbers", "literals", "workings", "data"):
         code = "\n".join(line for line in pages[topic].split("\n") if line.startswith("  "))
         pfa(given="a = 1;  b = 2\n" + code)
 

@@ -1,0 +1,33 @@
+#!/usr/bin/env python3
+"""The transcripts of docs/tutorial.md, typed in one session on a terminal, give just what they show."""
+import re
+import sys
+from pathlib import Path
+
+from checks import run_tests
+from repl_test import Terminal
+
+TUTORIAL = Path(__file__).resolve().parents[2] / "docs" / "tutorial.md"
+TRANSCRIPT = re.compile(r"^```text\n(pfa> .*?)^```$", re.DOTALL | re.MULTILINE)
+
+
+def replay(terminal, transcript):
+    typed = [line for line in transcript.splitlines() if line.startswith(("pfa> ", "...> "))]
+    lines = []
+    for line, following in zip(typed, typed[1:] + ["pfa> "]):
+        lines += [line, *terminal.enter(line[5:], prompt=following[:5]).splitlines()]
+    return "".join(line.rstrip() + "\n" for line in lines)
+
+
+def test_the_transcripts_are_real(folder):
+    transcripts = TRANSCRIPT.findall(TUTORIAL.read_text(encoding="utf-8"))
+    assert transcripts
+    # Progress lines depend on the speed of the machine.
+    with Terminal(folder, "--quiet") as terminal:
+        for transcript in transcripts:
+            shown = replay(terminal, transcript)
+            assert shown == transcript, shown
+
+
+if __name__ == "__main__":
+    sys.exit(run_tests(globals()))
