@@ -6,7 +6,7 @@
 #include "lang/syntax/spelling.h"
 #include "runtime/base/unicode.h"
 
-enum { HELP_WIDTH = 88, REFERENCE_WIDTH = 118, NAME_COLUMN = 20 };
+enum { HELP_WIDTH = 79, REFERENCE_WIDTH = 118, NAME_COLUMN = 20 };
 
 // A section starts with the topic of its `first` built-in, the one that a newcomer most likely wants.
 static const struct {
@@ -69,7 +69,8 @@ static void append_wrapped(Text *out, const char *text, size_t column, size_t in
         size_t length = strcspn(text, " \n");
         size_t word_width = unicode_width(text, length);
         // In Markdown, a line that started with one of these would become a list, a heading or a quotation.
-        if (!is_first && column + 1 + word_width > width && !strchr("+-*#>", *text)) {
+        bool may_start_line = width != REFERENCE_WIDTH || !strchr("+-*#>", *text);
+        if (!is_first && column + 1 + word_width > width && may_start_line) {
             text_printf(out, "\n%*s", (int)indent, "");
             column = indent;
         } else if (!is_first) {
@@ -187,10 +188,9 @@ static void append_first_sentence(Text *out, const Function *function) {
 }
 
 static void append_overview(Text *out) {
-    text_append(out,
-                "pfa is a language for probabilistic automata. If you are new, begin with help(\"start\").\n"
-                "help(name) explains a function or a topic, and so does ?name at the prompt.\n\nGuides, in "
-                "the order of reading\n");
+    text_append(out, "pfa is a language for probabilistic automata. New to it? Try help(\"start\").\n"
+                     "help(name) explains a function or a topic, and so does ?name at the prompt.\n\n"
+                     "Guides, in the order of reading\n");
     for (const Guide *guide = guides; guide->name; guide++)
         text_printf(out, "  %-*s %s\n", NAME_COLUMN - 3, guide->name, guide->about);
     text_append(out, "\nThe built-ins\n");
@@ -213,20 +213,27 @@ static bool append_topic(const Interpreter *interpreter, Text *out, const char *
             append_guide(out, &guides[i - SECTION_COUNT]);
             return true;
         }
-        text_printf(out, "%s: %s. help(name) has more on each.\n", sections[i].title, sections[i].about);
+        text_printf(out, "%s: %s.\nhelp(name) has more on each.\n", sections[i].title, sections[i].about);
         list_section(interpreter, (Section)i, (Listing){out, "", append_first_sentence});
         return true;
     }
     return false;
 }
 
-// The guide that covers a reserved word or the keyword of a literal, or NULL.
+// What else a newcomer may ask for, and the topic that has it.
+static const char *const other_names[][2] = {
+    {"explain", "workings"},  {"pictures", "workings"}, {"tutorial", "lessons"}, {"examples", "lessons"},
+    {"notebooks", "lessons"}, {"jupyter", "lessons"},   {"grading", "lessons"},
+};
+
+// The guide that covers one of those, a reserved word or the keyword of a literal; or NULL.
 static const char *guide_for_keyword(const char *name) {
     for (LiteralKind kind = LITERAL_DFA; kind <= LITERAL_HMMT; kind++)
         if (strcmp(name, literal_keyword(kind)) == 0)
             return "literals";
-    if (strcmp(name, "explain") == 0)
-        return "workings";
+    for (size_t i = 0; i < COUNT_OF(other_names); i++)
+        if (strcmp(name, other_names[i][0]) == 0)
+            return other_names[i][1];
     for (size_t i = 0; reserved_word(i); i++)
         if (strcmp(name, reserved_word(i)) == 0)
             return "syntax";
@@ -262,7 +269,7 @@ bool append_help(Interpreter *interpreter, Text *out, const char *name) {
     if (function.type == VALUE_FUNCTION)
         append_function_help(out, function.function);
     const char *guide = guide_for_keyword(name);
-    if (guide && !is_failed(value))
+    if (guide && strcmp(guide, "literals") == 0 && !is_failed(value))
         text_printf(out, "\n%s { ... } is a literal:\n\n", name);
     return append_topic(interpreter, out, guide ? guide : name) || !is_failed(value) ||
            refuse_name(interpreter, name);

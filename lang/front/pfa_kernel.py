@@ -6,6 +6,7 @@
 # Jupyter's own functions are not all annotated.
 # mypy: allow-untyped-calls
 import argparse
+import base64
 import json
 import os
 import re
@@ -31,7 +32,7 @@ except ImportError:
 Json = dict[str, Any]
 
 STREAMS = {"print": "stdout", "warning": "stderr", "note": "stderr"}
-MEDIA_TYPES = {"text": "text/plain", "html": "text/html", "latex": "text/latex", "svg": "image/svg+xml"}
+MEDIA_TYPES = {"text": "text/plain", "html": "text/html", "latex": "text/latex"}
 NAME = re.compile(r"[^\W\d]\w*'*")
 
 
@@ -85,6 +86,15 @@ def failure(message: str) -> Json:
     return {"ok": False, "error": {"kind": "error", "message": message, "text": f"error: {message}"}}
 
 
+def media_of(output: Json) -> Json:
+    if output["kind"] != "picture":
+        return {media: output[form] for form, media in MEDIA_TYPES.items() if form in output}
+    # nbconvert 6 fails on an XML declaration and damages SVG that it puts in a page, but leaves an <img> be.
+    svg = output["svg"][output["svg"].index("<svg"):]
+    image = f'<img alt="picture" src="data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}">'
+    return {"text/plain": "<picture>", "image/svg+xml": svg, "text/html": image}
+
+
 def name_at(code: str, cursor: int) -> str | None:
     """The name under the cursor, or else that of the innermost call which is open there."""
     names = list(NAME.finditer(code))
@@ -111,7 +121,8 @@ class PfaKernel(Kernel):
     def publish(self, kind: str, content: Json) -> None:
         self.send_response(self.iopub_socket, kind, content)
 
-    def show_progress(self, data: Json) -> None:
+    def show_progress(self, text: str) -> None:
+        data = {"text/plain": text}
         kind = "update_display_data" if self.progress_id else "display_data"
         self.progress_id = self.progress_id or uuid.uuid4().hex
         self.publish(kind, {"data": data, "metadata": {}, "transient": {"display_id": self.progress_id}})
@@ -122,17 +133,16 @@ class PfaKernel(Kernel):
                 text = "".join(output["text"] for output in group)
                 self.publish("stream", {"name": STREAMS[kind], "text": text})
             elif kind == "progress":
-                self.show_progress({"text/plain": list(group)[-1]["text"]})
+                self.show_progress(list(group)[-1]["text"])
             else:
                 for output in group:
-                    data = {media: output[form] for form, media in MEDIA_TYPES.items() if form in output}
-                    self.publish("display_data", {"data": {"text/plain": f"<{kind}>"} | data, "metadata": {}})
+                    self.publish("display_data", {"data": media_of(output), "metadata": {}})
 
     def do_execute(self, code: str, silent: bool, *arguments: Any, **options: Any) -> Json:
         reply = self.program.ask({"evaluate": code, "stream": True},
                                  lambda outputs: self.show([] if silent else outputs))
         if self.progress_id:
-            self.show_progress({})
+            self.show_progress("")
             self.progress_id = None
         if "exit" in reply:
             self.show([{"kind": "note", "text": "pfa has ended; the next cell starts with no variables\n"}])

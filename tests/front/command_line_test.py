@@ -91,6 +91,7 @@ def test_help_leads_from_the_start_through_every_guide_to_the_built_ins(_):
 def test_every_topic_has_help_whose_code_runs(_):
     topics = re.findall(r"^  (\w+) ", pfa("-e", "help()").stdout, re.MULTILINE)
     pages = {topic: pfa("-e", f'help("{topic}")').stdout for topic in topics}
+    assert max(len(line) for page in pages.values() for line in page.splitlines()) <= 80
     assert "sort " in pages["general"] and "mean " in pages["general"]
     for topic in ("start", "syntax", "numbers", "literals", "workings", "data"):
         code = "\n".join(line for line in pages[topic].split("\n") if line.startswith("  "))

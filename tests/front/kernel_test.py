@@ -9,6 +9,7 @@ from pathlib import Path
 import nbformat
 from jupyter_client.manager import start_new_kernel
 from nbclient import NotebookClient
+from nbconvert import HTMLExporter
 
 from checks import PROGRAM, run_tests
 
@@ -50,7 +51,9 @@ def test_a_notebook_runs(folder):
     assert set(table[0].data) == {"text/plain", "text/html", "text/latex"}
     assert "4/9" in table[0].data["text/html"]
     assert "2/9" in working[0].data["text/html"]
-    assert ["<svg" in each.data["image/svg+xml"] for each in pictures] == [True, True]
+    assert [each.data["image/svg+xml"][:4] for each in pictures] == ["<svg", "<svg"]
+    handout, _ = HTMLExporter().from_notebook_node(notebook)
+    assert handout.count('<img alt="picture"') == 2 and "4/9</td>" in handout
     assert error[0].evalue == "division by zero" and page[0].text.startswith("prob(M, w)")
     assert limit[0].ename == "limit" and fresh[0].data["text/plain"] == "{}"
 
