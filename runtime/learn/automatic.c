@@ -221,7 +221,7 @@ static bool write_report(Context *context, Machine *model, const Choice *choice)
     describe_choice(&chosen, choice);
     describe_finalists(&among, contest);
     double loglik = mixture_loglik(choice);
-    Outcome outcome = {"automatic", contest->converged ? "converged" : "effort spent",
+    Outcome outcome = {"automatic", contest->settled[contest->tied_leads] ? "converged" : "effort spent",
                        contest->candidates.count, .loglik = &loglik};
     return text_check(context, &chosen) && text_check(context, &among) &&
            finish_learning(context, model, contest->words, &outcome) &&
@@ -231,12 +231,7 @@ static bool write_report(Context *context, Machine *model, const Choice *choice)
            report_set_text(context, &model->report, "candidates", "%s", text_string(&among));
 }
 
-Machine *learn_automatically(Context *context, const Sample *sample, double effort, uint64_t seed) {
-    if (!(effort > 0 && effort <= MOST_EFFORT)) {
-        fail(context, "the effort must be above 0 and at most %d", MOST_EFFORT);
-        hint(context, "1 is the default, and 2 takes about twice as long");
-        return NULL;
-    }
+static Machine *learn(Context *context, const Sample *sample, double effort, uint64_t seed) {
     SCOPED(Sample) *words = training_words(context, sample);
     SCOPED(Contest) contest = {0};
     SCOPED(Choice) choice = {.contest = &contest, .least_uses = THOROUGH_USES, .seed = seed};
@@ -244,4 +239,17 @@ Machine *learn_automatically(Context *context, const Sample *sample, double effo
         return NULL;
     SCOPED(Machine) *model = assemble(context, &choice);
     return model && write_report(context, model, &choice) ? TAKE(model) : NULL;
+}
+
+Machine *learn_automatically(Context *context, const Sample *sample, double effort, uint64_t seed) {
+    if (!(effort > 0 && effort <= MOST_EFFORT)) {
+        fail(context, "the effort must be above 0 and at most %d", MOST_EFFORT);
+        hint(context, "1 is the default, and 2 takes about twice as long");
+        return NULL;
+    }
+    // The candidates' working would not explain the result.
+    const Observer *observer = TAKE(context->observer);
+    Machine *model = learn(context, sample, effort, seed);
+    context->observer = observer;
+    return model;
 }

@@ -4,6 +4,7 @@
 #include "runtime/learn/em_step.h"
 #include "runtime/learn/latent_fit.h"
 #include "runtime/learn/latent_machine.h"
+#include "runtime/model/observer.h"
 
 enum { DEFAULT_STARTS = 4, MOST_STARTS = 10000, MOST_ITERATIONS = 10000 };
 
@@ -50,10 +51,11 @@ static bool step(Context *context, EmModel *model, const Sample *words, double t
     double gain = expectation.scaled_loglik - course->last_scaled;
     course->last_scaled = expectation.scaled_loglik;
     course->converged = tolerance > 0 && gain <= tolerance * fabs(expectation.scaled_loglik);
-    if (!course->converged)
-        em_model_maximize(model, expectation.counts, expectation.least);
     progress(context, "baum_welch: step %zu, log-likelihood %.9g", course->history.count, expectation.loglik);
-    return true;
+    if (course->converged)
+        return true;
+    em_model_maximize(model, expectation.counts, expectation.least);
+    return OBSERVE(context, reestimated, model, words, expectation.counts, expectation.loglik);
 }
 
 static bool score_last_step(Context *context, const Machine *machine, const Sample *words,

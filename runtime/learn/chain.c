@@ -43,7 +43,9 @@ static void count_path(Latent *latent, const Piece *piece, const uint16_t *path,
 bool chain_start(Context *context, Chain *chain, Latent *latent, Beam *beam, const Pieces *copies) {
     *chain = (Chain){latent, beam, copies, ALLOCATE(context, copies->steps, uint16_t)};
     uint16_t *path = chain->paths;
-    for (size_t index = 0; path && index < copies->count && keep_going(context); index++) {
+    if (path == NULL)
+        return false;
+    for (size_t index = 0; index < copies->count && keep_going(context); index++) {
         beam_forward(beam, latent, &copies->items[index]);
         beam_sample(beam, latent, &copies->items[index], path);
         path += copies->items[index].length + 1;

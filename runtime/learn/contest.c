@@ -9,6 +9,10 @@
 
 enum { MOST_SEARCHES = 3, MOST_ORDER = 32, MOST_MIXED_ARCS = 1500000, MOST_SEARCH_CELLS = 2000000 };
 
+// The work of one search on a sample of this many symbols. It grows more slowly than the sample.
+static const double USUAL_STEPS = 3e5;
+static const double USUAL_WORK = 1.1e10;
+
 // Searching reads at most this many symbols of a sample, and holds out at most this many.
 static const double MOST_KEPT_STEPS = 2.5e6;
 static const double MOST_HELD_STEPS = 1.5e5;
@@ -230,19 +234,27 @@ static bool pfa_searches_agree(const Contest *contest) {
     return false;
 }
 
-// More searches for the shape that leads, from larger and smaller starts. HMMs that do not settle differ much
-// from one search to the next, so a mixture gains from having more of them.
-static bool run_later_rounds(Context *context, Contest *contest) {
-    bool tied = hmm_leads(contest);
-    int rounds = tied ? 1 + !contest->settled[tied] : !pfa_searches_agree(contest);
-    for (int round = 0; round < rounds; round++) {
-        SearchPlan plans[2];
-        plans[0] = plan_search(contest, tied, tied ? 1 : 1.5);
-        plans[1] = plan_search(contest, tied, tied ? 0.75 : 0);
-        if (!run_round(context, contest, plans, COUNT_OF(plans)))
-            return false;
+static bool run_pair(Context *context, Contest *contest, bool tied, const double widths[2], double effort) {
+    SearchPlan plans[2];
+    for (size_t index = 0; index < COUNT_OF(plans); index++) {
+        plans[index] = plan_search(contest, tied, widths[index]);
+        plans[index].work *= effort;
     }
-    contest->converged = contest->settled[tied];
+    return run_round(context, contest, plans, COUNT_OF(plans));
+}
+
+// More searches for the shape that leads. HMMs that do not settle differ much from one search to the next. On
+// a small sample that is noise, which a mixture of many evens out; on a large one the searches were too
+// short.
+static bool run_later_rounds(Context *context, Contest *contest) {
+    contest->tied_leads = hmm_leads(contest);
+    if (!contest->tied_leads)
+        return pfa_searches_agree(contest) || run_pair(context, contest, false, (double[]){1.5, 0}, 1);
+    if (!contest->settled[true] && (double)contest->kept.distinct.steps > 2 * USUAL_STEPS)
+        return run_pair(context, contest, true, (double[]){1.33, 1.15}, 1.7);
+    for (int rounds = contest->settled[true] ? 1 : 2; rounds > 0; rounds--)
+        if (!run_pair(context, contest, true, (double[]){1, 0.75}, 1))
+            return false;
     return true;
 }
 
@@ -251,8 +263,8 @@ bool contest_run(Context *context, Contest *contest, const Sample *words, double
     if (!corpus_make(context, &contest->whole, words, false, &contest->random) ||
         !divide(context, contest, effort))
         return false;
-    double size = (double)contest->whole.distinct.steps / 3e5;
-    contest->work = effort * 10e9 * fmax(2e-3, size < 1 ? pow(size, 0.8) : fmin(1.4, pow(size, 0.25)));
+    double size = (double)contest->whole.distinct.steps / USUAL_STEPS;
+    contest->work = effort * USUAL_WORK * fmax(2e-3, size < 1 ? pow(size, 0.8) : fmin(1.3, pow(size, 0.25)));
     if (!enter_ngrams(context, contest, SMOOTHING_KNESER_NEY) ||
         !enter_ngrams(context, contest, SMOOTHING_WITTEN_BELL))
         return false;

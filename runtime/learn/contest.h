@@ -26,7 +26,7 @@ typedef struct {
     Random random;
     VECTOR(Candidate) candidates;
     bool settled[2]; // Whether some search for a PFA, and for an HMM, ran out of moves.
-    bool converged;  // The same for the shape that leads.
+    bool tied_leads; // Whether HMMs did better than PFAs in the first round.
 } Contest;
 
 // Divides the words, which are those of training_words(), and enters every candidate.

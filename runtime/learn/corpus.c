@@ -96,13 +96,14 @@ static bool renumber(Context *context, Corpus *corpus, const Corpus *whole, cons
     return true;
 }
 
-static bool cut_word(Context *context, PieceVector *pieces, const Symbol *symbols, size_t length,
-                     double weight) {
+static bool cut_word(Context *context, PieceVector *pieces, Word word, double weight, bool endless) {
+    size_t length = word.length;
     size_t parts = length == 0 ? 1 : (length + LONGEST_PIECE - 1) / LONGEST_PIECE;
     for (size_t part = 0; part < parts; part++) {
         size_t begin = length * part / parts;
         size_t end = length * (part + 1) / parts;
-        Piece piece = {symbols + begin, (uint32_t)(end - begin), part == 0, part + 1 == parts, weight};
+        Piece piece = {word.symbols + begin, (uint32_t)(end - begin), part == 0,
+                       part + 1 == parts && !endless, weight};
         if (!vector_push(context, pieces, piece))
             return false;
     }
@@ -135,10 +136,9 @@ static bool make_pieces(Context *context, Corpus *corpus, const Sample *words, N
     SCOPED_MEMORY PieceVector pieces = {0};
     for (size_t row = 0; row < words->count; row++) {
         double weight = counted_weight(words, row, factor);
-        if (!cut_word(context, &pieces, corpus->text + words->starts[row], sample_word(words, row).length,
-                      weight))
+        Word word = {corpus->text + words->starts[row], sample_word(words, row).length};
+        if (!cut_word(context, &pieces, word, weight, endless))
             return false;
-        pieces.items[pieces.count - 1].closes = !endless;
     }
     corpus->distinct = take_pieces(&pieces);
     return make_copies(context, corpus, random);
@@ -166,7 +166,9 @@ void corpus_clear(Corpus *corpus) {
 bool corpus_openings(Context *context, const Corpus *corpus, uint32_t length, double factor,
                      Pieces *openings) {
     SCOPED(KeyTable) seen = {0};
-    SCOPED_MEMORY PieceVector pieces = {0};
+    SCOPED_MEMORY Piece *pieces = ALLOCATE(context, corpus->distinct.count, Piece);
+    if (pieces == NULL)
+        return false;
     for (size_t index = 0; index < corpus->distinct.count; index++) {
         Piece piece = corpus->distinct.items[index];
         if (!piece.opens)
@@ -174,10 +176,11 @@ bool corpus_openings(Context *context, const Corpus *corpus, uint32_t length, do
         Piece opening = {piece.symbols, piece.length < length ? piece.length : length, true,
                          piece.length < length};
         uint32_t number = key_table_add(context, &seen, opening.symbols, opening.length * sizeof(Symbol));
-        if (number == NO_INDEX || (number == pieces.count && !vector_push(context, &pieces, opening)))
+        if (number == NO_INDEX)
             return false;
-        pieces.items[number].weight += factor * piece.weight;
+        opening.weight = pieces[number].weight + factor * piece.weight;
+        pieces[number] = opening;
     }
-    *openings = take_pieces(&pieces);
+    *openings = pieces_slice(&(Pieces){.items = TAKE(pieces)}, 0, seen.count);
     return true;
 }

@@ -5,7 +5,7 @@
 #include "runtime/model/hmm.h"
 #include "runtime/model/sample.h"
 
-typedef struct {
+typedef struct EmModel {
     Automaton *moves;     // The PFA, or the transitions of an HMM. Only its shape is read.
     Automaton *emissions; // Those of an HMM; else NULL.
     bool endless;

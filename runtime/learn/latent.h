@@ -58,8 +58,9 @@ static inline size_t latent_move_size(const Latent *latent) {
 }
 
 static inline const float *latent_row_base(const Latent *latent, uint32_t row) {
-    size_t index =
-        row < FIRST_STATE_ROW ? latent_rows_per_state(latent) : (row - FIRST_STATE_ROW) / latent->states;
+    // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a model has at least one state.
+    size_t symbol = (row - FIRST_STATE_ROW) / latent->states;
+    size_t index = row < FIRST_STATE_ROW ? latent_rows_per_state(latent) : symbol;
     return latent->move_base + index * latent->width;
 }
 

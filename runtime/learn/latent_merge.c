@@ -224,7 +224,7 @@ static bool rank_pairs(Context *context, const Survey *survey, double scale, Mer
         for (uint32_t b = a + 1; b < latent->states; b++)
             if (survey->visits[a] >= FEWEST_VISITS && survey->visits[b] >= FEWEST_VISITS)
                 pairs[listed++] = (Merge){a, b, scale * pair_loss(survey, a, b),
-                                          sqrt(fminf(survey->visits[a], survey->visits[b]))};
+                                          sqrtf(fminf(survey->visits[a], survey->visits[b]))};
     // Savings are dear to work out, so a rough one picks the pairs that get a true one.
     qsort(pairs, listed, sizeof(Merge), compare_merges);
     listed = listed < 6 * (size_t)latent->states ? listed : 6 * (size_t)latent->states;

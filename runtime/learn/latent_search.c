@@ -47,8 +47,9 @@ void finds_clear(Finds *finds) {
     finds->count = 0;
 }
 
+// A move that has begun is finished, so none begins at the very end.
 static bool has_work_left(const Search *search) {
-    return search->beam.work < search->plan.work;
+    return search->beam.work < 0.9 * search->plan.work;
 }
 
 // The steps of one pass, or of a few where the words repeat so much that a pass is too short for batches.
@@ -239,13 +240,13 @@ static bool start(Context *context, Search *search) {
 }
 
 bool latent_search(Context *context, const Corpus *kept, const Corpus *held, SearchPlan plan, Finds *finds) {
-    SCOPED(Search) search = {kept, held, plan, .best.fit.evidence = -INFINITY, .finds = finds};
+    SCOPED(Search) search = {kept, held, plan, .finds = finds};
     finds->count = 1;
     if (!start(context, &search))
         return false;
     for (int idle = 0; shrink(context, &search, idle > 0);) {
-        double gain = search.current.fit.evidence - search.best.fit.evidence;
-        if (gain > CHANCE_GAIN || search.best.latent == NULL)
+        double gain = search.best.latent ? search.current.fit.evidence - search.best.fit.evidence : INFINITY;
+        if (gain > CHANCE_GAIN)
             replace(&search.best, TAKE(search.current.latent), search.current.fit);
         idle = gain > PROGRESS * tolerance(kept) ? 0 : idle + 1;
         finds->settled = idle >= MOST_IDLE_ROUNDS;
