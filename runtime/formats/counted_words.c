@@ -149,9 +149,25 @@ static bool read_words(Context *context, LineReader *lines, SampleBuilder *build
     return complete_alphabet(context, lines, &header, &check, builder, labelled);
 }
 
+static void note_unlabelled(Context *context, const LineReader *lines, const Sample *sample) {
+    size_t count = 0;
+    for (size_t row = 0; sample->labels && row < sample->count; row++)
+        count += sample->labels[row] == NO_INDEX;
+    if (count > 0)
+        note(context,
+             "%s: learners of distributions take the %zu row%s with no label (-1) as positive; where(D, "
+             "\"+\") "
+             "picks those marked so",
+             lines->name, count, plural(count));
+}
+
 Sample *read_counted_words(Context *context, LineReader *lines, bool labelled) {
     SCOPED(SampleBuilder) builder = {0};
-    return read_words(context, lines, &builder, labelled) ? sample_builder_finish(context, &builder) : NULL;
+    Sample *sample =
+        read_words(context, lines, &builder, labelled) ? sample_builder_finish(context, &builder) : NULL;
+    if (sample)
+        note_unlabelled(context, lines, sample);
+    return sample;
 }
 
 static bool find_alphabet_size(Context *context, const Names *alphabet, bool labelled, size_t *size) {

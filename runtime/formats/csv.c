@@ -1,6 +1,7 @@
 #include "runtime/formats/csv.h"
 
 #include "runtime/base/number_text.h"
+#include "runtime/formats/read_back.h"
 #include "runtime/formats/sample_rows.h"
 #include "runtime/formats/speller.h"
 
@@ -90,19 +91,35 @@ static bool write_row(Context *context, Text *out, Speller *speller, size_t row,
     return true;
 }
 
+static void note_rounding(Context *context, const Sample *sample) {
+    for (size_t row = 0; sample->weights && row < sample->count; row++) {
+        SCOPED(Text) text = {0};
+        number_append(&text, sample->weights[row], STYLE_FULL);
+        if (slice_has(slice_of_text(&text), '/')) {
+            note(context,
+                 "weights such as %s are saved as decimals; a word list or a .json file keeps them exact",
+                 number_brief(sample->weights[row]).text);
+            return;
+        }
+    }
+}
+
 bool write_csv_sample(Context *context, OutputFile *output, const Sample *sample, char separator) {
     SCOPED(Speller) speller = {sample};
     if (!speller_start(context, &speller))
         return false;
-    text_append(&output->text, "word");
+    SCOPED(Text) text = {0};
+    text_append(&text, "word");
     if (sample->weights)
-        text_printf(&output->text, "%ccount", separator);
+        text_printf(&text, "%ccount", separator);
     if (sample->labels)
-        text_printf(&output->text, "%clabel", separator);
-    text_append_char(&output->text, '\n');
+        text_printf(&text, "%clabel", separator);
+    text_append_char(&text, '\n');
     for (size_t row = 0; row < sample->count; row++)
-        if (!write_row(context, &output->text, &speller, row, separator) || !output_flush(context, output))
+        if (!write_row(context, &text, &speller, row, separator) || !keep_going(context))
             return false;
-    speller_finish(context, &speller);
-    return true;
+    Format format = separator == ',' ? FORMAT_CSV : FORMAT_TSV;
+    note_rounding(context, sample);
+    return deliver_rows(context, output, &text, format, &speller,
+                        read_back(context, output, &text, format, &speller));
 }

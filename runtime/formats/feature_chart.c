@@ -11,12 +11,12 @@ void feature_chart_clear(FeatureChart *chart) {
     text_clear(&chart->values);
 }
 
-// 0 if it is none. Word processors turn a hyphen into a minus sign or a dash.
+// 0 if it is none.
 static char feature_value(Slice text) {
     text = slice_trim(csv_unguard(text));
     if (slice_is(text, "+") || slice_is(text, "0"))
         return text.text[0];
-    return slice_is(text, "-") || slice_is(text, "−") || slice_is(text, "–") ? '-' : '\0';
+    return slice_is_minus(text) ? '-' : '\0';
 }
 
 static bool add_new_name(const RowReader *rows, Names *names, Slice text, const char *what) {

@@ -56,7 +56,9 @@ static bool read_quoted(RowReader *rows, Slice *rest) {
             break;
         if (ends_line && !line_reader_next(rows->lines)) {
             fail_at_row(rows, "the quote that opens on this line is never closed");
-            return hint(rows->context, "the file may be cut off");
+            return hint(
+                rows->context,
+                "the file may be cut off; if the quote is a symbol, format: \"words\" knows no quoting");
         }
         *rest = ends_line ? rows->lines->line : slice_after(*rest, 1);
     }
@@ -114,6 +116,20 @@ bool row_reader_next_filled(RowReader *rows) {
         if (rows->filled > 0)
             return true;
     return false;
+}
+
+void warn_of_joined_lines(RowReader *rows, size_t word_column) {
+    for (size_t i = 0; rows->line_number < rows->lines->line_number && i < rows->extent; i++) {
+        Slice text = row_cell(rows, i);
+        if (rows->warned_of_quotes || !slice_has(text, '\n') ||
+            (i != word_column && !(rows->separator == '\t' && slice_has(text, '\t'))))
+            continue;
+        rows->warned_of_quotes = true;
+        warn(rows->context,
+             "%s:%zu: quotes join lines %zu to %zu into one row; if they are symbols, write each twice in a "
+             "quoted cell, or say format: \"words\", which reads tabs and knows no quoting",
+             rows->lines->name, rows->line_number, rows->line_number, rows->lines->line_number);
+    }
 }
 
 // Counts the cells of the first rows, from the first that is cut at all, since a title may stand above it.

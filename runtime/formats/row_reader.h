@@ -27,7 +27,7 @@ typedef struct {
 
     Text unquoted;
     struct csv_parser parser;
-    bool has_parser, cell_ended;
+    bool has_parser, cell_ended, warned_of_quotes;
 } RowReader;
 
 // Both are false at the end and after an error, which the context tells apart.
@@ -38,6 +38,10 @@ bool row_reader_next_filled(RowReader *rows);
 static inline Slice row_cell(const RowReader *rows, size_t column) {
     return column < rows->cells.count ? rows->cells.items[column].text : slice_of("");
 }
+
+// Warns, once a file, if a quote that may be a symbol has joined lines in the current row: in a cell of TSV
+// that holds a tab too, or in the column of the words, which is SIZE_MAX if there is none.
+void warn_of_joined_lines(RowReader *rows, size_t word_column);
 
 // A place between rows to come back to.
 typedef struct {

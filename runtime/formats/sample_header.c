@@ -1,7 +1,7 @@
 #include "runtime/formats/sample_header.h"
 
 #include "runtime/base/unicode.h"
-#include "runtime/formats/notation.h"
+#include "runtime/formats/sample_layout.h"
 
 enum { MOST_TITLE_ROWS = 30, MOST_ROWS_ABOVE_ONE_COLUMN = 4, SAMPLED_ROWS = 50 };
 
@@ -23,10 +23,19 @@ bool title_has_role(Context *context, const RowOptions *options, Slice title, Co
     title = slice_trim(title);
     if (options->columns[role].name)
         return same_when_normalized(context, title, options->columns[role].name);
-    for (const char *const *usual = usual_titles[role]; *usual; usual++)
-        if (slice_is_like(title, *usual))
+    return slice_is_among(title, usual_titles[role]);
+}
+
+bool is_common_title(Slice text) {
+    static const char *const titles[] = {
+        "id",    "index",  "case",     "session",  "trace",   "user",     "item", "name",          "sequence",
+        "seq",   "string", "text",     "sentence", "token",   "form",     "ipa",  "transcription", "stimulus",
+        "event", "symbol", "activity", "action",   "class",   "category", "type", "tag",           "target",
+        "value", "v1",     "v2",       "column1",  "column2", NULL};
+    for (ColumnRole role = 0; role < ROLE_TOTAL; role++)
+        if (slice_is_among(text, usual_titles[role]))
             return true;
-    return false;
+    return slice_is_among(text, titles);
 }
 
 bool is_total_title(Slice text) {
@@ -74,7 +83,7 @@ static Titles look_at_titles(const RowReader *rows, const RowOptions *options) {
         titles.has_word |= found && role == ROLE_WORD;
     }
     for (size_t column = 0; column < rows->extent; column++)
-        titles.has_number |= number_shape(row_cell(rows, column)) != NOT_A_NUMBER;
+        titles.has_number |= is_count_text(row_cell(rows, column));
     return titles;
 }
 
@@ -92,22 +101,64 @@ static bool is_known_header(const RowReader *rows, const RowOptions *options, si
            rows_above <= MOST_ROWS_ABOVE_ONE_COLUMN;
 }
 
-// Whether the current row is all text, with numbers below it in some column after the first.
-static bool stands_above_numbers(const RowReader *header, const RowOptions *options) {
-    if (look_at_titles(header, options).has_number)
-        return false;
-    SCOPED_MEMORY size_t *numbers = ALLOCATE(header->context, header->extent, size_t);
+static bool is_verdict(Slice text) {
+    static const char *const verdicts[] = {"+", "true", "false", "yes", "no", NULL};
+    return slice_is_among(text, verdicts) || slice_is_minus(text);
+}
+
+// What the first rows hold below one cell.
+typedef struct {
+    size_t rows, numbers, verdicts, repeats;
+} Below;
+
+static Below look_below(const RowReader *header, size_t column) {
     LineReader lines = *header->lines;
     SCOPED(RowReader) rows = {header->context, &lines, header->separator, header->has_quotes};
-    size_t seen = 0;
-    for (; numbers && seen < SAMPLED_ROWS && row_reader_next_filled(&rows); seen++)
-        for (size_t column = 1; column < header->extent; column++)
-            numbers[column] += number_shape(row_cell(&rows, column)) != NOT_A_NUMBER;
-    size_t fewest = header->has_quotes || look_at_titles(header, options).known > 0 ? 1 : 2;
-    for (size_t column = 1; seen >= fewest && column < header->extent; column++)
-        if (numbers[column] == seen && row_cell(header, column).length > 0)
+    Below below = {0};
+    for (; below.rows < SAMPLED_ROWS && row_reader_next_filled(&rows); below.rows++) {
+        Slice text = row_cell(&rows, column);
+        below.numbers += is_count_text(text);
+        below.verdicts += is_verdict(text);
+        below.repeats += slice_equal(text, row_cell(header, column));
+    }
+    return below;
+}
+
+static bool is_name(Slice text) {
+    int32_t first = 0;
+    return text.length > 0 && unicode_decode(text.text, text.length, &first) && unicode_is_letter(first);
+}
+
+// Words may be numbers, so the first column proves something only if the second has a title too.
+// R and pandas leave the title of their row numbers empty, and pandas calls a column without a name 0.
+static bool stands_above_row_numbers(const RowReader *header) {
+    Slice corner = row_cell(header, 0);
+    Slice title = row_cell(header, 1);
+    Below first = look_below(header, 0);
+    Below second = look_below(header, 1);
+    if (first.numbers < first.rows || first.rows < (corner.length > 0 ? 2 : 1) || second.repeats > 0)
+        return false;
+    if (corner.length > 0)
+        return is_name(corner) && is_name(title);
+    return header->has_quotes && (is_name(title) || (slice_is(title, "0") && second.numbers < second.rows));
+}
+
+// Whether the current row is all common titles, or all text with a column of numbers or verdicts below it.
+static bool looks_like_header(const RowReader *header, const RowOptions *options) {
+    enum { SAMPLED_COLUMNS = 64 };
+    Titles titles = look_at_titles(header, options);
+    size_t fewest = header->has_quotes || titles.known > 0 ? 1 : 2;
+    size_t common = is_common_title(row_cell(header, 0));
+    for (size_t column = 1; !titles.has_number && column < header->extent && column < SAMPLED_COLUMNS;
+         column++) {
+        Slice title = row_cell(header, column);
+        Below below = look_below(header, column);
+        if ((below.rows >= fewest && below.numbers == below.rows && title.length > 0) ||
+            (below.rows >= 2 && below.verdicts == below.rows && is_name(title) && !is_verdict(title)))
             return true;
-    return false;
+        common += is_common_title(title) && below.repeats == 0;
+    }
+    return common == header->filled || stands_above_row_numbers(header);
 }
 
 // A title such as "Counts, by word" may hold one known name, so a later row with two is preferred.
@@ -143,9 +194,13 @@ static bool names_a_column(const RowOptions *options) {
 static bool seek_other_header(RowReader *rows, const RowOptions *options) {
     RowMark start = row_reader_mark(rows);
     bool is_expected = options->header == HEADER_PRESENT || names_a_column(options);
-    for (size_t above = 0; above <= MOST_TITLE_ROWS && row_reader_next_filled(rows); above++)
+    for (size_t above = 0; above <= MOST_TITLE_ROWS && row_reader_next_filled(rows); above++) {
         if (rows->filled > 1)
-            return is_expected || stands_above_numbers(rows, options);
+            return is_expected || looks_like_header(rows, options);
+        if (rows->extent == 2 && (options->header == HEADER_PRESENT || stands_above_row_numbers(rows) ||
+                                  (is_common_title(row_cell(rows, 1)) && looks_like_header(rows, options))))
+            return true;
+    }
     row_reader_seek(rows, start);
     return is_expected && row_reader_next_filled(rows);
 }

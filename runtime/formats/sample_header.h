@@ -11,6 +11,9 @@ bool find_sample_header(RowReader *rows, const RowOptions *options, Names **head
 // Whether a column with this title has the role, by the user's choice or else by its usual names.
 bool title_has_role(Context *context, const RowOptions *options, Slice title, ColumnRole role);
 
+// Whether people often call a column so, be it one with a role or not.
+bool is_common_title(Slice text);
+
 // Such as "Total", which starts a spreadsheet's last row.
 bool is_total_title(Slice text);
 

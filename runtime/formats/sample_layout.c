@@ -36,6 +36,7 @@ static void survey_cell(SampleLayout *layout, size_t column, Slice text, size_t 
     ColumnSurvey *survey = &layout->survey.items[column];
     tally(&survey->filled, line);
     survey->zeros += slice_is(text, "0");
+    survey->single_bytes += text.length == 1;
     survey->ones += slice_is(text, "1");
     // The first column nearly always holds words, which say nothing about the decimal mark.
     if ((column > 0 || layout->header) &&
@@ -48,6 +49,29 @@ static void survey_cell(SampleLayout *layout, size_t column, Slice text, size_t 
         survey->with_commas += slice_has(text, ',') || slice_has(text, ';');
         survey->long_tokens += text.length >= 3 && !slice_is(text, EMPTY_WORD_NAME);
     }
+}
+
+// GNU's `uniq -c` pads a count to seven places, and BSD's to four.
+static bool has_padded_count(Slice line) {
+    size_t blanks = strspn(line.text, " ");
+    size_t end = blanks + strspn(line.text + blanks, "0123456789");
+    return blanks > 0 && end > blanks && (end == 7 || end == 4) && line.text[end] == ' ';
+}
+
+static void survey_row_start(SampleLayout *layout, const RowReader *rows) {
+    Slice first = row_cell(rows, 0);
+    size_t number = 0;
+    layout->padded_counts += has_padded_count(rows->lines->line);
+    layout->quoted += first.length > 1 && first.text[0] == '"' && first.text[first.length - 1] == '"';
+    if (first.length >= 4 && first.text[0] == '#' && (layout->row_count == 0 || slice_has(first, ' ')))
+        tally(&layout->comments, rows->line_number);
+    else if (slice_has(first, '#'))
+        layout->hashes += strspn(first.text, "#-=") < first.length;
+    if (rows->extent < 2 || (first.length > 1 && first.text[0] == '0' && first.text[1] >= '0'))
+        return;
+    layout->leading_counts += is_count_text(first);
+    for (size_t from = 0; from < 2; from++)
+        layout->numbered[from] += slice_to_count(first, &number) && number == layout->row_count + from;
 }
 
 static bool widen(Context *context, SampleLayout *layout, size_t width) {
@@ -75,6 +99,7 @@ static bool survey_rows(RowReader *rows, SampleLayout *layout) {
     for (; row_reader_next_filled(rows); layout->row_count++) {
         if (!check_width(rows, layout) || !widen(rows->context, layout, rows->extent))
             return false;
+        survey_row_start(layout, rows);
         for (size_t column = 0; column < rows->extent; column++)
             if (row_cell(rows, column).length > 0)
                 survey_cell(layout, column, row_cell(rows, column), rows->line_number);
@@ -100,7 +125,7 @@ static size_t next_unused(const SampleLayout *layout, size_t from) {
 
 static void list_unused(Text *text, const SampleLayout *layout) {
     enum { MOST_BYTES = 300 };
-    size_t column = next_unused(layout, 0);
+    size_t column = next_unused(layout, layout->has_row_numbers);
     for (; column != NO_COLUMN && text->length < MOST_BYTES; column = next_unused(layout, column + 1)) {
         text_append(text, text->length > 0 ? ", " : "");
         if (layout->header)
@@ -179,10 +204,15 @@ static bool take_word_column(const RowReader *rows, const RowOptions *options, S
         *word = find_event_column(layout);
     if (*word != NO_COLUMN)
         return true;
-    size_t first = next_unused(layout, 0);
+    layout->has_row_numbers = layout->header && strcmp(names_text(layout->header, 0), "column 1") == 0 &&
+                              are_rows_numbered(layout) && next_unused(layout, 1) != NO_COLUMN;
+    size_t first = next_unused(layout, layout->has_row_numbers);
     bool is_alone = first == NO_COLUMN || next_unused(layout, first + 1) == NO_COLUMN;
     if (layout->header && !is_alone && options->header != HEADER_PRESENT) {
         fail_missing(rows, layout, "word");
+        if (layout->columns[ROLE_GROUP] == NO_COLUMN && find_event_column(layout) != NO_COLUMN)
+            return hint(rows->context, "for an event log, group: names the column whose rows form one word; "
+                                       "otherwise name the words' column with word:");
         return hint(rows->context, "name the columns with word:, count: and label:, or read them all with "
                                    "table: true; header: false makes the first row a word");
     }
@@ -274,7 +304,9 @@ static void warn_of_doubtful_spaces(const RowReader *rows, const ColumnSurvey *w
     size_t others = words->filled.count - words->spaced.count;
     bool is_rare =
         words->spaced.count * 10 <= others || (words->spaced.count <= 3 && others >= 2 * words->spaced.count);
-    if (is_rare && 2 * words->long_tokens >= others)
+    bool is_title = words->spaced.count == 1 && words->spaced.first_line == words->filled.first_line &&
+                    others >= 3 && 2 * words->single_bytes < others;
+    if (is_title || (is_rare && 2 * words->long_tokens >= others))
         warn(rows->context,
              "%s:%zu: only %zu of %zu words have a space inside, yet that makes each of the others one "
              "symbol; "
@@ -301,7 +333,8 @@ static Split choose_split(const RowReader *rows, const RowOptions *options, cons
              rows->lines->name);
     if (words->spaced.count == 0 || layout->columns[ROLE_GROUP] != NO_COLUMN)
         return SPLIT_CHARS;
-    warn_of_doubtful_spaces(rows, words);
+    if (!has_uniq_counts(layout) && !has_comments(layout))
+        warn_of_doubtful_spaces(rows, words);
     return SPLIT_SPACES;
 }
 

@@ -5,6 +5,7 @@
 #include "runtime/base/number_text.h"
 #include "runtime/base/unicode.h"
 #include "runtime/formats/csv.h"
+#include "runtime/formats/sample_doubts.h"
 #include "runtime/formats/sample_header.h"
 #include "runtime/formats/sample_layout.h"
 
@@ -84,6 +85,8 @@ static bool settle_mixture(Loader *loader, Slice *label, Number *count) {
 // The label is left in the loader, and is empty if there is none.
 static bool read_count_and_label(Loader *loader, Number *count) {
     Slice label = cell_for(loader, ROLE_LABEL);
+    if (slice_is_minus(slice_trim(label)))
+        label = slice_of(NEGATIVE_LABEL);
     text_truncate(&loader->label, 0);
     if (!read_count(loader, count) ||
         (loader->layout.counts_mix_with_labels && label.length > 0 && !settle_mixture(loader, &label, count)))
@@ -178,6 +181,7 @@ static Sample *read_words(Loader *loader) {
     while (loader->options->blank_is_word ? row_reader_next(rows) : row_reader_next_filled(rows)) {
         if (sample_builder_row_count(&loader->builder) == 0)
             warn_of_title(loader);
+        warn_of_joined_lines(rows, loader->layout.columns[ROLE_WORD]);
         if (!check_not_header(loader) || !read_word(loader)) {
             blame_row(rows);
             return NULL;
@@ -285,6 +289,7 @@ static Sample *join_events(Context *context, const Sample *events, const EventLo
 static Sample *read_event_log(Loader *loader) {
     SCOPED(EventLog) log = {0};
     while (row_reader_next_filled(loader->rows)) {
+        warn_of_joined_lines(loader->rows, loader->layout.columns[ROLE_WORD]);
         if (!check_not_header(loader) || !read_event(loader) || !link_event(loader, &log)) {
             blame_row(loader->rows);
             return NULL;
@@ -300,5 +305,11 @@ Sample *read_sample_rows(RowReader *rows, const RowOptions *options) {
     SCOPED(Loader) loader = {rows->context, rows, options, .builder = {.declared = options->alphabet}};
     if (!find_sample_layout(rows, options, &loader.layout))
         return NULL;
-    return loader.layout.columns[ROLE_GROUP] == NO_COLUMN ? read_words(&loader) : read_event_log(&loader);
+    RowMark start = row_reader_mark(rows);
+    SCOPED(Sample) *sample =
+        loader.layout.columns[ROLE_GROUP] == NO_COLUMN ? read_words(&loader) : read_event_log(&loader);
+    row_reader_seek(rows, start);
+    if (sample)
+        report_doubts(rows, options, &loader.layout, sample);
+    return context_failed(rows->context) ? NULL : TAKE(sample);
 }

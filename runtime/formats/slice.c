@@ -9,6 +9,16 @@ bool slice_is_like(Slice slice, const char *string) {
     return slice.length == strlen(string) && strncasecmp(slice.text, string, slice.length) == 0;
 }
 
+bool slice_is_among(Slice slice, const char *const *strings) {
+    while (*strings && !slice_is_like(slice, *strings))
+        strings++;
+    return *strings != NULL;
+}
+
+bool slice_is_minus(Slice slice) {
+    return slice_is(slice, "-") || slice_is(slice, "−") || slice_is(slice, "–") || slice_is(slice, "—");
+}
+
 static bool is_visible_ascii(char character) {
     return character > ' ' && character <= '~';
 }

@@ -50,6 +50,12 @@ static inline void text_append_slice(Text *text, Slice slice) {
 // Equal but for the case of ASCII letters.
 bool slice_is_like(Slice slice, const char *string);
 
+// The same for any of the strings, which end with NULL.
+bool slice_is_among(Slice slice, const char *const *strings);
+
+// A hyphen, or the minus sign or dash that a word processor turns it into.
+bool slice_is_minus(Slice slice);
+
 // Without the white space at both ends, no-break spaces included.
 Slice slice_trim(Slice slice);
 

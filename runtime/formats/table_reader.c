@@ -229,7 +229,10 @@ bool table_reader_open(Context *context, TableReader *table, LineReader *lines, 
 }
 
 bool table_reader_next(TableReader *table) {
-    return row_reader_next_filled(&table->rows);
+    if (!row_reader_next_filled(&table->rows))
+        return false;
+    warn_of_joined_lines(&table->rows, SIZE_MAX);
+    return true;
 }
 
 // Between commas, "1,5" needs its quotes, so they cannot show that it is text.

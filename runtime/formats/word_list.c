@@ -1,7 +1,7 @@
 #include "runtime/formats/word_list.h"
 
 #include "runtime/base/number_text.h"
-#include "runtime/formats/sample_layout.h"
+#include "runtime/formats/read_back.h"
 #include "runtime/formats/sample_rows.h"
 #include "runtime/formats/speller.h"
 
@@ -21,27 +21,12 @@ static bool append_cell(Context *context, Text *text, Slice cell, const char *wh
     return true;
 }
 
-// Only a header can tell such a label from a count.
-static bool has_numeric_label(const Sample *sample) {
-    for (uint32_t i = 0; sample->label_names && i < names_count(sample->label_names); i++)
-        if (is_count_text(slice_of(names_text(sample->label_names, i))))
-            return true;
-    return false;
-}
-
-// Without a header, words of digits with counts and only some labels look like OpenFst's arcs.
-static bool looks_like_arcs(const Sample *sample) {
-    if (sample->weights == NULL || sample->labels == NULL || sample_word(sample, 0).length == 0)
-        return false;
-    return names_text(sample->alphabet, sample_word(sample, 0).symbols[0])[0] == '0';
-}
-
-static bool write_row(Context *context, Text *text, Speller *speller, size_t row) {
+static bool write_row(Context *context, Text *text, Speller *speller, size_t row, bool has_counts) {
     const Sample *sample = speller->sample;
     if (!speller_spell(context, speller, row) ||
         !append_cell(context, text, slice_of_text(&speller->word), "word"))
         return false;
-    if (sample->weights) {
+    if (has_counts) {
         text_append_char(text, '\t');
         number_append(text, sample_weight(sample, row), STYLE_FULL);
     }
@@ -54,15 +39,29 @@ static bool write_row(Context *context, Text *text, Speller *speller, size_t row
     return true;
 }
 
+// A header needs two titles to be known for one, so plain words get counts of 1 under it.
+static bool write_rows(Context *context, Text *text, Speller *speller, bool has_header) {
+    const Sample *sample = speller->sample;
+    bool has_counts = sample->weights || (has_header && sample->labels == NULL);
+    if (has_header)
+        text_printf(text, "word%s%s\n", has_counts ? "\tcount" : "", sample->labels ? "\tlabel" : "");
+    for (size_t row = 0; row < sample->count; row++)
+        if (!write_row(context, text, speller, row, has_counts) || !keep_going(context))
+            return false;
+    return true;
+}
+
 bool write_word_list(Context *context, OutputFile *output, const Sample *sample) {
     SCOPED(Speller) speller = {sample};
-    if (!speller_start(context, &speller))
+    SCOPED(Text) plain = {0};
+    SCOPED(Text) headed = {0};
+    if (!speller_start(context, &speller) || !write_rows(context, &plain, &speller, false))
         return false;
-    if (has_numeric_label(sample) || looks_like_arcs(sample))
-        text_append(&output->text, sample->weights ? "word\tcount\tlabel\n" : "word\tlabel\n");
-    for (size_t row = 0; row < sample->count; row++)
-        if (!write_row(context, &output->text, &speller, row) || !output_flush(context, output))
-            return false;
-    speller_finish(context, &speller);
-    return true;
+    ReadBack back = read_back(context, output, &plain, FORMAT_WORDS, &speller);
+    if (back != BACK_SAME && write_rows(context, &headed, &speller, true)) {
+        ReadBack with_header = read_back(context, output, &headed, FORMAT_WORDS, &speller);
+        if (with_header > back)
+            return deliver_rows(context, output, &headed, FORMAT_WORDS, &speller, with_header);
+    }
+    return deliver_rows(context, output, &plain, FORMAT_WORDS, &speller, back);
 }

@@ -1,0 +1,114 @@
+#!/usr/bin/env python3
+"""A file that is easily misread gives the right rows or a message, and a clean one gives no message."""
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAM = os.path.abspath(os.environ.get("PFA", ROOT / "build" / "pfa"))
+PLAIN = [("ab", 1, None), ("ba", 1, None)]
+SIGNED = [("ab", 1, "+"), ("ba", 1, "-")]
+
+# The extension, the text and its rows.
+CLEAN = [
+    ("csv", '"","x"\n"1","ab"\n"2","ba"\n', PLAIN),
+    ("csv", '"";"x"\n"1";"ab"\n"2";"ba"\n', PLAIN),
+    ("csv", ",0\n0,ab\n1,ba\n", PLAIN),
+    ("csv", ",ipa\n0,ab\n1,ba\n", PLAIN),
+    ("tsv", "\t0\n0\tab\n1\tba\n", PLAIN),
+    ("csv", '"","Var1","Freq"\n"1","ab",3\n"2","ba",2\n', [("ab", 3, None), ("ba", 2, None)]),
+    ("csv", ",count\nab,3\nba,2\n", [("ab", 3, None), ("ba", 2, None)]),
+    ("csv", ",+\n0,-\n1,+\n", [("", 1, "+"), ("0", 1, "-"), ("1", 1, "+")]),
+    ("csv", "x\nxy\n", [("x", 1, None), ("xy", 1, None)]),
+    ("csv", "ab,+\nba,−\n", SIGNED),
+    ("txt", "ab\t+\nba\t–\n", SIGNED),
+    ("txt", "ab\t1/3\nba\t2\nbb\t1\n", [("ab", "1/3", None), ("ba", 2, None), ("bb", 1, None)]),
+    ("txt", "10\teven\n11\todd\n", [("10", 1, "even"), ("11", 1, "odd")]),
+    ("txt", "12\t+\n21\t-\n", [("12", 1, "+"), ("21", 1, "-")]),
+    ("txt", "# a b #\n# b a #\n", [("#ab#", 1, None), ("#ba#", 1, None)]),
+    ("txt", "#aba\nb#a\n", [("#aba", 1, None), ("b#a", 1, None)]),
+    ("tsv", 'word\tcount\n"""ab"\t2\n', [('"ab', 2, None)]),
+]
+
+# The extension, the text, part of the message, the options that settle it, and the rows then.
+DOUBTFUL = [
+    ("csv", "id,ipa\n1,ab\n2,ba\n", 'there are "id", "ipa"', 'word: "ipa"', PLAIN),
+    ("tsv", "Nr\tWort\n7\tab\n3\tba\n", 'there are "Nr", "Wort"', "word: 2", PLAIN),
+    ("csv", "case,event\n1,a\n2,b\n1,c\n", "group:", 'group: "case"', [("ac", 1, None), ("b", 1, None)]),
+    ("csv", "case,event\nx,a\ny,b\nx,c\n", "group:", 'group: "case"', [("ac", 1, None), ("b", 1, None)]),
+    ("csv", "sequence,class\nab,+\nba,-\n", 'there are "sequence"', 'word: 1, label: "class"', SIGNED),
+    ("csv", "Folge,Klasse\nab,+\nba,-\n", 'there are "Folge"', "word: 1, label: 2", SIGNED),
+    ("csv", "mot,avis\n" + "ab,p\nba,q\n" * 2, "looks like a header", "header: true",
+     [("ab", 1, "p"), ("ba", 1, "q")] * 2),
+    ("csv", '"x"\n"ab"\n"ba"\n', "looks like a header", "header: true", PLAIN),
+    ("csv", "0\nab\nba\n", "looks like a header", "header: true", PLAIN),
+    ("csv", "sequence\nab\nba\n", "looks like a header", "header: true", PLAIN),
+    ("csv", ",0\n0,101\n1,11\n", "looks like a header", "header: true", [("101", 1, None), ("11", 1, None)]),
+    ("csv", "0,1\nab,3\nba,2\n", "looks like a header", "header: true", [("ab", 3, None), ("ba", 2, None)]),
+    ("csv", "s,ok\nab,TRUE\nba,FALSE\n", 'there are "s"', "word: 1", PLAIN),
+    ("txt", '"x"\n"1" "ab"\n', "write.csv", "word: 1", [('"x"', 1, None), ('"1""ab"', 1, None)]),
+    ("csv", "1,ab\n2,ba\n", "say word: 2", "word: 2", PLAIN),
+    ("txt", "120\tthe\n80\tof\n30\tcat\n", "say word: 2, with count: 1", "word: 2, count: 1",
+     [("the", 120, None), ("of", 80, None), ("cat", 30, None)]),
+    ("txt", "      3 a b\n     12 b\n", "uniq -c", "word: 1", [("3ab", 1, None), ("12b", 1, None)]),
+    ("txt", "# my corpus\nab\nba\nabb\n", ":1: this line looks like a comment", "skip: 1",
+     PLAIN + [("abb", 1, None)]),
+    ("txt", "#corpus\nab\nba\n", ":1: this line looks like a comment", "skip: 1", PLAIN),
+    ("txt", "my corpus\nab\nba\nabb\n", "skip:", "skip: 1", PLAIN + [("abb", 1, None)]),
+    ("tsv", 'word\tcount\n"ab\t2\nbb\t1\nba"\t3\n', ":2: quotes join lines 2 to 4", 'format: "words"',
+     [('"ab', 2, None), ("bb", 1, None), ('ba"', 3, None)]),
+    ("tsv", 'word\tcount\n"ab\t2\nbb\t1\n', 'format: "words"', 'format: "words"',
+     [('"ab', 2, None), ("bb", 1, None)]),
+]
+
+
+def load(extension, text, options=""):
+    """The rows, or None after an error, and the messages."""
+    code = (f'D = load(args[0]{options and ", " + options}); save([[join(symbols(D[i]), ""), '
+            'str(weights(D)[i]), labels(D)[i]] for i in range(len(D))], "-", format: "json")')
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / f"file.{extension}"
+        path.write_text(text, encoding="utf-8")
+        run = subprocess.run([PROGRAM, "-e", code, path], capture_output=True, encoding="utf-8", check=False)
+    return json.loads(run.stdout) if run.returncode == 0 else None, run.stderr
+
+
+def as_text(rows):
+    return [[word, str(weight), label] for word, weight, label in rows]
+
+
+class Doubts(unittest.TestCase):
+    def test_clean_files_load_in_silence(self):
+        for extension, text, rows in CLEAN:
+            with self.subTest(text):
+                self.assertEqual(load(extension, text), (as_text(rows), ""))
+
+    def test_a_message_names_what_settles_it(self):
+        for extension, text, message, options, rows in DOUBTFUL:
+            with self.subTest(text):
+                self.assertIn(message, load(extension, text)[1])
+                settled, messages = load(extension, text, options)
+                self.assertEqual(settled, as_text(rows))
+                self.assertNotIn("warning", messages)
+
+    def test_labels_that_are_not_negative(self):
+        for yes, no in (("1", "0"), ("TRUE", "FALSE"), ("yes", "no")):
+            rows, messages = load("csv", f"word,label\nab,{yes}\nba,{no}\n")
+            self.assertEqual(rows, [["ab", "1", yes], ["ba", "1", no]])
+            self.assertIn(f'those labelled "{no}" as positive', messages)
+        self.assertIn("1 row with no label", load("abbadingo", "2 1\n1 1 a\n-1 2 a a\n")[1])
+        self.assertEqual(load("abbadingo", "2 1\n1 1 a\n0 2 a a\n")[1], "")
+
+    def test_joined_lines_in_a_table(self):
+        self.assertIn("quotes join lines 2 to 3", load("tsv", 'a\tb\n"x\t2\ny"\t3\n', "table: true")[1])
+
+
+if __name__ == "__main__":
+    result = unittest.main(exit=False).result
+    failed = len({getattr(test, "test_case", test) for test, _ in result.failures + result.errors})
+    print(f"{result.testsRun - failed} passed, {failed} failed")
+    sys.exit(1 if failed else 0)
