@@ -44,7 +44,7 @@ TESTS = tests/unit/run $(test_programs)
 TESTS_ENVIRONMENT = PFA='$(abs_builddir)/pfa' PYTHONDONTWRITEBYTECODE=1
 
 EXTRA_DIST = lang/syntax/lexer.l lang/syntax/parser.y stdlib/embed.sh $(stdlib_scripts) \
-    README.md quickstart .ci docs examples $(test_folders)
+    lang/front/pfa_kernel.py README.md quickstart .ci docs examples $(test_folders)
 test_folders = tests/bench tests/formats tests/front tests/layers tests/peers tests/pictures tests/scripts
 
 # `make bench JOBS="forward inner"` runs only those.

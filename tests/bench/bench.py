@@ -50,7 +50,8 @@ def run(command: list[str], threads: int = 1) -> tuple[float, str, float]:
     """Seconds, output and peak megabytes. GNU time measures the last, which here would count our own."""
     environment = dict(os.environ, OMP_NUM_THREADS=str(threads), OPENBLAS_NUM_THREADS=str(threads))
     start = time.perf_counter()
-    done = subprocess.run(["/usr/bin/time", "-f%M", *command], capture_output=True, text=True, env=environment)
+    done = subprocess.run(["/usr/bin/time", "-f%M", *command], capture_output=True, text=True,
+                          env=environment)
     seconds = time.perf_counter() - start
     if done.returncode != 0:
         sys.exit(f"{command} failed:\n{done.stderr}")
@@ -105,13 +106,15 @@ def forward() -> Iterator[Row]:
 def baum_welch() -> Iterator[Row]:
     for title, setup, model, words in hmm_problems():
         ours = pfa(setup, "learn(D, baum_welch(init: H, iterations: 1))", 'transitions(result)[0, "0"]')
-        yield Row(f"a Baum-Welch step, {title}", ours, "hmmlearn", python_peer("baum_welch", model, words))
+        peer = python_peer("baum_welch", model, words)
+        yield Row(f"a Baum-Welch step, {title}", ours, "hmmlearn", peer)
 
 
 def openfst_inner(left: str, right: str) -> Side | None:
     compile_ = "fstcompile --acceptor --arc_type=log64"
-    costs = whole_process(["sh", "-c", f"{compile_} {left}.att | fstarcsort > a.fst; {compile_} {right}.att | "
-                           "fstintersect a.fst - | fstshortestdistance --reverse --delta=1e-12 | sed -n 1p"])
+    pipeline = (f"{compile_} {left}.att | fstarcsort > a.fst; {compile_} {right}.att | "
+                "fstintersect a.fst - | fstshortestdistance --reverse --delta=1e-12 | sed -n 1p")
+    costs = whole_process(["sh", "-c", pipeline])
 
     def side() -> Result:
         assert costs
@@ -137,17 +140,20 @@ def fit() -> Iterator[Row]:
 
 
 def acceptors() -> Iterator[Row]:
+    words = problems.WORD_LIST
     for title, ours, theirs in (
             ("minimal DFA of `[ab]*a[ab]{18}`", 'regex("[ab]*a[ab]{18}")', "regex [a|b]* a [a|b]^18;"),
-            ("minimal DFA of the word list", f'support(load("{problems.WORD_LIST}"))', f"read text {problems.WORD_LIST}")):
+            ("minimal DFA of the word list", f'support(load("{words}"))', f"read text {words}")):
         counted = whole_process([PROGRAM, "-e", f"minimize({ours})"], r"(\d+) states")
         assert counted
         yield Row(title, counted, "foma", whole_process(["foma", "-e", theirs, "-s"], r"(\d+) states"))
 
 
 def alergia() -> Iterator[Row]:
-    run([PROGRAM, "-e", 'save(generate(random_pfa(40, 12, deterministic: true, density: 0.5), 20000), "merge.train")'])
-    yield Row("`alergia` on 20,000 words, with loading", pfa_process('len(states(learn(load("merge.train"), alergia())))'))
+    target = "random_pfa(40, 12, deterministic: true, density: 0.5)"
+    run([PROGRAM, "-e", f'save(generate({target}, 20000), "merge.train")'])
+    ours = pfa_process('len(states(learn(load("merge.train"), alergia())))')
+    yield Row("`alergia` on 20,000 words, with loading", ours)
 
 
 def interpreter() -> Iterator[Row]:
@@ -190,7 +196,8 @@ def report(row: Row) -> bool:
 
 
 def main() -> int:
-    jobs = {job.__name__: job for job in (forward, baum_welch, inner, fit, acceptors, alergia, interpreter, start_up)}
+    in_order = (forward, baum_welch, inner, fit, acceptors, alergia, interpreter, start_up)
+    jobs = {job.__name__: job for job in in_order}
     if not set(sys.argv[1:]) <= set(jobs):
         sys.exit(f"the jobs are {', '.join(jobs)}")
     print("| Job | pfa | Peer | Speed-up |\n| --- | --- | --- | --- |")

@@ -90,11 +90,13 @@ def fit(words_path: str) -> Job:
         logs = model.predict_log_proba(features)[numpy.arange(len(outcomes)), outcomes]
         return float(-logs @ counts / counts.sum())
 
-    return lambda: LogisticRegression(C=numpy.inf, max_iter=1000).fit(features, outcomes, counts), nats_a_symbol
+    regression = LogisticRegression(C=numpy.inf, max_iter=1000)
+    return lambda: regression.fit(features, outcomes, counts), nats_a_symbol
 
 
 def main() -> None:
-    jobs: dict[str, Callable[..., Job]] = {job.__name__: job for job in (forward, baum_welch, inner, fit)}
+    jobs: dict[str, Callable[..., Job]] = {
+        "forward": forward, "baum_welch": baum_welch, "inner": inner, "fit": fit}
     work, answer = jobs[sys.argv[1]](*sys.argv[2:])
     start = time.perf_counter()
     result = work()

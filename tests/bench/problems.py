@@ -6,7 +6,7 @@ import re
 from functools import cache
 from pathlib import Path
 
-WORD_LIST = Path("/usr/share/dict/words")
+WORD_LIST = Path("/usr/share/dict/american-english")
 HMM_SYMBOLS = 16
 PFA_SYMBOLS = "abcd"
 
@@ -35,13 +35,13 @@ def dense_hmm(states: int) -> str:
 def random_words(count: int, mean_length: int) -> str:
     chance = random.Random(count)
     lengths = [mean_length] if count == 1 else [chance.randint(1, 2 * mean_length - 1) for _ in range(count)]
-    lines = (" ".join(map(str, [length, *chance.choices(range(HMM_SYMBOLS), k=length)])) for length in lengths)
+    lines = (" ".join(map(str, [size, *chance.choices(range(HMM_SYMBOLS), k=size)])) for size in lengths)
     return written(f"words{count}.train", f"{count} {HMM_SYMBOLS}\n" + "\n".join(lines) + "\n")
 
 
 @cache
 def cyclic_pfa(seed: int, states: int, skewed: bool) -> str:
-    """Three successors a symbol, as NAME.json and as NAME.att. Skewed: it stops with 0.001, and `a` has 99.9%."""
+    """Three successors a symbol, in NAME.json and NAME.att. If skewed, it stops with 0.001; `a` has 99.9%."""
     chance = random.Random(seed)
     stop = 0.001 if skewed else 0.05
     arcs = []

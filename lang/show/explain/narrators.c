@@ -21,6 +21,7 @@ static const Observer acceptors = {.determinized = narrate_subsets,
                                    .refined = narrate_classes};
 static const Observer learners = {.counted = narrate_counts,
                                   .fitted = narrate_fit,
+                                  .reestimated = narrate_reestimation,
                                   .taken_up = narrate_candidate,
                                   .tested = narrate_test,
                                   .settled = narrate_decision};
