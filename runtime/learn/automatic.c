@@ -136,7 +136,7 @@ static Machine *refit(Context *context, const Choice *choice, size_t index) {
         SCOPED(Sample) *counted = words_as_counted(context, contest->words);
         return counted ? learn_ngram(context, counted, &member->ngram) : NULL;
     }
-    double work = contest->work * 1.2 / fmax(3, (double)choice->count);
+    double work = contest->work * 1.0 / fmax(3, (double)choice->count);
     if (!latent_polish(context, member->latent, &contest->whole, work,
                        random_stream(choice->seed, index + 1)))
         return NULL;

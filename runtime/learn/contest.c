@@ -111,7 +111,7 @@ static void keep_best_mixable(Candidate *first, const Candidate *end) {
         best->is_mixable = true;
 }
 
-// Raises the order until three in a row have not helped.
+// Raises the order until three in a row have not helped, or one is clearly worse.
 static bool enter_ngrams(Context *context, Contest *contest, NgramSmoothing smoothing) {
     size_t first = contest->candidates.count;
     double best = -INFINITY;
@@ -122,6 +122,8 @@ static bool enter_ngrams(Context *context, Contest *contest, NgramSmoothing smoo
         double loglik = contest->candidates.items[contest->candidates.count - 1].held_loglik;
         idle = loglik > best ? 0 : idle + 1;
         best = fmax(best, loglik);
+        if (loglik < 1.01 * best)
+            break;
     }
     keep_best_mixable(contest->candidates.items + first,
                       contest->candidates.items + contest->candidates.count);
@@ -190,8 +192,10 @@ static bool run_round(Context *context, Contest *contest, const SearchPlan *plan
 // gives the plainest of the many models that are equal to it.
 static bool run_first_round(Context *context, Contest *contest) {
     SearchPlan plans[MOST_SEARCHES];
-    for (size_t index = 0; index < MOST_SEARCHES; index++)
+    for (size_t index = 0; index < MOST_SEARCHES; index++) {
         plans[index] = plan_search(contest, index == 0, 1);
+        plans[index].work *= 0.65;
+    }
     SearchPlan *merged = &plans[MOST_SEARCHES - 1];
     MergingOptions options = {.states = merged->most_states / 2 + 1};
     SCOPED(Machine) *dpfa = learn_alergia(context, contest->kept_words, &options);
@@ -199,7 +203,7 @@ static bool run_first_round(Context *context, Contest *contest) {
         return false;
     merged->start = as_automaton(dpfa);
     merged->first_states = merged->start->state_count;
-    merged->work /= 5;
+    merged->work /= 4;
     return run_round(context, contest, plans, MOST_SEARCHES);
 }
 
@@ -214,9 +218,14 @@ static const Candidate *best_of_shape(const Contest *contest, bool tied) {
     return best;
 }
 
+// A PFA whose moves are diffuse has found no structure of its own, and then it is enough that an HMM is
+// close.
 static bool hmm_leads(const Contest *contest) {
-    return !fits_as_well(&contest->held.distinct, best_of_shape(contest, false)->held_logs,
-                         best_of_shape(contest, true)->held_logs, 1);
+    const Candidate *pfa = best_of_shape(contest, false);
+    const Candidate *hmm = best_of_shape(contest, true);
+    if (latent_is_diffuse(pfa->latent))
+        return hmm->held_loglik > 1.001 * pfa->held_loglik;
+    return !fits_as_well(&contest->held.distinct, pfa->held_logs, hmm->held_logs, 1);
 }
 
 // When two searches from unlike starts end at the same size and evidence, a third is unlikely to do better.
@@ -249,11 +258,11 @@ static bool run_pair(Context *context, Contest *contest, bool tied, const double
 static bool run_later_rounds(Context *context, Contest *contest) {
     contest->tied_leads = hmm_leads(contest);
     if (!contest->tied_leads)
-        return pfa_searches_agree(contest) || run_pair(context, contest, false, (double[]){1.5, 0}, 1);
+        return pfa_searches_agree(contest) || run_pair(context, contest, false, (double[]){1.5, 0}, 0.85);
     if (!contest->settled[true] && (double)contest->kept.distinct.steps > 2 * USUAL_STEPS)
-        return run_pair(context, contest, true, (double[]){1.33, 1.15}, 1.7);
-    for (int rounds = contest->settled[true] ? 1 : 2; rounds > 0; rounds--)
-        if (!run_pair(context, contest, true, (double[]){1, 0.75}, 1))
+        return run_pair(context, contest, true, (double[]){1.33, 1.15}, 1.6);
+    for (int rounds = contest->settled[true] ? 1 : 3; rounds > 0; rounds--)
+        if (!run_pair(context, contest, true, (double[]){1, 0.85}, 0.9))
             return false;
     return true;
 }

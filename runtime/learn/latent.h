@@ -68,6 +68,11 @@ static inline double latent_row_strength(const Latent *latent, uint32_t row) {
     return row < FIRST_STATE_ROW ? latent->strengths.start : latent->strengths.move;
 }
 
+// Whether its states each move to many others. Words then say little about their paths, and EM is slow.
+static inline bool latent_is_diffuse(const Latent *latent) {
+    return latent->strengths.move > 4;
+}
+
 // Random counts that add up to about `events`.
 void latent_randomize(Latent *latent, double events, Random *random);
 

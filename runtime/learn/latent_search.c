@@ -23,6 +23,8 @@ typedef struct {
     Beam beam;
     Fitted current, best;
     Finds *finds;
+    double held_loglik; // Of the current model.
+    bool is_past_peak;
 } Search;
 
 static void search_clear(Search *search) {
@@ -49,7 +51,7 @@ void finds_clear(Finds *finds) {
 
 // A move that has begun is finished, so none begins at the very end.
 static bool has_work_left(const Search *search) {
-    return search->beam.work < 0.9 * search->plan.work;
+    return !search->is_past_peak && search->beam.work < 0.9 * search->plan.work;
 }
 
 // The steps of one pass, or of a few where the words repeat so much that a pass is too short for batches.
@@ -57,9 +59,8 @@ static double epoch(const Corpus *corpus) {
     return fmin((double)corpus->copies.steps, 4.0 * (double)corpus->distinct.steps) + 200;
 }
 
-// An HMM whose states each move to many others. Its words say little about their paths, and EM is slow on it.
 static bool is_diffuse_hmm(const Latent *latent) {
-    return latent->tied && latent->strengths.move > 4;
+    return latent->tied && latent_is_diffuse(latent);
 }
 
 static double tolerance(const Corpus *corpus) {
@@ -83,6 +84,7 @@ static bool offer_find(Context *context, Search *search) {
     SCOPED(Find) find = {0};
     if (!make_find(context, search, &search->current, &find))
         return false;
+    search->held_loglik = find.held_loglik;
     Finds *finds = search->finds;
     Find *rival = NULL;
     for (Find *other = finds->items + 1; other < finds->items + finds->count; other++)
@@ -140,7 +142,12 @@ static bool try_merges(Context *context, Search *search, const Merge *merges, si
         if (*merged)
             replace(&search->current, TAKE(latent), trial.fit);
     }
-    return !*merged || offer_find(context, search);
+    double before = search->held_loglik;
+    if (*merged && !offer_find(context, search))
+        return false;
+    // Evidence goes on favouring merges in a diffuse HMM well after they have begun to hurt its predictions.
+    search->is_past_peak = is_diffuse_hmm(search->current.latent) && search->held_loglik < before;
+    return true;
 }
 
 // Merges once, if that pays. The estimated loss leaves out what refitting wins back, so it may be several
