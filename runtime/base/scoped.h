@@ -1,6 +1,8 @@
 // Locals that free themselves, so that returning an error early leaks nothing.
 #pragma once
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types.
+
 // Declares the cleanup that SCOPED(Type) needs. The function must accept NULL.
 #define DEFINE_SCOPED(Type, free_function)                                                                   \
     static inline void scoped_free_##Type(Type **pointer) {                                                  \
@@ -12,6 +14,8 @@
     static inline void scoped_free_##Type(Type *value) {                                                     \
         clear_function(value);                                                                               \
     }
+
+// NOLINTEND(bugprone-macro-parentheses)
 
 // `SCOPED(Automaton) *product = ...;` or `SCOPED(Text) text = {0};` is freed at the end of its block.
 #define SCOPED(Type) __attribute__((cleanup(scoped_free_##Type))) Type

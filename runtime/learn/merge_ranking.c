@@ -44,9 +44,9 @@ static bool list_events(Ranking *ranking, uint32_t blue) {
             !vector_push(context, &ranking->events, (BlueEvent){i, END_OF_WORD, .count = nodes[node].stops}))
             return false;
         FOR_EACH_TREE_ARC(arc, nodes, node)
-        if (!vector_push(context, &ranking->events,
-                         (BlueEvent){i, nodes[arc].symbol, arc, .count = nodes[arc].uses}))
-            return false;
+            if (!vector_push(context, &ranking->events,
+                             (BlueEvent){i, nodes[arc].symbol, arc, .count = nodes[arc].uses}))
+                return false;
     }
     return true;
 }

@@ -59,7 +59,7 @@ bool red_blue_promote(RedBlue *engine, uint32_t blue) {
     engine->slots.count += engine->symbol_count;
     nodes[blue].red = (uint32_t)engine->reds.count - 1;
     FOR_EACH_TREE_ARC(arc, nodes, blue)
-    row[nodes[arc].symbol] = arc;
+        row[nodes[arc].symbol] = arc;
     return count_step(engine);
 }
 
@@ -164,8 +164,9 @@ Automaton *red_blue_dfa(const RedBlue *engine) {
         if (nodes[node].label > 0 && !builder_add_final(context, &builder, state, one))
             return NULL;
         FOR_EACH_TREE_ARC(arc, nodes, node)
-        if (!builder_add_arc(context, &builder, state, nodes[arc].symbol, nodes[nodes[arc].target].red, one))
-            return NULL;
+            if (!builder_add_arc(context, &builder, state, nodes[arc].symbol, nodes[nodes[arc].target].red,
+                                 one))
+                return NULL;
     }
     return builder_finish(context, &builder, engine->alphabet);
 }

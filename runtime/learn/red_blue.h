@@ -47,8 +47,8 @@ static inline uint32_t red_blue_arc(const RedBlue *engine, uint32_t state, Symbo
     if (nodes[state].red != NO_INDEX)
         return engine->slots.items[(size_t)nodes[state].red * engine->symbol_count + symbol];
     FOR_EACH_TREE_ARC(arc, nodes, state)
-    if (nodes[arc].symbol == symbol)
-        return arc;
+        if (nodes[arc].symbol == symbol)
+            return arc;
     return 0;
 }
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""The transcripts of docs/tutorial.md, typed in one session on a terminal, give just what they show."""
+"""The transcripts of the README and the tutorial, typed on a terminal, give just what they show."""
 import re
 import sys
 from pathlib import Path
@@ -7,7 +7,7 @@ from pathlib import Path
 from checks import run_tests
 from repl_test import Terminal
 
-TUTORIAL = Path(__file__).resolve().parents[2] / "docs" / "tutorial.md"
+TOP = Path(__file__).resolve().parents[2]
 TRANSCRIPT = re.compile(r"^```text\n(pfa> .*?)^```$", re.DOTALL | re.MULTILINE)
 
 
@@ -19,14 +19,22 @@ def replay(terminal, transcript):
     return "".join(line.rstrip() + "\n" for line in lines)
 
 
-def test_the_transcripts_are_real(folder):
-    transcripts = TRANSCRIPT.findall(TUTORIAL.read_text(encoding="utf-8"))
+def check_transcripts(page, folder):
+    transcripts = TRANSCRIPT.findall(page.read_text(encoding="utf-8"))
     assert transcripts
     # Progress lines depend on the speed of the machine.
     with Terminal(folder, "--quiet") as terminal:
         for transcript in transcripts:
             shown = replay(terminal, transcript)
             assert shown == transcript, shown
+
+
+def test_the_readme(folder):
+    check_transcripts(TOP / "README.md", folder)
+
+
+def test_the_tutorial(folder):
+    check_transcripts(TOP / "docs" / "tutorial.md", folder)
 
 
 if __name__ == "__main__":

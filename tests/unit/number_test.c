@@ -52,7 +52,7 @@ TEST(other_text_is_no_number) {
 TEST(arithmetic_agrees_with_gmp) {
     Number (*const ours[])(Number, Number) = {number_add, number_subtract, number_multiply, number_divide};
     void (*const theirs[])(mpq_ptr, mpq_srcptr, mpq_srcptr) = {mpq_add, mpq_sub, mpq_mul, mpq_div};
-    FOR_EACH_SEED (seed, 8000) {
+    FOR_EACH_SEED(seed, 8000) {
         SCOPED_NUMBER Number a = random_rational(&context->random);
         SCOPED_NUMBER Number b = random_rational(&context->random);
         if (number_is_zero(b))
@@ -68,7 +68,7 @@ TEST(arithmetic_agrees_with_gmp) {
 }
 
 TEST(conversion_to_a_float_rounds_as_strtod_does) {
-    FOR_EACH_SEED (seed, 2000) {
+    FOR_EACH_SEED(seed, 2000) {
         char text[64];
         snprintf(text, sizeof text, "%llue%d", (unsigned long long)random_bits(&context->random),
                  (int)random_below(&context->random, 500) - 250);
@@ -78,7 +78,7 @@ TEST(conversion_to_a_float_rounds_as_strtod_does) {
 }
 
 TEST(floats_read_back_from_their_full_text) {
-    FOR_EACH_SEED (seed, 500) {
+    FOR_EACH_SEED(seed, 500) {
         int64_t exponent = (int64_t)random_below(&context->random, 5000) - 2500;
         Number number = number_wide(random_uniform(&context->random) - 0.5, exponent);
         SCOPED_NUMBER Number exact = number_to_exact(number);

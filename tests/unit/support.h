@@ -11,6 +11,7 @@ void register_test(const char *file, const char *name, CU_TestFunc entry);
 void run_test(TestBody body);
 
 // The body gets a fresh `context`. The test fails if it leaves an error there, or memory allocated.
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument names a function.
 #define TEST(name)                                                                                           \
     static void name(Context *context);                                                                      \
     static void enter_##name(void) {                                                                         \
@@ -20,6 +21,8 @@ void run_test(TestBody body);
         register_test(__FILE__, #name, enter_##name);                                                        \
     }                                                                                                        \
     static void name(Context *context __attribute__((unused)))
+
+// NOLINTEND(bugprone-macro-parentheses)
 
 // Runs its body `count` times, with `context->random` started from each seed. A failure prints the seed.
 bool start_seed(Context *context, unsigned seed, unsigned count);

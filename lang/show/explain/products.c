@@ -62,8 +62,7 @@ bool narrate_intersection(Context *context, const Automaton *left, const Automat
     if (!working_section(both.working, &product->machine))
         return true;
     say(both.working,
-        "The intersection runs both automata at once, on the %z pairs of states that can be reached.",
-        (size_t)product->state_count);
+        "The intersection runs both automata at once, on the pairs of states that can be reached.");
     say(both.working, product->machine.is_acceptor
                           ? "A pair has an arc where both have one, and is final if both are."
                           : "The weights multiply, and are not rescaled.");
