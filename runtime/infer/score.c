@@ -143,6 +143,12 @@ Number *predict(Context *context, const Machine *model, Word prefix) {
         fail(context, "the model gives this prefix probability 0, so nothing can follow it");
         return NULL;
     }
+    SCOPED_NUMBER Number onward = numbers_sum(events, event_count);
+    if (number_is_zero(onward)) {
+        fail(context,
+             "this prefix leads to a dead end, where the factors agree on nothing that could come next");
+        return NULL;
+    }
     number_scale(&total, frontier.denominator);
     for (size_t event = 0; event < event_count; event++)
         number_replace(&events[event], number_divide(events[event], total));

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "runtime/model/factored.h"
 #include "runtime/model/ngram.h"
+#include "runtime/model/probe.h"
 #include "runtime/model/rewrite.h"
 #include "runtime/model/stepper.h"
 
@@ -30,60 +30,24 @@ static size_t key_size(const Machine *machine) {
     return machine->key_width * sizeof(State);
 }
 
+static bool fail_too_large(Context *context, const Machine *machine) {
+    fail_limit(context, "written out, this %s would have more than %zu states",
+               machine->is_acceptor ? "product" : "model", context->limits.max_states);
+    return hint(context, "prob, predict and generate need no expansion; --max-states raises the limit");
+}
+
 static State number_of_move(Context *context, KeyTable *states, const Stepper *stepper, size_t move) {
     State state = key_table_add(context, states, stepper_move_key(stepper, move), key_size(stepper->machine));
-    if (state == NO_INDEX || state < context->limits.max_states)
-        return state;
-    fail_limit(context, "written out, this %s would have more than %zu states",
-               stepper->machine->is_acceptor ? "product" : "model", context->limits.max_states);
-    hint(context, "prob, predict and generate need no expansion; --max-states raises the limit");
-    return NO_INDEX;
+    return state == NO_INDEX || state < context->limits.max_states ||
+                   fail_too_large(context, stepper->machine)
+               ? state
+               : NO_INDEX;
 }
 
-// The same states without the arithmetic of their weights.
-static Machine *outline_of(Context *context, const Factored *factored) {
-    SCOPED(AutomatonList) outlines = {0};
-    for (uint32_t i = 0; i < factored->factor_count; i++)
-        if (!automaton_list_adopt(context, &outlines,
-                                  automaton_with_weights(context, factored->factors[i], WEIGHTS_NONE)))
-            return NULL;
-    return AS_MACHINE(factored_create(context, outlines.items, outlines.count));
-}
-
-// Takes one random step from `key`, or jumps to a state seen before once the walk stops finding new ones.
-static bool wander(Context *context, Stepper *stepper, KeyTable *seen, State *key, Random *random) {
-    if (!stepper_moves(stepper, key, (Symbol)random_below(random, machine_symbol_count(stepper->machine))))
-        return false;
-    uint32_t known = seen->count;
-    State state = stepper_move_count(stepper) > 0 ? number_of_move(context, seen, stepper, 0) : 0;
-    if (state == NO_INDEX)
-        return false;
-    if (seen->count == known)
-        state = (State)random_below(random, known);
-    memcpy(key, key_table_key(seen, state), key_size(stepper->machine));
-    return true;
-}
-
-// Fails if a random walk meets more states than the limit. A breadth-first search would follow every arc
-// of a good part of them first, which takes many times the time and memory. The walk ends when it is no
-// longer finding enough new states to get there.
-static bool probe_size(Context *context, const Factored *factored, const State *start) {
-    enum { BATCH = 1 << 14 };
-    SCOPED(Machine) *outline = outline_of(context, factored);
-    SCOPED(Stepper) stepper = {context, outline, true};
-    SCOPED(KeyTable) seen = {0};
-    SCOPED_MEMORY State *key = duplicate(context, start, factored->factor_count, sizeof *key);
-    if (outline == NULL || key == NULL || key_table_add(context, &seen, key, key_size(outline)) == NO_INDEX)
-        return false;
-    Random random = random_stream(0, 0);
-    for (uint32_t known = 0; known == 0 || seen.count - known > BATCH / 16;) {
-        known = seen.count;
-        for (size_t step = 0; step < BATCH; step++)
-            if (!wander(context, &stepper, &seen, key, &random))
-                return false;
-        progress(context, "counting states: %u", seen.count);
-    }
-    return true;
+static bool probe_size(Context *context, const Factored *factored) {
+    size_t count = 0;
+    return probe_state_count(context, factored, context->limits.max_states, &count) &&
+           (count <= context->limits.max_states || fail_too_large(context, &factored->machine));
 }
 
 static bool may_pass_limit(const Context *context, const Factored *factored) {
@@ -142,7 +106,7 @@ static bool add_rows(Context *context, Expansion *expansion) {
             return false;
         if (needs_probe && expansion->states.count > STATES_BEFORE_PROBE) {
             needs_probe = false;
-            if (!probe_size(context, factored, key_table_key(&expansion->states, 0)))
+            if (!probe_size(context, factored))
                 return false;
         }
         if (state % 1024 == 1023)

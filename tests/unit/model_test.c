@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "runtime/model/factored.h"
+#include "runtime/model/probe.h"
 #include "runtime/model/rewrite.h"
 #include "tests/unit/machines.h"
 
@@ -57,6 +58,21 @@ TEST(a_product_expands_to_a_pfa_in_which_a_uniform_factor_says_nothing) {
             CHECK_NUMBER(actual, expected);
         }
     }
+}
+
+TEST(a_probe_counts_only_states_that_exist) {
+    SCOPED(AutomatonList) factors = {0};
+    for (int letter = 'a'; letter < 'a' + 8; letter++) {
+        SCOPED(Text) entries = {0};
+        text_append(&entries, "start 0; final 0; final 1");
+        for (int other = 'a'; other < 'a' + 8; other++)
+            text_printf(&entries, "; 0 %c %d; 1 %c 1", other, other == letter, other);
+        automaton_list_adopt(context, &factors, automaton_from(context, WEIGHTS_NONE, 8, entries.bytes));
+    }
+    SCOPED(Factored) *subsets = factored_create(context, factors.items, factors.count);
+    size_t count = 0;
+    REQUIRE(probe_state_count(context, subsets, 1000, &count));
+    CHECK(count > 200 && count <= 256);
 }
 
 TEST(expanding_warns_of_a_dead_end_and_stops_at_the_limit) {
