@@ -64,6 +64,8 @@ static void restart(Walk *walk) {
 
 // Follows the symbol, and says whether that led to another state.
 static bool step(Walk *walk, Symbol symbol) {
+    if (walk->concerned.items == NULL)
+        return false;
     size_t first = walk->concerned_starts[symbol];
     size_t end = walk->concerned_starts[symbol + 1];
     for (size_t place = first; place < end; place++) {

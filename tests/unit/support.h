@@ -11,7 +11,7 @@ void register_test(const char *file, const char *name, CU_TestFunc entry);
 void run_test(TestBody body);
 
 // The body gets a fresh `context`. The test fails if it leaves an error there, or memory allocated.
-// NOLINTBEGIN(bugprone-macro-parentheses): the argument names a function.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names being declared.
 #define TEST(name)                                                                                           \
     static void name(Context *context);                                                                      \
     static void enter_##name(void) {                                                                         \
@@ -22,11 +22,10 @@ void run_test(TestBody body);
     }                                                                                                        \
     static void name(Context *context __attribute__((unused)))
 
-// NOLINTEND(bugprone-macro-parentheses)
-
 // Runs its body `count` times, with `context->random` started from each seed. A failure prints the seed.
 bool start_seed(Context *context, unsigned seed, unsigned count);
 #define FOR_EACH_SEED(seed, count) for (unsigned seed = 1; start_seed(context, seed, count); (seed)++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 // Records the assertion with CUnit, and describes it if it failed. Returns whether it passed.
 bool report_check(bool passed, const char *file, int line, const char *format, ...) PRINTF_LIKE(4);
