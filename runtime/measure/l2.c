@@ -282,8 +282,9 @@ bool l2_squared(Context *context, Distribution a, Distribution b, size_t length,
 
 bool l2_distance(Context *context, Distribution a, Distribution b, size_t length, Number *distance) {
     Distribution sides[] = {a, b};
-    if (!check_sides(context, sides, length, "l2") || !find_square(context, sides, length, false, distance))
+    SCOPED_NUMBER Number square = {0};
+    if (!check_sides(context, sides, length, "l2") || !find_square(context, sides, length, false, &square))
         return false;
-    *distance = number_sqrt(*distance);
+    *distance = number_sqrt(square);
     return true;
 }
