@@ -253,7 +253,7 @@ bool latent_search(Context *context, const Corpus *kept, const Corpus *held, Sea
         return false;
     for (int idle = 0; shrink(context, &search, idle > 0);) {
         double gain = search.best.latent ? search.current.fit.evidence - search.best.fit.evidence : INFINITY;
-        if (gain > CHANCE_GAIN)
+        if (search.best.latent == NULL || gain > CHANCE_GAIN)
             replace(&search.best, TAKE(search.current.latent), search.current.fit);
         idle = gain > PROGRESS * tolerance(kept) ? 0 : idle + 1;
         finds->settled = idle >= MOST_IDLE_ROUNDS;
