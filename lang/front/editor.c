@@ -1,10 +1,12 @@
 #include "lang/front/editor.h"
 
+#include <errno.h>
 #include <langinfo.h>
 #include <locale.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <termios.h>
 #include <unistd.h>
 
 // This keeps out Readline's obsolete type Function, whose name the language has too.
@@ -49,20 +51,47 @@ static void drop_line(void) {
     rl_redisplay();
 }
 
-// Waits for a key, and answers Ctrl-C meanwhile. A search of the history, or a question about a long list of
-// completions, has a loop of its own, which is first sent the key that ends it.
+// Ctrl-C makes the terminal discard the keys that wait, even one that poll() has just announced. So read() is
+// told not to wait, or that Ctrl-C would go unanswered.
+static void prepare_terminal(int allows_meta) {
+    rl_prep_terminal(allows_meta);
+    struct termios settings;
+    if (tcgetattr(STDIN_FILENO, &settings) != 0)
+        return;
+    settings.c_cc[VMIN] = 0;
+    tcsetattr(STDIN_FILENO, TCSANOW, &settings);
+}
+
+// A search of the history, or a question about a long list of completions, has a loop of its own, which is
+// first sent the key that ends it. Gives that key, or 0.
+static int answer_ctrl_c(void) {
+    rl_check_signals();
+    bool is_interrupted = alarm_current() == ALARM_INTERRUPT;
+    editor.is_aborting = is_interrupted && !editor.is_aborting &&
+                         RL_ISSTATE(RL_STATE_ISEARCH | RL_STATE_NSEARCH | RL_STATE_COMPLETING);
+    if (editor.is_aborting)
+        return RL_ISSTATE(RL_STATE_COMPLETING) ? 'n' : ABORT_CHAR;
+    if (is_interrupted)
+        drop_line();
+    return 0;
+}
+
+// Readline's own rl_getc() would go on waiting after a signal.
 static int read_key(FILE *stream) {
-    do {
-        rl_check_signals();
-        bool is_interrupted = alarm_current() == ALARM_INTERRUPT;
-        editor.is_aborting = is_interrupted && !editor.is_aborting &&
-                             RL_ISSTATE(RL_STATE_ISEARCH | RL_STATE_NSEARCH | RL_STATE_COMPLETING);
-        if (editor.is_aborting)
-            return RL_ISSTATE(RL_STATE_COMPLETING) ? 'n' : ABORT_CHAR;
-        if (is_interrupted)
-            drop_line();
-    } while (poll(&(struct pollfd){fileno(stream), POLLIN}, 1, SIGNAL_CHECK_MILLISECONDS) <= 0);
-    return rl_getc(stream);
+    for (;;) {
+        int ending_key = answer_ctrl_c();
+        if (ending_key)
+            return ending_key;
+        struct pollfd terminal = {fileno(stream), POLLIN};
+        if (poll(&terminal, 1, SIGNAL_CHECK_MILLISECONDS) <= 0)
+            continue;
+        unsigned char key = 0;
+        ssize_t count = read(terminal.fd, &key, 1);
+        if (count == 1)
+            return key;
+        if (terminal.revents != POLLIN || (count < 0 && errno != EINTR && errno != EAGAIN))
+            return EOF;
+    }
 }
 
 // Readline asks this before it completes, and takes the word to start after the last of these characters.
@@ -130,6 +159,7 @@ void editor_start(const Interpreter *interpreter, Text *statement) {
         setenv(getenv("LC_ALL") ? "LC_ALL" : "LC_CTYPE", "C.UTF-8", 1);
     rl_readline_name = "pfa";
     rl_outstream = isatty(STDOUT_FILENO) ? stdout : stderr;
+    rl_prep_term_function = prepare_terminal;
     rl_getc_function = read_key;
     rl_completion_word_break_hook = find_completions;
     rl_attempted_completion_function = list_completions;

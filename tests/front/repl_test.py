@@ -28,8 +28,7 @@ class Terminal:
             preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
             env={**inherited, "TERM": "xterm", "HOME": str(folder), "INPUTRC": os.devnull, **environment})
         os.close(slave)
-        self.raw = b""
-        self.seen = 0
+        self.forget()
 
     def __enter__(self):
         self.greeting = self.expect("pfa> ")
@@ -56,6 +55,10 @@ class Terminal:
             self.raw += os.read(self.master, 65536)
         self.seen += shown.index(text) + len(text)
         return shown[:shown.index(text)]
+
+    def forget(self):
+        self.raw = b""
+        self.seen = 0
 
     def enter(self, keys, prompt="pfa> "):
         """Types a line, and gives what is printed before the next prompt."""
@@ -116,6 +119,18 @@ def test_ctrl_c_ends_a_search_of_the_history_and_a_question_about_completions(fo
             terminal.expect("\npfa> ")
             terminal.send("count * 42\r")
             terminal.expect("count * 42\n42\npfa> ")
+
+
+def test_ctrl_c_is_answered_when_it_discards_a_key_that_was_about_to_be_read(folder):
+    with Terminal(folder) as terminal:
+        terminal.enter("count = 42")
+        for _ in range(3000):
+            terminal.send("\x12= 4")
+            terminal.expect("= 42")
+            terminal.send(CTRL_C)
+            terminal.expect("\npfa> ")
+            terminal.forget()
+        assert terminal.enter("count") == "42"
 
 
 def test_ctrl_d_in_an_unfinished_statement_says_what_is_open(folder):
