@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lang/value/builtin.h"
-#include "runtime/learn/class.h"
+#include "runtime/learn/classes/class.h"
 
 extern const ObjectType class_type;
 

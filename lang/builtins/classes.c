@@ -1,6 +1,6 @@
 #include "lang/builtins/class_value.h"
-#include "runtime/learn/event_tables.h"
-#include "runtime/learn/structure_machine.h"
+#include "runtime/learn/classes/event_tables.h"
+#include "runtime/learn/classes/structure_machine.h"
 
 static bool read_span(Call *call, int index, uint32_t *span) {
     if (call->arguments[index].integer > LONGEST_CLASS_SPAN) {

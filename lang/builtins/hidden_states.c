@@ -1,6 +1,6 @@
 #include "lang/builtins/learner_value.h"
-#include "runtime/learn/baum_welch.h"
-#include "runtime/learn/gibbs.h"
+#include "runtime/learn/em/baum_welch.h"
+#include "runtime/learn/latent/gibbs.h"
 
 static size_t count_or(const Call *call, int index, size_t if_left_out) {
     return is_given(call, index) ? (size_t)call->arguments[index].integer : if_left_out;

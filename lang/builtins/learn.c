@@ -1,7 +1,7 @@
 #include "lang/builtins/class_value.h"
 #include "lang/builtins/learner_value.h"
-#include "runtime/learn/automatic.h"
-#include "runtime/learn/class_learner.h"
+#include "runtime/learn/automatic/automatic.h"
+#include "runtime/learn/classes/learner.h"
 
 // The arguments of learn. Those of mle are the same from CLASS to METHOD, each one place earlier.
 enum { WORDS, CLASS, SMOOTHING, PENALTY, BOOLEAN, METHOD, EFFORT, SEED };

@@ -3,7 +3,7 @@
 #include "lang/builtins/class_value.h"
 #include "lang/show/show.h"
 #include "runtime/base/number_text.h"
-#include "runtime/learn/class_learner.h"
+#include "runtime/learn/classes/learner.h"
 
 typedef struct {
     Learner learner; // It owns its options.

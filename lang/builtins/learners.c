@@ -1,9 +1,9 @@
 #include "lang/builtins/learner_value.h"
 #include "runtime/base/number_text.h"
-#include "runtime/learn/consistent_merging.h"
+#include "runtime/learn/merging/consistent.h"
+#include "runtime/learn/merging/state_merging.h"
 #include "runtime/learn/ngram_learner.h"
-#include "runtime/learn/spectral.h"
-#include "runtime/learn/state_merging.h"
+#include "runtime/learn/spectral/spectral.h"
 
 // 0 if it was left out.
 static size_t argument_size(const Call *call, int index) {

@@ -1,7 +1,7 @@
 #include "runtime/infer/generate.h"
 #include "runtime/infer/score.h"
-#include "runtime/learn/automatic.h"
-#include "runtime/learn/gibbs.h"
+#include "runtime/learn/automatic/automatic.h"
+#include "runtime/learn/latent/gibbs.h"
 #include "runtime/measure/l2.h"
 #include "tests/unit/machines.h"
 

@@ -5,8 +5,8 @@
 
 #include "runtime/infer/generate.h"
 #include "runtime/infer/score.h"
-#include "runtime/learn/class_learner.h"
-#include "runtime/learn/structure_machine.h"
+#include "runtime/learn/classes/learner.h"
+#include "runtime/learn/classes/structure_machine.h"
 #include "tests/unit/machines.h"
 
 enum { SYMBOLS = 3, LONGEST = 24, LINE = 256, TEST_LENGTH = 5 };

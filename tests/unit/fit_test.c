@@ -1,12 +1,12 @@
-#include "runtime/learn/fit.h"
+#include "runtime/learn/fit/fit.h"
 
 #include <string.h>
 
 #include "runtime/base/simd.h"
 #include "runtime/infer/generate.h"
 #include "runtime/infer/score.h"
-#include "runtime/learn/class_learner.h"
-#include "runtime/learn/fit_loss.h"
+#include "runtime/learn/classes/learner.h"
+#include "runtime/learn/fit/loss.h"
 #include "runtime/model/sample_builder.h"
 #include "tests/unit/machines.h"
 

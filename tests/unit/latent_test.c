@@ -1,9 +1,9 @@
 #include "runtime/infer/score.h"
-#include "runtime/learn/chain.h"
-#include "runtime/learn/latent_fit.h"
-#include "runtime/learn/latent_machine.h"
-#include "runtime/learn/latent_merge.h"
-#include "runtime/learn/latent_split.h"
+#include "runtime/learn/latent/chain.h"
+#include "runtime/learn/latent/fit.h"
+#include "runtime/learn/latent/machine.h"
+#include "runtime/learn/latent/merge.h"
+#include "runtime/learn/latent/split.h"
 #include "tests/unit/machines.h"
 
 static Latent *random_latent(Context *context, uint32_t states, uint32_t symbols, bool tied) {

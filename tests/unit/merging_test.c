@@ -2,9 +2,9 @@
 
 #include "runtime/infer/generate.h"
 #include "runtime/infer/score.h"
-#include "runtime/learn/consistent_merging.h"
-#include "runtime/learn/merge_tests.h"
-#include "runtime/learn/state_merging.h"
+#include "runtime/learn/merging/consistent.h"
+#include "runtime/learn/merging/state_merging.h"
+#include "runtime/learn/merging/tests.h"
 #include "runtime/model/sample_builder.h"
 #include "tests/unit/learning.h"
 

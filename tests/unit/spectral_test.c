@@ -2,8 +2,8 @@
 
 #include "runtime/infer/generate.h"
 #include "runtime/infer/score.h"
-#include "runtime/learn/spectral.h"
-#include "runtime/learn/truncated_svd.h"
+#include "runtime/learn/spectral/spectral.h"
+#include "runtime/learn/spectral/truncated_svd.h"
 #include "tests/unit/learning.h"
 
 // Rows of a cosine transform, which are orthonormal.

@@ -1,7 +1,7 @@
 // A step of Baum-Welch: each new probability as an expected count over its row's total.
 
 #include "lang/show/explain/narrators.h"
-#include "runtime/learn/em_model.h"
+#include "runtime/learn/em/model.h"
 
 typedef struct {
     Working *working;

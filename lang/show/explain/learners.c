@@ -1,7 +1,7 @@
 // Counting, the factored fit, and ALERGIA's tests.
 
 #include "lang/show/explain/narrators.h"
-#include "runtime/learn/event_tables.h"
+#include "runtime/learn/classes/event_tables.h"
 
 enum { MOST_FACTORS_SHOWN = 6 };
 

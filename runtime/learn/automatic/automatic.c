@@ -1,0 +1,255 @@
+#include "runtime/learn/automatic/automatic.h"
+
+#include "runtime/algebra/trim.h"
+#include "runtime/base/parallel.h"
+#include "runtime/infer/score.h"
+#include "runtime/learn/automatic/contest.h"
+#include "runtime/learn/automatic/stacking.h"
+#include "runtime/learn/latent/machine.h"
+#include "runtime/model/rewrite.h"
+
+enum { MOST_MEMBERS = 8, MOST_READABLE_STATES = 100, MOST_EFFORT = 1000 };
+
+// An arc is kept if the sample would use it this often: in a model to read, and in one only to predict with.
+static const double READABLE_USES = 0.5;
+static const double THOROUGH_USES = 0.005;
+
+// Held-out nats that are not worth a larger model; the second is what fitting one share gains by chance.
+static const double SLACK = 1;
+static const double SLACK_PER_MEMBER = 0.5;
+
+typedef struct {
+    Contest *contest;
+    Candidate *members[MOST_MEMBERS];
+    double shares[MOST_MEMBERS];
+    size_t count;
+    double held_loglik;
+    double least_uses;
+    uint64_t seed;
+    Machine *models[MOST_MEMBERS];
+    double *logs[MOST_MEMBERS]; // What each of those gives the words.
+} Choice;
+
+static void choice_clear(Choice *choice) {
+    for (size_t index = 0; index < choice->count; index++) {
+        machine_release(choice->models[index]);
+        release(choice->logs[index]);
+    }
+}
+
+DEFINE_SCOPED_VALUE(Choice, choice_clear)
+
+static Candidate *best_candidate(const Contest *contest) {
+    Candidate *best = contest->candidates.items;
+    for (Candidate *candidate = best; candidate < contest->candidates.items + contest->candidates.count;
+         candidate++)
+        best = candidate->held_loglik > best->held_loglik ? candidate : best;
+    return best;
+}
+
+static bool choose_mixture(Context *context, Choice *choice, double *mixed_logs) {
+    const Contest *contest = choice->contest;
+    SCOPED_MEMORY const double **logs = allocate(context, contest->candidates.count, sizeof(double *));
+    SCOPED_MEMORY double *shares = ALLOCATE(context, contest->candidates.count, double);
+    Panel panel = {&contest->held.distinct, logs};
+    if (!logs || !shares)
+        return false;
+    for (size_t index = 0; index < contest->candidates.count; index++)
+        if (contest->candidates.items[index].is_mixable)
+            logs[panel.count++] = contest->candidates.items[index].held_logs;
+    if (!stack_models(context, panel, MOST_MEMBERS, shares, mixed_logs))
+        return false;
+    for (size_t index = 0, place = 0; index < contest->candidates.count; index++) {
+        if (!contest->candidates.items[index].is_mixable || shares[place++] == 0)
+            continue;
+        choice->members[choice->count] = &contest->candidates.items[index];
+        choice->shares[choice->count++] = shares[place - 1];
+    }
+    choice->held_loglik = held_loglik(panel.held, mixed_logs);
+    return true;
+}
+
+// At equal size an automaton is easier to read than an n-gram model, and evidence prefers few arcs.
+static bool is_plainer(const Candidate *a, const Candidate *b) {
+    if (a->states != b->states)
+        return a->states < b->states;
+    if (a->latent && b->latent)
+        return a->evidence > b->evidence;
+    return a->latent || b->latent ? a->latent != NULL : a->held_loglik > b->held_loglik;
+}
+
+// The smallest readable model that fits as well as the rival; NULL if there is none.
+static Candidate *smallest_match(const Contest *contest, const double *rival_logs, double slack) {
+    const Candidate *best = best_candidate(contest);
+    Candidate *smallest = NULL;
+    for (size_t index = 0; index < contest->candidates.count; index++) {
+        Candidate *candidate = &contest->candidates.items[index];
+        bool is_eligible =
+            (candidate == best || candidate->is_finalist) && candidate->states <= MOST_READABLE_STATES;
+        if (is_eligible && (!smallest || is_plainer(candidate, smallest)) &&
+            fits_as_well(&contest->held.distinct, candidate->held_logs, rival_logs, slack))
+            smallest = candidate;
+    }
+    return smallest;
+}
+
+static double *pruned_logs(Context *context, const Contest *contest, const Latent *latent,
+                           double least_uses) {
+    SCOPED(Automaton) *pfa = latent_pruned_pfa(context, latent, &contest->kept, least_uses);
+    return pfa ? log_probabilities(context, AS_MACHINE(pfa), contest->held_words) : NULL;
+}
+
+static bool choose_single(Context *context, Choice *choice, Candidate *candidate) {
+    const Contest *contest = choice->contest;
+    choice->members[0] = candidate;
+    choice->shares[0] = 1;
+    choice->count = 1;
+    choice->held_loglik = candidate->held_loglik;
+    if (candidate->latent == NULL)
+        return true;
+    SCOPED_MEMORY double *logs = pruned_logs(context, contest, candidate->latent, READABLE_USES);
+    if (logs && fits_as_well(&contest->held.distinct, logs, candidate->held_logs, SLACK))
+        choice->least_uses = READABLE_USES;
+    return logs != NULL;
+}
+
+// On a long word one member of a mixture takes over for good, so there a mixture gains nothing.
+static bool choose(Context *context, Choice *choice) {
+    const Contest *contest = choice->contest;
+    SCOPED_MEMORY double *mixed_logs = ALLOCATE(context, contest->held.distinct.count, double);
+    if (!mixed_logs || (!contest->has_long_words && !choose_mixture(context, choice, mixed_logs)))
+        return false;
+    Candidate *best = best_candidate(contest);
+    bool mixture_leads = choice->count > 1 && choice->held_loglik > best->held_loglik;
+    double slack = SLACK + (mixture_leads ? SLACK_PER_MEMBER * (double)(choice->count - 1) : 0);
+    Candidate *single = smallest_match(contest, mixture_leads ? mixed_logs : best->held_logs, slack);
+    if (single == NULL && !mixture_leads)
+        single = best;
+    return single == NULL || choose_single(context, choice, single);
+}
+
+static Machine *refit(Context *context, const Choice *choice, size_t index) {
+    const Contest *contest = choice->contest;
+    Candidate *member = choice->members[index];
+    progress(context, "learn: refitting to the whole sample");
+    if (member->latent == NULL) {
+        SCOPED(Sample) *counted = words_as_counted(context, contest->words);
+        return counted ? learn_ngram(context, counted, &member->ngram) : NULL;
+    }
+    double work = contest->work * 1.0 / fmax(3, (double)choice->count);
+    if (!latent_polish(context, member->latent, &contest->whole, work,
+                       random_stream(choice->seed, index + 1)))
+        return NULL;
+    SCOPED(Automaton) *pfa = latent_pruned_pfa(context, member->latent, &contest->whole, choice->least_uses);
+    return pfa ? AS_MACHINE(automaton_trim(context, pfa)) : NULL;
+}
+
+static bool refit_member(Context *context, size_t index, void *data) {
+    Choice *choice = data;
+    choice->models[index] = refit(context, choice, index);
+    if (choice->models[index])
+        choice->logs[index] = log_probabilities(context, choice->models[index], choice->contest->words);
+    return choice->logs[index] != NULL;
+}
+
+// Scoring the members one by one is many times faster than scoring the automaton that holds them all.
+static double mixture_loglik(const Choice *choice) {
+    const Sample *words = choice->contest->words;
+    double loglik = 0;
+    for (size_t row = 0; row < words->count; row++) {
+        Number sum = number_float(0);
+        for (size_t index = 0; index < choice->count; index++)
+            number_add_product(&sum, number_float(choice->shares[index]),
+                               number_exp(choice->logs[index][row]));
+        loglik += number_to_double(sample_weight(words, row)) * number_log(sum);
+    }
+    return loglik;
+}
+
+static bool add_member(Context *context, Builder *builder, const Machine *model, double share) {
+    SCOPED(Automaton) *pfa = machine_expand(context, model);
+    State offset = builder->state_count;
+    if (!pfa ||
+        !builder_add_copy(context, builder, pfa, (Renumbering){.offset = offset, .without_starts = true}))
+        return false;
+    for (uint32_t start = 0; start < pfa->start_count; start++)
+        if (!builder_add_start(context, builder, offset + pfa->starts[start],
+                               number_multiply(start_weight(pfa, start), number_float(share))))
+            return false;
+    return true;
+}
+
+static Machine *assemble(Context *context, Choice *choice) {
+    if (!parallel_for(context, choice->count, refit_member, choice))
+        return NULL;
+    if (choice->count == 1)
+        return TAKE(choice->models[0]);
+    SCOPED(Builder) builder = {.weights = WEIGHTS_FLOAT};
+    for (size_t index = 0; index < choice->count; index++)
+        if (!add_member(context, &builder, choice->models[index], choice->shares[index]))
+            return NULL;
+    return AS_MACHINE(builder_finish(context, &builder, choice->contest->words->alphabet));
+}
+
+static void describe_choice(Text *text, const Choice *choice) {
+    for (size_t index = 0; index < choice->count; index++) {
+        if (choice->count > 1)
+            text_printf(text, "%s%.2f × ", index == 0 ? "mixture of " : " + ", choice->shares[index]);
+        candidate_describe(text, choice->members[index]);
+    }
+}
+
+static double held_perplexity(const Contest *contest, double loglik) {
+    return exp(-loglik / contest->held.distinct.events);
+}
+
+static void describe_finalists(Text *text, const Contest *contest) {
+    for (size_t index = 0; index < contest->candidates.count; index++) {
+        const Candidate *candidate = &contest->candidates.items[index];
+        if (!candidate->is_finalist)
+            continue;
+        text_append(text, text->length > 0 ? "; " : "");
+        candidate_describe(text, candidate);
+        text_printf(text, ": %.5g", held_perplexity(contest, candidate->held_loglik));
+    }
+}
+
+static bool write_report(Context *context, Machine *model, const Choice *choice) {
+    const Contest *contest = choice->contest;
+    SCOPED(Text) chosen = {0};
+    SCOPED(Text) among = {0};
+    describe_choice(&chosen, choice);
+    describe_finalists(&among, contest);
+    double loglik = mixture_loglik(choice);
+    Outcome outcome = {"automatic", contest->settled[contest->tied_leads] ? "converged" : "effort spent",
+                       contest->candidates.count, .loglik = &loglik};
+    return text_check(context, &chosen) && text_check(context, &among) &&
+           finish_learning(context, model, contest->words, &outcome) &&
+           report_set_text(context, &model->report, "chosen", "%s", text_string(&chosen)) &&
+           report_set_number(context, &model->report, "held_out_perplexity",
+                             number_float(held_perplexity(contest, choice->held_loglik))) &&
+           report_set_text(context, &model->report, "candidates", "%s", text_string(&among));
+}
+
+static Machine *learn(Context *context, const Sample *sample, double effort, uint64_t seed) {
+    SCOPED(Sample) *words = training_words(context, sample);
+    SCOPED(Contest) contest = {0};
+    SCOPED(Choice) choice = {.contest = &contest, .least_uses = THOROUGH_USES, .seed = seed};
+    if (!words || !contest_run(context, &contest, words, effort, seed) || !choose(context, &choice))
+        return NULL;
+    SCOPED(Machine) *model = assemble(context, &choice);
+    return model && write_report(context, model, &choice) ? TAKE(model) : NULL;
+}
+
+Machine *learn_automatically(Context *context, const Sample *sample, double effort, uint64_t seed) {
+    if (!(effort > 0 && effort <= MOST_EFFORT)) {
+        fail(context, "the effort must be above 0 and at most %d", MOST_EFFORT);
+        hint(context, "1 is the default, and 2 takes about twice as long");
+        return NULL;
+    }
+    // The candidates' working would not explain the result.
+    const Observer *observer = TAKE(context->observer);
+    Machine *model = learn(context, sample, effort, seed);
+    context->observer = observer;
+    return model;
+}

@@ -1,0 +1,213 @@
+#include "runtime/learn/classes/class.h"
+
+#include <string.h>
+
+#include "runtime/model/rewrite.h"
+
+FeatureTable *feature_table_create(Context *context, const Names *segments, const Names *features) {
+    SCOPED(FeatureTable) *table = ALLOCATE(context, 1, FeatureTable);
+    if (table == NULL)
+        return NULL;
+    *table = (FeatureTable){1, names_retain(segments), names_retain(features)};
+    table->values = ALLOCATE(context, names_count(features), Names *);
+    table->value_of = ALLOCATE(context, (size_t)names_count(features) * names_count(segments), Symbol);
+    if (table->values == NULL || table->value_of == NULL)
+        return NULL;
+    for (uint32_t feature = 0; feature < names_count(features); feature++) {
+        table->values[feature] = names_create(context);
+        if (table->values[feature] == NULL)
+            return NULL;
+    }
+    return TAKE(table);
+}
+
+bool feature_table_set(Context *context, FeatureTable *table, Symbol segment, uint32_t feature,
+                       const char *value) {
+    Symbol number = names_add(context, table->values[feature], value, strlen(value));
+    table->value_of[(size_t)feature * names_count(table->segments) + segment] = number;
+    return number != NO_INDEX;
+}
+
+void feature_table_release(FeatureTable *table) {
+    if (table == NULL || --table->references > 0)
+        return;
+    for (uint32_t feature = 0; table->values && feature < names_count(table->features); feature++)
+        names_release(table->values[feature]);
+    names_release(table->segments);
+    names_release(table->features);
+    release(table->values);
+    release(table->value_of);
+    release(table);
+}
+
+void class_release(ModelClass *model_class) {
+    if (model_class == NULL || --model_class->references > 0)
+        return;
+    for (size_t i = 0; i < model_class->terms.count; i++) {
+        Term *term = &model_class->terms.items[i];
+        names_release(term->tier);
+        automaton_release(term->dfa);
+        feature_table_release(term->table);
+    }
+    release(model_class->terms.items);
+    release(model_class);
+}
+
+static ModelClass *class_create(Context *context) {
+    ModelClass *model_class = ALLOCATE(context, 1, ModelClass);
+    if (model_class)
+        model_class->references = 1;
+    return model_class;
+}
+
+static bool add_term(Context *context, ModelClass *model_class, Term term) {
+    if (!vector_push(context, &model_class->terms, term))
+        return false;
+    names_retain(term.tier);
+    automaton_retain(term.dfa);
+    if (term.table)
+        term.table->references++;
+    return true;
+}
+
+ModelClass *class_of_term(Context *context, Term term) {
+    SCOPED(ModelClass) *model_class = class_create(context);
+    return model_class && add_term(context, model_class, term) ? TAKE(model_class) : NULL;
+}
+
+ModelClass *class_of_machine(Context *context, const Machine *machine) {
+    if (!machine->is_deterministic) {
+        fail(context, "a structure to learn on must be deterministic, and this %s is not",
+             machine_kind(machine));
+        hint(context, machine->is_acceptor ? "use determinize(L)"
+                                           : "baum_welch(init: M) learns weights for hidden states");
+        return NULL;
+    }
+    SCOPED(ModelClass) *model_class = class_create(context);
+    SCOPED(AutomatonList) factors = {0};
+    if (model_class == NULL || !automaton_list_add_factors(context, &factors, machine))
+        return NULL;
+    for (size_t i = 0; i < factors.count; i++) {
+        SCOPED(Automaton) *dfa = automaton_with_weights(context, factors.items[i], WEIGHTS_NONE);
+        if (dfa == NULL || !add_term(context, model_class, (Term){TERM_DFA, .dfa = dfa}))
+            return NULL;
+    }
+    return TAKE(model_class);
+}
+
+static bool add_terms(Context *context, ModelClass *model_class, const ModelClass *from,
+                      const FeatureTable *table) {
+    for (size_t i = 0; i < from->terms.count; i++) {
+        Term term = from->terms.items[i];
+        if (table)
+            term.table = (FeatureTable *)table;
+        if (!add_term(context, model_class, term))
+            return false;
+    }
+    return true;
+}
+
+ModelClass *class_product(Context *context, const ModelClass *a, const ModelClass *b) {
+    SCOPED(ModelClass) *product = class_create(context);
+    if (product == NULL || !add_terms(context, product, a, NULL) || !add_terms(context, product, b, NULL))
+        return NULL;
+    return TAKE(product);
+}
+
+ModelClass *class_featural(Context *context, const ModelClass *base, const FeatureTable *table) {
+    if (class_feature_table(base)) {
+        fail(context, "this class is featural already");
+        hint(context, "join featural classes with *");
+        return NULL;
+    }
+    SCOPED(ModelClass) *featural = class_create(context);
+    return featural && add_terms(context, featural, base, table) ? TAKE(featural) : NULL;
+}
+
+static void append_tier(Text *text, const Names *tier) {
+    for (Symbol symbol = 0; symbol < names_count(tier); symbol++)
+        text_printf(text, "%s\"%s\"", symbol > 0 ? ", " : "", names_text(tier, symbol));
+}
+
+static void append_term(Text *text, const Term *term) {
+    switch (term->kind) {
+    case TERM_DFA:
+        text_printf(text, "<dfa of %u state%s>", term->dfa->state_count, plural(term->dfa->state_count));
+        break;
+    case TERM_SL: text_printf(text, "sl(%u)", term->k); break;
+    case TERM_SP: text_printf(text, "sp(%u)", term->k); break;
+    case TERM_PT: text_printf(text, "pt(%u)", term->k); break;
+    case TERM_SLP: text_printf(text, "slp(%u, %u)", term->k, term->l); break;
+    case TERM_TSL:
+        text_printf(text, "tsl(%u, [", term->k);
+        append_tier(text, term->tier);
+        text_append(text, "])");
+        break;
+    }
+}
+
+void class_append(Text *text, const ModelClass *model_class) {
+    const Term *terms = model_class->terms.items;
+    for (size_t i = 0; i < model_class->terms.count; i++) {
+        const FeatureTable *table = terms[i].table;
+        text_append(text, i > 0 ? " * " : "");
+        if (table && (i == 0 || terms[i - 1].table != table))
+            text_append(text, "featural(");
+        append_term(text, &terms[i]);
+        if (table && (i + 1 == model_class->terms.count || terms[i + 1].table != table))
+            text_printf(text, ", <%u feature%s>)", names_count(table->features),
+                        plural(names_count(table->features)));
+    }
+}
+
+const FeatureTable *class_feature_table(const ModelClass *model_class) {
+    for (size_t i = 0; i < model_class->terms.count; i++)
+        if (model_class->terms.items[i].table)
+            return model_class->terms.items[i].table;
+    return NULL;
+}
+
+Names *class_own_alphabet(Context *context, const ModelClass *model_class) {
+    const FeatureTable *table = class_feature_table(model_class);
+    if (table)
+        return names_retain(table->segments);
+    Names *alphabet = names_create(context);
+    for (size_t i = 0; alphabet && i < model_class->terms.count; i++) {
+        const Automaton *dfa = model_class->terms.items[i].dfa;
+        if (dfa) {
+            SCOPED(Names) *previous = alphabet;
+            alphabet = names_union(context, previous, dfa->machine.alphabet);
+        }
+    }
+    return alphabet;
+}
+
+bool class_is_one_dfa(const ModelClass *model_class) {
+    const Term *term = model_class->terms.items;
+    bool has_blocks = (term->kind == TERM_SP && term->k > 1) || (term->kind == TERM_SLP && term->l > 1);
+    return model_class->terms.count == 1 && term->table == NULL && !has_blocks;
+}
+
+static bool may_be_on_tier(const Term *term, const Names *alphabet, const char *name) {
+    for (uint32_t feature = 0; term->table && feature < names_count(term->table->features); feature++)
+        if (names_find(term->table->values[feature], name, strlen(name)) != NO_INDEX)
+            return true;
+    return term->table == NULL && names_find(alphabet, name, strlen(name)) != NO_INDEX;
+}
+
+void class_check_tiers(Context *context, const ModelClass *model_class, const Names *alphabet) {
+    for (size_t i = 0; i < model_class->terms.count; i++) {
+        const Term *term = &model_class->terms.items[i];
+        const Names *tier = term->tier;
+        for (Symbol symbol = 0; tier && symbol < names_count(tier); symbol++) {
+            if (!may_be_on_tier(term, alphabet, names_text(tier, symbol))) {
+                warn(context,
+                     term->table ? "inside featural, a tier lists values of features, such as \"+\", and "
+                                   "\"%s\" is none"
+                                 : "the tier has the symbol \"%s\", which is not in the alphabet",
+                     names_text(tier, symbol));
+                return;
+            }
+        }
+    }
+}

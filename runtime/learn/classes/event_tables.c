@@ -1,0 +1,283 @@
+#include "runtime/learn/classes/event_tables.h"
+
+#include <string.h>
+
+#include "runtime/learn/classes/structure.h"
+#include "runtime/learn/learner.h"
+#include "runtime/model/stepper.h"
+
+void event_tables_clear(EventTables *tables) {
+    for (size_t i = 0; i < tables->count; i++) {
+        names_release(tables->items[i].rows);
+        names_release(tables->items[i].columns);
+        numbers_free(tables->items[i].cells);
+        release(tables->items[i].is_dead_end);
+    }
+    release(tables->items);
+    *tables = (EventTables){0};
+}
+
+static Names *with_stop(Context *context, const Names *symbols) {
+    SCOPED(Names) *events = names_copy(context, symbols);
+    return events && names_add_unique(context, events, END_OF_WORD_NAME) != NO_INDEX ? TAKE(events) : NULL;
+}
+
+// A table of zeros. NULL for the rows or the columns, from a call that failed, is a failure too.
+static EventTable *add_table(Context *context, EventTables *tables, const Names *rows, const Names *columns) {
+    if (rows == NULL || columns == NULL ||
+        !vector_push(context, tables, (EventTable){names_retain(rows), names_retain(columns)}))
+        return NULL;
+    EventTable *table = &tables->items[tables->count - 1];
+    table->cells = numbers_create(context, (size_t)names_count(rows) * names_count(columns));
+    return table->cells ? table : NULL;
+}
+
+static Number *table_row(const EventTable *table, size_t row) {
+    return table->cells + row * names_count(table->columns);
+}
+
+static bool is_all_zero(const Number *row, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (!number_is_zero(row[i]))
+            return false;
+    return true;
+}
+
+static bool normalize_rows(Context *context, const EventTable *table) {
+    size_t width = names_count(table->columns);
+    for (size_t row = 0; row < names_count(table->rows) && keep_going(context); row++) {
+        Number *cells = table_row(table, row);
+        SCOPED_NUMBER Number sum = numbers_sum(cells, width);
+        for (size_t i = 0; i < width; i++)
+            number_replace(&cells[i], number_divide(cells[i], sum));
+    }
+    return keep_going(context);
+}
+
+static bool add_frequencies(Context *context, Factor *factor, bool as_counts, EventTables *tables) {
+    for (State state = 0; factor->dfa && state < factor->dfa->state_count; state++)
+        if (key_table_add(context, &factor->states, (uint32_t[KEY_HEAD]){state}, KEY_HEAD * sizeof state) ==
+            NO_INDEX)
+            return false;
+    SCOPED_MEMORY State *states = factor_sorted_states(context, factor);
+    SCOPED(Names) *names = states ? factor_state_names(context, factor, states, factor->states.count) : NULL;
+    SCOPED(Names) *events = with_stop(context, factor->view->values);
+    EventTable *table = add_table(context, tables, names, events);
+    for (size_t row = 0; table && row < factor->states.count && keep_going(context); row++) {
+        for (uint32_t event = 0; event < names_count(events); event++) {
+            uint32_t step = factor_find_step(factor, states[row], event);
+            if (step != NO_INDEX)
+                table_row(table, row)[event] = number_copy(factor->steps.items[step].count);
+            else if (!as_counts && states[row] >= factor->visited)
+                table_row(table, row)[event] = number_integer(factor_allows(factor, states[row], event));
+        }
+    }
+    return table && keep_going(context) && (as_counts || normalize_rows(context, table));
+}
+
+bool find_frequencies(Context *context, const Sample *sample, const ModelClass *model_class, bool as_counts,
+                      EventTables *tables) {
+    SCOPED(Structure) structure = {0};
+    if (!structure_trace(context, model_class, sample, ALL_FACTORS, &structure))
+        return false;
+    for (size_t i = 0; i < structure.factors.count; i++)
+        if (!add_frequencies(context, &structure.factors.items[i], as_counts, tables))
+            return false;
+    return true;
+}
+
+// The distinct tuples of states that a sample visits in a product, each with the weight of its positions.
+typedef struct {
+    const Factored *product;
+    KeyTable tuples;
+    VECTOR(Number) weights;
+    State *tuple;
+} Visits;
+
+static void clear_visits(Visits *visits) {
+    key_table_clear(&visits->tuples);
+    numbers_reset(visits->weights.items, visits->weights.count);
+    release(visits->weights.items);
+    release(visits->tuple);
+}
+
+DEFINE_SCOPED_VALUE(Visits, clear_visits)
+
+static bool count_visit(Context *context, Visits *visits, Number weight) {
+    uint32_t number =
+        key_table_add(context, &visits->tuples, visits->tuple, visits->product->factor_count * sizeof(State));
+    if (number == NO_INDEX ||
+        (number == visits->weights.count && !vector_push(context, &visits->weights, number_integer(0))))
+        return false;
+    number_increase(&visits->weights.items[number], weight);
+    return keep_going(context);
+}
+
+static bool move_tuple(const Factored *product, State *tuple, Symbol symbol) {
+    for (uint32_t i = 0; i < product->factor_count; i++) {
+        const Automaton *factor = product->factors[i];
+        uint32_t arc = symbol == END_OF_WORD ? NO_INDEX : automaton_find_arc(factor, tuple[i], symbol);
+        if (arc != NO_INDEX)
+            tuple[i] = factor->targets[arc];
+        else if (symbol != END_OF_WORD || !factor->is_final[tuple[i]])
+            return false;
+    }
+    return true;
+}
+
+static bool visit_word(Context *context, Visits *visits, const Sample *words, size_t row) {
+    const Factored *product = visits->product;
+    Word word = sample_word(words, row);
+    for (uint32_t i = 0; i < product->factor_count; i++)
+        visits->tuple[i] = product->factors[i]->starts[0];
+    for (size_t i = 0; i <= word.length; i++) {
+        if (!count_visit(context, visits, sample_weight(words, row)))
+            return false;
+        if (!move_tuple(product, visits->tuple, i < word.length ? word.symbols[i] : END_OF_WORD)) {
+            fail(context, "the model gives the word %s no probability, so it has no states to average over",
+                 word_brief(words->alphabet, word).text);
+            return hint(context, "leave the word out, or learn the model with a penalty");
+        }
+    }
+    return true;
+}
+
+static size_t column_of(const Machine *model, Symbol symbol) {
+    return symbol == END_OF_WORD ? machine_symbol_count(model) : symbol;
+}
+
+static bool add_chances(Context *context, const Visits *visits, const EventTables *tables) {
+    const Machine *model = &visits->product->machine;
+    SCOPED(Stepper) stepper = {context, model, model->is_exact};
+    for (uint32_t number = 0; number < visits->tuples.count; number++) {
+        const State *tuple = key_table_key(&visits->tuples, number);
+        if (!stepper_chances(&stepper, tuple) || !keep_going(context))
+            return false;
+        for (size_t i = 0; i < stepper.chances.count; i++) {
+            Chance chance = stepper.chances.items[i];
+            SCOPED_NUMBER Number share = number_multiply(chance.weight, visits->weights.items[number]);
+            for (size_t factor = 0; factor < tables->count; factor++)
+                number_increase(table_row(&tables->items[factor], tuple[factor]) +
+                                    column_of(model, chance.symbol),
+                                share);
+        }
+        if (number % 256 == 255)
+            progress(context, "averaging: context %u of %u", number + 1, visits->tuples.count);
+    }
+    return true;
+}
+
+static bool finish_means(Context *context, const Automaton *factor, const EventTable *table) {
+    for (State state = 0; state < factor->state_count; state++) {
+        Number *row = table_row(table, state);
+        if (!is_all_zero(row, names_count(table->columns)))
+            continue;
+        FOR_EACH_ARC(arc, factor, state)
+            row[factor->symbols[arc]] = number_integer(1);
+        row[machine_symbol_count(&factor->machine)] = number_integer(factor->is_final[state]);
+    }
+    return normalize_rows(context, table);
+}
+
+static Factored *as_product(Context *context, const Machine *model) {
+    if (!model->is_deterministic || !model->is_stochastic) {
+        fail(context, "the model must be a dpfa or a product of them, so that a word has one path");
+        return NULL;
+    }
+    SCOPED(AutomatonList) factors = {0};
+    if (!automaton_list_add_factors(context, &factors, model))
+        return NULL;
+    for (size_t i = 0; i < factors.count; i++) {
+        if (factors.items[i]->start_count == 0) {
+            fail(context, "a factor of the model has no start state, so no word has a probability");
+            return NULL;
+        }
+    }
+    return factored_create(context, factors.items, factors.count);
+}
+
+bool find_mean_coemission(Context *context, const Sample *sample, const Machine *model, EventTables *tables) {
+    SCOPED(Factored) *product = as_product(context, model);
+    SCOPED(Sample) *words = product ? training_words(context, sample) : NULL;
+    SCOPED(Names) *events = words ? with_stop(context, model->alphabet) : NULL;
+    SCOPED(Visits)
+    visits = {product, .tuple = events ? ALLOCATE(context, product->factor_count, State) : NULL};
+    if (visits.tuple == NULL)
+        return false;
+    for (size_t row = 0; row < words->count; row++)
+        if (!visit_word(context, &visits, words, row))
+            return false;
+    for (uint32_t i = 0; i < product->factor_count; i++) {
+        const Automaton *factor = product->factors[i];
+        SCOPED(Names) *names = factor->state_names ? names_retain(factor->state_names)
+                                                   : names_numbered(context, factor->state_count);
+        if (!add_table(context, tables, names, events))
+            return false;
+    }
+    bool done = add_chances(context, &visits, tables);
+    for (uint32_t i = 0; done && i < product->factor_count; i++)
+        done = finish_means(context, product->factors[i], &tables->items[i]);
+    return done;
+}
+
+// Whether at most one arc leaves a state, and that from the start.
+static bool remembers_one_symbol(const Automaton *factor) {
+    size_t moves = 0;
+    for (State state = 0; state < factor->state_count; state++)
+        FOR_EACH_ARC(arc, factor, state)
+            if (factor->targets[arc] != state && (state != factor->starts[0] || ++moves > 1))
+                return false;
+    return true;
+}
+
+static bool check_precedence(Context *context, const Factored *product, const Names *symbols) {
+    for (uint32_t i = 0; i < product->factor_count; i++) {
+        if (!remembers_one_symbol(product->factors[i])) {
+            fail(context, "precedence needs a model of sp(2), whose factors each wait for one symbol");
+            return hint(context, "for any other model, predict(M, w) gives the chances after a word");
+        }
+    }
+    for (Symbol i = 0; i < names_count(symbols); i++)
+        if (names_find(product->machine.alphabet, names_text(symbols, i), names_length(symbols, i)) ==
+            NO_INDEX)
+            return fail(context, "the model has no symbol \"%s\"", names_text(symbols, i));
+    return true;
+}
+
+// A factor that gives the symbol no chance at the start has no arc for it, and stays where it is.
+static void find_tuple_after(const Factored *product, Symbol symbol, State *tuple) {
+    for (uint32_t i = 0; i < product->factor_count; i++) {
+        const Automaton *factor = product->factors[i];
+        uint32_t arc = automaton_find_arc(factor, factor->starts[0], symbol);
+        tuple[i] = arc == NO_INDEX ? factor->starts[0] : factor->targets[arc];
+    }
+}
+
+bool find_precedence(Context *context, const Machine *model, const Names *symbols, EventTables *tables) {
+    const Names *rows = symbols ? symbols : model->alphabet;
+    SCOPED(Factored) *product = as_product(context, model);
+    if (product == NULL || !check_precedence(context, product, rows))
+        return false;
+    SCOPED(Names) *columns = symbols ? names_retain(symbols) : with_stop(context, rows);
+    EventTable *table = add_table(context, tables, rows, columns);
+    if (table)
+        table->is_dead_end = ALLOCATE(context, names_count(rows), bool);
+    SCOPED_MEMORY State *tuple = ALLOCATE(context, product->factor_count, State);
+    if (table == NULL || table->is_dead_end == NULL || tuple == NULL)
+        return false;
+    SCOPED(Stepper) stepper = {context, &product->machine, model->is_exact};
+    for (Symbol row = 0; row < names_count(rows); row++) {
+        find_tuple_after(product, names_find(model->alphabet, names_text(rows, row), names_length(rows, row)),
+                         tuple);
+        if (!stepper_chances(&stepper, tuple) || !keep_going(context))
+            return false;
+        table->is_dead_end[row] = stepper.chances.count == 0;
+        for (size_t i = 0; i < stepper.chances.count; i++) {
+            const char *name = symbol_name(model->alphabet, stepper.chances.items[i].symbol);
+            uint32_t column = names_find(columns, name, strlen(name));
+            if (column != NO_INDEX)
+                table_row(table, row)[column] = number_copy(stepper.chances.items[i].weight);
+        }
+    }
+    return true;
+}

@@ -1,0 +1,121 @@
+#include "runtime/learn/classes/learner.h"
+
+#include "runtime/algebra/combine.h"
+#include "runtime/learn/classes/counting.h"
+#include "runtime/learn/fit/fit.h"
+#include "runtime/learn/fit/penalty_search.h"
+#include "runtime/learn/learner.h"
+#include "runtime/model/observer.h"
+
+static bool is_penalised(const ClassOptions *options) {
+    return options->penalty > 0 || options->chooses_penalty;
+}
+
+bool check_class_options(Context *context, const ClassOptions *options) {
+    bool smoothed = !number_is_zero(options->smoothing);
+    if (number_sign(options->smoothing) < 0 || !number_is_finite(options->smoothing))
+        return fail(context, "smoothing must be a finite number, 0 or more");
+    if (options->penalty < 0 || options->penalty > 1e100)
+        return fail(context, "a penalty must be a number from 0 to 1e100, or \"auto\"");
+    if (options->boolean && (smoothed || is_penalised(options) || options->method != METHOD_LIKELIHOOD)) {
+        fail(context, "boolean: true learns a language, which has no weights to smooth, penalise or count");
+        return hint(context, "leave out smoothing:, penalty: and method:");
+    }
+    if (is_penalised(options) && options->method != METHOD_LIKELIHOOD) {
+        fail(context, "a penalty belongs to the likelihood, and this method only counts");
+        return hint(context, "use smoothing: with it, or leave method: out");
+    }
+    if (is_penalised(options) && smoothed) {
+        fail(context, "smoothing: and penalty: are two ways to do one thing");
+        return hint(context, "give only one of them");
+    }
+    return true;
+}
+
+static Machine *count(Context *context, Structure *structure, const ClassOptions *options, Outcome outcome) {
+    SCOPED(Machine) *machine = NULL;
+    if (options->boolean)
+        machine = keep_used_steps(context, structure);
+    else if (options->method == METHOD_LAST_STATES)
+        machine = count_last_states(context, structure, options->smoothing);
+    else
+        machine = count_frequencies(context, structure, options->smoothing);
+    return machine && finish_learning(context, machine, structure->words, &outcome) ? TAKE(machine) : NULL;
+}
+
+static Machine *fit(Context *context, Structure *structure, double penalty, Outcome outcome) {
+    SCOPED(Fit) *fit = fit_create(context, structure, penalty > 0);
+    FitResult result = {0};
+    if (fit == NULL || !fit_run(context, fit, penalty, FIT_TOLERANCE, &result))
+        return NULL;
+    outcome = (Outcome){outcome.learner,      result.stopped,       result.history.count - 1,
+                        result.history.items, result.history.count, &result.loglik};
+    SCOPED(Machine) *model = fit_machine(context, fit);
+    if (model == NULL || !finish_learning(context, model, structure->words, &outcome) ||
+        !report_set_number(context, &model->report, "residual", number_float(result.residual)) ||
+        !report_set_number(context, &model->report, "penalty", number_float(penalty)))
+        return NULL;
+    if (result.residual > FIT_TOLERANCE)
+        warn(context,
+             "the fit stopped short of the maximum, with a residual of %.2g; a%s penalty: makes it easier",
+             result.residual, penalty > 0 ? " larger" : "");
+    return TAKE(model);
+}
+
+static const char *name_of(const ClassOptions *options) {
+    static const char *const names[] = {"mle", "frequency", "heinz-rogers"};
+    return options->boolean ? "boolean" : names[options->method];
+}
+
+static bool report_class(Context *context, Machine *machine, const ModelClass *model_class) {
+    SCOPED(Text) text = {0};
+    class_append(&text, model_class);
+    return text_check(context, &text) &&
+           report_set_text(context, &machine->report, "class", "%s", text.bytes);
+}
+
+// Smoothing and penalties give weight to every arc of the user's DFAs, also where together they lead nowhere.
+static bool warn_if_stuck(Context *context, const Machine *machine, const ClassOptions *options) {
+    bool stuck = false;
+    if ((is_penalised(options) || !number_is_zero(options->smoothing)) &&
+        !product_gets_stuck(context, machine, &stuck))
+        return false;
+    if (stuck)
+        warn(context,
+             "together the DFAs allow prefixes that no word completes, so the model's mass is below 1; "
+             "join them with & instead of *, or use normalize(M)");
+    return true;
+}
+
+Machine *learn_class(Context *context, const Sample *sample, const ModelClass *model_class,
+                     const ClassOptions *options) {
+    if (!check_class_options(context, options))
+        return NULL;
+    bool fits = !options->boolean && options->method == METHOD_LIKELIHOOD &&
+                (is_penalised(options) || !class_is_one_dfa(model_class));
+    if (fits && !number_is_zero(options->smoothing)) {
+        fail(context,
+             "smoothing: adds to counts, and the maximum likelihood of a product is not found by counting");
+        hint(context,
+             "use penalty: 1 or penalty: \"auto\"; or method: \"frequency\", which counts each factor");
+        return NULL;
+    }
+    FactorChoice choice =
+        is_penalised(options) || options->method == METHOD_FREQUENCY ? ALL_FACTORS : OCCURRING_FACTORS;
+    SCOPED(Structure) structure = {0};
+    double penalty = options->penalty;
+    if (!structure_trace(context, model_class, sample, choice, &structure) ||
+        (options->chooses_penalty && !choose_penalty(context, model_class, structure.words, &penalty)))
+        return NULL;
+    class_check_tiers(context, model_class, structure.alphabet);
+    Outcome outcome = {.learner = name_of(options)};
+    SCOPED(Machine) *machine =
+        fits ? fit(context, &structure, penalty, outcome) : count(context, &structure, options, outcome);
+    if (machine == NULL || !report_class(context, machine, model_class) ||
+        !warn_if_stuck(context, machine, options))
+        return NULL;
+    bool observed =
+        fits ? OBSERVE(context, fitted, structure.words, machine)
+             : OBSERVE(context, counted, model_class, structure.words, options->smoothing, machine);
+    return observed ? TAKE(machine) : NULL;
+}

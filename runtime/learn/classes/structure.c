@@ -1,0 +1,312 @@
+#include "runtime/learn/classes/structure.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "runtime/algebra/trim.h"
+#include "runtime/base/parallel.h"
+#include "runtime/learn/learner.h"
+#include "runtime/model/rewrite.h"
+
+void structure_clear(Structure *structure) {
+    for (size_t i = 0; i < structure->factors.count; i++)
+        factor_clear(&structure->factors.items[i]);
+    for (size_t i = 0; i < structure->views.count; i++)
+        names_release(structure->views.items[i]->values);
+    names_release(structure->alphabet);
+    sample_release(structure->words);
+    release(structure->factors.items);
+    release(structure->views.items);
+    arena_clear(&structure->arena);
+    *structure = (Structure){0};
+}
+
+// What is needed to add the factors of one term, as seen through one view.
+typedef struct {
+    Context *context;
+    Structure *structure;
+    FactorChoice choice;
+    const View *view;
+} Maker;
+
+static void *keep(const Maker *maker, size_t count, size_t size) {
+    return arena_allocate(maker->context, &maker->structure->arena, (count + 1) * size);
+}
+
+static View *add_view(const Maker *maker, const Names *values) {
+    View *view = keep(maker, 1, sizeof *view);
+    if (view == NULL || !vector_push(maker->context, &maker->structure->views, view))
+        return NULL;
+    view->values = names_retain(values);
+    return view;
+}
+
+static View *add_feature_view(const Maker *maker, const FeatureTable *table, uint32_t feature) {
+    const Names *alphabet = maker->structure->alphabet;
+    View *view = add_view(maker, table->values[feature]);
+    if (view)
+        view->value_of = keep(maker, names_count(alphabet), sizeof(Symbol));
+    if (view == NULL || view->value_of == NULL)
+        return NULL;
+    for (Symbol symbol = 0; symbol < names_count(alphabet); symbol++) {
+        Symbol segment =
+            names_find(table->segments, names_text(alphabet, symbol), names_length(alphabet, symbol));
+        if (segment == NO_INDEX) {
+            fail(maker->context, "one feature table has the segment \"%s\" and another lacks it",
+                 names_text(alphabet, symbol));
+            return NULL;
+        }
+        view->value_of[symbol] = table->value_of[(size_t)feature * names_count(table->segments) + segment];
+    }
+    return view;
+}
+
+static bool check_factor_count(Context *context, size_t count) {
+    if (count <= MOST_FACTORS)
+        return true;
+    fail_limit(context, "the class would have more than %d factors", MOST_FACTORS);
+    return hint(context, "use a shorter span, or fewer symbols");
+}
+
+// Takes over the factor's DFA.
+static bool add_factor(const Maker *maker, Factor factor) {
+    Structure *structure = maker->structure;
+    factor.view = maker->view;
+    if (!check_factor_count(maker->context, structure->factors.count + 1) ||
+        !vector_push(maker->context, &structure->factors, factor)) {
+        automaton_release(factor.dfa);
+        return false;
+    }
+    return factor_add_start(maker->context, &structure->factors.items[structure->factors.count - 1]);
+}
+
+static bool shares_a_name(const Names *a, const Names *b) {
+    for (uint32_t i = 0; i < names_count(a); i++)
+        if (names_find(b, names_text(a, i), names_length(a, i)) != NO_INDEX)
+            return true;
+    return false;
+}
+
+static bool add_dfa(const Maker *maker, const Automaton *dfa) {
+    Context *context = maker->context;
+    if (maker->view->value_of && !shares_a_name(dfa->machine.alphabet, maker->view->values)) {
+        fail(context,
+             "a dfa inside featural reads the values of a feature, and this one has no arc for \"%s\"",
+             names_text(maker->view->values, 0));
+        return hint(context,
+                    "write it over the values of the table, or join it to the featural class with *");
+    }
+    SCOPED(Automaton) *over = automaton_over(context, dfa, maker->view->values);
+    SCOPED(Automaton) *trim = over ? automaton_trim(context, over) : NULL;
+    if (trim && trim->start_count == 0) {
+        fail(context, "the dfa accepts no word, so it rejects the whole sample");
+        return hint(context, "a word may end only in a final state; `final *` makes every state one");
+    }
+    return trim && add_factor(maker, (Factor){&dfa_rule, .dfa = TAKE(trim)});
+}
+
+static bool add_tier_window(const Maker *maker, const Term *term) {
+    const Names *values = maker->view->values;
+    bool *tier = keep(maker, names_count(values), sizeof *tier);
+    if (tier == NULL)
+        return false;
+    for (uint32_t i = 0; i < names_count(term->tier); i++) {
+        Symbol value = names_find(values, names_text(term->tier, i), names_length(term->tier, i));
+        if (value != NO_INDEX)
+            tier[value] = true;
+    }
+    return add_factor(maker, (Factor){&pattern_rule, .memory = term->k - 1, .tier = tier});
+}
+
+// Adds the factor that waits for the blocks of another, and then for one more.
+static bool add_longer(const Maker *maker, size_t shorter, Word block) {
+    Factor factor = maker->structure->factors.items[shorter];
+    size_t known = factor.blocks.length;
+    uint32_t *blocks = keep(maker, known + 1 + block.length, sizeof *blocks);
+    if (blocks == NULL)
+        return false;
+    if (known > 0)
+        memcpy(blocks, factor.blocks.symbols, known * sizeof *blocks);
+    blocks[known] = (uint32_t)block.length;
+    memcpy(blocks + known + 1, block.symbols, block.length * sizeof *blocks);
+    return add_factor(maker, (Factor){&pattern_rule, .memory = factor.memory,
+                                      .blocks = {blocks, known + 1 + block.length}});
+}
+
+static Word block_at(const KeyTable *blocks, uint32_t index) {
+    return (Word){key_table_key(blocks, index), key_table_key_size(blocks, index) / sizeof(uint32_t)};
+}
+
+static bool add_block(Context *context, KeyTable *blocks, const uint32_t *values, size_t length) {
+    return key_table_add(context, blocks, values, length * sizeof *values) != NO_INDEX &&
+           check_factor_count(context, blocks->count);
+}
+
+static bool list_all_blocks(const Maker *maker, uint32_t longest, KeyTable *blocks) {
+    uint32_t value_count = view_stop(maker->view);
+    uint32_t block[LONGEST_CLASS_SPAN] = {0};
+    for (uint32_t length = 1; length <= longest && value_count > 0;) {
+        if (!add_block(maker->context, blocks, block, length))
+            return false;
+        uint32_t place = length;
+        while (place > 0 && ++block[place - 1] == value_count)
+            block[--place] = 0;
+        length += place == 0;
+    }
+    return true;
+}
+
+// Where the earliest match of the blocks ends, or the length of the text if there is none.
+static size_t end_of_match(Word blocks, const uint32_t *text, size_t length) {
+    size_t position = 0;
+    for (size_t start = 0; start < blocks.length; start += blocks.symbols[start] + 1) {
+        const uint32_t *block = blocks.symbols + start + 1;
+        size_t size = blocks.symbols[start];
+        while (position + size <= length &&
+               (text[position] != block[0] || memcmp(text + position, block, size * sizeof *block) != 0))
+            position++;
+        if (position + size > length)
+            return length;
+        position += size;
+    }
+    return position;
+}
+
+static bool list_blocks_after(const Maker *maker, Word earlier, uint32_t longest, KeyTable *blocks) {
+    const Sample *words = maker->structure->words;
+    size_t most = 0;
+    for (size_t row = 0; row < words->count; row++)
+        most = sample_word(words, row).length > most ? sample_word(words, row).length : most;
+    SCOPED_MEMORY uint32_t *text = ALLOCATE(maker->context, most, uint32_t);
+    for (size_t row = 0; row < words->count; row++) {
+        Word word = sample_word(words, row);
+        if (text == NULL || !keep_going(maker->context))
+            return false;
+        for (size_t i = 0; i < word.length; i++)
+            text[i] = view_value(maker->view, word.symbols[i]);
+        for (size_t start = end_of_match(earlier, text, word.length); start < word.length; start++)
+            for (size_t length = 1; length <= longest && start + length <= word.length; length++)
+                if (!add_block(maker->context, blocks, text + start, length))
+                    return false;
+    }
+    return true;
+}
+
+static int compare_blocks(const void *left, const void *right, void *blocks) {
+    Word a = block_at(blocks, *(const uint32_t *)left);
+    Word b = block_at(blocks, *(const uint32_t *)right);
+    if (a.length != b.length)
+        return a.length < b.length ? -1 : 1;
+    size_t i = 0;
+    while (i + 1 < a.length && a.symbols[i] == b.symbols[i])
+        i++;
+    return (a.symbols[i] > b.symbols[i]) - (a.symbols[i] < b.symbols[i]);
+}
+
+static bool add_extensions(const Maker *maker, size_t shorter, uint32_t longest) {
+    SCOPED(KeyTable) blocks = {0};
+    Word earlier = maker->structure->factors.items[shorter].blocks;
+    if (!(maker->choice == ALL_FACTORS ? list_all_blocks(maker, longest, &blocks)
+                                       : list_blocks_after(maker, earlier, longest, &blocks)))
+        return false;
+    SCOPED_MEMORY uint32_t *order = ALLOCATE(maker->context, blocks.count, uint32_t);
+    if (order == NULL)
+        return false;
+    for (uint32_t i = 0; i < blocks.count; i++)
+        order[i] = i;
+    qsort_r(order, blocks.count, sizeof *order, compare_blocks, &blocks);
+    for (uint32_t i = 0; i < blocks.count; i++)
+        if (!add_longer(maker, shorter, block_at(&blocks, order[i])))
+            return false;
+    progress(maker->context, "listing factors: %zu", maker->structure->factors.count);
+    return true;
+}
+
+// The factors of slp(k, l), by their number of blocks.
+static bool add_patterns(const Maker *maker, uint32_t k, uint32_t l) {
+    size_t next = maker->structure->factors.count;
+    if (!add_factor(maker, (Factor){&pattern_rule, .memory = k - 1}))
+        return false;
+    for (uint32_t blocks = 1; blocks < l; blocks++)
+        for (size_t end = maker->structure->factors.count; next < end; next++)
+            if (!add_extensions(maker, next, k))
+                return false;
+    return true;
+}
+
+static bool add_term(const Maker *maker, const Term *term) {
+    switch (term->kind) {
+    case TERM_DFA: return add_dfa(maker, term->dfa);
+    case TERM_SL: return add_patterns(maker, term->k, 1);
+    case TERM_SP: return add_patterns(maker, 1, term->k);
+    case TERM_SLP: return add_patterns(maker, term->k, term->l);
+    case TERM_TSL: return add_tier_window(maker, term);
+    case TERM_PT: break;
+    }
+    return add_factor(maker, (Factor){&subsequence_rule, .memory = term->k - 1});
+}
+
+static bool add_featural_terms(Maker maker, const Term *terms, size_t count) {
+    const FeatureTable *table = terms[0].table;
+    for (uint32_t feature = 0; feature < names_count(table->features); feature++) {
+        maker.view = add_feature_view(&maker, table, feature);
+        for (size_t i = 0; i < count; i++)
+            if (maker.view == NULL || !add_term(&maker, &terms[i]))
+                return false;
+    }
+    return true;
+}
+
+static bool add_factors(Context *context, const ModelClass *model_class, FactorChoice choice,
+                        Structure *structure) {
+    Maker maker = {context, structure, choice};
+    maker.view = add_view(&maker, structure->alphabet);
+    const Term *terms = model_class->terms.items;
+    for (size_t first = 0, end = 1; maker.view && first < model_class->terms.count; first = end++) {
+        while (terms[first].table && end < model_class->terms.count && terms[end].table == terms[first].table)
+            end++;
+        if (!(terms[first].table ? add_featural_terms(maker, terms + first, end - first)
+                                 : add_term(&maker, &terms[first])))
+            return false;
+    }
+    return maker.view != NULL;
+}
+
+bool structure_declare(Context *context, const ModelClass *model_class, const Names *alphabet,
+                       Structure *structure) {
+    structure->alphabet = names_retain(alphabet);
+    return add_factors(context, model_class, ALL_FACTORS, structure);
+}
+
+static bool choose_alphabet(Context *context, const ModelClass *model_class, const Sample *sample,
+                            Structure *structure) {
+    SCOPED(Sample) *words = training_words(context, sample);
+    SCOPED(Names) *own = words ? class_own_alphabet(context, model_class) : NULL;
+    if (own == NULL)
+        return false;
+    structure->alphabet =
+        class_feature_table(model_class) ? names_retain(own) : names_union(context, own, words->alphabet);
+    structure->words = structure->alphabet ? sample_over(context, words, structure->alphabet) : NULL;
+    if (structure->words == NULL)
+        return false;
+    uint32_t known = names_count(structure->alphabet);
+    if (names_count(structure->words->alphabet) == known)
+        return true;
+    fail(context, "the sample has the symbol \"%s\", and the feature table has no row for it",
+         names_text(structure->words->alphabet, known));
+    return hint(context, "add the row, or check how the words were split into symbols");
+}
+
+static bool trace_factor(Context *context, size_t index, void *data) {
+    Structure *structure = data;
+    if (index % 64 == 63)
+        progress(context, "counting: factor %zu of %zu", index + 1, structure->factors.count);
+    return factor_trace(context, &structure->factors.items[index], structure->words);
+}
+
+bool structure_trace(Context *context, const ModelClass *model_class, const Sample *sample,
+                     FactorChoice choice, Structure *structure) {
+    return choose_alphabet(context, model_class, sample, structure) &&
+           add_factors(context, model_class, choice, structure) &&
+           parallel_for(context, structure->factors.count, trace_factor, structure);
+}

@@ -1,0 +1,109 @@
+#include "runtime/learn/em/model.h"
+
+#include "runtime/algebra/conversions.h"
+
+static void read_parameters(EmModel *model) {
+    const Automaton *moves = model->moves;
+    for (uint32_t arc = 0; arc < moves->arc_count; arc++)
+        model->parameters[arc] = weights_get_float(&moves->weights, arc);
+    for (uint32_t start = 0; start < moves->start_count; start++)
+        model->parameters[model->first_start + start] = weights_get_float(&moves->start_weights, start);
+    for (State state = 0; state < moves->state_count; state++)
+        model->parameters[model->first_stop + state] = number_to_float(final_weight(moves, state));
+    for (uint32_t arc = 0; model->emissions && arc < model->emissions->arc_count; arc++)
+        model->parameters[model->first_emission + arc] = weights_get_float(&model->emissions->weights, arc);
+}
+
+bool em_model_start(Context *context, EmModel *model, const Machine *start) {
+    const Hmm *hmm = as_hmm(start);
+    *model = (EmModel){.endless = start->is_endless, .is_hmmt = hmm && hmm->joint};
+    if (hmm && !hmm->joint) {
+        model->moves = automaton_retain(hmm->transitions);
+        model->emissions = automaton_retain(hmm->emissions);
+    } else {
+        model->moves = machine_expand(context, start);
+    }
+    if (model->moves == NULL)
+        return false;
+    model->first_start = model->moves->arc_count;
+    model->first_stop = model->first_start + model->moves->start_count;
+    model->first_emission = model->first_stop + model->moves->state_count;
+    model->size = model->first_emission + (model->emissions ? model->emissions->arc_count : 0);
+    model->parameters = ALLOCATE(context, model->size, Number);
+    if (model->parameters)
+        read_parameters(model);
+    return model->parameters != NULL;
+}
+
+void em_model_clear(EmModel *model) {
+    automaton_release(model->moves);
+    automaton_release(model->emissions);
+    release(model->parameters);
+    *model = (EmModel){0};
+}
+
+// The row is the parameters `begin` to `end` - 1, and `stop` unless it is SIZE_MAX.
+static void maximize_row(EmModel *model, const double *counts, double least, size_t begin, size_t end,
+                         size_t stop) {
+    double stops = stop != SIZE_MAX && counts[stop] >= least ? counts[stop] : 0;
+    double total = stops;
+    for (size_t index = begin; index < end; index++)
+        total += counts[index] >= least ? counts[index] : 0;
+    if (total == 0)
+        return;
+    for (size_t index = begin; index < end; index++)
+        model->parameters[index] = number_float(counts[index] >= least ? counts[index] / total : 0);
+    if (stop != SIZE_MAX)
+        model->parameters[stop] = number_float(stops / total);
+}
+
+void em_model_maximize(EmModel *model, const double *counts, double least) {
+    maximize_row(model, counts, least, model->first_start, model->first_stop, SIZE_MAX);
+    for (State state = 0; state < model->moves->state_count; state++) {
+        const uint32_t *rows = model->moves->rows + state;
+        maximize_row(model, counts, least, rows[0], rows[1], model->first_stop + state);
+        if (model->emissions == NULL)
+            continue;
+        rows = model->emissions->rows + state;
+        maximize_row(model, counts, least, model->first_emission + rows[0], model->first_emission + rows[1],
+                     SIZE_MAX);
+    }
+}
+
+static bool add_arcs(Context *context, Builder *builder, const Automaton *shape, const Number *weights) {
+    builder->state_count = shape->state_count;
+    for (State state = 0; state < shape->state_count; state++)
+        FOR_EACH_ARC(arc, shape, state) {
+            if (!builder_add_arc(context, builder, state, shape->symbols[arc], shape->targets[arc],
+                                 weights[arc]))
+                return false;
+        }
+    return true;
+}
+
+static bool add_moves(Context *context, Builder *builder, const EmModel *model) {
+    const Automaton *moves = model->moves;
+    builder->state_names = names_retain(moves->state_names);
+    for (uint32_t start = 0; start < moves->start_count; start++)
+        if (!builder_add_start(context, builder, moves->starts[start],
+                               model->parameters[model->first_start + start]))
+            return false;
+    for (State state = 0; state < moves->state_count; state++)
+        if (!builder_add_final(context, builder, state, model->parameters[model->first_stop + state]))
+            return false;
+    return add_arcs(context, builder, moves, model->parameters);
+}
+
+Machine *em_model_machine(Context *context, const EmModel *model) {
+    SCOPED(Builder) moves = {.weights = WEIGHTS_FLOAT};
+    if (!add_moves(context, &moves, model))
+        return NULL;
+    if (model->emissions) {
+        SCOPED(Builder) emissions = {.weights = WEIGHTS_FLOAT};
+        if (!add_arcs(context, &emissions, model->emissions, model->parameters + model->first_emission))
+            return NULL;
+        return AS_MACHINE(hmm_finish(context, &moves, &emissions, model->emissions->machine.alphabet, false));
+    }
+    SCOPED(Machine) *pfa = AS_MACHINE(builder_finish(context, &moves, model->moves->machine.alphabet));
+    return pfa && model->is_hmmt ? hmm_from_machine(context, pfa, true) : TAKE(pfa);
+}

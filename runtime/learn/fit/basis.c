@@ -1,0 +1,146 @@
+#include "runtime/learn/fit/basis.h"
+
+#include <string.h>
+
+#include "runtime/base/simd.h"
+
+void trait_basis_clear(TraitBasis *basis) {
+    release(basis->places);
+    release(basis->trait_of_row.items);
+    release(basis->traits.items);
+    *basis = (TraitBasis){0};
+}
+
+static bool is_chain(const Factor *factor) {
+    for (size_t i = 0; i < factor->steps.count; i++) {
+        const Step *step = &factor->steps.items[i];
+        if (step->target != step->source && step->target != step->source + 1)
+            return false;
+    }
+    return true;
+}
+
+// Two rows have the same trait if they have the same key. On a chain that is the trait before and the values
+// that lead on from it, or for the start, the view.
+static bool make_key(Context *context, const TraitBasis *basis, uint32_t index, State state,
+                     IndexVector *key) {
+    enum { OWN, START, LINK };
+    const Factor *factor = &basis->structure->factors.items[index];
+    key->count = 0;
+    if (!basis->places[index].is_chain)
+        return index_vector_append(context, key, (uint32_t[]){OWN, index, state}, 3);
+    if (state == 0) {
+        uint32_t view = 0;
+        while (basis->structure->views.items[view] != factor->view)
+            view++;
+        return index_vector_append(context, key, (uint32_t[]){START, view}, 2);
+    }
+    if (!index_vector_append(context, key, (uint32_t[]){LINK, trait_of_row(basis, index, state - 1)}, 2))
+        return false;
+    for (uint32_t i = factor->rows[state - 1]; i < factor->rows[state]; i++) {
+        const Step *step = &factor->steps.items[factor->by_state[i]];
+        if (step->target == state && !vector_push(context, key, step->event))
+            return false;
+    }
+    indices_sort(key->items + 2, key->count - 2);
+    return true;
+}
+
+static bool add_rows(Context *context, TraitBasis *basis, KeyTable *keys, uint32_t index) {
+    const Factor *factor = &basis->structure->factors.items[index];
+    basis->places[index] = (FactorPlace){basis->trait_of_row.count, basis->row_size, is_chain(factor)};
+    SCOPED_MEMORY IndexVector key = {0};
+    for (State state = 0; state < factor->visited; state++) {
+        if (!make_key(context, basis, index, state, &key) || !keep_going(context))
+            return false;
+        uint32_t number = key_table_add(context, keys, key.items, key.count * sizeof *key.items);
+        bool follows = basis->places[index].is_chain && state > 0;
+        Trait trait = {factor->view, basis->size, follows ? trait_of_row(basis, index, state - 1) : NO_INDEX,
+                       index, state};
+        if (number == NO_INDEX || !vector_push(context, &basis->trait_of_row, number))
+            return false;
+        if (number == basis->traits.count) {
+            if (!vector_push(context, &basis->traits, trait))
+                return false;
+            basis->size += trait_width(&trait);
+        }
+        basis->traits.items[number].rows++;
+        basis->row_size += trait_width(&trait);
+    }
+    return true;
+}
+
+// A trait with a parent is a difference of two rows in each factor that has it, so K has 2·rows on the
+// diagonal and -rows beside the parent.
+static void find_pivots(TraitBasis *basis) {
+    for (size_t i = basis->traits.count; i-- > 0;) {
+        Trait *trait = &basis->traits.items[i];
+        trait->pivot += trait->parent == NO_INDEX ? trait->rows : 2 * trait->rows;
+        if (trait->parent != NO_INDEX)
+            basis->traits.items[trait->parent].pivot -= trait->rows * trait->rows / trait->pivot;
+    }
+}
+
+bool trait_basis_find(Context *context, const Structure *structure, TraitBasis *basis) {
+    basis->structure = structure;
+    basis->places = ALLOCATE(context, structure->factors.count, FactorPlace);
+    SCOPED(KeyTable) keys = {0};
+    for (uint32_t i = 0; i < structure->factors.count; i++)
+        if (basis->places == NULL || !add_rows(context, basis, &keys, i))
+            return false;
+    find_pivots(basis);
+    return true;
+}
+
+void trait_basis_from_rows(const TraitBasis *basis, const double *rows, double *traits) {
+    memset(traits, 0, basis->size * sizeof *traits);
+    for (size_t i = 0; i < basis->structure->factors.count; i++) {
+        for (State state = 0; state < basis->structure->factors.items[i].visited; state++) {
+            const Trait *trait = &basis->traits.items[trait_of_row(basis, i, state)];
+            const double *row = rows + trait_basis_row_offset(basis, i, state);
+            add_multiple(traits + trait->offset, 1, row, trait_width(trait));
+            if (trait->parent != NO_INDEX)
+                add_multiple(traits + trait->offset, -1, row - trait_width(trait), trait_width(trait));
+        }
+    }
+}
+
+void trait_basis_to_rows(const TraitBasis *basis, const double *traits, double *rows) {
+    for (size_t i = 0; i < basis->structure->factors.count; i++) {
+        for (State state = 0; state < basis->structure->factors.items[i].visited; state++) {
+            const Trait *trait = &basis->traits.items[trait_of_row(basis, i, state)];
+            double *row = rows + trait_basis_row_offset(basis, i, state);
+            memcpy(row, traits + trait->offset, trait_width(trait) * sizeof *row);
+            if (trait->parent != NO_INDEX)
+                add_multiple(row - trait_width(trait), -1, row, trait_width(trait));
+        }
+    }
+}
+
+void trait_basis_solve(const TraitBasis *basis, double *traits) {
+    const Trait *all = basis->traits.items;
+    for (size_t i = basis->traits.count; i-- > 0;)
+        if (all[i].parent != NO_INDEX)
+            add_multiple(traits + all[all[i].parent].offset, all[i].rows / all[i].pivot,
+                         traits + all[i].offset, trait_width(&all[i]));
+    for (size_t i = 0; i < basis->traits.count; i++) {
+        double *own = traits + all[i].offset;
+        if (all[i].parent != NO_INDEX)
+            add_multiple(own, all[i].rows, traits + all[all[i].parent].offset, trait_width(&all[i]));
+        double scale = 1 / all[i].pivot;
+        for (size_t event = 0; scale != 1 && event < trait_width(&all[i]); event++)
+            own[event] *= scale;
+    }
+}
+
+void trait_basis_count(const TraitBasis *basis, double *counts) {
+    for (size_t i = 0; i < basis->traits.count; i++) {
+        const Trait *trait = &basis->traits.items[i];
+        const Factor *factor = &basis->structure->factors.items[trait->factor];
+        State end = basis->places[trait->factor].is_chain ? factor->visited : trait->state + 1;
+        for (uint32_t j = factor->rows[trait->state]; j < factor->rows[end]; j++) {
+            const Step *step = &factor->steps.items[factor->by_state[j]];
+            counts[trait->offset + step->event] += number_to_double(step->count);
+        }
+    }
+}

@@ -1,0 +1,44 @@
+// The negative log-likelihood of a product as a function of its traits' parameters, with its gradient and its
+// curvature. Each costs one sweep of the situation tree: the changes times the symbols.
+#pragma once
+
+#include <stdint.h>
+
+#include "runtime/base/simd.h"
+#include "runtime/learn/fit/tree.h"
+
+typedef struct {
+    TraitBasis basis;
+    SituationTree tree;
+    bool keeps_zeros; // An event that a state never saw is ruled out, and not only one that it forbids.
+    double *counts;   // For each parameter, how often the sample takes its event while its trait holds.
+    bool *matters;    // For each parameter, whether its event is possible anywhere that its trait holds.
+
+    size_t stride;    // The symbols and stopping, padded.
+    int8_t *possible; // A row for each situation: all ones or all zeros, as a mask.
+    double *chances;  // A row for each situation, at the point that was last evaluated.
+
+    size_t part_count;
+    double *table, *sums; // A row for each trait; the sums once for each part of the sweep.
+    double *totals;       // For each part.
+    double *memory;       // Holds the chances, the table and the sums.
+} Loss;
+
+// Vectors that straddle cache lines cost double. The block needs LANES more doubles than will be used.
+static inline double *aligned_to_lanes(double *block) {
+    return block + (LANES - (uintptr_t)block / sizeof *block % LANES) % LANES;
+}
+
+bool loss_create(Context *context, const Structure *structure, bool keeps_zeros, Loss *loss);
+void loss_clear(Loss *loss);
+DEFINE_SCOPED_VALUE(Loss, loss_clear)
+
+static inline bool loss_rules_out(const Loss *loss, const Factor *factor, State state, uint32_t event) {
+    return loss->keeps_zeros ? factor_find_step(factor, state, event) == NO_INDEX
+                             : !factor_allows(factor, state, event);
+}
+
+bool loss_evaluate(Context *context, Loss *loss, const double *point, double *value, double *gradient);
+
+// The Hessian at the point that was last evaluated, times a direction.
+bool loss_curve(Context *context, Loss *loss, const double *direction, double *product);

@@ -1,0 +1,124 @@
+#include "runtime/learn/fit/moments.h"
+
+#define KERNEL static inline __attribute__((always_inline))
+
+void moments_clear(Moments *moments) {
+    release(moments->weights);
+    release(moments->diagonal);
+    release(moments->square_memory);
+}
+
+KERNEL void find_chances(const Moments *moments, uint32_t situation, Lanes *lanes) {
+    const View *view = moments->view;
+    const double *chances = moments->loss->chances + situation * moments->loss->stride;
+    if (view->value_of == NULL) {
+        *lanes = LANES_AT(chances + moments->first_event);
+        return;
+    }
+    Symbol stop = names_count(moments->loss->basis.structure->alphabet);
+    double sums[LANES] = {0};
+    for (Symbol symbol = 0; symbol <= stop; symbol++) {
+        uint32_t lane = (symbol < stop ? view->value_of[symbol] : view_stop(view)) - moments->first_event;
+        if (lane < LANES)
+            sums[lane] += chances[symbol];
+    }
+    *lanes = LANES_AT(sums);
+}
+
+VECTORISED static void sum_variances(const Moments *moments) {
+    const SituationTree *tree = &moments->loss->tree;
+    for (uint32_t index = tree->count; index-- > 0;) {
+        const Situation *situation = &tree->situations[index];
+        Lanes chances;
+        find_chances(moments, index, &chances);
+        Lanes weight = moments->weights[index] += situation->weight * chances * (1 - chances);
+        if (index > 0)
+            moments->weights[situation->parent] += weight;
+        for (uint32_t change = situation->gained, end = situation[1].gained; change < end; change++)
+            moments->diagonal[tree->changes[change]] += (change < situation->lost ? 1.0 : -1.0) * weight;
+    }
+}
+
+bool moments_find_diagonal(Context *context, Moments *moments) {
+    moments->weights = ALLOCATE(context, moments->loss->tree.count, Lanes);
+    moments->diagonal = ALLOCATE(context, moments->loss->basis.traits.count, Lanes);
+    if (moments->weights == NULL || moments->diagonal == NULL)
+        return false;
+    sum_variances(moments);
+    return true;
+}
+
+// The chosen traits that hold in the current situation, each known by its slot in the square.
+typedef struct {
+    const uint32_t *slot_of; // For each trait, or NO_INDEX.
+    uint32_t *slots, *positions;
+    size_t count;
+} Holding;
+
+KERNEL void hold(Holding *holding, uint32_t slot) {
+    holding->positions[slot] = (uint32_t)holding->count;
+    holding->slots[holding->count++] = slot;
+}
+
+KERNEL void drop(Holding *holding, uint32_t slot) {
+    uint32_t last = holding->slots[--holding->count];
+    holding->slots[holding->positions[slot]] = last;
+    holding->positions[last] = holding->positions[slot];
+}
+
+// A trait that comes or goes does so for the whole subtree, beside every other that holds just then.
+KERNEL void enter(const Moments *moments, Holding *holding, uint32_t index) {
+    const SituationTree *tree = &moments->loss->tree;
+    const Situation *situation = &tree->situations[index];
+    for (uint32_t change = situation[1].gained; change-- > situation->gained;) {
+        uint32_t slot = holding->slot_of[tree->changes[change]];
+        bool comes = change < situation->lost;
+        if (slot == NO_INDEX)
+            continue;
+        if (!comes)
+            drop(holding, slot);
+        Lanes weight = (comes ? 1.0 : -1.0) * moments->weights[index];
+        Lanes *row = moments->square + slot * moments->size;
+        const uint32_t *slots = holding->slots;
+        for (size_t i = 0, count = holding->count; i < count; i++)
+            row[slots[i]] += weight;
+        if (comes)
+            hold(holding, slot);
+    }
+}
+
+KERNEL void leave(const SituationTree *tree, Holding *holding, uint32_t index) {
+    const Situation *situation = &tree->situations[index];
+    for (uint32_t change = situation->gained; change < situation[1].gained; change++) {
+        uint32_t slot = holding->slot_of[tree->changes[change]];
+        if (slot != NO_INDEX && change < situation->lost)
+            drop(holding, slot);
+        else if (slot != NO_INDEX)
+            hold(holding, slot);
+    }
+}
+
+VECTORISED static void sum_pairs(const Moments *moments, Holding holding) {
+    const SituationTree *tree = &moments->loss->tree;
+    uint32_t current = NO_INDEX;
+    for (uint32_t index = 0; index < tree->count && alarm_current() == ALARM_NONE; current = index++) {
+        for (; current != tree->situations[index].parent; current = tree->situations[current].parent)
+            leave(tree, &holding, current);
+        enter(moments, &holding, index);
+    }
+}
+
+bool moments_find_square(Context *context, Moments *moments, const uint32_t *traits, size_t count) {
+    SCOPED_MEMORY uint32_t *slot_of = indices_filled(context, moments->loss->basis.traits.count, NO_INDEX);
+    SCOPED_MEMORY uint32_t *room = ALLOCATE(context, 2 * count, uint32_t);
+    moments->square_memory = ALLOCATE(context, (count * count + 1) * LANES, double);
+    if (slot_of == NULL || room == NULL || moments->square_memory == NULL)
+        return false;
+    moments->square = (Lanes *)aligned_to_lanes(moments->square_memory);
+    moments->size = count;
+    for (uint32_t slot = 0; slot < count; slot++)
+        slot_of[traits[slot]] = slot;
+    if (count > 1)
+        sum_pairs(moments, (Holding){slot_of, room, room + count});
+    return keep_going(context);
+}

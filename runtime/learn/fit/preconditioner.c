@@ -1,0 +1,218 @@
+#include "runtime/learn/fit/preconditioner.h"
+
+#include <stdlib.h>
+
+#include "runtime/base/parallel.h"
+#include "runtime/learn/fit/cholesky.h"
+#include "runtime/learn/fit/moments.h"
+
+enum { FIRST_BLOCK_SIZE = 256, LARGEST_BLOCK_SIZE = 1200, MOST_BLOCK_ENTRIES = 1 << 25 };
+
+static void clear_group(BlockGroup *group) {
+    for (size_t lane = 0; lane < LANES; lane++) {
+        release(group->blocks[lane].parameters.items);
+        release(group->blocks[lane].triangle);
+        group->blocks[lane] = (Block){0};
+    }
+}
+
+void preconditioner_clear(Preconditioner *preconditioner) {
+    for (size_t i = 0; i < preconditioner->groups.count; i++)
+        clear_group(&preconditioner->groups.items[i]);
+    release(preconditioner->groups.items);
+    release(preconditioner->is_free);
+    release(preconditioner->inverse_diagonal);
+    *preconditioner = (Preconditioner){0};
+}
+
+// The penalty ties the traits of a chain together, so it moves even those that the likelihood ignores.
+static void find_free(const Loss *loss, bool *is_free) {
+    const TraitBasis *basis = &loss->basis;
+    for (size_t i = 0; i < basis->traits.count; i++) {
+        const Trait *trait = &basis->traits.items[i];
+        bool is_tied = !loss->keeps_zeros && basis->places[trait->factor].is_chain;
+        for (size_t at = trait->offset; at < trait->offset + trait_width(trait); at++)
+            is_free[at] = is_tied || loss->matters[at];
+    }
+}
+
+// The states of a lone factor never hold together, so its diagonal is all there is.
+static void limit_block_size(Preconditioner *preconditioner, size_t wanted) {
+    double affordable = sqrt(2.0 * MOST_BLOCK_ENTRIES / (double)(LANES * preconditioner->groups.count));
+    bool is_lone = preconditioner->loss->basis.structure->factors.count == 1;
+    preconditioner->block_size =
+        is_lone ? 0 : (size_t)fmin(fmin((double)wanted, LARGEST_BLOCK_SIZE), affordable);
+}
+
+void preconditioner_widen(Preconditioner *preconditioner) {
+    limit_block_size(preconditioner, 2 * preconditioner->block_size);
+}
+
+bool preconditioner_create(Context *context, const Loss *loss, Preconditioner *preconditioner) {
+    const Structure *structure = loss->basis.structure;
+    *preconditioner = (Preconditioner){loss};
+    preconditioner->is_free = ALLOCATE(context, loss->basis.size, bool);
+    preconditioner->inverse_diagonal = ALLOCATE(context, loss->basis.size, double);
+    if (context_failed(context))
+        return false;
+    find_free(loss, preconditioner->is_free);
+    for (size_t i = 0; i < structure->views.count; i++)
+        for (uint32_t event = 0; event <= view_stop(structure->views.items[i]); event += LANES)
+            if (!vector_push(context, &preconditioner->groups,
+                             (BlockGroup){structure->views.items[i], event}))
+                return false;
+    limit_block_size(preconditioner, FIRST_BLOCK_SIZE);
+    return true;
+}
+
+// One trait and event, as the preconditioner sees them.
+typedef struct {
+    size_t parameter;
+    double curvature; // 0 where there is no free parameter.
+    double ridge;     // What the penalty and the damping add, with a margin for rounding in the sums.
+} Entry;
+
+static bool find_entry(const Preconditioner *preconditioner, const Moments *moments, uint32_t index,
+                       size_t lane, Entry *entry) {
+    const Trait *trait = &preconditioner->loss->basis.traits.items[index];
+    size_t event = moments->first_event + lane;
+    if (trait->view != moments->view || event >= trait_width(trait) ||
+        !preconditioner->is_free[trait->offset + event])
+        return false;
+    double curvature = moments->diagonal[index][lane];
+    *entry = (Entry){trait->offset + event, curvature > 0 ? curvature : 0,
+                     preconditioner->penalty / trait->pivot + preconditioner->damping +
+                         1e-14 * moments->weights[0][lane]};
+    return true;
+}
+
+// Where the ridge swamps the curvature, the diagonal is close enough.
+static bool deserves_block(Entry entry) {
+    return entry.curvature > entry.ridge / 2;
+}
+
+static int by_more_curvature(const void *left, const void *right, void *curvatures) {
+    uint32_t a = *(const uint32_t *)left;
+    uint32_t b = *(const uint32_t *)right;
+    const double *curvature = curvatures;
+    if (curvature[a] != curvature[b])
+        return curvature[a] > curvature[b] ? -1 : 1;
+    return (a > b) - (a < b);
+}
+
+// Sets the diagonal, and lists the traits that deserve more.
+static bool choose_traits(Context *context, const Preconditioner *preconditioner, const Moments *moments,
+                          IndexVector *chosen) {
+    size_t count = preconditioner->loss->basis.traits.count;
+    SCOPED_MEMORY double *curvatures = ALLOCATE(context, count, double);
+    for (uint32_t trait = 0; curvatures && trait < count; trait++) {
+        for (size_t lane = 0; lane < LANES; lane++) {
+            Entry entry;
+            if (!find_entry(preconditioner, moments, trait, lane, &entry))
+                continue;
+            preconditioner->inverse_diagonal[entry.parameter] = 1 / (entry.curvature + entry.ridge);
+            curvatures[trait] += deserves_block(entry) ? entry.curvature : 0;
+        }
+        if (preconditioner->block_size > 0 && curvatures[trait] > 0 && !vector_push(context, chosen, trait))
+            return false;
+    }
+    if (chosen->count > preconditioner->block_size) {
+        qsort_r(chosen->items, chosen->count, sizeof *chosen->items, by_more_curvature, curvatures);
+        chosen->count = preconditioner->block_size;
+    }
+    return curvatures != NULL;
+}
+
+static bool fill_block(Context *context, const Preconditioner *preconditioner, const Moments *moments,
+                       const uint32_t *traits, size_t lane, Block *block) {
+    SCOPED_MEMORY uint32_t *slots = ALLOCATE(context, moments->size, uint32_t);
+    SCOPED_MEMORY double *floors = ALLOCATE(context, moments->size, double);
+    block->triangle = ALLOCATE(context, triangle_start(moments->size), double);
+    if (slots == NULL || floors == NULL || block->triangle == NULL)
+        return false;
+    for (uint32_t slot = 0; slot < moments->size; slot++) {
+        Entry entry;
+        if (!find_entry(preconditioner, moments, traits[slot], lane, &entry) || !deserves_block(entry))
+            continue;
+        size_t size = block->parameters.count;
+        double *row = block->triangle + triangle_start(size);
+        for (size_t i = 0; i < size; i++)
+            row[i] = moments_between(moments, slot, slots[i], lane);
+        row[size] = entry.curvature + entry.ridge;
+        slots[size] = slot;
+        floors[size] = entry.ridge;
+        if (!vector_push(context, &block->parameters, entry.parameter))
+            return false;
+    }
+    return triangle_decompose(context, block->triangle, floors, block->parameters.count);
+}
+
+static bool update_group(Context *context, size_t index, void *data) {
+    const Preconditioner *preconditioner = data;
+    BlockGroup *group = &preconditioner->groups.items[index];
+    clear_group(group);
+    SCOPED(Moments) moments = {preconditioner->loss, group->view, group->first_event};
+    SCOPED_MEMORY IndexVector chosen = {0};
+    if (!moments_find_diagonal(context, &moments) ||
+        !choose_traits(context, preconditioner, &moments, &chosen) ||
+        !moments_find_square(context, &moments, chosen.items, chosen.count))
+        return false;
+    for (size_t lane = 0; chosen.count > 0 && lane < LANES; lane++)
+        if (!fill_block(context, preconditioner, &moments, chosen.items, lane, &group->blocks[lane]))
+            return false;
+    return true;
+}
+
+bool preconditioner_update(Context *context, Preconditioner *preconditioner, double penalty, double damping) {
+    preconditioner->penalty = penalty;
+    preconditioner->damping = damping;
+    return parallel_for(context, preconditioner->groups.count, update_group, preconditioner);
+}
+
+typedef struct {
+    const Preconditioner *preconditioner;
+    const double *input;
+    double *output;
+} Application;
+
+static bool solve_group(Context *context, size_t index, void *data) {
+    (void)context;
+    const Application *application = data;
+    double vector[LARGEST_BLOCK_SIZE];
+    for (size_t lane = 0; lane < LANES; lane++) {
+        const Block *block = &application->preconditioner->groups.items[index].blocks[lane];
+        for (size_t i = 0; i < block->parameters.count; i++)
+            vector[i] = application->input[block->parameters.items[i]];
+        triangle_solve(block->triangle, vector, block->parameters.count);
+        for (size_t i = 0; i < block->parameters.count; i++)
+            application->output[block->parameters.items[i]] = vector[i];
+    }
+    return true;
+}
+
+static void center(const bool *is_free, double *values, size_t count) {
+    double sum = 0;
+    size_t free_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        sum += values[i];
+        free_count += is_free[i];
+    }
+    double mean = free_count > 0 ? sum / (double)free_count : 0;
+    for (size_t i = 0; i < count; i++)
+        values[i] -= is_free[i] * mean;
+}
+
+bool preconditioner_apply(Context *context, const Preconditioner *preconditioner, const double *input,
+                          double *output) {
+    const TraitBasis *basis = &preconditioner->loss->basis;
+    for (size_t i = 0; i < basis->size; i++)
+        output[i] = input[i] * preconditioner->inverse_diagonal[i];
+    if (!parallel_for(context, preconditioner->groups.count, solve_group,
+                      &(Application){preconditioner, input, output}))
+        return false;
+    for (size_t i = 0; i < basis->traits.count; i++) {
+        const Trait *trait = &basis->traits.items[i];
+        center(preconditioner->is_free + trait->offset, output + trait->offset, trait_width(trait));
+    }
+    return true;
+}

@@ -1,0 +1,91 @@
+#include "runtime/learn/latent/gibbs.h"
+
+#include "runtime/base/vector.h"
+#include "runtime/learn/latent/chain.h"
+#include "runtime/learn/latent/fit.h"
+#include "runtime/learn/latent/machine.h"
+
+enum { DEFAULT_STARTS = 4, MOST_STARTS = 10000, FEWEST_SWEEPS = 20, MOST_SWEEPS = 400 };
+
+// By default the sweeps together take about this many steps.
+static const double DEFAULT_STEPS = 2e7;
+static const double LEAST_USES = 1e-3;
+
+bool check_gibbs_options(Context *context, const GibbsOptions *options) {
+    if (options->restarts > MOST_STARTS)
+        return fail(context, "there can be at most %d restarts", MOST_STARTS);
+    if (options->prior == 0 || (options->prior >= 1e-6 && options->prior <= 1e6))
+        return true;
+    fail(context, "the prior must be from 1e-6 to 1e6");
+    return hint(context, "leave it out to have it fitted to the sample");
+}
+
+static Latent *first_model(Context *context, const Corpus *corpus, const GibbsOptions *options) {
+    size_t starts = options->restarts > 0 ? options->restarts : DEFAULT_STARTS;
+    Latent *latent =
+        latent_best_start(context, corpus, (uint32_t)options->states, false, starts, options->seed);
+    if (latent == NULL)
+        return NULL;
+    double row = options->prior * latent->states;
+    if (options->prior > 0)
+        latent->strengths = (Strengths){row * (latent->symbols + 1), row, row};
+    latent_refresh(latent, 0);
+    return latent;
+}
+
+static size_t sweep_count(const Corpus *corpus, const GibbsOptions *options) {
+    if (options->iterations > 0)
+        return options->iterations;
+    return (size_t)fmax(FEWEST_SWEEPS, fmin(MOST_SWEEPS, DEFAULT_STEPS / (double)corpus->copies.steps));
+}
+
+// Gives the mean of the counts after the burn-in.
+static Latent *run_chain(Context *context, Chain *chain, size_t sweeps, bool fits_prior,
+                         FloatVector *history) {
+    SCOPED(Latent) *mean = NULL;
+    size_t burn_in = sweeps / 2;
+    for (size_t sweep = 0; sweep < sweeps; sweep++) {
+        double loglik = 0;
+        if (!chain_sweep(context, chain, &loglik) || !vector_push(context, history, loglik) ||
+            (fits_prior && !latent_fit_prior(context, chain->latent)))
+            return NULL;
+        latent_refresh(chain->latent, 0);
+        progress(context, "gibbs: sweep %zu of %zu", sweep + 1, sweeps);
+        if (sweep == burn_in)
+            mean = latent_copy(context, chain->latent);
+        if (sweep >= burn_in && mean == NULL)
+            return NULL;
+        if (sweep > burn_in)
+            latent_blend(mean, chain->latent, 1 / (double)(sweep - burn_in + 1));
+    }
+    return TAKE(mean);
+}
+
+static Machine *sample_posterior(Context *context, const Corpus *corpus, const GibbsOptions *options,
+                                 FloatVector *history) {
+    SCOPED(Latent) *latent = first_model(context, corpus, options);
+    SCOPED(Beam) beam = {0};
+    SCOPED(Chain) chain = {0};
+    if (!latent || !beam_start(context, &beam, latent->states, random_stream(options->seed, UINT32_MAX)) ||
+        !chain_start(context, &chain, latent, &beam, &corpus->copies))
+        return NULL;
+    SCOPED(Latent) *mean =
+        run_chain(context, &chain, sweep_count(corpus, options), options->prior == 0, history);
+    if (mean == NULL)
+        return NULL;
+    latent_refresh(mean, 0);
+    return AS_MACHINE(latent_pruned_pfa(context, mean, corpus, LEAST_USES));
+}
+
+Machine *learn_gibbs(Context *context, const Sample *sample, const GibbsOptions *options) {
+    SCOPED(Sample) *words = check_gibbs_options(context, options) ? training_words(context, sample) : NULL;
+    SCOPED(Corpus) corpus = {0};
+    Random random = random_stream(options->seed, 0);
+    if (!words || !corpus_make(context, &corpus, words, false, &random) ||
+        !check_latent_size(context, options->states, corpus.symbol_count, false))
+        return NULL;
+    SCOPED_MEMORY FloatVector history = {0};
+    SCOPED(Machine) *model = sample_posterior(context, &corpus, options, &history);
+    Outcome outcome = {"gibbs", "iteration limit", history.count, history.items, history.count};
+    return model && finish_learning(context, model, words, &outcome) ? TAKE(model) : NULL;
+}
