@@ -2,9 +2,9 @@
 #pragma once
 
 #include "lang/value/builtin.h"
-#include "runtime/formats/att.h"
+#include "runtime/formats/att/att.h"
 #include "runtime/formats/format.h"
-#include "runtime/formats/row_options.h"
+#include "runtime/formats/rows/row_options.h"
 
 // The parameters of load(), in order.
 typedef enum {

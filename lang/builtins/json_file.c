@@ -4,8 +4,8 @@
 
 #include "runtime/base/number_text.h"
 #include "runtime/base/unicode.h"
-#include "runtime/formats/json.h"
-#include "runtime/formats/notation.h"
+#include "runtime/formats/json/json.h"
+#include "runtime/formats/rows/notation.h"
 
 // jansson reads no deeper.
 enum { MOST_DEPTH = 2000 };

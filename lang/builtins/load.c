@@ -4,11 +4,11 @@
 #include "lang/builtins/table_file.h"
 #include "runtime/formats/arpa.h"
 #include "runtime/formats/counted_words.h"
-#include "runtime/formats/csv.h"
 #include "runtime/formats/fasta.h"
 #include "runtime/formats/jflap.h"
 #include "runtime/formats/pautomac.h"
-#include "runtime/formats/word_list.h"
+#include "runtime/formats/rows/csv.h"
+#include "runtime/formats/rows/word_list.h"
 
 static bool open_file(Call *call, int index, LineReader *lines) {
     const char *encoding = is_given(call, LOAD_ENCODING) ? call->arguments[LOAD_ENCODING].string->text : NULL;

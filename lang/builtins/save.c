@@ -5,9 +5,9 @@
 #include "lang/builtins/table_file.h"
 #include "runtime/formats/arpa.h"
 #include "runtime/formats/counted_words.h"
-#include "runtime/formats/csv.h"
 #include "runtime/formats/jflap.h"
-#include "runtime/formats/word_list.h"
+#include "runtime/formats/rows/csv.h"
+#include "runtime/formats/rows/word_list.h"
 
 enum { SAVE_VALUE, SAVE_PATH, SAVE_FORMAT, SAVE_WEIGHTS, SAVE_SYMBOLS };
 

@@ -1,10 +1,10 @@
 #include "lang/builtins/table_file.h"
 
 #include "runtime/base/unicode.h"
-#include "runtime/formats/csv.h"
-#include "runtime/formats/feature_chart.h"
-#include "runtime/formats/speller.h"
-#include "runtime/formats/table_reader.h"
+#include "runtime/formats/format.h"
+#include "runtime/formats/rows/csv.h"
+#include "runtime/formats/rows/feature_chart.h"
+#include "runtime/formats/rows/table_reader.h"
 
 // A text that repeats the cell above it, as labels do, shares that cell's string.
 static Value text_cell(Context *context, Slice text, Value above, Text *scratch) {

@@ -4,7 +4,7 @@
 #include "lang/value/collections.h"
 #include "runtime/formats/line_reader.h"
 #include "runtime/formats/output_file.h"
-#include "runtime/formats/row_options.h"
+#include "runtime/formats/rows/row_options.h"
 
 Value load_table_file(Context *context, LineReader *lines, const RowOptions *options, char usual_separator);
 

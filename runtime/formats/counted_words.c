@@ -2,7 +2,7 @@
 
 #include "runtime/base/number_text.h"
 #include "runtime/base/unicode.h"
-#include "runtime/formats/speller.h"
+#include "runtime/formats/format.h"
 #include "runtime/model/sample_builder.h"
 
 // The symbols that no word uses cost memory that the file's size does not bound.

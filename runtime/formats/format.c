@@ -3,13 +3,13 @@
 #include <ctype.h>
 
 #include "runtime/formats/arpa.h"
-#include "runtime/formats/att_lines.h"
+#include "runtime/formats/att/att_lines.h"
 #include "runtime/formats/counted_words.h"
 #include "runtime/formats/fasta.h"
-#include "runtime/formats/feature_chart.h"
 #include "runtime/formats/pautomac.h"
-#include "runtime/formats/sample_header.h"
-#include "runtime/formats/sample_layout.h"
+#include "runtime/formats/rows/feature_chart.h"
+#include "runtime/formats/rows/sample_header.h"
+#include "runtime/formats/rows/sample_layout.h"
 #include "runtime/formats/trial.h"
 
 const char *const format_names[FORMAT_UNKNOWN + 1] = {
@@ -198,4 +198,8 @@ bool detect_format(Context *context, LineReader *lines, const char *path, Format
         return fail_between(context, lines, "OpenFst text or a list of words", FORMAT_ATT, FORMAT_WORDS);
     *format = likeness == ATT_LIKELY ? FORMAT_ATT : FORMAT_WORDS;
     return (likeness == ATT_LIKELY || detect_csv(context, lines, format)) && !context_failed(context);
+}
+
+bool hint_json(Context *context) {
+    return hint(context, "a .json file can hold it");
 }

@@ -41,3 +41,6 @@ Format format_of_path(const char *path);
 // What the contents say; a word list if nothing else fits. It is an error if they fit two formats.
 // In linear time.
 bool detect_format(Context *context, LineReader *lines, const char *path, Format *format);
+
+// The way out of every error about what a format cannot hold. Returns false.
+bool hint_json(Context *context);

@@ -1,6 +1,6 @@
 #include "runtime/base/unicode.h"
+#include "runtime/formats/format.h"
 #include "runtime/formats/jflap.h"
-#include "runtime/formats/speller.h"
 
 enum { MARGIN = 80, SPACING = 140 };
 

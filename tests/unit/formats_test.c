@@ -1,16 +1,16 @@
 // The readers under stress: each allocation fails in turn, and each file is damaged at random. Either way a
 // reader must give a value or an error, and leak nothing. What they read is tested in tests/scripts/formats.
-#include "runtime/formats/att.h"
+#include "runtime/formats/att/att.h"
 #include "runtime/formats/counted_words.h"
-#include "runtime/formats/csv.h"
 #include "runtime/formats/fasta.h"
-#include "runtime/formats/feature_chart.h"
 #include "runtime/formats/format.h"
 #include "runtime/formats/jflap.h"
-#include "runtime/formats/json.h"
+#include "runtime/formats/json/json.h"
 #include "runtime/formats/pautomac.h"
-#include "runtime/formats/table_reader.h"
-#include "runtime/formats/word_list.h"
+#include "runtime/formats/rows/csv.h"
+#include "runtime/formats/rows/feature_chart.h"
+#include "runtime/formats/rows/table_reader.h"
+#include "runtime/formats/rows/word_list.h"
 #include "tests/unit/support.h"
 
 static bool keep_sample(Context *context, Sample *owned) {

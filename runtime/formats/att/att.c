@@ -1,0 +1,261 @@
+#include "runtime/formats/att/att.h"
+
+#include "runtime/algebra/trim.h"
+#include "runtime/base/number_text.h"
+#include "runtime/formats/att/att_labels.h"
+#include "runtime/formats/att/att_lines.h"
+#include "runtime/formats/att/empty_moves.h"
+#include "runtime/model/rewrite.h"
+
+// A model's builder takes no EMPTY_MOVE, so its empty moves go in under this symbol until they are summed
+// out.
+#define WEIGHTED_EMPTY_MOVE (EMPTY_MOVE - 1)
+#define LARGEST_COST 1e12
+
+typedef struct {
+    Context *context;
+    LineReader *lines;
+    const AttOptions *options;
+    AttSurvey survey;
+    size_t label_count; // On each arc: 1 or 2.
+    AttLabels labels;
+    Builder builder;
+    KeyTable finals;
+    bool has_weighted_empty_moves;
+} Reader;
+
+static void reader_clear(Reader *reader) {
+    att_labels_clear(&reader->labels);
+    builder_clear(&reader->builder);
+    key_table_clear(&reader->finals);
+}
+
+DEFINE_SCOPED_VALUE(Reader, reader_clear)
+
+static bool check_field_counts(const Reader *reader) {
+    const size_t *first = reader->survey.first_with;
+    if (first[ATT_MOST_FIELDS + 1] > 0) {
+        fail(reader->context, "a line has at most five fields: source, target, two labels and a weight");
+        return blame_line_number(reader->context, reader->lines, first[ATT_MOST_FIELDS + 1]);
+    }
+    if (first[3] == 0 || (first[ATT_MOST_FIELDS] == 0 && !reader->survey.fourth_has_text))
+        return true;
+    size_t other = first[ATT_MOST_FIELDS] ? first[ATT_MOST_FIELDS] : first[4];
+    fail(reader->context, "this arc has one label, but others have two, as on line %zu", other);
+    blame_line_number(reader->context, reader->lines, first[3]);
+    return hint(reader->context, "the file may be cut off, or a weight may be misspelt");
+}
+
+// Four fields are `label weight` or `input output`; 0 if the file does not show which.
+static size_t find_label_count(const AttSurvey *survey, const AttOptions *options) {
+    if (survey->first_with[3] > 0 || survey->first_with[ATT_MOST_FIELDS] > 0)
+        return survey->first_with[3] > 0 ? 1 : 2;
+    if (survey->first_with[4] == 0 || survey->fourth_has_text)
+        return 2;
+    // One label that equals its weight may be chance, unless a program wrote the file or the weight is 0.
+    if (survey->unequal_line == 0 && options->scale == SCALE_UNSTATED &&
+        (survey->fourth_varies || survey->has_tabs || survey->has_zero_label))
+        return 2;
+    if (survey->fourth_has_decimal)
+        return 1;
+    if (options->side != SIDE_BOTH)
+        return 2;
+    return options->scale != SCALE_UNSTATED || survey->named_labels > 0 ? 1 : 0;
+}
+
+static bool choose_reading(Reader *reader) {
+    const AttSurvey *survey = &reader->survey;
+    if (!check_field_counts(reader))
+        return false;
+    reader->label_count = find_label_count(survey, reader->options);
+    if (reader->label_count == 0) {
+        fail(reader->context, "these four fields may end in a label and a weight, or in two labels");
+        blame_line_number(reader->context, reader->lines,
+                          survey->unequal_line ? survey->unequal_line : survey->first_with[4]);
+        return hint(reader->context,
+                    "say weights: \"cost\" for the first, or side: \"input\" or \"output\" for the second");
+    }
+    bool has_arc_weights = survey->first_with[reader->label_count + 3] > 0;
+    bool is_weighted =
+        has_arc_weights || survey->final_weights > 0 || reader->options->scale != SCALE_UNSTATED;
+    reader->builder.weights = is_weighted ? WEIGHTS_FLOAT : WEIGHTS_NONE;
+    return true;
+}
+
+// States that are 0 to n - 1 go by their numbers. Any others are names, so that a gap costs nothing.
+static bool choose_state_names(Reader *reader) {
+    const AttSurvey *survey = &reader->survey;
+    size_t unseen = survey->largest_state + 1;
+    if (survey->misfits == 0 && survey->largest_state < 2 * survey->lines) {
+        SCOPED_MEMORY bool *seen = ALLOCATE(reader->context, unseen, bool);
+        line_reader_rewind(reader->lines);
+        for (AttLine line; seen && unseen > 0 && att_next_line(reader->lines, &line);) {
+            for (size_t i = 0, state = 0; i < (line.count >= 3 ? 2U : 1U); i++) {
+                slice_to_count(line.fields[i], &state);
+                unseen -= !seen[state];
+                seen[state] = true;
+            }
+        }
+    }
+    if (unseen > 0)
+        reader->builder.state_names = names_create(reader->context);
+    return !context_failed(reader->context);
+}
+
+// A table may have numerals for symbols, and then its names win, as they do in fstcompile.
+static bool labels_are_numbers(const Reader *reader) {
+    if (reader->survey.named_labels > 0)
+        return false;
+    line_reader_rewind(reader->lines);
+    size_t field = reader->label_count == 2 && reader->options->side == SIDE_OUTPUT ? 3 : 2;
+    for (AttLine line; att_next_line(reader->lines, &line);)
+        if (line.count > field && key_table_find(&reader->labels.labels, line.fields[field].text,
+                                                 line.fields[field].length) == NO_INDEX)
+            return true;
+    return false;
+}
+
+static bool prepare_labels(Reader *reader) {
+    reader->labels.alphabet = names_create(reader->context);
+    if (reader->labels.alphabet == NULL || reader->options->symbols == NULL)
+        return reader->labels.alphabet != NULL;
+    if (!att_labels_read_table(reader->context, &reader->labels, reader->options->symbols))
+        return false;
+    reader->labels.by_number = labels_are_numbers(reader);
+    return true;
+}
+
+static bool read_state(Reader *reader, Slice text, State *state) {
+    size_t number = 0;
+    bool is_number = slice_to_count(text, &number);
+    if (!is_number && 2 * reader->survey.misfits <= reader->survey.lines)
+        return fail(reader->context, "%s is not the number of a state", slice_brief(text).text);
+    while (is_number && text.length > 1 && text.text[0] == '0')
+        text = slice_after(text, 1);
+    Names *names = reader->builder.state_names;
+    *state = names ? names_add(reader->context, names, text.text, text.length) : (State)number;
+    return *state != NO_INDEX;
+}
+
+static bool read_weight(const Reader *reader, const AttLine *line, size_t field, Number *weight) {
+    *weight = number_float(1);
+    if (line->count <= field)
+        return true;
+    Slice text = line->fields[field];
+    if (!number_parse_float(text.text, text.length, weight))
+        return fail(reader->context, "the weight %s is not a number", slice_brief(text).text);
+    double cost = number_to_double(*weight);
+    if (!number_is_finite(*weight) && cost > 0)
+        *weight = number_float(0);
+    else if (reader->options->scale != SCALE_PROBABILITY && fabs(cost) > LARGEST_COST)
+        return fail(reader->context,
+                    "the cost %s is beyond the limit of ±1e12; Infinity is a probability of 0",
+                    slice_brief(text).text);
+    else if (reader->options->scale != SCALE_PROBABILITY)
+        *weight = number_exp(-cost);
+    return true;
+}
+
+static bool read_final(Reader *reader, const AttLine *line, State state) {
+    Number weight;
+    if (!read_weight(reader, line, 1, &weight))
+        return false;
+    uint32_t count = reader->finals.count;
+    if (reader->builder.weights != WEIGHTS_NONE &&
+        key_table_add(reader->context, &reader->finals, &state, sizeof state) != count)
+        return fail(reader->context, "state %s is given a final weight twice",
+                    slice_brief(line->fields[0]).text);
+    return builder_add_final(reader->context, &reader->builder, state, weight);
+}
+
+static Symbol read_label(Reader *reader, const AttLine *line) {
+    Slice input = line->fields[2];
+    Slice output = line->fields[1 + reader->label_count];
+    if (reader->options->side == SIDE_BOTH && !slice_equal(input, output) &&
+        !(att_is_empty_move(input) && att_is_empty_move(output))) {
+        fail(reader->context, "this is a transducer: the arc reads %s and writes %s", slice_brief(input).text,
+             slice_brief(output).text);
+        hint(reader->context, "side: \"input\" or side: \"output\" keeps one side");
+        return NO_INDEX;
+    }
+    return att_labels_find(reader->context, &reader->labels,
+                           reader->options->side == SIDE_OUTPUT ? output : input);
+}
+
+static bool read_arc(Reader *reader, const AttLine *line, State source) {
+    State target = 0;
+    Number weight;
+    if (!read_state(reader, line->fields[1], &target) ||
+        !read_weight(reader, line, 2 + reader->label_count, &weight))
+        return false;
+    Symbol symbol = read_label(reader, line);
+    if (symbol == EMPTY_MOVE && reader->builder.weights != WEIGHTS_NONE) {
+        symbol = WEIGHTED_EMPTY_MOVE;
+        reader->has_weighted_empty_moves = true;
+    }
+    return symbol != NO_INDEX &&
+           builder_add_arc(reader->context, &reader->builder, source, symbol, target, weight);
+}
+
+static bool read_lines(Reader *reader) {
+    line_reader_rewind(reader->lines);
+    for (AttLine line; att_next_line(reader->lines, &line);) {
+        State state = 0;
+        bool is_first = reader->builder.starts.ends.count == 0;
+        if (!read_state(reader, line.fields[0], &state) ||
+            (is_first && !builder_add_start(reader->context, &reader->builder, state, number_float(1))) ||
+            !(line.count >= 3 ? read_arc : read_final)(reader, &line, state))
+            return blame_line(reader->context, reader->lines);
+    }
+    return true;
+}
+
+// The format has no count and no end mark, so these signs are all that a cut leaves.
+static void warn_of_doubts(const Reader *reader) {
+    const AttSurvey *survey = &reader->survey;
+    const LineReader *lines = reader->lines;
+    if (survey->final_weights == 1 && survey->first_with[reader->label_count + 3] == 0 && survey->arcs > 0 &&
+        survey->real_weights == 0 && survey->last_weight_line == lines->line_number &&
+        lines->text.bytes[lines->text.length - 1] != '\n')
+        warn(reader->context,
+             "%s:%zu: this unfinished line has the file's only weight; it may be an arc that is cut off",
+             lines->name, lines->line_number);
+    else if (survey->finals == 0 && reader->builder.weights == WEIGHTS_NONE &&
+             reader->builder.arcs.ends.count > 0)
+        warn(reader->context, "%s:%zu: no state is final, so nothing is accepted; the file may be cut off",
+             lines->name, lines->line_number);
+    if (survey->has_zero_label && survey->named_labels == 0 && reader->options->symbols == NULL)
+        note(
+            reader->context,
+            "%s: the label 0 is read as a symbol; if it is OpenFst's empty move, give symbols:", lines->name);
+}
+
+// The states that only empty moves led to have handed their arcs on.
+static Automaton *without_unreachable(Context *context, const Automaton *automaton) {
+    SCOPED_MEMORY bool *keep = reachable_states(context, automaton);
+    return keep ? automaton_restricted(context, automaton, keep) : NULL;
+}
+
+static Automaton *finish(Reader *reader) {
+    Context *context = reader->context;
+    if (reader->has_weighted_empty_moves &&
+        !sum_out_empty_moves(context, &reader->builder, WEIGHTED_EMPTY_MOVE)) {
+        blame_file(context, reader->lines);
+        return NULL;
+    }
+    SCOPED(Names) *alphabet = reader->options->symbols
+                                  ? names_retain(reader->labels.alphabet)
+                                  : builder_sort_alphabet(context, &reader->builder, reader->labels.alphabet);
+    SCOPED(Automaton) *automaton = alphabet ? builder_finish(context, &reader->builder, alphabet) : NULL;
+    return automaton && reader->has_weighted_empty_moves ? without_unreachable(context, automaton)
+                                                         : TAKE(automaton);
+}
+
+Automaton *read_att(Context *context, LineReader *lines, const AttOptions *options) {
+    SCOPED(Reader) reader = {context, lines, options, att_survey(lines)};
+    if (!choose_reading(&reader) || !choose_state_names(&reader) || !prepare_labels(&reader) ||
+        !read_lines(&reader))
+        return NULL;
+    warn_of_doubts(&reader);
+    return finish(&reader);
+}

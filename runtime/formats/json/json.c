@@ -1,0 +1,380 @@
+#include "runtime/formats/json/json.h"
+
+#include "runtime/base/number_text.h"
+#include "runtime/formats/json/json_cursor.h"
+#include "runtime/formats/trial.h"
+#include "runtime/model/factored.h"
+#include "runtime/model/hmm.h"
+#include "runtime/model/ngram_builder.h"
+#include "runtime/model/sample_builder.h"
+
+typedef enum {
+    MEMBER_FORMAT,
+    MEMBER_VERSION,
+    MEMBER_KIND,
+    MEMBER_EXACT,
+    MEMBER_ALPHABET,
+    MEMBER_STATES,
+    MEMBER_START,
+    MEMBER_ARCS,
+    MEMBER_FINAL,
+    MEMBER_TRANSITIONS,
+    MEMBER_EMISSIONS,
+    MEMBER_FACTORS,
+    MEMBER_ORDER,
+    MEMBER_NGRAMS,
+    MEMBER_ROWS,
+    MEMBER_TOTAL
+} Member;
+
+static const char *const member_names[MEMBER_TOTAL + 1] = {
+    "format", "version",     "kind",      "exact",   "alphabet", "states", "start", "arcs",
+    "final",  "transitions", "emissions", "factors", "order",    "ngrams", "rows"};
+
+typedef enum {
+    KIND_DFA,
+    KIND_NFA,
+    KIND_DPFA,
+    KIND_PFA,
+    KIND_WFA,
+    KIND_HMM,
+    KIND_HMMT,
+    KIND_FACTORED,
+    KIND_FACTORED_DFA,
+    KIND_NGRAM,
+    KIND_SAMPLE,
+    KIND_TOTAL
+} Kind;
+
+static const char *const kind_names[KIND_TOTAL] = {
+    "dfa", "nfa", "dpfa", "pfa", "wfa", "hmm", "hmmt", "factored", "factored dfa", "ngram", "sample"};
+
+// The whole file, or one of its factors.
+typedef struct {
+    JsonCursor *cursor;
+    Context *context;
+    const char *places[MEMBER_TOTAL];
+    Kind kind;
+    NumberReading reading;
+    const Names *alphabet;
+} Document;
+
+static bool enter(Document *document, Member member) {
+    return cursor_enter(document->cursor, document->places[member], member_names[member]);
+}
+
+JsonLayout find_json_layout(Context *context, const LineReader *lines) {
+    static const char *const names[] = {"format", "startprob_", "transmat_", "emissionprob_", NULL};
+    const char *places[COUNT_OF(names)];
+    SCOPED(Trial) trial = trial_start(context);
+    SCOPED(JsonCursor) cursor = cursor_at_start(&trial.context, lines);
+    cursor_members(&cursor, names, places);
+    cursor.next = places[0];
+    Slice format;
+    if (places[0] && cursor_string(&cursor, &format) && slice_is_like(slice_trim(format), "pfa"))
+        return JSON_LAYOUT_OURS;
+    return places[1] && places[2] && places[3] ? JSON_LAYOUT_HMMLEARN : JSON_LAYOUT_OTHER;
+}
+
+static bool read_kind(Document *document) {
+    JsonCursor *cursor = document->cursor;
+    Slice name;
+    if (!enter(document, MEMBER_KIND) || !cursor_string(cursor, &name))
+        return false;
+    while (document->kind < KIND_TOTAL && !slice_is(name, kind_names[document->kind]))
+        document->kind++;
+    if (document->kind == KIND_TOTAL)
+        return fail(document->context, "there is no kind %s", slice_brief(name).text);
+    if (document->places[MEMBER_EXACT] == NULL || !enter(document, MEMBER_EXACT))
+        return true;
+    document->reading = cursor_take(cursor, "true") ? NUMBERS_EXACT : NUMBERS_FLOAT;
+    return document->reading == NUMBERS_EXACT || cursor_take(cursor, "false") ||
+           fail(document->context, "\"exact\" must be true or false");
+}
+
+static Names *read_name_list(Document *document, Member member) {
+    Context *context = document->context;
+    SCOPED(Names) *names = enter(document, member) ? names_create(context) : NULL;
+    for (uint32_t i = 0; names && cursor_next(document->cursor, '[', i); i++) {
+        Slice name;
+        if (!cursor_string(document->cursor, &name) ||
+            !(member == MEMBER_ALPHABET ? check_symbol_text(context, name.text, name.length)
+                                        : check_state_count(context, (size_t)i + 1, "the automaton")))
+            return NULL;
+        if (names_add(context, names, name.text, name.length) != i) {
+            fail(context, "\"%s\" lists %s twice", member_names[member], slice_brief(name).text);
+            return NULL;
+        }
+    }
+    return context_failed(context) ? NULL : TAKE(names);
+}
+
+static bool read_index(Document *document, const Names *names, uint32_t *index) {
+    Slice name;
+    if (!cursor_string(document->cursor, &name))
+        return false;
+    *index = names_find(names, name.text, name.length);
+    return *index != NO_INDEX || fail(document->context, "%s is not listed in \"%s\"", slice_brief(name).text,
+                                      names == document->alphabet ? "alphabet" : "states");
+}
+
+// A row's shape is a letter for each item: p is the source, a the symbol, q the target and w the weight.
+typedef struct {
+    ArcEnds ends;
+    Number weight;
+} Row;
+
+static bool read_item(Document *document, const Names *states, char letter, Row *row) {
+    if (letter == 'w')
+        return cursor_number(document->cursor, document->reading, &row->weight);
+    if (letter == 'a' && cursor_take(document->cursor, "null")) {
+        row->ends.symbol = EMPTY_MOVE;
+        return true;
+    }
+    if (letter == 'a')
+        return read_index(document, document->alphabet, &row->ends.symbol);
+    if (!read_index(document, states, &row->ends.target))
+        return false;
+    row->ends.source = letter == 'p' ? row->ends.target : row->ends.source;
+    return true;
+}
+
+// Moves to the next item of a list of `count`, or with `index` equal to that, out of the list.
+static bool step(Document *document, size_t index, size_t count) {
+    bool has_item = cursor_next(document->cursor, '[', index);
+    return !context_failed(document->context) &&
+           (has_item == (index < count) || fail(document->context, "this list must have %zu items", count));
+}
+
+static bool read_row(Document *document, const Names *states, const char *shape, Row *row) {
+    size_t count = strlen(shape);
+    if (count == 1)
+        return read_item(document, states, shape[0], row);
+    for (size_t i = 0; i < count; i++)
+        if (!step(document, i, count) || !read_item(document, states, shape[i], row))
+            return false;
+    return step(document, count, count);
+}
+
+static bool add_row(Context *context, Builder *builder, Member member, const Row *row) {
+    if (member == MEMBER_START)
+        return builder_add_start(context, builder, row->ends.source, row->weight);
+    if (member == MEMBER_FINAL)
+        return builder_add_final(context, builder, row->ends.source, row->weight);
+    return builder_add_arc(context, builder, row->ends.source, row->ends.symbol, row->ends.target,
+                           row->weight);
+}
+
+static bool read_rows(Document *document, Builder *builder, Member member, const char *shape) {
+    if (!enter(document, member))
+        return false;
+    for (size_t i = 0; cursor_next(document->cursor, '[', i); i++) {
+        Row row = {.weight = number_integer(1)};
+        bool added = read_row(document, builder->state_names, shape, &row) &&
+                     add_row(document->context, builder, member, &row);
+        number_release(&row.weight);
+        if (!added)
+            return false;
+    }
+    return !context_failed(document->context);
+}
+
+static Builder builder_for(const Document *document) {
+    Builder builder = {.weights = document->reading == NUMBERS_FLOAT ? WEIGHTS_FLOAT : WEIGHTS_EXACT,
+                       .rejects_repeats = true};
+    if (document->kind <= KIND_NFA)
+        builder.weights = WEIGHTS_NONE;
+    if (document->kind == KIND_DPFA || document->kind == KIND_PFA)
+        builder.promise = PROMISE_PFA;
+    return builder;
+}
+
+// An error in the whole of an automaton points at the line that says what it should be.
+static Automaton *read_automaton(Document *document) {
+    SCOPED(Builder) builder = builder_for(document);
+    bool is_acceptor = builder.weights == WEIGHTS_NONE;
+    builder.state_names = read_name_list(document, MEMBER_STATES);
+    if (!builder.state_names || !read_rows(document, &builder, MEMBER_START, is_acceptor ? "p" : "pw") ||
+        !read_rows(document, &builder, MEMBER_ARCS, is_acceptor ? "paq" : "paqw") ||
+        !read_rows(document, &builder, MEMBER_FINAL, is_acceptor ? "p" : "pw") ||
+        !enter(document, MEMBER_KIND))
+        return NULL;
+    if (document->kind == KIND_DFA && builder.starts.ends.count > 0)
+        builder.promise = PROMISE_DFA;
+    return builder_finish(document->context, &builder, document->alphabet);
+}
+
+static Hmm *read_hmm(Document *document) {
+    bool on_transitions = document->kind == KIND_HMMT;
+    SCOPED(Builder) transitions = builder_for(document);
+    SCOPED(Builder) emissions = builder_for(document);
+    transitions.state_names = read_name_list(document, MEMBER_STATES);
+    emissions.state_names = names_retain(transitions.state_names);
+    if (!transitions.state_names || !read_rows(document, &transitions, MEMBER_START, "pw") ||
+        !read_rows(document, &transitions, MEMBER_TRANSITIONS, "pqw") ||
+        !read_rows(document, &emissions, MEMBER_EMISSIONS, on_transitions ? "paqw" : "paw") ||
+        !enter(document, MEMBER_KIND))
+        return NULL;
+    return hmm_finish(document->context, &transitions, &emissions, document->alphabet, on_transitions);
+}
+
+static bool read_factor(const Document *product, AutomatonList *factors) {
+    JsonCursor *cursor = product->cursor;
+    Document factor = {cursor, product->context, .alphabet = product->alphabet};
+    if (!cursor_members(cursor, member_names, factor.places))
+        return false;
+    const char *end = cursor->next;
+    if (!read_kind(&factor) ||
+        (factor.kind > KIND_WFA && !fail(factor.context, "a factor must be an automaton")) ||
+        !automaton_list_adopt(factor.context, factors, read_automaton(&factor)))
+        return false;
+    cursor->next = end;
+    return true;
+}
+
+static Factored *read_factored(Document *document) {
+    SCOPED(AutomatonList) factors = {0};
+    if (!enter(document, MEMBER_FACTORS))
+        return NULL;
+    for (size_t i = 0; cursor_next(document->cursor, '[', i); i++)
+        if (!read_factor(document, &factors))
+            return NULL;
+    if (factors.count == 0)
+        fail(document->context, "a product needs at least one factor");
+    return context_failed(document->context)
+               ? NULL
+               : factored_create(document->context, factors.items, factors.count);
+}
+
+static bool read_gram(Document *document, Symbol *symbols, size_t *length) {
+    JsonCursor *cursor = document->cursor;
+    for (*length = 0; cursor_next(cursor, '[', *length); ++*length) {
+        if (*length == NGRAM_MAX_ORDER)
+            return fail(document->context, "this n-gram is too long");
+        if (cursor_take(cursor, "null"))
+            symbols[*length] = START_OF_WORD;
+        else if (cursor_take(cursor, "\"" END_OF_WORD_NAME "\"") ||
+                 cursor_take(cursor, "\"\\u003cend\\u003e\""))
+            symbols[*length] = END_OF_WORD;
+        else if (!read_index(document, document->alphabet, &symbols[*length]))
+            return false;
+    }
+    return !context_failed(document->context);
+}
+
+static bool read_ngram_row(Document *document, NgramBuilder *builder) {
+    Symbol symbols[NGRAM_MAX_ORDER];
+    size_t length = 0;
+    SCOPED_NUMBER Number probability = {0};
+    SCOPED_NUMBER Number backoff = {0};
+    return step(document, 0, 3) && read_gram(document, symbols, &length) && step(document, 1, 3) &&
+           cursor_number(document->cursor, document->reading, &probability) && step(document, 2, 3) &&
+           cursor_number(document->cursor, document->reading, &backoff) && step(document, 3, 3) &&
+           ngram_builder_add(document->context, builder, (Word){symbols, length}, probability, backoff);
+}
+
+static bool read_order(Document *document, uint32_t *order) {
+    SCOPED_NUMBER Number number = {0};
+    int64_t value = 0;
+    if (!enter(document, MEMBER_ORDER) || !cursor_number(document->cursor, NUMBERS_EXACT, &number))
+        return false;
+    if (!number_to_int64(number, &value) || value < 1 || value > NGRAM_MAX_ORDER)
+        return fail(document->context, "the order must be a whole number from 1 to %d", NGRAM_MAX_ORDER);
+    *order = (uint32_t)value;
+    return true;
+}
+
+static Ngram *read_ngram(Document *document) {
+    SCOPED(NgramBuilder) builder = {0};
+    if (!read_order(document, &builder.order) || !enter(document, MEMBER_NGRAMS))
+        return NULL;
+    for (size_t i = 0; cursor_next(document->cursor, '[', i); i++)
+        if (!read_ngram_row(document, &builder))
+            return NULL;
+    Context *context = document->context;
+    SCOPED(Ngram) *ngram =
+        context_failed(context) ? NULL : ngram_finish(context, &builder, document->alphabet);
+    return ngram && ngram_warn_unless_normalized(context, ngram) ? TAKE(ngram) : NULL;
+}
+
+static bool read_word(Document *document, SampleBuilder *builder) {
+    for (size_t i = 0; cursor_next(document->cursor, '[', i); i++) {
+        Symbol symbol = 0;
+        if (!read_index(document, document->alphabet, &symbol) ||
+            !vector_push(document->context, &builder->symbols, symbol))
+            return false;
+    }
+    return !context_failed(document->context);
+}
+
+static bool read_sample_row(Document *document, SampleBuilder *builder, Text *label) {
+    static const char *const names[] = {"word", "weight", "label", NULL};
+    const char *places[COUNT_OF(names)];
+    JsonCursor *cursor = document->cursor;
+    if (!cursor_members(cursor, names, places))
+        return false;
+    const char *end = cursor->next;
+    SCOPED_NUMBER Number weight = number_integer(1);
+    Slice name = {0};
+    if (!cursor_enter(cursor, places[0], "word") || !read_word(document, builder) ||
+        (places[1] && cursor_enter(cursor, places[1], "weight") &&
+         !cursor_number(cursor, NUMBERS_AS_WRITTEN, &weight)) ||
+        (places[2] && cursor_enter(cursor, places[2], "label") && !cursor_take(cursor, "null") &&
+         !cursor_string(cursor, &name)))
+        return false;
+    text_truncate(label, 0);
+    if (name.text)
+        text_append_slice(label, name);
+    cursor->next = end;
+    return text_check(document->context, label) &&
+           sample_builder_end_row(document->context, builder, weight, name.text ? text_string(label) : NULL);
+}
+
+static Sample *read_sample_document(Document *document) {
+    SCOPED(SampleBuilder) builder = {.declared = document->alphabet};
+    SCOPED(Text) label = {0};
+    JsonCursor *cursor = document->cursor;
+    cursor->unknown = NULL;
+    if (!enter(document, MEMBER_ROWS))
+        return NULL;
+    for (size_t i = 0; cursor_next(document->cursor, '[', i); i++)
+        if (!read_sample_row(document, &builder, &label))
+            return NULL;
+    if (cursor->unknown)
+        warn(document->context,
+             "%s:%zu: a row's members are \"word\", \"weight\" and \"label\"; others are ignored",
+             cursor->lines->name, line_reader_line_at(cursor->lines, cursor->unknown));
+    return context_failed(document->context) ? NULL : sample_builder_finish(document->context, &builder);
+}
+
+static Machine *read_machine(Document *document) {
+    if (document->kind <= KIND_WFA)
+        return AS_MACHINE(read_automaton(document));
+    if (document->kind <= KIND_HMMT)
+        return AS_MACHINE(read_hmm(document));
+    return document->kind == KIND_NGRAM ? AS_MACHINE(read_ngram(document))
+                                        : AS_MACHINE(read_factored(document));
+}
+
+static bool check_version(Document *document) {
+    SCOPED_NUMBER Number version = {0};
+    if (!enter(document, MEMBER_VERSION) || !cursor_number(document->cursor, NUMBERS_EXACT, &version))
+        return false;
+    if (number_equal(version, number_integer(JSON_VERSION)))
+        return true;
+    fail(document->context, "this file has version %s of the format, and this program reads version %d",
+         number_brief(version).text, JSON_VERSION);
+    return hint(document->context, "a later release of pfa may open it");
+}
+
+bool read_our_json(Context *context, const LineReader *lines, Machine **machine, Sample **sample) {
+    SCOPED(JsonCursor) cursor = cursor_at_start(context, lines);
+    Document document = {&cursor, context};
+    bool has_head = cursor_members(&cursor, member_names, document.places) && cursor_expect_end(&cursor) &&
+                    check_version(&document) && read_kind(&document);
+    SCOPED(Names) *alphabet = has_head ? read_name_list(&document, MEMBER_ALPHABET) : NULL;
+    document.alphabet = alphabet;
+    *sample = alphabet && document.kind == KIND_SAMPLE ? read_sample_document(&document) : NULL;
+    *machine = alphabet && document.kind != KIND_SAMPLE ? read_machine(&document) : NULL;
+    return *sample || *machine || blame_cursor(&cursor);
+}

@@ -1,0 +1,306 @@
+#include <jansson.h>
+
+#include "runtime/base/number_text.h"
+#include "runtime/formats/json/json.h"
+#include "runtime/model/factored.h"
+#include "runtime/model/hmm.h"
+#include "runtime/model/ngram.h"
+
+enum { NAMES_IN_LINE = 12 };
+
+static int append_piece(const char *piece, size_t length, void *out) {
+    text_append_bytes(out, piece, length);
+    return 0;
+}
+
+void append_json_string(Text *out, Slice string) {
+    size_t plain = 0;
+    while (plain < string.length && (unsigned char)string.text[plain] >= ' ' && string.text[plain] != '"' &&
+           string.text[plain] != '\\')
+        plain++;
+    if (plain == string.length) {
+        text_append_char(out, '"');
+        text_append_slice(out, string);
+        text_append_char(out, '"');
+        return;
+    }
+    json_t *json = json_stringn(string.text, string.length);
+    out->failed |= json == NULL || json_dump_callback(json, append_piece, out, JSON_ENCODE_ANY) != 0;
+    json_decref(json);
+}
+
+void append_json_float(Text *out, Number number) {
+    size_t start = out->length;
+    number_append(out, number, STYLE_FULL);
+    if (!out->failed && strpbrk(out->bytes + start, ".e") == NULL)
+        text_append(out, ".0");
+}
+
+typedef struct {
+    Context *context;
+    OutputFile *output;
+    Text *out;
+    int depth;
+    bool is_first; // Nothing has been written since the last opening bracket.
+} Writer;
+
+static void open_block(Writer *writer, char bracket) {
+    text_append_char(writer->out, bracket);
+    writer->depth++;
+    writer->is_first = true;
+}
+
+static bool start_line(Writer *writer) {
+    text_append(writer->out, writer->is_first ? "\n" : ",\n");
+    text_append_repeated(writer->out, ' ', 2 * (size_t)writer->depth);
+    writer->is_first = false;
+    return output_flush(writer->context, writer->output);
+}
+
+static bool close_block(Writer *writer, char bracket) {
+    writer->depth--;
+    if (!writer->is_first) {
+        text_append_char(writer->out, '\n');
+        text_append_repeated(writer->out, ' ', 2 * (size_t)writer->depth);
+    }
+    text_append_char(writer->out, bracket);
+    writer->is_first = false;
+    return output_flush(writer->context, writer->output);
+}
+
+// An error stays in the context, where the end of the document finds it.
+static void start_member(Writer *writer, const char *name) {
+    start_line(writer);
+    text_printf(writer->out, "\"%s\": ", name);
+}
+
+static void start_list(Writer *writer, const char *name) {
+    start_member(writer, name);
+    open_block(writer, '[');
+}
+
+// Other programs would round a float beyond a double's range, so in a model it is a string too.
+static void write_weight(Writer *writer, Number weight) {
+    text_append(writer->out, ", ");
+    if (number_is_double(weight)) {
+        append_json_float(writer->out, weight);
+        return;
+    }
+    text_append_char(writer->out, '"');
+    number_append(writer->out, weight, number_is_exact(weight) ? STYLE_FRACTION : STYLE_FULL);
+    text_append_char(writer->out, '"');
+}
+
+static void write_state(Writer *writer, const Automaton *automaton, State state) {
+    append_json_string(writer->out, slice_of(STATE_NAME(automaton, state)));
+}
+
+static void write_symbol(Writer *writer, const Names *alphabet, Symbol symbol) {
+    if (symbol == EMPTY_MOVE || symbol == START_OF_WORD)
+        text_append(writer->out, "null");
+    else
+        append_json_string(writer->out, slice_of(symbol_name(alphabet, symbol)));
+}
+
+static void write_word(Writer *writer, const Names *alphabet, Word word) {
+    text_append_char(writer->out, '[');
+    for (size_t i = 0; i < word.length; i++) {
+        text_append(writer->out, i > 0 ? ", " : "");
+        write_symbol(writer, alphabet, word.symbols[i]);
+    }
+    text_append_char(writer->out, ']');
+}
+
+static void separate_name(Writer *writer, uint32_t index) {
+    if (index % NAMES_IN_LINE == 0 && index > 0)
+        start_line(writer);
+    else if (index > 0)
+        text_append(writer->out, ", ");
+}
+
+static void write_alphabet(Writer *writer, const Names *alphabet) {
+    start_member(writer, "alphabet");
+    text_append_char(writer->out, '[');
+    for (Symbol symbol = 0; symbol < names_count(alphabet); symbol++) {
+        separate_name(writer, symbol);
+        write_symbol(writer, alphabet, symbol);
+    }
+    text_append_char(writer->out, ']');
+}
+
+static bool write_end(Writer *writer, const Automaton *automaton, State state, Number weight) {
+    if (!start_line(writer))
+        return false;
+    text_append(writer->out, automaton->machine.is_acceptor ? "" : "[");
+    write_state(writer, automaton, state);
+    if (!automaton->machine.is_acceptor) {
+        write_weight(writer, weight);
+        text_append_char(writer->out, ']');
+    }
+    return true;
+}
+
+static bool write_states_and_starts(Writer *writer, const Automaton *automaton) {
+    start_member(writer, "states");
+    text_append_char(writer->out, '[');
+    for (State state = 0; state < automaton->state_count; state++) {
+        separate_name(writer, state);
+        write_state(writer, automaton, state);
+    }
+    text_append_char(writer->out, ']');
+    start_list(writer, "start");
+    for (uint32_t i = 0; i < automaton->start_count; i++)
+        if (!write_end(writer, automaton, automaton->starts[i], start_weight(automaton, i)))
+            return false;
+    return close_block(writer, ']');
+}
+
+static void write_arc(Writer *writer, const Automaton *automaton, State state, uint32_t arc,
+                      const char *shape) {
+    text_append_char(writer->out, '[');
+    write_state(writer, automaton, state);
+    for (const char *letter = shape; *letter; letter++) {
+        text_append(writer->out, ", ");
+        if (*letter == 'a')
+            write_symbol(writer, automaton->machine.alphabet, automaton->symbols[arc]);
+        else
+            write_state(writer, automaton, automaton->targets[arc]);
+    }
+    if (!automaton->machine.is_acceptor)
+        write_weight(writer, arc_weight(automaton, arc));
+    text_append_char(writer->out, ']');
+}
+
+// The shape says what stands between the source and the weight: a for the symbol, q for the target.
+static bool write_arcs(Writer *writer, const char *name, const Automaton *automaton, const char *shape) {
+    start_list(writer, name);
+    for (State state = 0; state < automaton->state_count; state++) {
+        FOR_EACH_ARC(arc, automaton, state) {
+            if (!start_line(writer))
+                return false;
+            write_arc(writer, automaton, state, arc, shape);
+        }
+    }
+    return close_block(writer, ']');
+}
+
+static bool write_automaton(Writer *writer, const Automaton *automaton) {
+    if (!write_states_and_starts(writer, automaton) || !write_arcs(writer, "arcs", automaton, "aq"))
+        return false;
+    start_list(writer, "final");
+    for (State state = 0; state < automaton->state_count; state++)
+        if (automaton->is_final[state] &&
+            !write_end(writer, automaton, state, final_weight(automaton, state)))
+            return false;
+    return close_block(writer, ']');
+}
+
+static bool write_hmm(Writer *writer, const Hmm *hmm) {
+    return write_states_and_starts(writer, hmm->transitions) &&
+           write_arcs(writer, "transitions", hmm->transitions, "q") &&
+           write_arcs(writer, "emissions", hmm->emissions, hmm->joint ? "aq" : "a");
+}
+
+static void write_kind(Writer *writer, const Machine *machine) {
+    start_member(writer, "kind");
+    append_json_string(writer->out, slice_of(machine_kind(machine)));
+    if (machine->is_acceptor || as_factored(machine))
+        return;
+    start_member(writer, "exact");
+    text_append(writer->out, machine->is_exact ? "true" : "false");
+}
+
+static bool write_factors(Writer *writer, const Factored *product) {
+    start_list(writer, "factors");
+    for (uint32_t i = 0; i < product->factor_count; i++) {
+        start_line(writer);
+        open_block(writer, '{');
+        write_kind(writer, &product->factors[i]->machine);
+        if (!write_automaton(writer, product->factors[i]) || !close_block(writer, '}'))
+            return false;
+    }
+    return close_block(writer, ']');
+}
+
+static bool write_ngram(Writer *writer, const Ngram *ngram) {
+    start_member(writer, "order");
+    text_printf(writer->out, "%u", ngram->order);
+    start_list(writer, "ngrams");
+    for (uint32_t node = 1; node < ngram->node_count; node++) {
+        Symbol buffer[NGRAM_MAX_ORDER];
+        if (!start_line(writer))
+            return false;
+        text_append_char(writer->out, '[');
+        write_word(writer, ngram->machine.alphabet, ngram_spell(ngram, node, buffer));
+        write_weight(writer, ngram_probability(ngram, node));
+        write_weight(writer, ngram_backoff(ngram, node));
+        text_append_char(writer->out, ']');
+    }
+    return close_block(writer, ']');
+}
+
+static Writer start_document(Context *context, OutputFile *output) {
+    Writer writer = {context, output, &output->text};
+    open_block(&writer, '{');
+    start_member(&writer, "format");
+    text_append(writer.out, "\"pfa\"");
+    start_member(&writer, "version");
+    text_printf(writer.out, "%d", JSON_VERSION);
+    return writer;
+}
+
+static bool end_document(Writer *writer) {
+    close_block(writer, '}');
+    text_append_char(writer->out, '\n');
+    return !context_failed(writer->context);
+}
+
+static bool write_parts(Writer *writer, const Machine *machine) {
+    if (as_hmm(machine))
+        return write_hmm(writer, as_hmm(machine));
+    if (as_factored(machine))
+        return write_factors(writer, as_factored(machine));
+    return as_ngram(machine) ? write_ngram(writer, as_ngram(machine))
+                             : write_automaton(writer, as_automaton(machine));
+}
+
+bool write_machine_json(Context *context, OutputFile *output, const Machine *machine) {
+    Writer writer = start_document(context, output);
+    write_kind(&writer, machine);
+    write_alphabet(&writer, machine->alphabet);
+    return write_parts(&writer, machine) && end_document(&writer);
+}
+
+static void write_sample_row(Writer *writer, const Sample *sample, size_t row) {
+    Text *out = writer->out;
+    Number weight = sample_weight(sample, row);
+    text_append(out, "{\"word\": ");
+    write_word(writer, sample->alphabet, sample_word(sample, row));
+    if (!number_is_exact(weight)) {
+        text_append(out, ", \"weight\": ");
+        append_json_float(out, weight);
+    } else if (!number_is_one(weight)) {
+        text_append(out, ", \"weight\": \"");
+        number_append(out, weight, STYLE_FRACTION);
+        text_append_char(out, '"');
+    }
+    if (sample_label(sample, row)) {
+        text_append(out, ", \"label\": ");
+        append_json_string(out, slice_of(sample_label(sample, row)));
+    }
+    text_append_char(out, '}');
+}
+
+bool write_sample_json(Context *context, OutputFile *output, const Sample *sample) {
+    Writer writer = start_document(context, output);
+    start_member(&writer, "kind");
+    text_append(writer.out, "\"sample\"");
+    write_alphabet(&writer, sample->alphabet);
+    start_list(&writer, "rows");
+    for (size_t row = 0; row < sample->count; row++) {
+        if (!start_line(&writer))
+            return false;
+        write_sample_row(&writer, sample, row);
+    }
+    return close_block(&writer, ']') && end_document(&writer);
+}

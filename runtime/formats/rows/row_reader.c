@@ -1,0 +1,195 @@
+#include "runtime/formats/rows/row_reader.h"
+
+#include "runtime/formats/trial.h"
+
+enum { PARSER_BLOCK_SIZE = 1 << 16, SAMPLED_ROWS = 60 };
+
+void row_reader_clear(RowReader *rows) {
+    if (rows->has_parser)
+        csv_free(&rows->parser);
+    rows->has_parser = false;
+    release(TAKE(rows->cells.items));
+    text_clear(&rows->unquoted);
+}
+
+// The cell's text is found later, by its length, since the storage may still move.
+static void receive_cell(void *text, size_t length, void *data) {
+    RowReader *rows = data;
+    text_append_bytes(&rows->unquoted, text, length);
+    rows->cell_ended = true;
+}
+
+static void start_parser(RowReader *rows) {
+    if (rows->has_parser)
+        return;
+    csv_init(&rows->parser, CSV_STRICT);
+    csv_set_blk_size(&rows->parser, PARSER_BLOCK_SIZE);
+    csv_set_delim(&rows->parser, (unsigned char)rows->separator);
+    rows->has_parser = true;
+}
+
+static size_t piece_length(const RowReader *rows, Slice rest) {
+    const char *separator = memchr(rest.text, rows->separator, rest.length);
+    return separator ? (size_t)(separator - rest.text) : rest.length;
+}
+
+static bool feed(RowReader *rows, const char *text, size_t length) {
+    if (csv_parse(&rows->parser, text, length, receive_cell, NULL, rows) == length)
+        return true;
+    if (csv_error(&rows->parser) != CSV_EPARSE)
+        return fail_out_of_memory(rows->context);
+    fail_at_row(rows, "a cell starts with a quote, but does not end with the next one");
+    return hint(rows->context, "write a quote inside quotes twice; format: \"words\" knows no quoting");
+}
+
+// libcsv gets the text up to one separator at a time, so that it stops at the end of this cell.
+static bool read_quoted(RowReader *rows, Slice *rest) {
+    start_parser(rows);
+    size_t before = rows->unquoted.length;
+    for (rows->cell_ended = false;;) {
+        size_t length = piece_length(rows, *rest);
+        bool ends_line = length == rest->length;
+        if (!feed(rows, rest->text, length) || !feed(rows, ends_line ? "\n" : &rows->separator, 1))
+            return false;
+        *rest = slice_after(*rest, length);
+        if (rows->cell_ended)
+            break;
+        if (ends_line && !line_reader_next(rows->lines)) {
+            fail_at_row(rows, "the quote that opens on this line is never closed");
+            return hint(
+                rows->context,
+                "the file may be cut off; if the quote is a symbol, format: \"words\" knows no quoting");
+        }
+        *rest = ends_line ? rows->lines->line : slice_after(*rest, 1);
+    }
+    return text_check(rows->context, &rows->unquoted) &&
+           vector_push(rows->context, &rows->cells, (Cell){{NULL, rows->unquoted.length - before}, true});
+}
+
+// Leaves `*rest` at the separator after the cell, or empty.
+static bool read_cell(RowReader *rows, Slice *rest) {
+    size_t length = piece_length(rows, *rest);
+    Slice text = slice_trim((Slice){rest->text, length});
+    if (rows->has_quotes && slice_starts_with(text, "\"")) {
+        *rest = slice_after(*rest, (size_t)(text.text - rest->text));
+        return read_quoted(rows, rest);
+    }
+    *rest = slice_after(*rest, length);
+    return vector_push(rows->context, &rows->cells, (Cell){text, false});
+}
+
+static void finish_row(RowReader *rows) {
+    const char *unquoted = text_string(&rows->unquoted);
+    rows->filled = rows->extent = 0;
+    for (size_t i = 0; i < rows->cells.count; i++) {
+        Cell *cell = &rows->cells.items[i];
+        if (cell->quoted) {
+            cell->text.text = unquoted;
+            unquoted += cell->text.length;
+        }
+        // A lone "" is how writers of CSV tell an empty cell from a blank line.
+        if (cell->text.length > 0 || (cell->quoted && rows->cells.count == 1)) {
+            rows->filled++;
+            rows->extent = i + 1;
+        }
+    }
+}
+
+bool row_reader_next(RowReader *rows) {
+    if (!keep_going(rows->context) || !line_reader_next(rows->lines))
+        return false;
+    rows->line_number = rows->lines->line_number;
+    rows->cells.count = 0;
+    text_truncate(&rows->unquoted, 0);
+    for (Slice rest = rows->lines->line;; rest = slice_after(rest, 1)) {
+        if (!read_cell(rows, &rest))
+            return false;
+        if (rest.length == 0)
+            break;
+    }
+    finish_row(rows);
+    return true;
+}
+
+bool row_reader_next_filled(RowReader *rows) {
+    for (rows->follows_blank = false; row_reader_next(rows); rows->follows_blank = true)
+        if (rows->filled > 0)
+            return true;
+    return false;
+}
+
+void warn_of_joined_lines(RowReader *rows, size_t word_column) {
+    for (size_t i = 0; rows->line_number < rows->lines->line_number && i < rows->extent; i++) {
+        Slice text = row_cell(rows, i);
+        if (rows->warned_of_quotes || !slice_has(text, '\n') ||
+            (i != word_column && !(rows->separator == '\t' && slice_has(text, '\t'))))
+            continue;
+        rows->warned_of_quotes = true;
+        warn(rows->context,
+             "%s:%zu: quotes join lines %zu to %zu into one row; if they are symbols, write each twice in a "
+             "quoted cell, or say format: \"words\", which reads tabs and knows no quoting",
+             rows->lines->name, rows->line_number, rows->line_number, rows->lines->line_number);
+    }
+}
+
+// Counts the cells of the first rows, from the first that is cut at all, since a title may stand above it.
+// A separator that is wrong may trip over quotes, which ends the count and is no error.
+static size_t sample_widths(const RowReader *model, char separator, size_t *widths, bool *tripped) {
+    SCOPED(Trial) trial = trial_start(model->context);
+    LineReader lines = *model->lines;
+    SCOPED(RowReader) rows = {&trial.context, &lines, separator, true};
+    size_t count = 0;
+    for (size_t seen = 0; seen < SAMPLED_ROWS && row_reader_next_filled(&rows); seen++)
+        if (count > 0 || rows.cells.count > 1)
+            widths[count++] = rows.cells.count;
+    *tripped = context_failed(&trial.context);
+    return count;
+}
+
+// How many of the first rows the separator cuts into the same number of cells; 0 if it is a stray.
+static size_t evenness(const RowReader *model, char separator, bool is_usual) {
+    size_t widths[SAMPLED_ROWS];
+    bool tripped = false;
+    size_t count = sample_widths(model, separator, widths, &tripped);
+    size_t best = 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t same = 0;
+        for (size_t j = 0; j < count; j++)
+            same += widths[i] > 1 && widths[j] == widths[i];
+        best = same > best ? same : best;
+    }
+    LineReader lines = *model->lines;
+    bool is_one_line = line_reader_next_filled(&lines) && !line_reader_next_filled(&lines);
+    return is_usual || (2 * best >= count && (best > 1 || (is_one_line && !tripped))) ? best : 0;
+}
+
+// In "ab;1,5" the comma cuts as evenly as the semicolon, so the order of the candidates settles a tie.
+static char find_separator(const RowReader *rows, char usual) {
+    char separator = usual;
+    size_t best = 0;
+    for (const char *candidate = "\t;,"; *candidate; candidate++) {
+        size_t score = evenness(rows, *candidate, *candidate == usual);
+        if (score > best) {
+            best = score;
+            separator = *candidate;
+        }
+    }
+    return separator;
+}
+
+bool row_reader_start(RowReader *rows, size_t skip, char usual) {
+    line_reader_rewind(rows->lines);
+    for (size_t i = 0; i < skip; i++)
+        if (!line_reader_next(rows->lines))
+            return fail(rows->context, "%s has fewer than %zu lines to skip", rows->lines->name, skip);
+    LineReader ahead = *rows->lines;
+    if (rows->has_quotes && line_reader_next(&ahead) && ahead.line.length == strlen("sep=;") &&
+        slice_is_like((Slice){ahead.line.text, strlen("sep=")}, "sep=")) {
+        line_reader_next(rows->lines);
+        if (rows->separator == '\0')
+            rows->separator = ahead.line.text[strlen("sep=")];
+    }
+    if (rows->separator == '\0')
+        rows->separator = find_separator(rows, usual);
+    return !context_failed(rows->context);
+}

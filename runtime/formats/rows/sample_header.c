@@ -1,0 +1,226 @@
+#include "runtime/formats/rows/sample_header.h"
+
+#include "runtime/base/unicode.h"
+#include "runtime/formats/rows/sample_layout.h"
+
+enum { MOST_TITLE_ROWS = 30, MOST_ROWS_ABOVE_ONE_COLUMN = 4, SAMPLED_ROWS = 50 };
+
+static const char *const usual_titles[ROLE_TOTAL][6] = {
+    [ROLE_WORD] = {"word", "words"},
+    [ROLE_COUNT] = {"count", "counts", "frequency", "freq", "weight"},
+    [ROLE_LABEL] = {"label", "labels"},
+};
+
+static bool same_when_normalized(Context *context, Slice title, const char *name) {
+    SCOPED(Text) left = {0};
+    SCOPED(Text) right = {0};
+    return unicode_append_normalized(context, &left, title.text, title.length) &&
+           unicode_append_normalized(context, &right, name, strlen(name)) &&
+           slice_is_like(slice_of_text(&left), text_string(&right));
+}
+
+bool title_has_role(Context *context, const RowOptions *options, Slice title, ColumnRole role) {
+    title = slice_trim(title);
+    if (options->columns[role].name)
+        return same_when_normalized(context, title, options->columns[role].name);
+    return slice_is_among(title, usual_titles[role]);
+}
+
+bool is_common_title(Slice text) {
+    static const char *const titles[] = {
+        "id",    "index",  "case",     "session",  "trace",   "user",     "item", "name",          "sequence",
+        "seq",   "string", "text",     "sentence", "token",   "form",     "ipa",  "transcription", "stimulus",
+        "event", "symbol", "activity", "action",   "class",   "category", "type", "tag",           "target",
+        "value", "v1",     "v2",       "column1",  "column2", NULL};
+    for (ColumnRole role = 0; role < ROLE_TOTAL; role++)
+        if (slice_is_among(text, usual_titles[role]))
+            return true;
+    return slice_is_among(text, titles);
+}
+
+bool is_total_title(Slice text) {
+    if (text.length > 0 && text.text[text.length - 1] == ':')
+        text.length--;
+    return slice_is_like(text, "total") || slice_is_like(text, "totals") || slice_is_like(text, "sum") ||
+           slice_is_like(text, "grand total");
+}
+
+Names *titles_of_row(const RowReader *rows, size_t count) {
+    SCOPED(Names) *titles = names_create(rows->context);
+    for (size_t column = 0; titles && column < count; column++) {
+        SCOPED(Text) title = {0};
+        Slice text = row_cell(rows, column);
+        if (text.length == 0)
+            text_printf(&title, "column %zu", column + 1);
+        if (!unicode_append_normalized(rows->context, &title, text.text, text.length) ||
+            names_add_unique(rows->context, titles, text_string(&title)) == NO_INDEX)
+            return NULL;
+    }
+    return TAKE(titles);
+}
+
+void note_title(const RowReader *rows, size_t first_line) {
+    if (first_line < rows->line_number)
+        note(rows->context, "%s: skipped the title above the header on line %zu", rows->lines->name,
+             rows->line_number);
+}
+
+typedef struct {
+    size_t known;  // Roles that have a column here.
+    size_t chosen; // Those of them that the user named.
+    bool has_word, has_number;
+} Titles;
+
+static Titles look_at_titles(const RowReader *rows, const RowOptions *options) {
+    Titles titles = {0};
+    for (ColumnRole role = 0; role < ROLE_TOTAL; role++) {
+        size_t column = 0;
+        while (column < rows->extent && !title_has_role(rows->context, options, row_cell(rows, column), role))
+            column++;
+        bool found = column < rows->extent;
+        titles.known += found;
+        titles.chosen += found && options->columns[role].name != NULL;
+        titles.has_word |= found && role == ROLE_WORD;
+    }
+    for (size_t column = 0; column < rows->extent; column++)
+        titles.has_number |= is_count_text(row_cell(rows, column));
+    return titles;
+}
+
+// "word" and "count" are English words too, so one of them alone proves less than two.
+static bool is_known_header(const RowReader *rows, const RowOptions *options, size_t rows_above,
+                            size_t widest_above, bool below_phrases) {
+    Titles titles = look_at_titles(rows, options);
+    if (titles.chosen > 0 && (rows->filled > 1 || widest_above <= 1))
+        return true;
+    if (titles.known == 0 || titles.has_number || !rows->has_quotes || widest_above > 1)
+        return false;
+    if (rows->filled > 1)
+        return true;
+    return titles.has_word && (below_phrases || rows->follows_blank) &&
+           rows_above <= MOST_ROWS_ABOVE_ONE_COLUMN;
+}
+
+static bool is_verdict(Slice text) {
+    static const char *const verdicts[] = {"+", "true", "false", "yes", "no", NULL};
+    return slice_is_among(text, verdicts) || slice_is_minus(text);
+}
+
+// What the first rows hold below one cell.
+typedef struct {
+    size_t rows, numbers, verdicts, repeats;
+} Below;
+
+static Below look_below(const RowReader *header, size_t column) {
+    LineReader lines = *header->lines;
+    SCOPED(RowReader) rows = {header->context, &lines, header->separator, header->has_quotes};
+    Below below = {0};
+    for (; below.rows < SAMPLED_ROWS && row_reader_next_filled(&rows); below.rows++) {
+        Slice text = row_cell(&rows, column);
+        below.numbers += is_count_text(text);
+        below.verdicts += is_verdict(text);
+        below.repeats += slice_equal(text, row_cell(header, column));
+    }
+    return below;
+}
+
+static bool is_name(Slice text) {
+    int32_t first = 0;
+    return text.length > 0 && unicode_decode(text.text, text.length, &first) && unicode_is_letter(first);
+}
+
+// Words may be numbers, so the first column proves something only if the second has a title too.
+// R and pandas leave the title of their row numbers empty, and pandas calls a column without a name 0.
+static bool stands_above_row_numbers(const RowReader *header) {
+    Slice corner = row_cell(header, 0);
+    Slice title = row_cell(header, 1);
+    Below first = look_below(header, 0);
+    Below second = look_below(header, 1);
+    if (first.numbers < first.rows || first.rows < (corner.length > 0 ? 2 : 1) || second.repeats > 0)
+        return false;
+    if (corner.length > 0)
+        return is_name(corner) && is_name(title);
+    return header->has_quotes && (is_name(title) || (slice_is(title, "0") && second.numbers < second.rows));
+}
+
+// Whether the current row is all common titles, or all text with a column of numbers or verdicts below it.
+static bool looks_like_header(const RowReader *header, const RowOptions *options) {
+    enum { SAMPLED_COLUMNS = 64 };
+    Titles titles = look_at_titles(header, options);
+    size_t fewest = header->has_quotes || titles.known > 0 ? 1 : 2;
+    size_t common = is_common_title(row_cell(header, 0));
+    for (size_t column = 1; !titles.has_number && column < header->extent && column < SAMPLED_COLUMNS;
+         column++) {
+        Slice title = row_cell(header, column);
+        Below below = look_below(header, column);
+        if ((below.rows >= fewest && below.numbers == below.rows && title.length > 0) ||
+            (below.rows >= 2 && below.verdicts == below.rows && is_name(title) && !is_verdict(title)))
+            return true;
+        common += is_common_title(title) && below.repeats == 0;
+    }
+    return common == header->filled || stands_above_row_numbers(header);
+}
+
+// A title such as "Counts, by word" may hold one known name, so a later row with two is preferred.
+static bool seek_known_header(RowReader *rows, const RowOptions *options) {
+    size_t widest = 0;
+    bool found = false;
+    bool below_phrases = true;
+    RowMark place = row_reader_mark(rows);
+    for (size_t above = 0; above <= MOST_TITLE_ROWS; above++) {
+        RowMark mark = row_reader_mark(rows);
+        if (!row_reader_next_filled(rows))
+            break;
+        if (look_at_titles(rows, options).known >= 2)
+            return true;
+        if (!found && is_known_header(rows, options, above, widest, below_phrases)) {
+            found = true;
+            place = mark;
+        }
+        widest = rows->filled > widest ? rows->filled : widest;
+        below_phrases &= has_inner_space(row_cell(rows, 0).text, row_cell(rows, 0).length);
+    }
+    row_reader_seek(rows, place);
+    return found && !context_failed(rows->context) && row_reader_next_filled(rows);
+}
+
+static bool names_a_column(const RowOptions *options) {
+    for (ColumnRole role = 0; role < ROLE_TOTAL; role++)
+        if (options->columns[role].name)
+            return true;
+    return false;
+}
+
+static bool seek_other_header(RowReader *rows, const RowOptions *options) {
+    RowMark start = row_reader_mark(rows);
+    bool is_expected = options->header == HEADER_PRESENT || names_a_column(options);
+    for (size_t above = 0; above <= MOST_TITLE_ROWS && row_reader_next_filled(rows); above++) {
+        if (rows->filled > 1)
+            return is_expected || looks_like_header(rows, options);
+        if (rows->extent == 2 && (options->header == HEADER_PRESENT || stands_above_row_numbers(rows) ||
+                                  (is_common_title(row_cell(rows, 1)) && looks_like_header(rows, options))))
+            return true;
+    }
+    row_reader_seek(rows, start);
+    return is_expected && row_reader_next_filled(rows);
+}
+
+bool find_sample_header(RowReader *rows, const RowOptions *options, Names **header) {
+    RowMark start = row_reader_mark(rows);
+    if (options->header == HEADER_ABSENT)
+        return true;
+    size_t first_line = row_reader_next_filled(rows) ? rows->line_number : 0;
+    row_reader_seek(rows, start);
+    bool found = !context_failed(rows->context) && seek_known_header(rows, options);
+    if (!found && !context_failed(rows->context)) {
+        row_reader_seek(rows, start);
+        found = seek_other_header(rows, options);
+    }
+    if (!found || context_failed(rows->context)) {
+        row_reader_seek(rows, start);
+        return !context_failed(rows->context);
+    }
+    note_title(rows, first_line);
+    *header = titles_of_row(rows, rows->cells.count);
+    return *header != NULL;
+}

@@ -1,0 +1,63 @@
+// Works out, from the whole of a file of words, which column holds what and how words are cut into symbols.
+#pragma once
+
+#include "runtime/formats/rows/notation.h"
+#include "runtime/formats/rows/row_options.h"
+#include "runtime/formats/rows/row_reader.h"
+
+#define NO_COLUMN SIZE_MAX
+
+// How many cells of a column are of some sort, and the line of the first.
+typedef struct {
+    size_t count, first_line;
+} Tally;
+
+typedef struct {
+    Tally filled, numbers, spaced;
+    size_t zeros, ones;
+    size_t long_tokens;  // Cells with no space inside and three bytes or more.
+    size_t with_commas;  // Cells with no space inside, but a comma or semicolon.
+    size_t count_beside; // Cells such as "cat 12".
+    size_t single_bytes; // Cells such as "a".
+} ColumnSurvey;
+
+typedef struct {
+    Names *header; // NULL if there is none.
+    VECTOR(ColumnSurvey) survey;
+    size_t row_count;
+    size_t leading_counts; // Rows whose first cell is a number with no needless 0 in front.
+    size_t numbered[2];    // Rows whose first cell is their place, from 0 and from 1.
+    size_t padded_counts;  // Lines as `uniq -c` writes them.
+    size_t quoted;         // Rows whose first cell starts and ends with a quote.
+    Tally comments;        // Rows that start with "#" and look like prose.
+    size_t hashes;         // Other rows whose first cell has a "#" and is no mere rule.
+    bool has_row_numbers;  // The first column is untitled and holds nothing else.
+    size_t usual_width;    // The cells of the header, or else of the first row with several.
+
+    size_t columns[ROLE_TOTAL];
+    bool counts_mix_with_labels; // One column holds both, cell by cell.
+    Notation notation;
+    Split split;
+} SampleLayout;
+
+// Leaves the reader at the first row of data.
+bool find_sample_layout(RowReader *rows, const RowOptions *options, SampleLayout *layout);
+
+static inline bool are_rows_numbered(const SampleLayout *layout) {
+    return layout->numbered[0] == layout->row_count || layout->numbered[1] == layout->row_count;
+}
+
+static inline bool has_uniq_counts(const SampleLayout *layout) {
+    return 2 * layout->padded_counts > layout->row_count;
+}
+
+// As a symbol, "#" would be in every word, or inside some.
+static inline bool has_comments(const SampleLayout *layout) {
+    return layout->comments.count > 0 && layout->comments.count < layout->row_count && layout->hashes == 0;
+}
+
+// Whether the text is a number in some notation, or a fraction.
+bool is_count_text(Slice text);
+
+void sample_layout_clear(SampleLayout *layout);
+DEFINE_SCOPED_VALUE(SampleLayout, sample_layout_clear)

@@ -1,8 +1,0 @@
-// Reads a sample from rows of cells: a word a row, or in an event log a symbol a row. Time is linear.
-#pragma once
-
-#include "runtime/formats/row_options.h"
-#include "runtime/formats/row_reader.h"
-
-// The reader must have been started.
-Sample *read_sample_rows(RowReader *rows, const RowOptions *options);
