@@ -247,9 +247,10 @@ static const Builtin builtins[] = {
      "error, `exit`, endless loop, endless printing or hunger for memory ends only that run. A function in "
      "place of the path is called under the same guards, and gives `value` in place of `vars`: that is the "
      "way to call the functions of a script that you do not trust.",
-     "save(\"x = 1/3;  print(2 * x);  while true {}\", \"answer.pfa\", format: \"text\")\n"
-     "r = run(\"answer.pfa\", timeout: 0.2)\n"
+     "save(\"x = 1/3;  print(2 * x);  x / 0\", \"answer.pfa\")\n"
+     "r = run(\"answer.pfa\")\n"
      "[r.ok, r.vars, r.output]  #=> [false, {x: 1/3}, \"2/3\\n\"]\n"
+     "run(fn() { while true {} }, timeout: 0.1).ok  #=> false\n"
      "run(fn() { 6 * 7 }).value  #=> 42"},
 };
 

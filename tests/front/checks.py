@@ -6,6 +6,9 @@ from pathlib import Path
 
 PROGRAM = os.path.abspath(os.environ.get("PFA", Path(__file__).resolve().parents[2] / "build" / "pfa"))
 
+# In seconds. It only guards against a hang: no test may need the machine to be quick.
+PATIENCE = 600
+
 
 def run_tests(module: dict[str, object]) -> int:
     tests = {name: test for name, test in module.items() if name.startswith("test_") and callable(test)}

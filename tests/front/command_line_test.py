@@ -5,13 +5,13 @@ import signal
 import subprocess
 import sys
 
-from checks import PROGRAM, run_tests
+from checks import PATIENCE, PROGRAM, run_tests
 
 
 def pfa(*words, given="", status=0, **options):
     options.setdefault("stdout", subprocess.PIPE)
     result = subprocess.run([PROGRAM, *words], input=given, stderr=subprocess.PIPE, encoding="utf-8",
-                            errors="replace", timeout=120, check=False, **options)
+                            errors="replace", timeout=PATIENCE, check=False, **options)
     assert result.returncode == status, (words, result.returncode, result.stderr)
     return result
 

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
-from checks import PROGRAM, run_tests
+from checks import PATIENCE, PROGRAM, run_tests
 
 COIN = "M = pfa { start s; s -a-> s : 2/3; final s : 1/3 }\n"
 
@@ -16,7 +16,7 @@ COIN = "M = pfa { start s; s -a-> s : 2/3; final s : 1/3 }\n"
 def replies(*requests, options=(), status=0, folder=None):
     lines = [each if isinstance(each, bytes) else json.dumps(each).encode() for each in requests]
     result = subprocess.run([PROGRAM, "--json", *options], input=b"\n".join(lines), capture_output=True,
-                            cwd=folder, timeout=120, check=False)
+                            cwd=folder, timeout=PATIENCE, check=False)
     assert (result.returncode, result.stderr) == (status, b""), result
     return [json.loads(line) for line in result.stdout.splitlines()]
 
@@ -86,8 +86,9 @@ def test_limits_end_one_request(_):
     flood = {"evaluate": 'while true { print(repeat("a", 10^5)) }'}
     full, after = replies(flood, {"evaluate": "1"}, options=["--max-memory", "20M"])
     assert full["error"]["kind"] == "limit" and full["outputs"] and after["ok"]
-    late, after = replies({"evaluate": "while true {}"}, {"evaluate": "1"}, options=["--timeout", "0.2"])
-    assert late["error"]["kind"] == "timeout" and after["ok"]
+    loop = {"evaluate": "while true {}"}
+    first, between, second = replies(loop, {"help": "prob"}, loop, options=["--timeout", "0.05"])
+    assert first["error"]["kind"] == second["error"]["kind"] == "timeout" and between["ok"]
 
 
 def test_exit_replies_and_ends(_):
@@ -116,6 +117,9 @@ def test_streaming_and_interruption(_):
         process.send_signal(signal.SIGINT)
         assert json.loads(process.stdout.readline())["error"]["kind"] == "interrupt"
         process.send_signal(signal.SIGINT)
+        assert ask({"evaluate": "print(x); while true {}", "stream": True})["text"] == "5\n"
+        process.send_signal(signal.SIGALRM)  # As the timer would.
+        assert json.loads(process.stdout.readline())["error"]["kind"] == "timeout"
         assert ask({"evaluate": "x"})["outputs"][0]["text"] == "5"
     assert process.returncode == 0
 

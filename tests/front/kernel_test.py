@@ -11,10 +11,10 @@ from jupyter_client.manager import start_new_kernel
 from nbclient import NotebookClient
 from nbconvert import HTMLExporter
 
-from checks import PROGRAM, run_tests
+from checks import PATIENCE, PROGRAM, run_tests
 
 KERNEL = Path(__file__).resolve().parents[2] / "lang" / "front" / "pfa_kernel.py"
-PATIENCE = 120
+WIPED_PROGRESS = {"text/plain": ""}
 
 
 def install(folder, *options):
@@ -41,11 +41,11 @@ def test_a_notebook_runs(folder):
                'forward(M, "aa")', 'explain prob(M, "a")', "draw(M); plot(lengths(M, 5))", "1/0", "?prob",
                'determinize(regex("(a|b)*a(a|b){8}"))', "exit()", "vars()"]
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, sources)))
-    NotebookClient(notebook, kernel_name="pfa", allow_errors=True, timeout=PATIENCE,
+    NotebookClient(notebook, kernel_name="pfa", allow_errors=True, timeout=PATIENCE, iopub_timeout=PATIENCE,
                    startup_timeout=PATIENCE).execute(cwd=str(folder))
     nbformat.validate(notebook)
     quiet, mixed, table, working, pictures, error, page, limit, _, fresh = (
-        cell.outputs for cell in notebook.cells)
+        [each for each in cell.outputs if each.get("data") != WIPED_PROGRESS] for cell in notebook.cells)
     assert quiet == [] and "".join(each.text for each in mixed if each.get("name") == "stdout") == "1\n2\n"
     assert mixed[-2].name == "stderr" and mixed[-1].data == {"text/plain": "0"}
     assert set(table[0].data) == {"text/plain", "text/html", "text/latex"}

@@ -1,78 +1,11 @@
 #!/usr/bin/env python3
 """The REPL, driven through a pseudo-terminal."""
-import fcntl
-import os
 import re
-import select
-import struct
-import subprocess
+import signal
 import sys
-import termios
-import time
 
-from checks import PROGRAM, run_tests
-
-PATIENCE = 120
-ESCAPES = re.compile(r"\x1b\[[0-9;?]*[a-zA-Z]|[\r\a]")
-UP, CTRL_C, CTRL_D, CTRL_U = "\x1b[A", "\x03", "\x04", "\x15"
-
-
-class Terminal:
-    def __init__(self, folder, *words, **environment):
-        self.master, slave = os.openpty()
-        fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("HHHH", 50, 200, 0, 0))
-        inherited = {name: value for name, value in os.environ.items()
-                     if name not in ("NO_COLOR", "PFA_HISTORY")}
-        self.process = subprocess.Popen(
-            [PROGRAM, *words], stdin=slave, stdout=slave, stderr=slave, cwd=folder, start_new_session=True,
-            preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
-            env={**inherited, "TERM": "xterm", "HOME": str(folder), "INPUTRC": os.devnull, **environment})
-        os.close(slave)
-        self.forget()
-
-    def __enter__(self):
-        self.greeting = self.expect("pfa> ")
-        return self
-
-    def __exit__(self, failure, *_):
-        try:
-            if not failure and self.process.poll() is None:
-                self.send(CTRL_U + CTRL_D)
-                assert self.process.wait(PATIENCE) == 0
-        finally:
-            self.process.kill()
-            self.process.wait()
-            os.close(self.master)
-
-    def send(self, keys):
-        os.write(self.master, keys.encode())
-
-    def expect(self, text):
-        """Waits for the text, and gives what was shown from the last such text up to this one."""
-        deadline = time.monotonic() + PATIENCE
-        while text not in (shown := ESCAPES.sub("", self.raw.decode(errors="ignore"))[self.seen:]):
-            assert select.select([self.master], [], [], max(deadline - time.monotonic(), 0))[0], (text, shown)
-            self.raw += os.read(self.master, 65536)
-        self.seen += shown.index(text) + len(text)
-        return shown[:shown.index(text)]
-
-    def forget(self):
-        self.raw = b""
-        self.seen = 0
-
-    def enter(self, keys, prompt="pfa> "):
-        """Types a line, and gives what is printed before the next prompt."""
-        self.send(keys + "\r")
-        self.expect("\n")
-        return self.expect(prompt).rstrip("\n")
-
-    def complete(self, keys, completed):
-        self.send(keys + "\t")
-        self.expect(completed)
-
-    def interrupt(self):
-        self.send(CTRL_C)
-        return self.expect("pfa> ")
+from checks import PATIENCE, run_tests
+from terminal import CTRL_C, CTRL_D, CTRL_U, UP, Terminal
 
 
 def test_a_literal_spans_lines_and_is_one_entry_of_a_lasting_history(folder):
@@ -142,27 +75,37 @@ def test_ctrl_d_in_an_unfinished_statement_says_what_is_open(folder):
 
 def test_ctrl_c_stops_a_loop_that_shows_progress(folder):
     with Terminal(folder) as terminal:
-        terminal.send('kept = "yes";  n = 0;  while true { try(fn() { 1 });  n += 1 }\r')
-        terminal.expect("Ctrl-C stops it")
+        terminal.send("n = 0;  while true { try(fn() { 1 });  n += 1;  if n == 9 { print(n * n) } }\r")
+        terminal.expect("81\n")
+        terminal.expect_progress("Ctrl-C stops it")
         assert "interrupted" in terminal.interrupt()
-        assert terminal.enter("[kept, n > 0]") == '["yes", true]'
+        assert terminal.enter("n >= 9") == "true"
 
 
 def test_ctrl_c_stops_a_long_fit(folder):
     with Terminal(folder) as terminal:
         terminal.enter('M = "old"')
         terminal.enter("D = sample([[floor(30 * random()) for i in range(20)] for j in range(5000)])")
-        terminal.send("M = learn(D, sl(3) * sp(3), penalty: 0.001)\r")
-        terminal.expect(" s)")
+        terminal.forget()
+        terminal.send("M = [learn(D, sl(3) * sp(3), penalty: 0.001) for i in range(10^5)]\r")
+        terminal.expect_progress(" s)")
         assert "interrupted" in terminal.interrupt()
         assert terminal.enter("[M, len(D)]") == '["old", 5000]'
 
 
 def test_the_time_limit_is_for_each_statement(folder):
-    with Terminal(folder, "--timeout", "0.2") as terminal:
-        assert "time limit" in terminal.enter("x = 1;  while true { }")
-        assert "time limit" in terminal.enter("x += 1;  while true { }")
-        assert terminal.enter("x") == "2"
+    with Terminal(folder, "--timeout", "0.05") as terminal:
+        for _ in range(2):
+            assert "time limit" in terminal.enter("while true { }")
+
+
+def test_variables_outlast_the_time_limit(folder):
+    with Terminal(folder, "--timeout", "1e6") as terminal:
+        terminal.send("x = 6 * 7;  x;  while true { }\r")
+        terminal.expect("42\n")
+        terminal.process.send_signal(signal.SIGALRM)  # As the timer would.
+        assert "time limit" in terminal.expect("pfa> ")
+        assert terminal.enter("x") == "42"
 
 
 def test_tab_completes_names_arguments_keys_and_files(folder):

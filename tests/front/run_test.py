@@ -1,12 +1,14 @@
 #!/usr/bin/env python3
 """run(), and the example that grades with it."""
 import csv
+import os
+import shutil
 import signal
 import subprocess
 import sys
 from pathlib import Path
 
-from checks import PROGRAM, run_tests
+from checks import PATIENCE, PROGRAM, run_tests
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -14,8 +16,8 @@ ROOT = Path(__file__).resolve().parents[2]
 def grader(folder, submission, code, *options, given="", status=0):
     """The lines that the code prints, with the submission in s.pfa."""
     (folder / "s.pfa").write_text(submission, encoding="utf-8")
-    result = subprocess.run([PROGRAM, *options, "-e", code, "secret"], cwd=folder, input=given, timeout=120,
-                            capture_output=True, encoding="utf-8", check=False)
+    result = subprocess.run([PROGRAM, *options, "-e", code, "secret"], cwd=folder, input=given,
+                            timeout=PATIENCE, capture_output=True, encoding="utf-8", check=False)
     assert result.returncode == status and (status or not result.stderr), (result.returncode, result.stderr)
     return result.stdout.splitlines() + result.stderr.splitlines()[:1]
 
@@ -47,13 +49,31 @@ def test_what_cannot_be_read_is_a_failed_run(folder):
 
 
 def test_a_loop_cannot_catch_its_time_limit(folder):
-    assert grader(folder, "x = 1; while true { try(fn() { while true {} }) }",
-                  'r = run("s.pfa", timeout: 0.2); [r.ok, r.vars]; 7') == ["[false, {x: 1}]", "7"]
+    assert grader(folder, "while true { try(fn() { while true {} }) }",
+                  'run("s.pfa", timeout: 0.05).ok; 7') == ["false", "7"]
+
+
+def signalled(folder, number, code):
+    """Sends the signal once s.pfa is under way. Gives the status, the output and the messages."""
+    (folder / "s.pfa").write_text('x = 1; load("gate", format: "text"); while true {}')
+    os.mkfifo(folder / "gate")
+    with subprocess.Popen([PROGRAM, "-e", code], cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
+                          encoding="utf-8",
+                          preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
+        (folder / "gate").write_text("open")
+        process.send_signal(number)
+        output, messages = process.communicate(timeout=PATIENCE)
+    return process.returncode, output, messages
+
+
+def test_a_script_that_ran_out_of_time_keeps_its_variables(folder):
+    assert signalled(folder, signal.SIGALRM, 'r = run("s.pfa", timeout: 1e6); [r.ok, r.vars]') == (
+        0, "[false, {x: 1}]\n", "")
 
 
 def test_output_and_warnings_are_bounded(folder):
     lines = grader(folder, 'while true { print(repeat("ʃa", 1000)) }',
-                   'r = run("s.pfa"); r.error; len(r.output)')
+                   'r = run("s.pfa", timeout: inf); r.error; len(r.output)')
     assert "more than 1 MB" in lines[0] and 600_000 < int(lines[1]) < 2**20
     assert grader(folder, 'M = pfa { start s; final s }; for i in range(500) { prob(M, "z") }',
                   'r = run("s.pfa"); [r.ok, len(r.warnings)]') == ["[true, 100]"]
@@ -61,7 +81,8 @@ def test_output_and_warnings_are_bounded(folder):
 
 def test_each_hog_gives_its_memory_back(folder):
     submission = 'fn more() { repeat("a", 10^6) }\nxs = []\nwhile true { xs += [more()] }'
-    assert grader(folder, submission, 'for i in range(8) { assert("out of memory" in run("s.pfa").error) }\n'
+    assert grader(folder, submission, 'for i in range(8) {\n'
+                  'assert("out of memory" in run("s.pfa", timeout: inf).error) }\n'
                   'len(repeat("a", 3 * 10^7))', "--max-memory", "100M") == ["30000000"]
     assert grader(folder, 'x = repeat("a", 10^7)', 'for i in range(20) { assert(run("s.pfa").ok) }',
                   "--max-memory", "100M") == []
@@ -95,22 +116,24 @@ def test_an_outer_limit_stops_everything(folder):
 
 
 def test_ctrl_c_stops_everything(folder):
-    code = 'run(fn() { load("gate", format: "text"); while true {} }, timeout: inf); print("went on")'
-    subprocess.run(["mkfifo", folder / "gate"], check=True)
-    process = subprocess.Popen([PROGRAM, "-e", code], cwd=folder, stdout=subprocess.PIPE,
-                               stderr=subprocess.PIPE,
-                               preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
-    (folder / "gate").write_text("open")
-    process.send_signal(signal.SIGINT)
-    output, messages = process.communicate(timeout=120)
-    assert (process.returncode, output) == (-signal.SIGINT, b"") and b"interrupted" in messages
+    status, output, messages = signalled(folder, signal.SIGINT, 'run("s.pfa", timeout: inf); "went on"')
+    assert (status, output) == (-signal.SIGINT, "") and "interrupted" in messages
+
+
+def grades(submissions, seconds):
+    table = submissions.with_suffix(".csv")
+    subprocess.run([PROGRAM, ROOT / "examples/grading/grade.pfa", submissions, table, seconds],
+                   capture_output=True, timeout=PATIENCE, check=True)
+    with open(table, encoding="utf-8", newline="") as file:
+        return {row["file"]: row for row in csv.DictReader(file)}
 
 
 def test_the_example_grades_its_folder(folder):
-    subprocess.run([PROGRAM, ROOT / "examples/grading/grade.pfa"], cwd=folder, capture_output=True,
-                   check=True)
-    with open(folder / "grades.csv", encoding="utf-8", newline="") as file:
-        rows = {row["file"]: row for row in csv.DictReader(file)}
+    # The loop is graded apart, so that no other verdict depends on the time limit.
+    shutil.copytree(ROOT / "examples/grading/data", folder / "ending", ignore=lambda *_: ["loops.pfa"])
+    (folder / "endless").mkdir()
+    shutil.copy(ROOT / "examples/grading/data/loops.pfa", folder / "endless")
+    rows = grades(folder / "ending", "1e6") | grades(folder / "endless", "0.05")
     assert {name for name, row in rows.items() if row["points"] == "1"} == {
         "right.jff", "right_dfa.pfa", "right_intersection.pfa"}
     assert {name: row["counterexample"] for name, row in rows.items() if row["verdict"] == "wrong"} == {

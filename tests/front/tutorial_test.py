@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from checks import run_tests
-from repl_test import Terminal
+from terminal import Terminal
 
 TOP = Path(__file__).resolve().parents[2]
 TRANSCRIPT = re.compile(r"^```text\n(pfa> .*?)^```$", re.DOTALL | re.MULTILINE)

@@ -9,9 +9,9 @@ import subprocess
 import time
 from pathlib import Path
 
-from workshop import FIRST, PROGRAM, Workshop, main
+from workshop import FIRST, PATIENCE, PROGRAM, Workshop, main
 
-ENDLESS = "echo $$ > id.new; mv id.new id; exec sleep 600"
+ENDLESS = "echo $$ > id.new; mv id.new id; exec sleep 6000"
 
 
 class Programs(Workshop):
@@ -48,25 +48,30 @@ class Programs(Workshop):
         self.assertIn("\n99999 99999 0\n", (self.folder / "a.svg").read_text())
         self.refuses(code, "status 1", PATH=self.stand_in("gnuplot", "exit 1"))
 
-    def assert_child_ended(self):
-        self.assertRaises(ProcessLookupError, os.kill, int((self.folder / "id").read_text()), 0)
-        self.assertEqual(self.files(), ["id"])
+    def wait_for(self, name):
+        """The text of a file that a stand-in writes."""
+        deadline = time.monotonic() + PATIENCE
+        while not (self.folder / name).exists():
+            self.assertLess(time.monotonic(), deadline)
+            time.sleep(0.01)
+        return (self.folder / name).read_text().strip()
 
-    def test_a_timeout_ends_the_program(self):
-        self.refuses(FIRST + 'draw(A, "a.svg")', "time", flags=["--timeout", "2"],
-                     PATH=self.stand_in("dot", ENDLESS))
-        self.assert_child_ended()
-
-    def test_an_interrupt_ends_the_program(self):
+    def check_that_it_ends_the_program(self, signal_number, message):
         variables = {**os.environ, "PATH": self.stand_in("dot", ENDLESS)}
         with subprocess.Popen([PROGRAM, "-e", FIRST + 'draw(A, "a.svg")'], cwd=self.folder, env=variables,
                               stderr=subprocess.PIPE,
                               preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
-            while not (self.folder / "id").exists() and process.poll() is None:
-                time.sleep(0.01)
-            process.send_signal(signal.SIGINT)
-            self.assertIn(b"interrupted", process.communicate(timeout=300)[1])
-        self.assert_child_ended()
+            child = int(self.wait_for("id"))
+            process.send_signal(signal_number)
+            self.assertIn(message, process.communicate(timeout=PATIENCE)[1])
+        self.assertRaises(ProcessLookupError, os.kill, child, 0)
+        self.assertEqual(self.files(), ["id"])
+
+    def test_a_timeout_ends_the_program(self):
+        self.check_that_it_ends_the_program(signal.SIGALRM, b"time limit")
+
+    def test_an_interrupt_ends_the_program(self):
+        self.check_that_it_ends_the_program(signal.SIGINT, b"interrupted")
 
     def on_terminal(self, **variables):
         """What draw(A) writes to a terminal, in an environment with little but these variables."""
@@ -105,10 +110,7 @@ class Programs(Workshop):
     def test_a_desktop_gets_a_viewer(self):
         path = self.stand_in("xdg-open", 'echo "$1" > new; mv new opened')
         written = self.on_terminal(DISPLAY="none", PATH=path)
-        for _ in range(3000):
-            if not (self.folder / "opened").exists():
-                time.sleep(0.01)
-        opened = (self.folder / "opened").read_text().strip()
+        opened = self.wait_for("opened")
         self.assertIn(opened.encode(), written)
         self.assertEqual(Path(opened).read_bytes(), self.png())
 

@@ -11,6 +11,7 @@ from xml.etree import ElementTree
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = os.path.abspath(os.environ.get("PFA", ROOT / "build" / "pfa"))
+PATIENCE = 600  # In seconds; it only guards against a hang.
 
 LATIN_NAMES = ['say "x"', "'it''s", "a\\b", "end\\", "\\N\\G\\l", "<b>", "</td>", "&amp;", "&#x41;",
                "&#65;", "$x_1$", "50%", "%s%d", "a^b", "@at", "`echo hi`", "{a|b}", "[1]", "]]>",
@@ -58,7 +59,7 @@ class Workshop(unittest.TestCase):
 
     def start(self, *command, status=0, **variables):
         run = subprocess.run(command, cwd=self.folder, stdin=subprocess.DEVNULL, capture_output=True,
-                             check=False, encoding="utf-8", errors="replace", timeout=600,
+                             check=False, encoding="utf-8", errors="replace", timeout=PATIENCE,
                              env={**os.environ, **variables})
         self.assertEqual(run.returncode, status, run.stderr + run.stdout[-2000:])
         return run
