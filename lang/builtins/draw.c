@@ -1,6 +1,7 @@
 #include "lang/builtins/draw.h"
 
 #include "lang/builtins/picture_output.h"
+#include "lang/builtins/script_output.h"
 #include "lang/show/latex.h"
 #include "runtime/formats/pictures/dot.h"
 
@@ -36,7 +37,7 @@ static bool read_format(Call *call, const char *path, Format *format) {
         *format = (Format)(FORMAT_DOT + choice);
         return choice >= 0;
     }
-    *format = strcmp(path, "-") == 0 ? FORMAT_DOT : format_of_path(path);
+    *format = is_standard_output(path) ? FORMAT_DOT : format_of_path(path);
     if (is_picture_format(*format))
         return true;
     blame(call, DRAW_PATH);

@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "lang/builtins/script_output.h"
 #include "lang/eval/interpreter.h"
-#include "runtime/formats/output_file.h"
 #include "runtime/formats/program.h"
 
 typedef enum { PROTOCOL_NONE, PROTOCOL_KITTY, PROTOCOL_ITERM } Protocol;
@@ -30,12 +30,8 @@ bool has_picture_receiver(void) {
 
 bool write_picture(Call *call, Picture picture, Format format, const char *path) {
     SCOPED(OutputFile) output = {0};
-    bool is_file = strcmp(path, "-") != 0;
-    if ((is_file && !output_open(call->context, &output, path)) ||
-        !picture.render(call->context, picture.data, format, &output.text))
-        return false;
-    return is_file ? output_commit(call->context, &output)
-                   : interpreter_print(call->interpreter, &output.text);
+    return open_output(call, &output, path) &&
+           picture.render(call->context, picture.data, format, &output.text) && commit_output(call, &output);
 }
 
 static const char *variable(const char *name) {

@@ -3,6 +3,7 @@
 
 #include "lang/builtins/chart_data.h"
 #include "lang/builtins/picture_output.h"
+#include "lang/builtins/script_output.h"
 
 enum { PLOT_X, PLOT_Y, PLOT_KIND, PLOT_TITLE, PLOT_X_LABEL, PLOT_Y_LABEL, PLOT_LOG, PLOT_PATH };
 enum { USUAL_WIDTH = 80, LEAST_WIDTH = 40, MOST_WIDTH = 110, MOST_SHAPES = 100000, MOST_SERIES = 100 };
@@ -94,7 +95,7 @@ static bool render(Context *context, const void *chart, Format format, Text *out
 }
 
 static bool read_format(Call *call, const char *path, Format *format) {
-    bool is_plain = strcmp(path, "-") == 0 || slice_is_like(path_extension(path), ".txt");
+    bool is_plain = is_standard_output(path) || slice_is_like(path_extension(path), ".txt");
     *format = is_plain ? FORMAT_TEXT : format_of_path(path);
     if (is_plain || *format == FORMAT_SVG || *format == FORMAT_PNG || *format == FORMAT_PDF)
         return true;

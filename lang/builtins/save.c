@@ -2,6 +2,7 @@
 #include "lang/builtins/file_options.h"
 #include "lang/builtins/json_file.h"
 #include "lang/builtins/literal_file.h"
+#include "lang/builtins/script_output.h"
 #include "lang/builtins/table_file.h"
 #include "runtime/formats/arpa.h"
 #include "runtime/formats/counted_words.h"
@@ -13,10 +14,6 @@ enum { SAVE_VALUE, SAVE_PATH, SAVE_FORMAT, SAVE_WEIGHTS, SAVE_SYMBOLS };
 
 static const char *path_of(const Call *call) {
     return call->arguments[SAVE_PATH].string->text;
-}
-
-static bool is_standard_output(const char *path) {
-    return strcmp(path, "-") == 0;
 }
 
 // A sample, a list of words, or a map from word to weight.
@@ -102,23 +99,13 @@ static bool write_words(Call *call, OutputFile *output, Format format) {
                   : write_word_list(context, output, sample);
 }
 
-// Standard output is the script's own, which a notebook or run() may be collecting.
-static bool open_output(Call *call, OutputFile *output, const char *path) {
-    return is_standard_output(path) || output_open(call->context, output, path);
-}
-
-static bool commit_output(Call *call, OutputFile *output) {
-    return output->path ? output_commit(call->context, output)
-                        : interpreter_print(call->interpreter, &output->text);
-}
-
 // Beside "model.att" it is "model.syms". Standard output and devices have no such place.
 static void append_table_path(const Call *call, const OutputFile *output, Text *out) {
     const char *path = path_of(call);
     Slice extension = path_extension(path);
     if (is_given(call, SAVE_SYMBOLS))
         text_append(out, call->arguments[SAVE_SYMBOLS].string->text);
-    else if (output->temporary)
+    else if (output->destination.target)
         text_printf(out, "%.*s.syms", (int)(extension.text - path), path);
 }
 

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <readline/history.h>
@@ -14,7 +15,7 @@
 // The file is cut back to this many entries once it has twice as many.
 enum { KEPT_ENTRIES = 5000 };
 
-// Locked until it is closed; NULL if it cannot be opened.
+// Locked until it is closed; NULL if it cannot be opened, or is a device such as /dev/null.
 static FILE *open_history(bool to_write) {
     const char *chosen = getenv("PFA_HISTORY");
     const char *home = getenv("HOME");
@@ -22,23 +23,45 @@ static FILE *open_history(bool to_write) {
     if (chosen || home)
         text_printf(&path, "%s%s", chosen ? chosen : home, chosen ? "" : "/.pfa_history");
     int descriptor =
-        open(text_string(&path), O_CLOEXEC | (to_write ? O_RDWR | O_APPEND | O_CREAT : O_RDONLY), 0600);
+        open(text_string(&path), O_CLOEXEC | O_NONBLOCK | (to_write ? O_RDWR | O_CREAT : O_RDONLY), 0600);
     if (descriptor < 0)
         return NULL;
-    flock(descriptor, to_write ? LOCK_EX : LOCK_SH);
-    FILE *file = fdopen(descriptor, to_write ? "a+" : "r");
-    if (!file)
+    struct stat status;
+    FILE *file = fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) ? fdopen(descriptor, "r") : NULL;
+    if (file)
+        flock(descriptor, to_write ? LOCK_EX : LOCK_SH);
+    else
         close(descriptor);
     return file;
 }
 
-static void write_entry(FILE *file, const char *statement) {
+static void append_entry(Text *out, const char *statement) {
     for (; *statement; statement++) {
         if (*statement == '\n' || *statement == '\\')
-            (void)fputc('\\', file);
-        (void)fputc(*statement == '\n' ? 'n' : *statement, file);
+            text_append_char(out, '\\');
+        text_append_char(out, (char)(*statement == '\n' ? 'n' : *statement));
     }
-    (void)fputc('\n', file);
+    text_append_char(out, '\n');
+}
+
+static bool write_at(FILE *file, off_t offset, const Text *text) {
+    return !text->failed && pwrite(fileno(file), text->bytes, text->length, offset) == (ssize_t)text->length;
+}
+
+// The latest entries go over the oldest before any are cut off, so a full disk or a kill loses none of them.
+static bool keep_latest(FILE *file) {
+    SCOPED(Text) entries = {0};
+    for (HIST_ENTRY **entry = history_list(); *entry; entry++)
+        append_entry(&entries, (*entry)->line);
+    return write_at(file, 0, &entries) && ftruncate(fileno(file), (off_t)entries.length) == 0;
+}
+
+// Half an entry is taken back, or the next would be joined to it.
+static bool append_to_file(FILE *file, const char *statement) {
+    SCOPED(Text) entry = {0};
+    append_entry(&entry, statement);
+    off_t end = lseek(fileno(file), 0, SEEK_END);
+    return write_at(file, end, &entry) || ftruncate(fileno(file), end) == 0;
 }
 
 static void unescape(char *line) {
@@ -72,9 +95,8 @@ void history_load(const Context *context) {
         return;
     size_t count = read_entries(file);
     stifle_history(KEPT_ENTRIES);
-    if (may_write && count > 2 * (size_t)KEPT_ENTRIES && ftruncate(fileno(file), 0) == 0)
-        for (HIST_ENTRY **entry = history_list(); *entry; entry++)
-            write_entry(file, (*entry)->line);
+    if (may_write && count > 2 * (size_t)KEPT_ENTRIES)
+        keep_latest(file);
     (void)fclose(file);
 }
 
@@ -85,6 +107,6 @@ void history_record(const Context *context, const char *statement) {
     FILE *file = context->limits.safe ? NULL : open_history(true);
     if (!file)
         return;
-    write_entry(file, statement);
+    append_to_file(file, statement);
     (void)fclose(file);
 }

@@ -68,7 +68,7 @@ int main(int count, char **words) {
     bool succeeded = session_start(&session, &context, &options) ? act(&session) : session_finish(&session);
     interpreter_clear(&session.interpreter);
     // Dying of the signal tells a shell's loop to stop too.
-    if (!succeeded && alarm_current() == ALARM_INTERRUPT && signal(SIGINT, SIG_DFL) != SIG_ERR)
-        (void)raise(SIGINT);
+    if (!succeeded && alarm_current() == ALARM_INTERRUPT)
+        die_of_signal(SIGINT);
     return succeeded ? session.interpreter.exit_status : STATUS_ERROR;
 }

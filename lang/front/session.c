@@ -23,7 +23,8 @@ static const Topic *const topics[] = {
 
 extern const char *const stdlib_sources[][2];
 
-enum { MOST_REPEATS = 5 };
+// Long output is written in pieces, since a write that Ctrl-C cuts short would just go on with the rest.
+enum { MOST_REPEATS = 5, PIECE_SIZE = 1 << 16 };
 
 bool wants_colour(int descriptor) {
     const char *refusal = getenv("NO_COLOR");
@@ -31,18 +32,30 @@ bool wants_colour(int descriptor) {
     return isatty(descriptor) && !(refusal && refusal[0]) && !(terminal && strcmp(terminal, "dumb") == 0);
 }
 
-static bool refuse_output(Context *context) {
+void die_of_signal(int signal_number) {
+    if (signal(signal_number, SIG_DFL) != SIG_ERR)
+        (void)raise(signal_number);
+}
+
+// A script whose reader has had enough, as in `pfa FILE | head`, ends without a word, like any other filter.
+static bool refuse_output(const Session *session, Context *context) {
     int cause = errno;
     clearerr(stdout);
+    if (cause == EPIPE && !session->at_prompt)
+        die_of_signal(SIGPIPE);
     return keep_going(context) && fail(context, "cannot write to standard output: %s", strerror(cause));
 }
 
 static bool write_output(void *data, Context *context, const char *text, size_t length) {
-    (void)data;
+    bool written = true;
     progress_pause();
-    bool written = fwrite(text, 1, length, stdout) == length && !ferror(stdout);
+    for (size_t at = 0; written && at < length; at += PIECE_SIZE) {
+        size_t size = length - at < PIECE_SIZE ? length - at : PIECE_SIZE;
+        written =
+            (at == 0 || keep_going(context)) && fwrite(text + at, 1, size, stdout) == size && !ferror(stdout);
+    }
     progress_resume();
-    return written || refuse_output(context);
+    return written || refuse_output(data, context);
 }
 
 // Standard output goes first, so that the two stay in order where they meet.
@@ -136,14 +149,20 @@ static void raise_alarm(int signal_number) {
     alarm_raise(signal_number == SIGINT ? ALARM_INTERRUPT : ALARM_TIMEOUT);
 }
 
-// Neither restarts a system call, so a wait for input ends too. A job that was started deaf to Ctrl-C stays
+// Unlike SIG_IGN, this is not handed down to the programs that are started.
+static void pass_over(int signal_number) {
+    (void)signal_number;
+}
+
+// No signal restarts a system call, so a wait for input ends too. A job that was started deaf to Ctrl-C stays
 // so, unless someone is there to interrupt it.
 static void catch_signals(bool is_attended) {
     struct sigaction action = {.sa_handler = raise_alarm};
     struct sigaction before;
     sigaction(SIGALRM, &action, NULL);
-    // A file that outgrows `ulimit -f` is then an error like a full disk.
-    sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
+    // A file that outgrows `ulimit -f`, or a pipe that nobody reads, is then an error like a full disk.
+    sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = pass_over}, NULL);
+    sigaction(SIGPIPE, &(struct sigaction){.sa_handler = pass_over}, NULL);
     if (sigaction(SIGINT, NULL, &before) == 0 && (before.sa_handler != SIG_IGN || is_attended))
         sigaction(SIGINT, &action, NULL);
 }
@@ -197,7 +216,7 @@ bool session_finish(Session *session) {
     if (session->interpreter.exiting)
         interpreter_clear_error(&session->interpreter);
     if (fflush(stdout) != 0 || ferror(stdout))
-        refuse_output(context);
+        refuse_output(session, context);
     bool succeeded = !context_failed(context);
     if (!succeeded)
         session_report_error(session);

@@ -11,20 +11,16 @@
 #pragma once
 
 #include "runtime/base/text.h"
+#include "runtime/formats/destination.h"
 
 typedef struct {
-    Text text; // What has not been written yet. It may hold any bytes.
-
-    char *path;      // As it was given.
-    char *target;    // Where symbolic links lead.
-    char *temporary; // NULL when writing to a device or a pipe, which cannot be replaced.
-    int descriptor;
-    bool replaces; // An old file is there, so the new one must reach the disk before it takes its place.
-    struct gzFile_s *stream;
+    Text text;  // What has not been written yet. It may hold any bytes.
+    char *path; // As it was given.
+    Destination destination;
+    struct z_stream_s *compressor;
 } OutputFile;
 
-// A name that ends in ".gz" is compressed. "-" is standard output, which gets nothing before the commit.
-// Any other path is refused in safe mode. A file that exists keeps its permissions.
+// A name that ends in ".gz" is compressed. It is refused in safe mode.
 bool output_open(Context *context, OutputFile *output, const char *path);
 
 // Writes the text out if much has gathered, and checks the alarm. Call it after each line or so.
@@ -33,7 +29,7 @@ bool output_flush(Context *context, OutputFile *output);
 // Gets everything onto the disk without replacing the target, for files that are saved together.
 bool output_finish(Context *context, OutputFile *output);
 
-// Finishes, and replaces the target.
+// Finishes, and replaces the target. Ctrl-C does not stop a file that is finished already.
 bool output_commit(Context *context, OutputFile *output);
 
 // Before a commit, this abandons the file.

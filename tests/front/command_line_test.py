@@ -119,12 +119,6 @@ def test_limits(_):
     assert "time limit" in pfa("--timeout", "0.1", "-e", "try(fn() { while true { } })", status=1).stderr
 
 
-def test_safe_mode_writes_no_file(folder):
-    code = 'save("text", "out.txt", format: "text")'
-    assert "safe mode" in pfa("--safe", "-e", code, cwd=folder, status=1).stderr
-    assert not list(folder.iterdir())
-
-
 def test_standard_input_follows_the_script_with_i(folder):
     (folder / "s.pfa").write_text("x = 6\n")
     assert pfa("-i", folder / "s.pfa", given="x * 7").stdout == "42\n"

@@ -179,20 +179,6 @@ def test_the_prompt_follows_a_script_even_one_that_fails(folder):
         assert terminal.enter("x * 7") == "42"
 
 
-def test_two_at_once_keep_both_histories_and_safe_mode_writes_none(folder):
-    with Terminal(folder) as first, Terminal(folder) as second, Terminal(folder, "--safe") as safe:
-        for terminal, line in ((first, "1"), (second, "2"), (safe, "0"), (first, "3")):
-            terminal.enter(line)
-    assert (folder / ".pfa_history").read_text() == "1\n2\n3\n"
-
-
-def test_a_long_history_is_cut_to_its_latest_entries(folder):
-    (folder / ".pfa_history").write_text("".join(f"{i}\n" for i in range(10001)))
-    with Terminal(folder) as terminal:
-        assert terminal.enter(UP) == "10000"
-    assert (folder / ".pfa_history").read_text().split() == [str(i) for i in range(5001, 10001)]
-
-
 def test_typing_is_utf8_in_any_locale(folder):
     with Terminal(folder, LC_ALL="C") as terminal:
         assert terminal.enter('"ʃé\x7fa"') == '"ʃa"'

@@ -16,14 +16,15 @@ UP, CTRL_C, CTRL_D, CTRL_U = "\x1b[A", "\x03", "\x04", "\x15"
 
 
 class Terminal:
-    def __init__(self, folder, *words, columns=200, **environment):
+    def __init__(self, folder, *words, columns=200, output=None, wrapper=(), **environment):
         self.master, slave = os.openpty()
         fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("HHHH", 50, columns, 0, 0))
         inherited = {name: value for name, value in os.environ.items()
-                     if name not in ("NO_COLOR", "PFA_HISTORY")}
+                     if name not in ("NO_COLOR", "PFA_HISTORY", "DISPLAY", "WAYLAND_DISPLAY", "TERM_PROGRAM",
+                                     "LC_TERMINAL")}
         self.process = subprocess.Popen(
-            [PROGRAM, *words], stdin=slave, stdout=slave, stderr=slave, cwd=folder, start_new_session=True,
-            preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
+            [*wrapper, PROGRAM, *words], stdin=slave, stdout=output or slave, stderr=slave, cwd=folder,
+            start_new_session=True, preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
             env={**inherited, "TERM": "xterm", "HOME": str(folder), "INPUTRC": os.devnull, **environment})
         os.close(slave)
         self.forget()

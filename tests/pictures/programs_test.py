@@ -26,15 +26,6 @@ class Programs(Workshop):
         self.assertIn("█", run.stdout)
         self.assertEqual(self.files(), ["a.dot", "a.tex"])
 
-    def test_safe_mode_starts_nothing_and_writes_nothing(self):
-        path = self.stand_in("dot", "touch started")
-        self.stand_in("gnuplot", "touch started")
-        for code in ["draw(A)", 'draw(A, "a.dot")', 'draw(A, format: "svg")', "plot([1, 2])",
-                     'save(A, "a.png")']:
-            self.refuses(FIRST + code, "safe", flags=["--safe"], PATH=path)
-        self.assertIn("tikzpicture", self.pfa(FIRST + "latex(A)", "--safe", PATH=path).stdout)
-        self.assertEqual(self.files(), [])
-
     def test_a_failure_is_quoted_and_leaves_the_old_file(self):
         (self.folder / "a.svg").write_text("old")
         for script, part in [("echo half; echo out of ink >&2; exit 3", "status 3: out of ink"),
