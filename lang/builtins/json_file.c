@@ -1,97 +1,69 @@
 #include "lang/builtins/json_file.h"
 
-#include <jansson.h>
-
 #include "runtime/base/number_text.h"
-#include "runtime/base/unicode.h"
 #include "runtime/formats/json/json.h"
-#include "runtime/formats/rows/notation.h"
+#include "runtime/formats/json/json_cursor.h"
 
-// jansson reads no deeper.
-enum { MOST_DEPTH = 2000 };
+// Reading and writing recurse.
+enum { MOST_DEPTH = 2048 };
 
-static Value from_json(Context *context, json_t *json);
+static Value read_value(JsonCursor *cursor, size_t depth);
 
-static Value normal_string(Context *context, const char *text) {
-    SCOPED(Text) normal = {0};
-    return unicode_append_normalized(context, &normal, text, strlen(text)) ? text_value(context, &normal)
-                                                                           : FAILED;
+static Value read_list(JsonCursor *cursor, size_t depth) {
+    Context *context = cursor->context;
+    SCOPED(Value) list = list_value(context);
+    for (size_t i = 0; !is_failed(list) && cursor_next(cursor, '[', i); i++)
+        list_add(context, &list, read_value(cursor, depth));
+    return context_failed(context) ? FAILED : value_take(&list);
 }
 
-static Value from_real(Context *context, double real) {
-    SCOPED(Text) text = {0};
-    Number number = {0};
-    number_append(&text, number_float(real), STYLE_FULL);
-    if (!text_check(context, &text) || !read_decimal(slice_of_text(&text), &number))
-        return FAILED;
-    return number_value_taking(context, number);
-}
-
-static Value from_array(Context *context, const json_t *array) {
-    Value list = list_value(context);
-    for (size_t i = 0; !is_failed(list) && i < json_array_size(array); i++)
-        list_add(context, &list, from_json(context, json_array_get(array, i)));
-    return list;
-}
-
-static Value from_object(Context *context, json_t *object) {
-    Value map = map_value(context);
-    for (void *entry = json_object_iter(object); entry && !is_failed(map);
-         entry = json_object_iter_next(object, entry))
-        map_put_value(context, &map, normal_string(context, json_object_iter_key(entry)),
-                      from_json(context, json_object_iter_value(entry)));
-    return map;
-}
-
-static Value from_json(Context *context, json_t *json) {
-    if (!keep_going(context))
-        return FAILED;
-    switch (json_typeof(json)) {
-    case JSON_OBJECT: return from_object(context, json);
-    case JSON_ARRAY: return from_array(context, json);
-    case JSON_STRING: return normal_string(context, json_string_value(json));
-    case JSON_INTEGER: return number_value(context, number_integer(json_integer_value(json)));
-    case JSON_REAL: return from_real(context, json_real_value(json));
-    case JSON_TRUE:
-    case JSON_FALSE: return boolean_value(json_is_true(json));
-    case JSON_NULL: break;
+static Value read_map(JsonCursor *cursor, size_t depth) {
+    Context *context = cursor->context;
+    SCOPED(Value) map = map_value(context);
+    Slice name;
+    for (size_t i = 0; !is_failed(map) && cursor_next(cursor, '{', i) && cursor_key(cursor, &name); i++) {
+        const char *place = cursor->next;
+        SCOPED(Value) key = string_value_sized(context, name.text, name.length);
+        if (is_failed(key) || !map_put_value(context, &map, value_copy(key), read_value(cursor, depth)))
+            return FAILED;
+        if (map.map->count == i) {
+            cursor->next = place;
+            return FAIL(context, "%s is given twice", slice_brief(slice_of(key.string->text)).text);
+        }
     }
-    return NIL;
+    return context_failed(context) ? FAILED : value_take(&map);
 }
 
-// Counted, and refused after Ctrl-C or a timeout, which is the only way to stop the parser.
-static void *allocate_for_jansson(size_t size) {
-    return alarm_current() == ALARM_NONE ? reallocate(NULL, NULL, size, 1) : NULL;
+static Value read_word(JsonCursor *cursor) {
+    if (cursor_take(cursor, "null"))
+        return NIL;
+    bool is_true = cursor_take(cursor, "true");
+    return is_true || cursor_take(cursor, "false") || cursor_fail_expecting(cursor, "a value")
+               ? boolean_value(is_true)
+               : FAILED;
 }
 
-__attribute__((constructor)) static void count_jansson_memory(void) {
-    json_set_alloc_funcs(allocate_for_jansson, release);
-}
-
-static Value fail_to_parse(Context *context, const LineReader *lines, const json_error_t *error) {
-    if (!keep_going(context))
-        return FAILED;
-    enum json_error_code code = json_error_code(error);
-    if (code == json_error_out_of_memory || error->text[0] == '\0' || memory_in_use() > memory_limit())
-        fail_out_of_memory(context);
-    else if (code == json_error_premature_end_of_input)
-        fail(context, "the JSON ends too early, so the file may be cut off");
-    else
-        fail(context, "the JSON cannot be read: %.*s",
-             (int)unicode_valid_length(error->text, strlen(error->text)), error->text);
-    blame_line_number(context, lines, error->line > 0 ? (size_t)error->line : 0);
-    return FAILED;
+static Value read_value(JsonCursor *cursor, size_t depth) {
+    Context *context = cursor->context;
+    char first = cursor_peek(cursor);
+    if (first == '[' || first == '{')
+        return depth < MOST_DEPTH ? (first == '[' ? read_list : read_map)(cursor, depth + 1)
+                                  : FAIL(context, "the JSON is nested more than %d deep", MOST_DEPTH);
+    Slice string;
+    if (first == '"')
+        return cursor_string(cursor, &string) ? string_value_sized(context, string.text, string.length)
+                                              : FAILED;
+    if (first != '-' && (first < '0' || first > '9'))
+        return read_word(cursor);
+    SCOPED_NUMBER Number number = {0};
+    return cursor_number(cursor, NUMBERS_AS_IN_TABLE, &number) ? number_value(context, number) : FAILED;
 }
 
 static Value load_plain(Context *context, const LineReader *lines) {
-    json_error_t error;
-    json_t *json = json_loadb(text_string(&lines->text), lines->text.length,
-                              JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, &error);
-    if (json == NULL)
-        return fail_to_parse(context, lines, &error);
-    Value value = from_json(context, json);
-    json_decref(json);
-    return value;
+    SCOPED(JsonCursor) cursor = cursor_at_start(context, lines);
+    SCOPED(Value) value = read_value(&cursor, 0);
+    return (!is_failed(value) && cursor_expect_end(&cursor)) || blame_cursor(&cursor) ? value_take(&value)
+                                                                                      : FAILED;
 }
 
 Value load_json_file(Context *context, const LineReader *lines) {

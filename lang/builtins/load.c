@@ -88,13 +88,20 @@ static bool choose_format(Call *call, LineReader *lines, Format *format) {
     return true;
 }
 
-// Both load without an error in some formats, and neither is what was meant.
+// These load without an error as a list of words, and none is what was meant.
 static void warn_of_slips(Context *context, const LineReader *lines) {
+    static const char *const slips[][2] = {
+        {"```", "starts with the fence of a Markdown block"},
+        {"{\\rtf", "is rich text, as TextEdit and WordPad save it"},
+        {"<!DOCTYPE html", "is a web page, perhaps the one that shows the file"},
+        {"version https://git-lfs", "is only Git LFS's pointer to the file"},
+    };
     Slice text = slice_trim(slice_of_text(&lines->text));
     if (text.length == 0)
         warn(context, "%s is empty", lines->name);
-    else if (slice_starts_with(text, "```"))
-        warn(context, "%s starts with the fence of a Markdown block, which is read as data", lines->name);
+    for (size_t i = 0; i < COUNT_OF(slips); i++)
+        if (strncasecmp(text.text, slips[i][0], strlen(slips[i][0])) == 0)
+            warn(context, "%s %s, which is read as data", lines->name, slips[i][1]);
 }
 
 static Value builtin_load(Call *call) {
@@ -115,12 +122,12 @@ static Value builtin_load(Call *call) {
         return FAILED;
     if (format != FORMAT_TEXT)
         warn_of_slips(call->context, &lines);
-    Value value = load_as(call, &lines, format);
-    if (is_failed(value) && is_guessed && format != FORMAT_WORDS && call->context->error.kind == ERROR_INPUT)
+    SCOPED(Value) value = load_as(call, &lines, format);
+    if (is_guessed && format != FORMAT_WORDS && call->context->error.kind == ERROR_INPUT)
         return HINT(call->context,
                     "the file was read as format: \"%s\"; for a list of words, say format: \"words\"",
                     format_names[format]);
-    return value;
+    return context_failed(call->context) ? FAILED : value_take(&value);
 }
 
 enum { TAKES_COLUMN = TAKES_STRING | TAKES_POSITIVE };

@@ -1,6 +1,7 @@
 #include "lang/syntax/build.h"
 
 #include "lang/syntax/spelling.h"
+#include "runtime/base/names.h"
 #include "runtime/base/unicode.h"
 
 Nodes add_node(Nodes nodes, Node *node) {
@@ -116,11 +117,13 @@ Node *make_update(Reader *reader, Span span, Span sign, Node *target, Node *valu
 Node *make_function(Reader *reader, Span span, Node *name, Node *parameters, Node *body) {
     if (context_failed(reader->context))
         return NULL;
-    for (const Node *parameter = parameters; parameter; parameter = parameter->next)
-        for (const Node *earlier = parameters; earlier != parameter; earlier = earlier->next)
-            if (strcmp(earlier->key->text, parameter->key->text) == 0)
-                return refuse(reader, parameter->key->span, "two parameters are called %s",
-                              earlier->key->text);
+    SCOPED(Names) *names = parameters && parameters->next ? names_create(reader->context) : NULL;
+    for (const Node *parameter = parameters; names && parameter; parameter = parameter->next) {
+        const char *text = parameter->key->text;
+        uint32_t count = names_count(names);
+        if (names_add(reader->context, names, text, strlen(text)) != count)
+            return refuse(reader, parameter->key->span, "two parameters are called %s", text);
+    }
     return make_node(reader, NODE_FUNCTION, span, name, parameters, body);
 }
 

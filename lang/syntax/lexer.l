@@ -17,7 +17,10 @@
 %option extra-type="Reader *"
 %x LABELS
 
-WIDE      [\xC2-\xF4][\x80-\xBF]+
+/* Past ASCII, word_length() says what is a letter. A no-break space is a blank, and a mathematical sign stands alone. */
+TAIL      [\x80-\xBF]
+SIGN      \xE2[\x88-\x8B]{TAIL}
+WIDE      \xC2[\x80-\x9F\xA1-\xBF]|[\xC3-\xDF]{TAIL}|\xE2[\x80-\x87\x8C-\xBF]{TAIL}|[\xE0\xE1\xE3-\xEF]{TAIL}{2}|[\xF0-\xF4]{TAIL}{3}
 LETTER    [A-Za-z_]|{WIDE}
 DIGIT     [0-9]
 EXPONENT  [eE][+-]?{DIGIT}+
@@ -55,5 +58,6 @@ BLANK     [ \t\r\f]|\xC2\xA0
 "++"|"->"|"=>"                         return TOKEN_INVALID;
 [-+*/%^&|~<>=.()\[\]]                  return yytext[0];
 
+<*>{SIGN}                              return word_token(yytext, TOKEN_INVALID);
 <*>.                                   return TOKEN_INVALID;
 <*><<EOF>>                             { yyextra->token.start = yyextra->token.end; return TOKEN_END; }

@@ -1,10 +1,9 @@
 #include "lang/syntax/source.h"
 
-#include <errno.h>
-#include <stdio.h>
+#include "runtime/formats/input_file.h"
 
 // Spans are 32 bits wide, and flex counts in an int.
-enum { MAX_SOURCE_BYTES = 2000000000, READ_CHUNK = 1 << 16 };
+enum { MAX_SOURCE_BYTES = 2000000000 };
 
 bool source_create(Context *context, Source *source, const char *name, const char *text, size_t length) {
     static const char byte_order_mark[] = "\xEF\xBB\xBF";
@@ -61,26 +60,6 @@ void source_append_help(Text *out, const Source *source, uint32_t offset) {
     }
 }
 
-static bool read_stream(Context *context, FILE *stream, const char *name, Text *out) {
-    while (!feof(stream) && keep_going(context)) {
-        char *room = text_reserve(out, READ_CHUNK);
-        if (!room)
-            return text_check(context, out);
-        out->length += fread(room, 1, READ_CHUNK, stream);
-        out->bytes[out->length] = '\0';
-        if (ferror(stream))
-            return keep_going(context) && fail(context, "cannot read %s: %s", name, strerror(errno));
-    }
-    return keep_going(context);
-}
-
 bool read_script(Context *context, const char *path, Text *out) {
-    if (!path)
-        return read_stream(context, stdin, "standard input", out);
-    FILE *stream = fopen(path, "rb");
-    if (!stream)
-        return fail(context, "cannot open %s: %s", path, strerror(errno));
-    bool read = read_stream(context, stream, path, out);
-    (void)fclose(stream);
-    return read;
+    return read_input_file(context, path, ZEROS_IN_NO_UTF8, out);
 }

@@ -32,7 +32,8 @@ uint32_t source_line_start(const Source *source, uint32_t offset);
 // Appends the `##` lines that stand right above the line of `offset`, without their marks.
 void source_append_help(Text *out, const Source *source, uint32_t offset);
 
-// Appends the whole of a file, or of standard input if `path` is NULL.
+// Appends the whole of a file, or of standard input if `path` is NULL. A zero byte, which no script has,
+// may end it early.
 bool read_script(Context *context, const char *path, Text *out);
 
 static inline size_t span_length(Span span) {

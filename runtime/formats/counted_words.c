@@ -68,7 +68,7 @@ static bool read_word(Context *context, SampleBuilder *builder, Slice rest, bool
         return fail(context, "the word's length is %s, not a whole number", slice_brief(field).text);
     size_t count = 0;
     for (; slice_next_field(&rest, &field); count++)
-        if (!add_symbol(context, builder, field))
+        if (!add_symbol(context, builder, field) || !keep_going(context))
             return false;
     if (count != length)
         return fail(context, "the word's length is given as %zu, but %zu symbol%s", length, count,

@@ -32,7 +32,7 @@ bool looks_like_fasta(LineReader *lines) {
 
 // `numbers` has each character's symbol plus one, or 0 until it is seen.
 static bool read_residues(Context *context, SampleBuilder *builder, Slice line, Symbol *numbers) {
-    for (size_t i = 0; i < line.length; i++) {
+    for (size_t i = 0; i < line.length && keep_going(context); i++) {
         char residue = (char)toupper((unsigned char)line.text[i]);
         if (is_blank(residue))
             continue;
@@ -47,7 +47,7 @@ static bool read_residues(Context *context, SampleBuilder *builder, Slice line, 
         if (*number == 0 || !vector_push(context, &builder->symbols, *number - 1))
             return false;
     }
-    return keep_going(context);
+    return !context_failed(context);
 }
 
 // Starts at the record's first line, and ends at that of the next if there is one.
@@ -61,7 +61,7 @@ static bool read_record(Context *context, LineReader *lines, SampleBuilder *buil
     while ((*more = next_content(lines)) && lines->line.text[0] != '>')
         if (!read_residues(context, builder, lines->line, numbers))
             return blame_line(context, lines);
-    if (builder->symbols.count == before)
+    if (builder->symbols.count == before && !context_failed(context))
         warn(context, "%s:%zu: the record %s has no sequence, and is read as the empty word", lines->name,
              first_line, slice_brief(name).text);
     SCOPED(Text) label = {0};

@@ -6,7 +6,8 @@
 #include "runtime/base/unicode.h"
 #include "runtime/model/builder.h"
 
-enum { CHUNK_SIZE = 1 << 20 };
+// Before 2.6, expat reads an unfinished tag again with each chunk, so the gap between two tags has a limit.
+enum { CHUNK_SIZE = 1 << 16, LONGEST_GAP = 1 << 20, LONGEST_ENTITY = 64 };
 
 typedef enum { PART_FROM, PART_TO, PART_READ, PART_TOTAL } Part;
 
@@ -22,6 +23,7 @@ typedef struct {
     LineReader *lines;
     XML_Parser parser;
     size_t skipped_lines, depth;
+    size_t gap;      // The bytes of the chunks since the last in which a tag started.
     Text characters; // Of the innermost element.
     bool has_type, in_state, in_transition, warned;
 
@@ -131,7 +133,9 @@ static void stop(Reader *reader) {
 static void on_start(void *data, const char *name, const char **attributes) {
     Reader *reader = data;
     text_truncate(&reader->characters, 0);
-    if (!context_failed(reader->context) && !start_element(reader, name, attributes))
+    reader->gap = 0;
+    if (!context_failed(reader->context) &&
+        !(keep_going(reader->context) && start_element(reader, name, attributes)))
         stop(reader);
 }
 
@@ -147,17 +151,40 @@ static void on_characters(void *data, const char *text, int length) {
 }
 
 // An entity from outside the file would be left out without a word, and change what an arc reads.
-static int on_external_entity(XML_Parser parser, const char *scope, const char *base, const char *system,
-                              const char *public_id) {
-    (void)parser, (void)scope, (void)base, (void)system, (void)public_id;
-    return XML_STATUS_ERROR;
+static void refuse_entity(void *data, const char *name, int is_parameter) {
+    Reader *reader = data;
+    (void)is_parameter;
+    if (context_failed(reader->context))
+        return;
+    fail(reader->context, "the XML entity %s is not a short piece of plain text from this file",
+         slice_brief(slice_of(name)).text);
+    hint(reader->context, "write out what it stands for, as JFLAP does");
+    stop(reader);
+}
+
+// Entities within entities can multiply the text, and a long chain overflows the stack of expat before 2.7.
+static void on_entity(void *data, const char *name, int is_parameter, const char *value, int length,
+                      const char *base, const char *system, const char *public_id, const char *notation) {
+    (void)base, (void)system, (void)public_id, (void)notation;
+    if (value == NULL || is_parameter || length > LONGEST_ENTITY || memchr(value, '&', (size_t)length))
+        refuse_entity(data, name, is_parameter);
+}
+
+static void *resize_for_parser(void *block, size_t size) {
+    return reallocate(NULL, block, size, 1);
+}
+
+static void *allocate_for_parser(size_t size) {
+    return resize_for_parser(NULL, size);
 }
 
 static bool fail_to_parse(const Reader *reader) {
     if (context_failed(reader->context))
         return false;
     enum XML_Error code = XML_GetErrorCode(reader->parser);
-    if (code == XML_ERROR_NO_ELEMENTS || code == XML_ERROR_UNCLOSED_TOKEN)
+    if (code == XML_ERROR_NO_MEMORY)
+        fail_out_of_memory(reader->context);
+    else if (code == XML_ERROR_NO_ELEMENTS || code == XML_ERROR_UNCLOSED_TOKEN)
         fail(reader->context, "the XML ends too early, so the file may be cut off");
     else
         fail(reader->context, "the XML is not valid: %s", XML_ErrorString(code));
@@ -166,17 +193,23 @@ static bool fail_to_parse(const Reader *reader) {
 
 // The text is UTF-8 by now, whatever it declares.
 static bool parse_document(Reader *reader) {
-    reader->parser = XML_ParserCreate("UTF-8");
+    static const XML_Memory_Handling_Suite counted = {allocate_for_parser, resize_for_parser, release};
+    reader->parser = XML_ParserCreate_MM("UTF-8", &counted, NULL);
     if (reader->parser == NULL)
         return fail_out_of_memory(reader->context);
     XML_SetUserData(reader->parser, reader);
     XML_SetElementHandler(reader->parser, on_start, on_end);
     XML_SetCharacterDataHandler(reader->parser, on_characters);
-    XML_SetExternalEntityRefHandler(reader->parser, on_external_entity);
+    XML_SetEntityDeclHandler(reader->parser, on_entity);
+    XML_SetSkippedEntityHandler(reader->parser, refuse_entity);
     Slice rest = slice_trim(slice_of_text(&reader->lines->text));
     reader->skipped_lines = line_reader_line_at(reader->lines, rest.text) - 1;
     do {
         size_t size = rest.length < CHUNK_SIZE ? rest.length : CHUNK_SIZE;
+        if (reader->gap > LONGEST_GAP)
+            return fail(reader->context, "this XML has a tag or a text of more than a megabyte") ||
+                   blame_line_number(reader->context, reader->lines, current_line(reader));
+        reader->gap += size;
         if (!keep_going(reader->context) ||
             XML_Parse(reader->parser, rest.text, (int)size, size == rest.length) != XML_STATUS_OK)
             return fail_to_parse(reader);

@@ -1,18 +1,17 @@
 #include "runtime/formats/line_reader.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <iconv.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include <zlib.h>
-
 #include "runtime/base/unicode.h"
+#include "runtime/formats/input_file.h"
 
-enum { CHUNK_SIZE = 1 << 16 };
+// So much is done between two looks at the alarm.
+enum { STEP_SIZE = 1 << 20 };
 
 static const char byte_order_mark[] = "\xEF\xBB\xBF";
+
+// Unlike the other alarms these stay raised, so a later pass never sees more of the file than an earlier one.
+static bool is_stopped(void) {
+    return alarm_current() >= ALARM_TIMEOUT;
+}
 
 void line_reader_clear(LineReader *reader) {
     release(reader->name);
@@ -31,116 +30,72 @@ void line_reader_prefix_error(Context *context, const LineReader *reader, size_t
 
 size_t line_reader_line_at(const LineReader *reader, const char *place) {
     size_t line = 1;
-    for (const char *next = text_string(&reader->text); next < place; next++)
+    for (const char *next = text_string(&reader->text); next < place && !is_stopped(); next++)
         line += *next == '\n' || (*next == '\r' && next[1] != '\n');
     return line;
 }
 
-static bool blame_end(Context *context, const LineReader *reader, size_t offset) {
+// An error in the bytes is at the end of the text so far.
+static bool blame_end(Context *context, const LineReader *reader) {
+    if (context->error.kind != ERROR_INPUT)
+        return blame_file(context, reader);
     return blame_line_number(context, reader,
-                             line_reader_line_at(reader, text_string(&reader->text) + offset));
+                             line_reader_line_at(reader, text_string(&reader->text) + reader->text.length));
 }
 
-static bool fail_to_read(Context *context, const LineReader *reader, int cause) {
-    return fail(context, "cannot read %s: %s", reader->name, strerror(cause));
-}
-
-static bool check_stream(Context *context, const LineReader *reader, gzFile file) {
-    int cause = errno;
-    int status = Z_OK;
-    gzerror(file, &status);
-    if (status == Z_OK)
-        return true;
-    if (status == Z_ERRNO)
-        return fail_to_read(context, reader, cause);
-    if (status == Z_MEM_ERROR)
-        return fail_out_of_memory(context);
-    fail(context, status == Z_BUF_ERROR ? "the gzip data is cut off" : "the gzip data is damaged");
-    blame_end(context, reader, reader->text.length);
-    return hint(context, "copy or download the file again");
-}
-
-// With `stops_at_zero`, reading ends soon after a zero byte, so that a huge binary file is refused quickly.
-static bool read_stream(Context *context, LineReader *reader, gzFile file, bool stops_at_zero) {
-    Text *text = &reader->text;
-    while (keep_going(context)) {
-        char *room = text_reserve(text, CHUNK_SIZE);
-        if (room == NULL)
-            return text_check(context, text) || blame_file(context, reader);
-        int count = gzread(file, room, CHUNK_SIZE);
-        text->length += count > 0 ? (size_t)count : 0;
-        text->bytes[text->length] = '\0';
-        if (count <= 0)
-            return keep_going(context) && check_stream(context, reader, file);
-        if (stops_at_zero && memchr(room, '\0', (size_t)count))
-            return true;
-    }
-    return false;
-}
-
-static bool read_bytes(Context *context, LineReader *reader, const char *path, bool stops_at_zero) {
-    int descriptor = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return fail_to_read(context, reader, errno);
-    struct stat status;
-    if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode))
-        text_reserve(&reader->text, (size_t)status.st_size + CHUNK_SIZE);
-    gzFile file = gzdopen(descriptor, "rb");
-    if (file == NULL) {
-        close(descriptor);
-        return fail_out_of_memory(context);
-    }
-    bool complete = read_stream(context, reader, file, stops_at_zero);
-    gzclose(file);
-    return complete;
-}
-
-static bool convert(Context *context, LineReader *reader, iconv_t converter, const char *encoding) {
-    SCOPED(Text) raw = reader->text;
+static Text take_text(LineReader *reader) {
+    Text text = reader->text;
     reader->text = (Text){0};
-    char *next = raw.bytes;
-    for (size_t left = raw.length; left > 0;) {
-        size_t room = left + CHUNK_SIZE;
-        char *end = text_reserve(&reader->text, room);
-        if (end == NULL)
-            return text_check(context, &reader->text);
-        bool stuck = iconv(converter, &next, &left, &end, &room) == (size_t)-1 && errno != E2BIG;
-        *end = '\0';
-        reader->text.length = (size_t)(end - reader->text.bytes);
-        if (stuck) {
-            fail(context, "the text is not valid %s", encoding);
-            return blame_end(context, reader, reader->text.length);
+    return text;
+}
+
+static bool unpack(Context *context, LineReader *reader, size_t zeros) {
+    SCOPED(Text) packed = take_text(reader);
+    return unpack_gzip(context, slice_of_text(&packed), zeros, &reader->text) || blame_end(context, reader);
+}
+
+static bool decode(Context *context, LineReader *reader, const char *encoding) {
+    SCOPED(Text) bytes = take_text(reader);
+    return convert_to_utf8(context, slice_of_text(&bytes), encoding, &reader->text) ||
+           blame_end(context, reader);
+}
+
+static bool check_signature(Context *context, const LineReader *reader) {
+    static const struct {
+        const char *start, *sort, *way_out;
+    } signatures[] = {
+        {"PK\3\4", "a zip archive, such as a spreadsheet's own file", "unpack it, or save the sheet as CSV"},
+        {"\xD0\xCF\x11\xE0", "a file of Excel or Word", "save it as CSV or as plain text"},
+        {"\xD6\xFD\xB2\x7E", "in OpenFst's binary form", "fstprint turns it into text"},
+        {"BZh91AY&SY", "packed with bzip2", "unpack it with bunzip2"},
+        {"\3757zXZ", "packed with xz", "unpack it with unxz"},
+        {"\x28\xB5\x2F\xFD", "packed with zstd", "unpack it with unzstd"},
+        {"\x1F\x8B", "packed with gzip twice", "unpack it once with gunzip"},
+    };
+    for (size_t i = 0; i < COUNT_OF(signatures); i++) {
+        if (slice_starts_with(slice_of_text(&reader->text), signatures[i].start)) {
+            fail(context, "%s is %s, and not text", reader->name, signatures[i].sort);
+            return hint(context, "%s", signatures[i].way_out);
         }
     }
     return true;
 }
 
-static bool decode(Context *context, LineReader *reader, const char *encoding) {
-    iconv_t converter = iconv_open("UTF-8", encoding);
-    if ((intptr_t)converter == -1) {
-        fail(context, "there is no encoding \"%s\"", encoding);
-        return hint(context, "common ones are \"latin1\", \"cp1252\" and \"utf-16\"; `iconv -l` lists all");
-    }
-    bool converted = convert(context, reader, converter, encoding);
-    iconv_close(converter);
-    return converted;
-}
-
-static bool check_is_text(Context *context, const LineReader *reader) {
+static bool check_is_text(Context *context, LineReader *reader) {
     const char *text = text_string(&reader->text);
-    size_t valid = unicode_valid_length(text, strlen(text));
+    size_t valid = 0;
+    for (size_t more = 1; more > 0; valid += more) {
+        more = unicode_valid_length(text + valid, strnlen(text + valid, STEP_SIZE));
+        if (!keep_going(context))
+            return false;
+    }
     if (valid == reader->text.length)
         return true;
-    if (slice_starts_with(slice_of(text), "PK\3\4")) {
-        fail(context, "%s is a zip archive, such as a spreadsheet's own file, and not text", reader->name);
-        return hint(context, "unpack it, or save the sheet as CSV");
-    }
-    if (slice_starts_with(slice_of(text), "\xD6\xFD\xB2\x7E")) {
-        fail(context, "%s is in OpenFst's binary form", reader->name);
-        return hint(context, "fstprint turns it into text");
-    }
+    if (!check_signature(context, reader))
+        return false;
     fail(context, "the file is not UTF-8 text: it has the byte 0x%02X", (unsigned char)text[valid]);
-    blame_end(context, reader, valid);
+    text_truncate(&reader->text, valid);
+    blame_end(context, reader);
     return hint(context, "name its encoding, as in encoding: \"latin1\" or encoding: \"utf-16\"");
 }
 
@@ -149,7 +104,7 @@ static void unify_line_ends(Text *text) {
     if (strchr(text_string(text), '\r') == NULL && strstr(text_string(text), byte_order_mark) == NULL)
         return;
     char *out = text->bytes;
-    for (const char *next = text->bytes; *next;) {
+    for (const char *next = text->bytes; *next && !is_stopped();) {
         if (*next == '\r') {
             // Converting CRLF to CRLF once more gives CR CR LF.
             next += next[1] == '\r' && next[2] == '\n' ? 2 : next[1] == '\n';
@@ -169,13 +124,17 @@ static bool finish_opening(Context *context, LineReader *reader) {
         return false;
     unify_line_ends(&reader->text);
     line_reader_rewind(reader);
-    return true;
+    reader->context = context;
+    return keep_going(context);
 }
 
 bool line_reader_open(Context *context, LineReader *reader, const char *path, const char *encoding) {
-    const char *name = strcmp(path, "-") == 0 ? "<stdin>" : path;
+    bool is_standard = strcmp(path, "-") == 0;
+    const char *name = is_standard ? "<stdin>" : path;
+    size_t zeros = encoding ? ZEROS_IN_NO_ENCODING : ZEROS_IN_NO_UTF8;
     reader->name = duplicate_text(context, name, strlen(name));
-    return reader->name && read_bytes(context, reader, path, encoding == NULL) &&
+    return reader->name && read_input_file(context, is_standard ? NULL : path, zeros, &reader->text) &&
+           (!is_gzip(slice_of_text(&reader->text)) || unpack(context, reader, zeros)) &&
            (encoding == NULL || decode(context, reader, encoding)) && finish_opening(context, reader);
 }
 
@@ -191,7 +150,7 @@ void line_reader_rewind(LineReader *reader) {
 }
 
 bool line_reader_next(LineReader *reader) {
-    if (reader->offset >= reader->text.length)
+    if (reader->offset >= reader->text.length || (is_stopped() && !keep_going(reader->context)))
         return false;
     const char *start = reader->text.bytes + reader->offset;
     reader->line = (Slice){start, (size_t)(strchrnul(start, '\n') - start)};

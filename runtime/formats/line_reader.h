@@ -9,7 +9,8 @@
 #include "runtime/formats/slice.h"
 
 typedef struct {
-    char *name; // For messages: the path, or "<stdin>".
+    Context *context; // The one that opened it.
+    char *name;       // For messages: the path, or "<stdin>".
     Text text;
     size_t offset;      // Where the next line starts.
     size_t line_number; // Of `line`, from 1. At the end it stays that of the last line.
@@ -22,7 +23,8 @@ bool line_reader_open(Context *context, LineReader *reader, const char *path, co
 // The same for text that is in memory already.
 bool line_reader_open_text(Context *context, LineReader *reader, const char *name, Slice text);
 
-// Moves to the next line, as it is. False at the end.
+// Moves to the next line, as it is. False at the end, and with the error set after Ctrl-C or a timeout, so
+// whoever opened the reader checks the context before trusting what was read.
 bool line_reader_next(LineReader *reader);
 
 // Moves to the next line that is not blank, and trims it.

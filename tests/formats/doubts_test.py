@@ -31,6 +31,11 @@ CLEAN = [
     ("txt", "12\t+\n21\t-\n", [("12", 1, "+"), ("21", 1, "-")]),
     ("txt", "# a b #\n# b a #\n", [("#ab#", 1, None), ("#ba#", 1, None)]),
     ("txt", "#aba\nb#a\n", [("#aba", 1, None), ("b#a", 1, None)]),
+    ("txt", "ts\nt a\nts a\n", [("ts", 1, None), ("ta", 1, None), ("tsa", 1, None)]),
+    ("txt", "cat\ndog\nbird\n", [("cat", 1, None), ("dog", 1, None), ("bird", 1, None)]),
+    ("txt", "1 2\n10 2 1\n7\n", [("12", 1, None), ("1021", 1, None), ("7", 1, None)]),
+    ("txt", "1\t17\n2\t20\n3\t15\n", [("1", 17, None), ("2", 20, None), ("3", 15, None)]),
+    ("txt", "aε\nε\n", [("aε", 1, None), ("ε", 1, None)]),
     ("tsv", 'word\tcount\n"""ab"\t2\n', [('"ab', 2, None)]),
 ]
 
@@ -50,7 +55,8 @@ DOUBTFUL = [
     ("csv", ",0\n0,101\n1,11\n", "looks like a header", "header: true", [("101", 1, None), ("11", 1, None)]),
     ("csv", "0,1\nab,3\nba,2\n", "looks like a header", "header: true", [("ab", 3, None), ("ba", 2, None)]),
     ("csv", "s,ok\nab,TRUE\nba,FALSE\n", 'there are "s"', "word: 1", PLAIN),
-    ("txt", '"x"\n"1" "ab"\n', "write.csv", "word: 1", [('"x"', 1, None), ('"1""ab"', 1, None)]),
+    ("txt", '"x"\n"1" "ab"\n', "write.csv", 'word: 1, split: "spaces"',
+     [('"x"', 1, None), ('"1""ab"', 1, None)]),
     ("csv", "1,ab\n2,ba\n", "say word: 2", "word: 2", PLAIN),
     ("txt", "120\tthe\n80\tof\n30\tcat\n", "say word: 2, with count: 1", "word: 2, count: 1",
      [("the", 120, None), ("of", 80, None), ("cat", 30, None)]),
@@ -58,6 +64,32 @@ DOUBTFUL = [
     ("txt", "# my corpus\nab\nba\nabb\n", ":1: this line looks like a comment", "skip: 1",
      PLAIN + [("abb", 1, None)]),
     ("txt", "#corpus\nab\nba\n", ":1: this line looks like a comment", "skip: 1", PLAIN),
+    ("txt", "# a\nab\nba\n", ":1: this line looks like a comment", "skip: 1", PLAIN),
+    ("txt", "// words\na b\nb a\n", ":1: this line looks like a comment", "skip: 1", PLAIN),
+    ("txt", "Wordlist\nab\nba\n", "say skip: 1", "skip: 1", PLAIN),
+    ("csv", "Wort,Klasse\nab,x\nba,y\n", '"Wort" is read as a word', "skip: 1",
+     [("ab", 1, "x"), ("ba", 1, "y")]),
+    ("txt", "Stimuli\na b\nb a\n", ':1: "Stimuli" is read as one symbol', "skip: 1", PLAIN),
+    ("txt", "a b\nb a\n\nabb\n", ':4: "abb" is read as one symbol', 'split: "spaces"',
+     PLAIN + [("abb", 1, None)]),
+    ("txt", "ab\nba\na b\n", ":3: only 1 of 3", 'split: "chars"', PLAIN + [("a b", 1, None)]),
+    ("txt", "12\t011\n8\t10\n", "word: 2, count: 1", "word: 2, count: 1",
+     [("011", 12, None), ("10", 8, None)]),
+    ("csv", "9,12\n8,31\n3,142\n", "word: 2, count: 1", "word: 2, count: 1",
+     [("12", 9, None), ("31", 8, None), ("142", 3, None)]),
+    ("csv", "3,11\n8,10\n2,110\n", "word: 2, count: 1", "word: 2, count: 1",
+     [("11", 3, None), ("10", 8, None), ("110", 2, None)]),
+    ("txt", "+\tab\n-\tba\n", "word: 2, label: 1", "word: 2, label: 1", SIGNED),
+    ("txt", "a b 12\nb 3\n", "at the end of each word", 'split: "spaces"',
+     [("ab12", 1, None), ("b3", 1, None)]),
+    ("txt", "+ a b\n- b\n", "at the start of each word", 'split: "spaces"',
+     [("+ab", 1, None), ("-b", 1, None)]),
+    ("txt", "ab:3\nba:2\n", "separator:", 'separator: ":"', [("ab", 3, None), ("ba", 2, None)]),
+    ("txt", "a, b\nb, a, a\n", "commas", 'split: "spaces"', [("a,b", 1, None), ("b,a,a", 1, None)]),
+    ("txt", "a\nε\n", ":2: ε is read as a symbol", 'alphabet: "aε"', [("a", 1, None), ("ε", 1, None)]),
+    ("txt", "a\n\u200ba\n", ":2: the invisible character U+200B", 'alphabet: "a\\u{200b}"',
+     [("a", 1, None), ("\u200ba", 1, None)]),
+    ("csv", "word\n11\n1.1E+11\n", ":3: a spreadsheet", "word: 1", [("11", 1, None), ("1.1E+11", 1, None)]),
     ("txt", "my corpus\nab\nba\nabb\n", "skip:", "skip: 1", PLAIN + [("abb", 1, None)]),
     ("tsv", 'word\tcount\n"ab\t2\nbb\t1\nba"\t3\n', ":2: quotes join lines 2 to 4", 'format: "words"',
      [('"ab', 2, None), ("bb", 1, None), ('ba"', 3, None)]),
@@ -102,6 +134,10 @@ class Doubts(unittest.TestCase):
             self.assertIn(f'those labelled "{no}" as positive', messages)
         self.assertIn("1 row with no label", load("abbadingo", "2 1\n1 1 a\n-1 2 a a\n")[1])
         self.assertEqual(load("abbadingo", "2 1\n1 1 a\n0 2 a a\n")[1], "")
+
+    def test_files_that_only_hold_the_list(self):
+        self.assertIn("rich text", load("txt", "{\\rtf1\\ansi\nab\\\nba}")[1])
+        self.assertIn("web page", load("txt", "\n<!doctype html>\n<html>ab</html>")[1])
 
     def test_joined_lines_in_a_table(self):
         self.assertIn("quotes join lines 2 to 3", load("tsv", 'a\tb\n"x\t2\ny"\t3\n', "table: true")[1])

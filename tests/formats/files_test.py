@@ -48,6 +48,11 @@ class Files(unittest.TestCase):
         self.assertIn("words.txt:2: the file is not UTF-8", self.words(b"a\n\xe7\n"))
         self.assertIn(":2: the text is not valid ascii", self.words(b"a\n\xe7", ', encoding: "ascii"'))
         self.assertIn("there is no encoding", self.words(b"a", ', encoding: "klingon"'))
+        self.assertEqual(self.words("אב".encode("cp1255"), ', encoding: "cp1255"'), "אב\n")
+        word = "a" + "😀" * 40000
+        self.assertEqual(self.words(word.encode("utf-16-le"), ', encoding: "utf-16le"'), word + "\n")
+        self.assertIn("not valid utf-16le", self.words(b"a\0b", ', encoding: "utf-16le"'))
+        self.assertIn("unxz", self.words(b"\xfd7zXZ\0"))
         self.assertIn("zip archive", self.words(b"PK\3\4\0\0"))
 
     def test_gzip(self):
@@ -55,6 +60,8 @@ class Files(unittest.TestCase):
         self.assertEqual(self.words(packed + gzip.compress(b"c\n"), name="plain-name"), "ab|" * 1000 + "c\n")
         self.assertIn("the gzip data is cut off", self.words(packed[:-3]))
         self.assertIn("the gzip data is damaged", self.words(packed[:-8] + bytes(8)))
+        self.assertIn(":1001: the gzip data ends here, but the file goes on", self.words(packed + b"c\n"))
+        self.assertEqual(self.words(gzip.compress(b"c\n") + bytes(100)), "c\n")
         self.run_pfa('save(["ab"], "out.CSV.GZ")')
         self.assertEqual(gzip.decompress((self.folder / "out.CSV.GZ").read_bytes()), b"word\nab\n")
 
@@ -64,6 +71,42 @@ class Files(unittest.TestCase):
         self.assertIn("<stdin>:2:", self.run_pfa('load("-")', stdin=b"a\t1\nb\t-1\n"))
         self.assertEqual(self.run_pfa('print(1); save(["a"], "-"); print(2)', flags=["--safe"]), "1\na\n2\n")
         self.assertIn("Is a directory", self.run_pfa('load(".")'))
+
+    def test_endless_input(self):
+        small = ["--max-memory", "20M"]
+        for code in ('load("/dev/zero")', 'load("/dev/zero", encoding: "utf-16")', 'import "/dev/zero"'):
+            self.assertIn("the byte 0x00", self.run_pfa(code, flags=small))
+        for byte, message in ((b"\0", "the byte 0x00"), (b"a", "out of memory")):
+            bomb = gzip.compress(byte * 2**20) * 2000
+            self.assertIn(message, self.run_pfa('load("-")', flags=small, stdin=bomb))
+
+    def test_waiting_for_a_pipe_ends_at_the_timeout(self):
+        os.mkfifo(self.folder / "pipe")
+        for code in ('load("pipe")', 'import "pipe"'):
+            run = subprocess.run([PROGRAM, "--timeout", "1", "-e", code], cwd=self.folder,
+                                 capture_output=True, timeout=300, check=False)
+            self.assertIn(b"the time limit ran out", run.stderr)
+
+    def test_libraries_keep_to_the_memory_limit(self):
+        texts = {"a.json": '["\\n' + "a" * 3000000 + '", 1' + "0" * 300000 + "]",
+                 "b.csv": 'word\n"' + "a" * 3000000 + '"\n',
+                 "c.jff": "<structure>" + "<a>" * 200000}
+        for name, text in texts.items():
+            (self.folder / name).write_text(text)
+            self.assertIn("out of memory", self.run_pfa("load(args[0])", name, flags=["--max-memory", "6M"]))
+
+    def test_pasted_scripts_have_no_break_spaces(self):
+        code = " a = regex('a')\n é = a∪a∩a⊗a\n print(é == a and true)"
+        self.assertEqual(self.run_pfa(code.replace(" ", "\u00a0")), "true\n")
+
+    def test_a_very_long_list_of_parameters(self):
+        names = ",".join(f"p{i}" for i in range(200000))
+        (self.folder / "wide.pfa").write_text(f"fn f({names}, p7) {{ 1 }}")
+        self.assertIn("two parameters are called p7", self.run_pfa('import "wide.pfa"'))
+
+    def test_a_huge_tag_is_refused(self):
+        data = b'<structure a="' + b"a" * 3000000 + b'"/>'
+        self.assertIn("a.jff:1: this XML has a tag or a text of more than", self.words(data, name="a.jff"))
 
     def test_safe_mode_writes_nothing(self):
         self.assertIn("safe mode", self.run_pfa('save(["a"], "out.txt")', flags=["--safe"]))

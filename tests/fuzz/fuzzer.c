@@ -70,6 +70,11 @@ static void on_signal(int number) {
     alarm_raise(number == SIGPROF ? ALARM_INTERRUPT : ALARM_TIMEOUT);
 }
 
+// A run that has used up its CPU time ends as libFuzzer does on this other signal, with its statistics.
+static void on_cpu_limit(int number) {
+    (void)number, (void)raise(SIGUSR1);
+}
+
 static void start_interpreter(void) {
     context = context_default();
     context.limits = (Limits){MOST_STATES, 1};
@@ -141,6 +146,7 @@ int LLVMFuzzerInitialize(const int *count, char ***words) {
     memory_start();
     sigaction(SIGPROF, &(struct sigaction){.sa_handler = on_signal}, NULL);
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_signal}, NULL);
+    sigaction(SIGXCPU, &(struct sigaction){.sa_handler = on_cpu_limit, .sa_flags = SA_RESTART}, NULL);
     if (name == NULL || strcmp(name, "language") == 0)
         return 0;
     start_interpreter();

@@ -74,15 +74,16 @@ def prepare():
         (folder / name).symlink_to("input")
 
 
-def fuzz(target, arguments):
+def fuzz(target, arguments, seconds):
     """Runs the fuzzer, which keeps its own time, and tells whether it found nothing."""
     command = [BUILD / "tests/fuzz/fuzzer", "-timeout=0", "-detect_leaks=0", "-print_final_stats=1",
                f"-max_len={LONGEST}", f"-artifact_prefix={WORK}/{target}-", *arguments]
     options = {"FUZZ_TARGET": target, "ASAN_OPTIONS": "handle_abort=1:quarantine_size_mb=32",
                "UBSAN_OPTIONS": "print_stacktrace=1"}
+    limit = ["prlimit", f"--cpu={seconds}:"] if seconds else []
     before = sum(os.times()[2:4])
-    run = subprocess.run(command, cwd=WORK / "scratch", env=os.environ | options, stdin=subprocess.DEVNULL,
-                         stderr=subprocess.PIPE, encoding="utf-8", errors="replace", check=False)
+    run = subprocess.run(limit + command, cwd=WORK / "scratch", env=os.environ | options, check=False,
+                         stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, encoding="utf-8", errors="replace")
     executions = re.findall(r"number_of_executed_units: (\d+)", run.stderr)
     if run.returncode != 0:
         print(re.split(r"\n#\d+\t.*", run.stderr)[-1])
@@ -97,7 +98,7 @@ def arguments_for(target, options):
     seeds = WORK / "seeds" / (target if target in ("language", "regex") else "files")
     if options.seconds:
         (WORK / "corpus" / target).mkdir(parents=True, exist_ok=True)
-        return [f"-max_total_time={options.seconds}", WORK / "corpus" / target, seeds]
+        return [WORK / "corpus" / target, seeds]
     # Comparisons would bring addresses into the inputs, and those differ from run to run.
     return ["-seed=1", f"-runs={SHORT_RUNS}", "-use_cmp=0", "-reload=0", fresh_folder(WORK / "short"), seeds]
 
@@ -105,13 +106,13 @@ def arguments_for(target, options):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("targets", nargs="*", metavar="TARGET", default=TARGETS, help=", ".join(TARGETS))
-    parser.add_argument("--seconds", type=int, help="fuzz each target so long, and keep its corpus")
+    parser.add_argument("--seconds", type=int, help="the CPU time for each target, which keeps its corpus")
     parser.add_argument("--input", type=Path, help="only run this file, such as a finding")
     options = parser.parse_args()
     most = resource.getrlimit(resource.RLIMIT_STACK)[1]
     resource.setrlimit(resource.RLIMIT_STACK, (STACK if most < 0 else min(STACK, most), most))
     prepare()
-    results = [fuzz(target, arguments_for(target, options)) for target in options.targets]
+    results = [fuzz(target, arguments_for(target, options), options.seconds) for target in options.targets]
     print(f"{results.count(True)} passed, {results.count(False)} failed")
     return 0 if all(results) else 1
 

@@ -7,8 +7,8 @@
 #include "runtime/algebra/trim.h"
 #include "runtime/model/builder.h"
 
-// Taking empty moves out can square the arcs, so it is done only up to this many states.
-enum { MOST_TIDIED_STATES = 300, MOST_ARCS_FOR_A_STATE = 20 };
+// Taking empty moves out can give each state all the arcs, so it is done only for a small automaton.
+enum { MOST_TIDIED_STATES = 300, MOST_TIDIED_ARCS = 10000000, MOST_ARCS_FOR_A_STATE = 20 };
 
 typedef struct {
     Context *context;
@@ -107,9 +107,9 @@ static bool check_cost(Context *context, Cost cost) {
 }
 
 static Automaton *tidied(Context *context, const Automaton *nfa) {
-    SCOPED(Automaton) *closed = nfa->state_count <= MOST_TIDIED_STATES
-                                    ? automaton_remove_empty_moves(context, nfa)
-                                    : automaton_retain(nfa);
+    bool is_small = nfa->state_count <= MOST_TIDIED_STATES &&
+                    (uint64_t)nfa->state_count * nfa->arc_count <= MOST_TIDIED_ARCS;
+    SCOPED(Automaton) *closed = is_small ? automaton_remove_empty_moves(context, nfa) : automaton_retain(nfa);
     return closed ? automaton_trim(context, closed) : NULL;
 }
 

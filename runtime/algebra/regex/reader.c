@@ -152,8 +152,9 @@ static bool add_declared_range(RegexReader *reader, const char *place, int32_t f
             !vector_push(reader->context, &tree->symbols, symbol))
             return false;
     }
-    return tree->symbols.count > count ||
-           regex_fail(reader, place, "no symbol of the alphabet lies in this range");
+    return tree->symbols.count > count
+               ? keep_going(reader->context)
+               : regex_fail(reader, place, "no symbol of the alphabet lies in this range");
 }
 
 static bool add_range(RegexReader *reader, const char *place, const Text *from, const Text *to) {
@@ -217,7 +218,7 @@ static bool take_the_others(RegexReader *reader, const char *place, size_t begin
         is_listed[tree->symbols.items[--tree->symbols.count]] = true;
     for (Symbol symbol = 0; going && symbol < names_count(tree->alphabet); symbol++)
         going = is_listed[symbol] || vector_push(reader->context, &tree->symbols, symbol);
-    return going;
+    return going && keep_going(reader->context);
 }
 
 static bool read_class(RegexReader *reader, const char *opening) {

@@ -207,7 +207,7 @@ static bool read_lines(Reader *reader) {
             !(line.count >= 3 ? read_arc : read_final)(reader, &line, state))
             return blame_line(reader->context, reader->lines);
     }
-    return true;
+    return !context_failed(reader->context);
 }
 
 // The format has no count and no end mark, so these signs are all that a cut leaves.

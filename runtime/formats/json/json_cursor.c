@@ -4,6 +4,7 @@
 
 #include "runtime/base/number_text.h"
 #include "runtime/base/unicode.h"
+#include "runtime/formats/rows/notation.h"
 
 void cursor_clear(JsonCursor *cursor) {
     text_clear(&cursor->decoded);
@@ -15,7 +16,7 @@ char cursor_peek(JsonCursor *cursor) {
     return *cursor->next;
 }
 
-static bool fail_expecting(JsonCursor *cursor, const char *expected) {
+bool cursor_fail_expecting(JsonCursor *cursor, const char *expected) {
     if (cursor_peek(cursor) == '\0') {
         fail(cursor->context, "the JSON ends where %s should come", expected);
         return hint(cursor->context, "the file may be cut off");
@@ -40,16 +41,16 @@ bool cursor_take(JsonCursor *cursor, const char *word) {
 bool cursor_next(JsonCursor *cursor, char opener, size_t index) {
     bool is_list = opener == '[';
     if (index == 0 && !take_character(cursor, opener))
-        return fail_expecting(cursor, is_list ? "a list" : "an object");
+        return cursor_fail_expecting(cursor, is_list ? "a list" : "an object");
     if (!keep_going(cursor->context) || take_character(cursor, is_list ? ']' : '}'))
         return false;
     return index == 0 || take_character(cursor, ',') ||
-           fail_expecting(cursor, is_list ? "a comma or ]" : "a comma or }");
+           cursor_fail_expecting(cursor, is_list ? "a comma or ]" : "a comma or }");
 }
 
 static bool fail_in_string(JsonCursor *cursor, const char *place) {
     cursor->next = place;
-    return *place == '\0' ? fail_expecting(cursor, "a closing quote")
+    return *place == '\0' ? cursor_fail_expecting(cursor, "a closing quote")
                           : fail(cursor->context, "this string is not closed");
 }
 
@@ -75,8 +76,10 @@ static bool decode_string(JsonCursor *cursor, Slice quoted) {
     if (!slice_has(quoted, '\\'))
         return unicode_append_normalized(cursor->context, &cursor->decoded, quoted.text + 1,
                                          quoted.length - 2);
-    json_error_t error;
-    json_t *string = json_loadb(quoted.text, quoted.length, JSON_DECODE_ANY, &error);
+    // jansson overruns its buffer if an allocation fails, so the room that it may need is checked first.
+    if (memory_in_use() + 4 * quoted.length > memory_limit())
+        return fail_out_of_memory(cursor->context);
+    json_t *string = json_loadb(quoted.text, quoted.length, JSON_DECODE_ANY, NULL);
     if (string == NULL)
         return fail(cursor->context, "the string %s is not valid JSON, or holds a zero",
                     slice_brief(quoted).text);
@@ -88,7 +91,7 @@ static bool decode_string(JsonCursor *cursor, Slice quoted) {
 
 bool cursor_string(JsonCursor *cursor, Slice *string) {
     if (cursor_peek(cursor) != '"')
-        return fail_expecting(cursor, "a string");
+        return cursor_fail_expecting(cursor, "a string");
     const char *start = cursor->next;
     bool is_plain = false;
     if (!pass_string(cursor, &is_plain))
@@ -103,13 +106,16 @@ bool cursor_string(JsonCursor *cursor, Slice *string) {
 bool cursor_number(JsonCursor *cursor, NumberReading reading, Number *number) {
     bool is_string = cursor_peek(cursor) == '"';
     Slice text = {cursor->next, strspn(cursor->next, "0123456789+-.eE")};
-    if (is_string ? !cursor_string(cursor, &text) : text.length == 0 && !fail_expecting(cursor, "a number"))
+    if (is_string ? !cursor_string(cursor, &text)
+                  : text.length == 0 && !cursor_fail_expecting(cursor, "a number"))
         return false;
     cursor->next += is_string ? 0 : text.length;
     bool is_exact =
         reading == NUMBERS_EXACT ||
         (reading == NUMBERS_AS_WRITTEN && (is_string || strspn(text.text, "-0123456789") == text.length));
-    if (!(is_exact ? number_parse : number_parse_float)(text.text, text.length, number))
+    if (!(reading == NUMBERS_AS_IN_TABLE
+              ? read_decimal(text, number)
+              : (is_exact ? number_parse : number_parse_float)(text.text, text.length, number)))
         return fail(cursor->context, "%s is not a number", slice_brief(text).text);
     return keep_going(cursor->context);
 }
@@ -118,7 +124,7 @@ bool cursor_number(JsonCursor *cursor, NumberReading reading, Number *number) {
 static bool pass_value(JsonCursor *cursor) {
     char first = cursor_peek(cursor);
     if (strchr(",]}", first))
-        return fail_expecting(cursor, "a value");
+        return cursor_fail_expecting(cursor, "a value");
     if (strchr("[{\"", first) == NULL) {
         cursor->next += strcspn(cursor->next, ",]} \t\n");
         return true;
@@ -128,20 +134,25 @@ static bool pass_value(JsonCursor *cursor) {
     do {
         char next = *cursor->next;
         if (next == '\0')
-            return fail_expecting(cursor, "a closing bracket");
+            return cursor_fail_expecting(cursor, "a closing bracket");
         if (next != '"')
             cursor->next++;
         else if (!pass_string(cursor, &is_plain))
             return false;
         depth += next == '[' || next == '{';
         depth -= next == ']' || next == '}';
-    } while (depth > 0);
-    return true;
+    } while (depth > 0 && keep_going(cursor->context));
+    return depth == 0;
+}
+
+bool cursor_key(JsonCursor *cursor, Slice *key) {
+    return cursor_string(cursor, key) &&
+           (take_character(cursor, ':') || cursor_fail_expecting(cursor, "a colon"));
 }
 
 static bool pass_member(JsonCursor *cursor, const char *const *names, const char **places) {
     Slice key;
-    if (!cursor_string(cursor, &key) || (!take_character(cursor, ':') && !fail_expecting(cursor, "a colon")))
+    if (!cursor_key(cursor, &key))
         return false;
     size_t index = 0;
     while (names[index] && !slice_is(key, names[index]))
@@ -172,5 +183,5 @@ bool cursor_enter(JsonCursor *cursor, const char *place, const char *name) {
 }
 
 bool cursor_expect_end(JsonCursor *cursor) {
-    return cursor_peek(cursor) == '\0' || fail_expecting(cursor, "the end of the file");
+    return cursor_peek(cursor) == '\0' || cursor_fail_expecting(cursor, "the end of the file");
 }

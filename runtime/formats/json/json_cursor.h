@@ -1,5 +1,5 @@
-// Walks through JSON whose shape is known. jansson would build a tree of many times the file's size, round
-// its numbers to doubles and forget their lines, so here it only decodes the strings that have escapes.
+// Walks through JSON. jansson would build a tree of many times the file's size, round its numbers to doubles,
+// forget their lines and not stop safely, so here it only decodes the strings that have escapes.
 //
 //     for (size_t i = 0; cursor_next(cursor, '[', i); i++)
 //         if (!cursor_string(cursor, &name))
@@ -44,9 +44,12 @@ bool cursor_next(JsonCursor *cursor, char opener, size_t index);
 // In NFC, and valid until the next string.
 bool cursor_string(JsonCursor *cursor, Slice *string);
 
+// The same for the name of a member, and passes its colon.
+bool cursor_key(JsonCursor *cursor, Slice *key);
+
 // A number, or a string that holds a number or fraction. If the file does not say which they are, a string
 // or a whole number is exact and any other a float.
-typedef enum { NUMBERS_AS_WRITTEN, NUMBERS_EXACT, NUMBERS_FLOAT } NumberReading;
+typedef enum { NUMBERS_AS_WRITTEN, NUMBERS_AS_IN_TABLE, NUMBERS_EXACT, NUMBERS_FLOAT } NumberReading;
 
 bool cursor_number(JsonCursor *cursor, NumberReading reading, Number *number);
 
@@ -58,3 +61,6 @@ bool cursor_members(JsonCursor *cursor, const char *const *names, const char **p
 bool cursor_enter(JsonCursor *cursor, const char *place, const char *name);
 
 bool cursor_expect_end(JsonCursor *cursor);
+
+// The error that something else comes next. Returns false.
+bool cursor_fail_expecting(JsonCursor *cursor, const char *expected);

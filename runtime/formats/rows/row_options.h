@@ -29,3 +29,11 @@ typedef struct {
     Split split;
     bool blank_is_word;
 } RowOptions;
+
+static inline bool chooses_columns(const RowOptions *options) {
+    for (ColumnRole role = 0; role < ROLE_TOTAL; role++)
+        if (options->columns[role].name || options->columns[role].number > 0 ||
+            options->columns[role].is_none)
+            return true;
+    return false;
+}

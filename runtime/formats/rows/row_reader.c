@@ -19,10 +19,16 @@ static void receive_cell(void *text, size_t length, void *data) {
     rows->cell_ended = true;
 }
 
+static void *resize_for_parser(void *block, size_t size) {
+    return reallocate(NULL, block, size, 1);
+}
+
 static void start_parser(RowReader *rows) {
     if (rows->has_parser)
         return;
     csv_init(&rows->parser, CSV_STRICT);
+    csv_set_realloc_func(&rows->parser, resize_for_parser);
+    csv_set_free_func(&rows->parser, release);
     csv_set_blk_size(&rows->parser, PARSER_BLOCK_SIZE);
     csv_set_delim(&rows->parser, (unsigned char)rows->separator);
     rows->has_parser = true;
@@ -33,13 +39,21 @@ static size_t piece_length(const RowReader *rows, Slice rest) {
     return separator ? (size_t)(separator - rest.text) : rest.length;
 }
 
-static bool feed(RowReader *rows, const char *text, size_t length) {
-    if (csv_parse(&rows->parser, text, length, receive_cell, NULL, rows) == length)
-        return true;
+static bool fail_to_parse(RowReader *rows) {
     if (csv_error(&rows->parser) != CSV_EPARSE)
         return fail_out_of_memory(rows->context);
     fail_at_row(rows, "a cell starts with a quote, but does not end with the next one");
     return hint(rows->context, "write a quote inside quotes twice; format: \"words\" knows no quoting");
+}
+
+static bool feed(RowReader *rows, const char *text, size_t length) {
+    for (size_t size = 0; length > 0; text += size, length -= size) {
+        size = length < PARSER_BLOCK_SIZE ? length : PARSER_BLOCK_SIZE;
+        if (!keep_going(rows->context) ||
+            csv_parse(&rows->parser, text, size, receive_cell, NULL, rows) != size)
+            return !context_failed(rows->context) && fail_to_parse(rows);
+    }
+    return true;
 }
 
 // libcsv gets the text up to one separator at a time, so that it stops at the end of this cell.
@@ -102,7 +116,7 @@ bool row_reader_next(RowReader *rows) {
     rows->cells.count = 0;
     text_truncate(&rows->unquoted, 0);
     for (Slice rest = rows->lines->line;; rest = slice_after(rest, 1)) {
-        if (!read_cell(rows, &rest))
+        if (!read_cell(rows, &rest) || !keep_going(rows->context))
             return false;
         if (rest.length == 0)
             break;

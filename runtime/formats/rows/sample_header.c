@@ -3,7 +3,7 @@
 #include "runtime/base/unicode.h"
 #include "runtime/formats/rows/sample_layout.h"
 
-enum { MOST_TITLE_ROWS = 30, MOST_ROWS_ABOVE_ONE_COLUMN = 4, SAMPLED_ROWS = 50 };
+enum { MOST_TITLE_ROWS = 30, MOST_ROWS_ABOVE_ONE_COLUMN = 4, SAMPLED_ROWS = 50, SAMPLED_COLUMNS = 64 };
 
 static const char *const usual_titles[ROLE_TOTAL][6] = {
     [ROLE_WORD] = {"word", "words"},
@@ -111,17 +111,18 @@ typedef struct {
     size_t rows, numbers, verdicts, repeats;
 } Below;
 
-static Below look_below(const RowReader *header, size_t column) {
+static void look_below(const RowReader *header, Below *columns, size_t count) {
     LineReader lines = *header->lines;
     SCOPED(RowReader) rows = {header->context, &lines, header->separator, header->has_quotes};
-    Below below = {0};
-    for (; below.rows < SAMPLED_ROWS && row_reader_next_filled(&rows); below.rows++) {
-        Slice text = row_cell(&rows, column);
-        below.numbers += is_count_text(text);
-        below.verdicts += is_verdict(text);
-        below.repeats += slice_equal(text, row_cell(header, column));
+    for (size_t seen = 0; seen < SAMPLED_ROWS && row_reader_next_filled(&rows); seen++) {
+        for (size_t column = 0; column < count; column++) {
+            Slice text = row_cell(&rows, column);
+            columns[column].rows++;
+            columns[column].numbers += is_count_text(text);
+            columns[column].verdicts += is_verdict(text);
+            columns[column].repeats += slice_equal(text, row_cell(header, column));
+        }
     }
-    return below;
 }
 
 static bool is_name(Slice text) {
@@ -134,8 +135,10 @@ static bool is_name(Slice text) {
 static bool stands_above_row_numbers(const RowReader *header) {
     Slice corner = row_cell(header, 0);
     Slice title = row_cell(header, 1);
-    Below first = look_below(header, 0);
-    Below second = look_below(header, 1);
+    Below columns[2] = {0};
+    look_below(header, columns, 2);
+    Below first = columns[0];
+    Below second = columns[1];
     if (first.numbers < first.rows || first.rows < (corner.length > 0 ? 2 : 1) || second.repeats > 0)
         return false;
     if (corner.length > 0)
@@ -145,14 +148,15 @@ static bool stands_above_row_numbers(const RowReader *header) {
 
 // Whether the current row is all common titles, or all text with a column of numbers or verdicts below it.
 static bool looks_like_header(const RowReader *header, const RowOptions *options) {
-    enum { SAMPLED_COLUMNS = 64 };
     Titles titles = look_at_titles(header, options);
     size_t fewest = header->has_quotes || titles.known > 0 ? 1 : 2;
     size_t common = is_common_title(row_cell(header, 0));
-    for (size_t column = 1; !titles.has_number && column < header->extent && column < SAMPLED_COLUMNS;
-         column++) {
+    Below columns[SAMPLED_COLUMNS] = {0};
+    size_t count = header->extent < SAMPLED_COLUMNS ? header->extent : SAMPLED_COLUMNS;
+    look_below(header, columns, count);
+    for (size_t column = 1; !titles.has_number && column < count; column++) {
         Slice title = row_cell(header, column);
-        Below below = look_below(header, column);
+        Below below = columns[column];
         if ((below.rows >= fewest && below.numbers == below.rows && title.length > 0) ||
             (below.rows >= 2 && below.verdicts == below.rows && is_name(title) && !is_verdict(title)))
             return true;

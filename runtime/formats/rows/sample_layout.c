@@ -1,5 +1,7 @@
 #include "runtime/formats/rows/sample_layout.h"
 
+#include <ctype.h>
+
 #include "runtime/formats/rows/sample_header.h"
 
 static const char *const role_names[ROLE_TOTAL] = {"word", "count", "label", "group"};
@@ -25,30 +27,39 @@ static void tally(Tally *tally, size_t line) {
         tally->first_line = line;
 }
 
-static bool has_count_beside(Slice text) {
-    Slice fields[2];
-    size_t count = 0;
-    return slice_split(text, fields, 2) == 2 &&
-           slice_to_count(fields[0], &count) != slice_to_count(fields[1], &count);
+static bool has_commas_between(Slice text) {
+    for (size_t i = 1; i < text.length; i++)
+        if (text.text[i] == ' ' && text.text[i - 1] != ',' && text.text[i - 1] != ';')
+            return false;
+    return slice_has(text, ',') || slice_has(text, ';');
+}
+
+// What stands before the digits that end the text; empty if there are none.
+static Slice before_last_digits(Slice text) {
+    size_t length = text.length;
+    while (length > 0 && isdigit((unsigned char)text.text[length - 1]))
+        length--;
+    return (Slice){text.text, length < text.length ? length : 0};
 }
 
 static void survey_cell(SampleLayout *layout, size_t column, Slice text, size_t line) {
     ColumnSurvey *survey = &layout->survey.items[column];
     tally(&survey->filled, line);
     survey->zeros += slice_is(text, "0");
-    survey->single_bytes += text.length == 1;
     survey->ones += slice_is(text, "1");
     // The first column nearly always holds words, which say nothing about the decimal mark.
     if ((column > 0 || layout->header) &&
         (notation_observe(&layout->notation, text) != NOT_A_NUMBER || is_fraction(text)))
         tally(&survey->numbers, line);
-    if (has_inner_space(text.text, text.length)) {
-        survey->count_beside += survey->count_beside == survey->spaced.count && has_count_beside(text);
+    if (has_inner_space(text.text, text.length))
         tally(&survey->spaced, line);
-    } else {
-        survey->with_commas += slice_has(text, ',') || slice_has(text, ';');
-        survey->long_tokens += text.length >= 3 && !slice_is(text, EMPTY_WORD_NAME);
-    }
+    survey->with_commas += has_commas_between(text);
+    Slice head = before_last_digits(text);
+    if (head.length < 2)
+        return;
+    survey->marked_counts += head.text[head.length - 1] == ':' || head.text[head.length - 1] == '|';
+    if (slice_is(slice_after(head, head.length - 2), "E+") && number_shape(text) == NUMBER_PLAIN)
+        tally(&survey->exponents, line);
 }
 
 // GNU's `uniq -c` pads a count to seven places, and BSD's to four.
@@ -58,17 +69,23 @@ static bool has_padded_count(Slice line) {
     return blanks > 0 && end > blanks && (end == 7 || end == 4) && line.text[end] == ' ';
 }
 
+static bool starts_like_comment(Slice text) {
+    return (text.length >= 3 && text.text[0] == '#') || slice_starts_with(text, "// ") ||
+           slice_starts_with(text, ";;; ") || slice_starts_with(text, "% ");
+}
+
 static void survey_row_start(SampleLayout *layout, const RowReader *rows) {
     Slice first = row_cell(rows, 0);
     size_t number = 0;
     layout->padded_counts += has_padded_count(rows->lines->line);
     layout->quoted += first.length > 1 && first.text[0] == '"' && first.text[first.length - 1] == '"';
-    if (first.length >= 4 && first.text[0] == '#' && (layout->row_count == 0 || slice_has(first, ' ')))
+    if (starts_like_comment(first))
         tally(&layout->comments, rows->line_number);
     else if (slice_has(first, '#'))
         layout->hashes += strspn(first.text, "#-=") < first.length;
     if (rows->extent < 2 || (first.length > 1 && first.text[0] == '0' && first.text[1] >= '0'))
         return;
+    layout->leading_signs += slice_is(first, "+") || slice_is_minus(first);
     layout->leading_counts += is_count_text(first);
     for (size_t from = 0; from < 2; from++)
         layout->numbered[from] += slice_to_count(first, &number) && number == layout->row_count + from;
@@ -239,14 +256,6 @@ static void take_by_content(const RowOptions *options, SampleLayout *layout) {
     }
 }
 
-static bool chooses_columns(const RowOptions *options) {
-    for (ColumnRole role = 0; role < ROLE_TOTAL; role++)
-        if (options->columns[role].name || options->columns[role].number > 0 ||
-            options->columns[role].is_none)
-            return true;
-    return false;
-}
-
 // CSV with no header and more columns than a sample has may as well hold a symbol in each cell.
 static bool report_unused(const RowReader *rows, const RowOptions *options, const SampleLayout *layout) {
     SCOPED(Text) ignored = {0};
@@ -268,19 +277,6 @@ static bool report_unused(const RowReader *rows, const RowOptions *options, cons
     return true;
 }
 
-static void warn_of_binary_counts(const RowReader *rows, const RowOptions *options,
-                                  const SampleLayout *layout) {
-    size_t column = layout->columns[ROLE_COUNT];
-    if (column == NO_COLUMN || layout->header || chooses_columns(options) ||
-        layout->columns[ROLE_LABEL] != NO_COLUMN)
-        return;
-    const ColumnSurvey *counts = &layout->survey.items[column];
-    if (counts->zeros > 0 && counts->ones > 0 && counts->zeros + counts->ones == counts->filled.count)
-        warn(rows->context,
-             "%s: the 0s and 1s of column %zu are read as counts; say label: %zu or count: %zu",
-             rows->lines->name, column + 1, column + 1, column + 1);
-}
-
 static bool take_columns(const RowReader *rows, const RowOptions *options, SampleLayout *layout) {
     for (ColumnRole role = 0; role < ROLE_TOTAL; role++)
         layout->columns[role] = NO_COLUMN;
@@ -295,47 +291,14 @@ static bool take_columns(const RowReader *rows, const RowOptions *options, Sampl
         return false;
     if (!is_titled && layout->columns[ROLE_GROUP] == NO_COLUMN)
         take_by_content(options, layout);
-    warn_of_binary_counts(rows, options, layout);
     return report_unused(rows, options, layout);
 }
 
-// One title or "ice cream" in a list of words would otherwise make each of them a single symbol, unnoticed.
-static void warn_of_doubtful_spaces(const RowReader *rows, const ColumnSurvey *words) {
-    size_t others = words->filled.count - words->spaced.count;
-    bool is_rare =
-        words->spaced.count * 10 <= others || (words->spaced.count <= 3 && others >= 2 * words->spaced.count);
-    bool is_title = words->spaced.count == 1 && words->spaced.first_line == words->filled.first_line &&
-                    others >= 3 && 2 * words->single_bytes < others;
-    if (is_title || (is_rare && 2 * words->long_tokens >= others))
-        warn(rows->context,
-             "%s:%zu: only %zu of %zu words have a space inside, yet that makes each of the others one "
-             "symbol; "
-             "say split: \"chars\" or split: \"spaces\", or pass over a title with skip:",
-             rows->lines->name, words->spaced.first_line, words->spaced.count, words->filled.count);
-    else if (words->count_beside == words->filled.count && words->filled.count >= 3)
-        warn(rows->context,
-             "%s: every word is a number and one other symbol; if the number is a count, it must follow a "
-             "tab, "
-             "and if not, say split: \"spaces\"",
-             rows->lines->name);
-}
-
-static Split choose_split(const RowReader *rows, const RowOptions *options, const SampleLayout *layout) {
-    const ColumnSurvey *words = &layout->survey.items[layout->columns[ROLE_WORD]];
-    if (options->has_split)
-        return options->split;
-    if (options->alphabet)
-        return SPLIT_ALPHABET;
-    if (!rows->has_quotes && words->spaced.count == 0 && 2 * words->with_commas > words->filled.count)
-        warn(rows->context,
-             "%s: commas and semicolons are read as symbols, as split: \"chars\" does; spaces separate "
-             "symbols, and format: \"csv\" reads cells",
-             rows->lines->name);
-    if (words->spaced.count == 0 || layout->columns[ROLE_GROUP] != NO_COLUMN)
-        return SPLIT_CHARS;
-    if (!has_uniq_counts(layout) && !has_comments(layout))
-        warn_of_doubtful_spaces(rows, words);
-    return SPLIT_SPACES;
+static Split choose_split(const RowOptions *options, const SampleLayout *layout) {
+    if (options->has_split || options->alphabet)
+        return options->has_split ? options->split : SPLIT_ALPHABET;
+    bool has_spaces = layout->survey.items[layout->columns[ROLE_WORD]].spaced.count > 0;
+    return has_spaces && layout->columns[ROLE_GROUP] == NO_COLUMN ? SPLIT_SPACES : SPLIT_CHARS;
 }
 
 bool find_sample_layout(RowReader *rows, const RowOptions *options, SampleLayout *layout) {
@@ -343,6 +306,6 @@ bool find_sample_layout(RowReader *rows, const RowOptions *options, SampleLayout
     if (!find_sample_header(rows, options, &layout->header) || !survey_rows(rows, layout) ||
         !take_columns(rows, options, layout))
         return false;
-    layout->split = choose_split(rows, options, layout);
+    layout->split = choose_split(options, layout);
     return !context_failed(rows->context);
 }

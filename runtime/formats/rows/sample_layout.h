@@ -15,10 +15,9 @@ typedef struct {
 typedef struct {
     Tally filled, numbers, spaced;
     size_t zeros, ones;
-    size_t long_tokens;  // Cells with no space inside and three bytes or more.
-    size_t with_commas;  // Cells with no space inside, but a comma or semicolon.
-    size_t count_beside; // Cells such as "cat 12".
-    size_t single_bytes; // Cells such as "a".
+    size_t with_commas;   // Cells such as "a,b" or "a, b".
+    size_t marked_counts; // Cells such as "cat:12".
+    Tally exponents;      // Cells such as "1.1E+11".
 } ColumnSurvey;
 
 typedef struct {
@@ -27,9 +26,10 @@ typedef struct {
     size_t row_count;
     size_t leading_counts; // Rows whose first cell is a number with no needless 0 in front.
     size_t numbered[2];    // Rows whose first cell is their place, from 0 and from 1.
+    size_t leading_signs;  // Rows whose first cell is + or -.
     size_t padded_counts;  // Lines as `uniq -c` writes them.
     size_t quoted;         // Rows whose first cell starts and ends with a quote.
-    Tally comments;        // Rows that start with "#" and look like prose.
+    Tally comments;        // Rows that start as comments do.
     size_t hashes;         // Other rows whose first cell has a "#" and is no mere rule.
     bool has_row_numbers;  // The first column is untitled and holds nothing else.
     size_t usual_width;    // The cells of the header, or else of the first row with several.
@@ -45,15 +45,6 @@ bool find_sample_layout(RowReader *rows, const RowOptions *options, SampleLayout
 
 static inline bool are_rows_numbered(const SampleLayout *layout) {
     return layout->numbered[0] == layout->row_count || layout->numbered[1] == layout->row_count;
-}
-
-static inline bool has_uniq_counts(const SampleLayout *layout) {
-    return 2 * layout->padded_counts > layout->row_count;
-}
-
-// As a symbol, "#" would be in every word, or inside some.
-static inline bool has_comments(const SampleLayout *layout) {
-    return layout->comments.count > 0 && layout->comments.count < layout->row_count && layout->hashes == 0;
 }
 
 // Whether the text is a number in some notation, or a fraction.

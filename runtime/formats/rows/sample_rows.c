@@ -9,8 +9,6 @@
 #include "runtime/formats/rows/sample_header.h"
 #include "runtime/formats/rows/sample_layout.h"
 
-enum { MOST_TITLE_LINES = 5 };
-
 typedef struct {
     Context *context;
     RowReader *rows;
@@ -71,7 +69,9 @@ static bool settle_mixture(Loader *loader, Slice *label, Number *count) {
     if (loader->rows->has_quotes || isdigit((unsigned char)label->text[0])) {
         fail(loader->context, "column %zu holds counts, but %s is not a number", column,
              slice_brief(*label).text);
-        return hint(loader->context, "mend it, or read the column as labels with label: %zu", column);
+        return hint(loader->context,
+                    "mend it, pass over a title with skip:, or read the column as labels with label: %zu",
+                    column);
     }
     if (!loader->warned_of_mixture)
         warn(loader->context,
@@ -133,25 +133,6 @@ static bool read_word(Loader *loader) {
            sample_builder_end_row(context, &loader->builder, count, label_of(loader));
 }
 
-// First rows that lack the count or label which every other row has are likely no words.
-static void warn_of_title(const Loader *loader) {
-    const SampleLayout *layout = &loader->layout;
-    Slice word = cell_for(loader, ROLE_WORD);
-    if (layout->header || loader->rows->filled != 1 || !has_inner_space(word.text, word.length))
-        return;
-    for (ColumnRole role = ROLE_COUNT; role <= ROLE_LABEL; role++) {
-        size_t filled =
-            layout->columns[role] == NO_COLUMN ? 0 : layout->survey.items[layout->columns[role]].filled.count;
-        if (filled >= 3 && filled + MOST_TITLE_LINES >= layout->row_count &&
-            layout->survey.items[layout->columns[role]].filled.first_line > loader->rows->line_number) {
-            warn(loader->context, "%s:%zu: %s is read as a word; if it is a title, say skip: %zu",
-                 loader->rows->lines->name, loader->rows->line_number, slice_brief(word).text,
-                 layout->survey.items[layout->columns[role]].filled.first_line - 1);
-            return;
-        }
-    }
-}
-
 static bool check_not_header(const Loader *loader) {
     const Names *header = loader->layout.header;
     if (header == NULL || loader->rows->filled < 2 || loader->rows->filled != names_count(header))
@@ -179,8 +160,6 @@ static Sample *read_words(Loader *loader) {
     RowReader *rows = loader->rows;
     size_t total_line = 0;
     while (loader->options->blank_is_word ? row_reader_next(rows) : row_reader_next_filled(rows)) {
-        if (sample_builder_row_count(&loader->builder) == 0)
-            warn_of_title(loader);
         warn_of_joined_lines(rows, loader->layout.columns[ROLE_WORD]);
         if (!check_not_header(loader) || !read_word(loader)) {
             blame_row(rows);
