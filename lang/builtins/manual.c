@@ -3,8 +3,8 @@
 #include "lang/builtins/guides.h"
 #include "lang/eval/program.h"
 #include "lang/show/show.h"
+#include "lang/show/wrap.h"
 #include "lang/syntax/spelling.h"
-#include "runtime/base/unicode.h"
 
 enum { HELP_WIDTH = 79, REFERENCE_WIDTH = 118, NAME_COLUMN = 20 };
 
@@ -63,25 +63,9 @@ static Page read_page(Text *out, const Function *function) {
     return page;
 }
 
-// Fills lines up to `width`. The first goes on from `column`, and the others start with `indent` blanks.
-static void append_wrapped(Text *out, const char *text, size_t column, size_t indent, size_t width) {
-    for (bool is_first = true; *(text += strspn(text, " \n")); is_first = false) {
-        size_t length = strcspn(text, " \n");
-        size_t word_width = unicode_width(text, length);
-        // In Markdown, a line that started with one of these would become a list, a heading or a quotation.
-        bool may_start_line = width != REFERENCE_WIDTH || !strchr("+-*#>", *text);
-        if (!is_first && column + 1 + word_width > width && may_start_line) {
-            text_printf(out, "\n%*s", (int)indent, "");
-            column = indent;
-        } else if (!is_first) {
-            text_append_char(out, ' ');
-            column++;
-        }
-        text_append_bytes(out, text, length);
-        column += word_width;
-        text += length;
-    }
-    text_append_char(out, '\n');
+// The first line is indented already.
+static void append_paragraph(Text *out, const char *text, size_t indent) {
+    append_wrapped(out, text, strlen(text), (Wrapping){HELP_WIDTH, indent, indent});
 }
 
 static void append_indented(Text *out, const char *text, const char *indent) {
@@ -104,10 +88,10 @@ void append_function_help(Text *out, const Function *function) {
     SCOPED(Page) page = read_page(out, function);
     append_function_signature(out, function);
     text_append(out, "\n  ");
-    append_wrapped(out,
-                   page.summary.length > 0 ? page.summary.bytes
-                                           : "Lines that start with ## above it would be its help.",
-                   2, 2, HELP_WIDTH);
+    append_paragraph(out,
+                     page.summary.length > 0 ? page.summary.bytes
+                                             : "Lines that start with ## above it would be its help.",
+                     2);
     append_parameters(out, function->builtin, "  ", ": ");
     if (page.example.length > 0) {
         text_append(out, "\n  Example:\n");
@@ -184,7 +168,7 @@ static void append_first_sentence(Text *out, const Function *function) {
     if (end)
         text_truncate(&page.summary, (size_t)(end + 1 - page.summary.bytes));
     text_printf(out, "  %-*s ", NAME_COLUMN - 3, function->name);
-    append_wrapped(out, text_string(&page.summary), NAME_COLUMN, NAME_COLUMN, HELP_WIDTH);
+    append_paragraph(out, text_string(&page.summary), NAME_COLUMN);
 }
 
 static void append_overview(Text *out) {
@@ -293,7 +277,9 @@ static void append_reference_entry(Text *out, const Function *function) {
     text_printf(out, "\n#### %s\n\n`", function->name);
     append_function_signature(out, function);
     text_append(out, "`\n\n");
-    append_wrapped(out, text_string(&page.summary), 0, 0, REFERENCE_WIDTH);
+    // In Markdown, a line that started with one of these would become a list, a heading or a quotation.
+    append_wrapped(out, text_string(&page.summary), page.summary.length,
+                   (Wrapping){REFERENCE_WIDTH, .never_first = "+-*#>"});
     append_parameters(out, function->builtin, "- `", "`: ");
     if (page.example.length > 0) {
         text_append(out, "\n```pfa\n");

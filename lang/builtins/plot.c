@@ -1,9 +1,9 @@
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "lang/builtins/chart_data.h"
 #include "lang/builtins/picture_output.h"
 #include "lang/builtins/script_output.h"
+#include "lang/show/wrap.h"
 
 enum { PLOT_X, PLOT_Y, PLOT_KIND, PLOT_TITLE, PLOT_X_LABEL, PLOT_Y_LABEL, PLOT_LOG, PLOT_PATH };
 enum { USUAL_WIDTH = 80, LEAST_WIDTH = 40, MOST_WIDTH = 110, MOST_SHAPES = 100000, MOST_SERIES = 100 };
@@ -83,10 +83,8 @@ static bool check_size(Context *context, const Chart *chart) {
 }
 
 static size_t terminal_width(void) {
-    struct winsize window = {0};
-    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) != 0 || window.ws_col == 0)
-        return USUAL_WIDTH;
-    return (size_t)fmin(fmax(window.ws_col, LEAST_WIDTH), MOST_WIDTH);
+    size_t columns = terminal_columns(STDOUT_FILENO);
+    return columns == 0 ? USUAL_WIDTH : (size_t)fmin(fmax((double)columns, LEAST_WIDTH), MOST_WIDTH);
 }
 
 static bool render(Context *context, const void *chart, Format format, Text *out) {

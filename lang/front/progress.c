@@ -5,10 +5,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "lang/eval/timer.h"
+#include "lang/show/wrap.h"
 #include "runtime/base/unicode.h"
 
 static const double QUIET_SECONDS = 1, REDRAW_SECONDS = 0.1, LOG_SECONDS = 10, STALE_SECONDS = 3;
@@ -23,19 +24,12 @@ static struct {
     char text[MESSAGE_SIZE];
 } line = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
 
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
-}
-
 // A line that wrapped could not be wiped, so it is cut to the terminal's width.
 static int fitting_length(const char *text) {
     enum { USUAL_COLUMNS = 80, TIME_COLUMNS = 12 };
-    struct winsize size = {0};
-    size_t columns = ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > TIME_COLUMNS
-                         ? size.ws_col
-                         : USUAL_COLUMNS;
+    size_t columns = terminal_columns(STDERR_FILENO);
+    if (columns <= TIME_COLUMNS)
+        columns = USUAL_COLUMNS;
     return (int)unicode_valid_length(text, strnlen(text, columns - TIME_COLUMNS));
 }
 
@@ -54,7 +48,7 @@ static void draw(double time) {
 static void *tick(void *unused) {
     pthread_mutex_lock(&line.lock);
     while (line.is_ticking) {
-        draw(now());
+        draw(steady_seconds());
         struct timespec deadline;
         clock_gettime(CLOCK_REALTIME, &deadline);
         deadline.tv_sec++;
@@ -79,7 +73,7 @@ static void start_ticker(void) {
 void progress_begin(bool ticks) {
     const char *terminal = getenv("TERM");
     line.is_terminal = isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0);
-    line.began = now();
+    line.began = steady_seconds();
     line.reported = line.began - STALE_SECONDS;
     line.next_draw = line.began + (line.is_terminal ? QUIET_SECONDS : LOG_SECONDS);
     if (ticks && line.is_terminal)
@@ -89,7 +83,7 @@ void progress_begin(bool ticks) {
 void progress_report(const char *text) {
     pthread_mutex_lock(&line.lock);
     (void)snprintf(line.text, sizeof line.text, "%s", text);
-    line.reported = now();
+    line.reported = steady_seconds();
     draw(line.reported);
     pthread_mutex_unlock(&line.lock);
 }
@@ -104,7 +98,7 @@ void progress_pause(void) {
 // Work that keeps printing shows its progress by itself.
 void progress_resume(void) {
     if (line.is_terminal)
-        line.next_draw = now() + QUIET_SECONDS;
+        line.next_draw = steady_seconds() + QUIET_SECONDS;
     pthread_mutex_unlock(&line.lock);
 }
 

@@ -9,19 +9,32 @@
 #include "lang/show/latex.h"
 #include "runtime/base/unicode.h"
 
+static void append_valid(Text *out, const char *text, size_t length) {
+    for (size_t at = 0; at < length; at++) {
+        size_t valid = unicode_valid_length(text + at, length - at);
+        text_append_bytes(out, text + at, valid);
+        at += valid;
+        text_append(out, at < length ? "\uFFFD" : "");
+    }
+}
+
 // append_json_string() will not do here: jansson refuses a message that quotes bytes which are not UTF-8, and
 // is given no memory after Ctrl-C.
 void append_string(Text *out, const char *text) {
     text_append_char(out, '"');
-    for (const char *end = text + strlen(text); text < end;) {
-        int32_t character = 0;
-        text += unicode_decode(text, (size_t)(end - text), &character);
-        if (character == '"' || character == '\\' || character == '\n')
-            text_printf(out, "\\%c", character == '\n' ? 'n' : character);
-        else if (character < ' ')
-            text_printf(out, "\\u%04x", (unsigned)character);
+    for (const char *end = text + strlen(text); text < end && !out->failed;) {
+        size_t plain = 0;
+        while ((unsigned char)text[plain] >= ' ' && text[plain] != '"' && text[plain] != '\\')
+            plain++;
+        append_valid(out, text, plain);
+        text += plain;
+        if (text == end)
+            break;
+        if (*text == '"' || *text == '\\' || *text == '\n')
+            text_append_bytes(out, (char[]){'\\', (char)(*text == '\n' ? 'n' : *text)}, 2);
         else
-            unicode_append(out, character);
+            text_printf(out, "\\u%04x", (unsigned)*text);
+        text++;
     }
     text_append_char(out, '"');
 }

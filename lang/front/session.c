@@ -9,6 +9,7 @@
 #include "lang/eval/timer.h"
 #include "lang/front/progress.h"
 #include "lang/show/show.h"
+#include "lang/show/wrap.h"
 #include "runtime/base/number_text.h"
 
 #define TOPIC(name) extern const Topic name;
@@ -60,9 +61,13 @@ static bool write_output(void *data, Context *context, const char *text, size_t 
 
 // Standard output goes first, so that the two stay in order where they meet.
 static void write_message(const Text *text) {
+    SCOPED(Text) fitted = {0};
+    size_t columns = terminal_columns(STDERR_FILENO);
+    if (columns > 0)
+        append_fitted_diagnostics(&fitted, text_string(text), columns);
     progress_pause();
     (void)fflush(stdout);
-    (void)fputs(text_string(text), stderr);
+    (void)fputs(text_string(columns > 0 && !fitted.failed ? &fitted : text), stderr);
     progress_resume();
 }
 

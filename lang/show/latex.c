@@ -20,12 +20,13 @@ static bool write_item(Writer *writer, Value value);
 static void append_formula(Text *out, Number number) {
     SCOPED(Text) numeral = {0};
     number_append(&numeral, number, STYLE_SHOWN);
+    if (numeral.length > LONGEST_NUMERAL) {
+        text_append(out, "{\\approx}");
+        text_truncate(&numeral, 0);
+        number_append(&numeral, number_to_float(number), STYLE_SHOWN);
+    }
     out->failed |= numeral.failed;
-    text_append(out, numeral.length > LONGEST_NUMERAL ? "{\\approx}" : "");
-    if (numeral.length > LONGEST_NUMERAL)
-        latex_append_number(out, number_to_float(number));
-    else
-        latex_append_numeral(out, text_string(&numeral));
+    latex_append_numeral(out, text_string(&numeral), FRACTION_USUAL);
 }
 
 // Among other things, empty text is the empty word, and a blank cell would hide it.

@@ -18,6 +18,10 @@ typedef struct {
     size_t line_start;
 } Writer;
 
+static bool can_go_on(const Writer *writer) {
+    return keep_going(writer->context) && text_check(writer->context, writer->out);
+}
+
 static void write_label(Writer *writer, const char *text) {
     if (is_bare_label(text) && !is_empty_move(text))
         text_append(writer->out, text);
@@ -95,7 +99,7 @@ static bool write_alphabet_if_needed(Writer *writer, const Automaton *user) {
     for (Symbol symbol = 0; symbol < names_count(alphabet); symbol++)
         needed |= !used[symbol] || (symbol > 0 && compare_names(names_text(alphabet, symbol - 1),
                                                                 names_text(alphabet, symbol)) > 0);
-    for (Symbol symbol = 0; needed && symbol < names_count(alphabet); symbol++) {
+    for (Symbol symbol = 0; needed && symbol < names_count(alphabet) && can_go_on(writer); symbol++) {
         start_item(writer, "alphabet");
         write_symbol(writer, symbol);
     }
@@ -109,11 +113,11 @@ static bool write_head(Writer *writer, const char *keyword, const Automaton *use
     if (!write_alphabet_if_needed(writer, user))
         return false;
     bool declares = !mentions_states_in_order(automaton);
-    for (State state = 0; declares && state < automaton->state_count; state++) {
+    for (State state = 0; declares && state < automaton->state_count && can_go_on(writer); state++) {
         start_item(writer, "states");
         write_state(writer, state);
     }
-    for (uint32_t start = 0; start < automaton->start_count; start++) {
+    for (uint32_t start = 0; start < automaton->start_count && can_go_on(writer); start++) {
         start_item(writer, "start");
         write_state(writer, automaton->starts[start]);
         write_weight(writer, start_weight(automaton, start));
@@ -128,7 +132,7 @@ static bool arcs_share_line(const Automaton *automaton, uint32_t arc, uint32_t n
 
 static void write_arcs(Writer *writer, const Automaton *automaton, State state) {
     uint32_t end = automaton->rows[state + 1];
-    for (uint32_t arc = automaton->rows[state]; arc < end; arc++) {
+    for (uint32_t arc = automaton->rows[state]; arc < end && can_go_on(writer); arc++) {
         start_line(writer);
         write_state(writer, state);
         text_append(writer->out, " -");
@@ -156,9 +160,9 @@ static bool write_automaton(Writer writer, const Automaton *automaton) {
     writer.states = automaton;
     if (!write_head(&writer, keyword_of(automaton), automaton))
         return false;
-    for (State state = 0; state < automaton->state_count && keep_going(writer.context); state++)
+    for (State state = 0; state < automaton->state_count && can_go_on(&writer); state++)
         write_arcs(&writer, automaton, state);
-    for (State state = 0; state < automaton->state_count; state++) {
+    for (State state = 0; state < automaton->state_count && can_go_on(&writer); state++) {
         if (!automaton->is_final[state])
             continue;
         start_item(&writer, "final");
@@ -172,7 +176,7 @@ static bool write_automaton(Writer writer, const Automaton *automaton) {
 // Those of the state's emissions that go with a transition to `target`; in an HMM that is the state itself.
 static void write_emissions(Writer *writer, const Automaton *emissions, State state, State target) {
     const char *separator = " emits ";
-    for (uint32_t first = emissions->rows[state]; first < emissions->rows[state + 1];) {
+    for (uint32_t first = emissions->rows[state]; first < emissions->rows[state + 1] && can_go_on(writer);) {
         Symbol symbol = emissions->symbols[first];
         first = automaton_seek(emissions, state, symbol + 1);
         uint32_t arc = automaton_find_arc_to(emissions, state, symbol, target);
@@ -201,9 +205,10 @@ static bool write_hmm(Writer writer, const Hmm *hmm) {
     writer.states = hmm->transitions;
     if (!write_head(&writer, hmm->joint ? "hmmt" : "hmm", hmm->emissions))
         return false;
-    for (State state = 0; state < hmm->transitions->state_count && keep_going(writer.context); state++)
+    for (State state = 0; state < hmm->transitions->state_count && can_go_on(&writer); state++)
         write_transitions(&writer, hmm, state);
-    for (State state = 0; !hmm->joint && state < hmm->transitions->state_count; state++) {
+    for (State state = 0; !hmm->joint && state < hmm->transitions->state_count && can_go_on(&writer);
+         state++) {
         start_line(&writer);
         write_state(&writer, state);
         write_emissions(&writer, hmm->emissions, state, state);

@@ -10,6 +10,7 @@
 #include "runtime/base/unicode.h"
 
 enum { TERMINAL_ITEMS = 200, TERMINAL_DIGITS = 100, KEPT_DIGITS = 20, ECHOED_WORDS = 30, SUMMARY_WORDS = 5 };
+enum { PIECE_BYTES = 20000 }; // A terminal shows only the first piece of a string.
 
 static void append_digits(Text *out, const char *digits, size_t count) {
     if (count <= TERMINAL_DIGITS)
@@ -48,12 +49,43 @@ static void print_number(Printer *printer, Number number) {
     }
 }
 
-static void print_key(Text *out, const String *key) {
+// As append_quoted(), without the quotes.
+static void append_escaped_piece(Text *out, const char *text, size_t length) {
+    size_t start = out->length;
+    append_quoted(out, text, length);
+    if (out->failed)
+        return;
+    memmove(out->bytes + start, out->bytes + start + 1, out->length - start - 1);
+    text_truncate(out, out->length - 2);
+}
+
+// A piece at a time, so that Ctrl-C need not wait for the end of a long text.
+bool print_quoted(Printer *printer, const char *text, size_t length) {
+    Text *out = printer->out;
+    size_t done = 0;
+    text_append_char(out, '"');
+    while (done < length && out->length <= printer->budget && !(printer->shortens && done > 0)) {
+        size_t size = length - done < PIECE_BYTES ? length - done : PIECE_BYTES;
+        while (done + size < length && (text[done + size] & 0xC0) == 0x80)
+            size++;
+        append_escaped_piece(out, text + done, size);
+        done += size;
+        if (!keep_going(printer->context) || !text_check(printer->context, out))
+            return false;
+    }
+    text_append_char(out, '"');
+    if (done < length)
+        text_printf(out, "… %zu more bytes", length - done);
+    return true;
+}
+
+static bool print_key(Printer *printer, const String *key) {
     if (is_bare_name(key->text))
-        text_append(out, key->text);
-    else
-        append_quoted(out, key->text, key->length);
-    text_append(out, ": ");
+        text_append(printer->out, key->text);
+    else if (!print_quoted(printer, key->text, key->length))
+        return false;
+    text_append(printer->out, ": ");
+    return true;
 }
 
 // The first `most` items of a sequence, between commas; a map's come with their values.
@@ -65,8 +97,8 @@ static bool print_items(Printer *printer, Value sequence, size_t most) {
             text_printf(printer->out, "… %zu more", count - i);
             break;
         }
-        if (sequence.type == VALUE_MAP)
-            print_key(printer->out, sequence.map->items[i].key.string);
+        if (sequence.type == VALUE_MAP && !print_key(printer, sequence.map->items[i].key.string))
+            return false;
         SCOPED(Value)
         item = sequence.type == VALUE_MAP ? value_copy(sequence.map->items[i].value)
                                           : sequence_item(printer->context, sequence, i);
@@ -119,7 +151,7 @@ bool print_item(Printer *printer, Value value) {
     case VALUE_FLOAT:
     case VALUE_RATIONAL: print_number(printer, value_number(value)); break;
     case VALUE_STRING:
-    case VALUE_WORD: append_quoted(out, value.string->text, value.string->length); break;
+    case VALUE_WORD: return print_quoted(printer, value.string->text, value.string->length);
     case VALUE_LIST: return print_between(printer, "[", value, "]");
     case VALUE_MAP: return print_between(printer, "{", value, "}");
     case VALUE_TABLE:

@@ -1,7 +1,6 @@
 // Tables as aligned columns. Each cell is written twice, once to measure it, so that no copy of the table is
 // kept.
 #include "lang/show/printer.h"
-#include "lang/syntax/spelling.h"
 #include "lang/value/collections.h"
 #include "runtime/base/unicode.h"
 
@@ -19,34 +18,37 @@ typedef struct {
 } Grid;
 
 // Text stands bare, unless that would hide something.
-static void append_label(Text *out, const char *text) {
+static bool write_label(Printer *printer, const char *text) {
     size_t length = strlen(text);
-    append_quoted(out, text, length);
-    bool is_plain = length > 0 && text[0] != ' ' && text[length - 1] != ' ' && out->length == length + 2;
+    if (!print_quoted(printer, text, length))
+        return false;
+    Text *out = printer->out;
+    bool is_plain = length > 0 && text[0] != ' ' && text[length - 1] != ' ' && out->length == length + 2 &&
+                    memcmp(out->bytes + 1, text, length) == 0;
     if (is_plain) {
         text_truncate(out, 0);
         text_append(out, text);
     }
+    return true;
 }
 
 static bool write_cell(Grid *grid, size_t row, size_t column) {
-    Text *cell = grid->cell_printer.out;
+    Printer *printer = &grid->cell_printer;
     const Table *table = grid->table;
-    text_truncate(cell, 0);
+    text_truncate(printer->out, 0);
+    bool written = true;
     if (row > 0 && column > 0) {
         Value value = table_cell(table, row - 1, column - 1);
         grid->is_text[column] |= is_text(value);
-        if (!is_text(value))
-            return print_item(&grid->cell_printer, value);
-        append_label(cell, value.string->text);
+        written = is_text(value) ? write_label(printer, value.string->text) : print_item(printer, value);
     } else if (column > 0) {
-        append_label(cell, names_text(table->columns, (uint32_t)column - 1));
+        written = write_label(printer, names_text(table->columns, (uint32_t)column - 1));
     } else if (row > 0 && table->rows) {
-        append_label(cell, names_text(table->rows, (uint32_t)row - 1));
+        written = write_label(printer, names_text(table->rows, (uint32_t)row - 1));
     } else if (row > 0) {
-        text_printf(cell, "%zu", row - 1);
+        text_printf(printer->out, "%zu", row - 1);
     }
-    return text_check(grid->cell_printer.context, cell) && keep_going(grid->cell_printer.context);
+    return written && keep_going(printer->context) && text_check(printer->context, printer->out);
 }
 
 static size_t cell_width(const Grid *grid) {

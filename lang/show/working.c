@@ -1,7 +1,6 @@
 #include "lang/show/working.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "lang/show/show.h"
 #include "runtime/base/number_text.h"
@@ -32,19 +31,6 @@ static void append_plain_number(Text *text, const Working *working, Number numbe
         number_append(text, number_to_float(number), STYLE_SHOWN);
 }
 
-// From the plain text, so that both renderings have the same digits.
-static void append_latex_number(Text *latex, const char *plain) {
-    int head = (int)strcspn(plain, "/e");
-    bool negative = plain[0] == '-';
-    if (plain[head] == '/')
-        text_printf(latex, "%s\\tfrac{%.*s}{%s}", negative ? "-" : "", head - negative, plain + negative,
-                    plain + head + 1);
-    else if (plain[head] == 'e')
-        text_printf(latex, "%.*s\\times10^{%ld}", head, plain, strtol(plain + head + 1, NULL, 10));
-    else
-        text_append(latex, strstr(plain, "inf") ? (negative ? "-\\infty " : "\\infty ") : plain);
-}
-
 static void append_number(Working *working, Number number, bool in_math, bool in_quotient) {
     SCOPED(Text) text = {0};
     append_plain_number(&text, working, number);
@@ -55,7 +41,8 @@ static void append_number(Working *working, Number number, bool in_math, bool in
     bracketed |= in_quotient && strchr(text_string(&text), '/') != NULL;
     append_both(working, bracketed ? "(" : "", bracketed ? "(" : in_math ? "" : "$");
     text_append(&working->plain, text_string(&text));
-    append_latex_number(&working->latex, text_string(&text));
+    latex_append_numeral(&working->latex, text_string(&text), FRACTION_SMALL);
+    working->plain.failed |= text.failed;
     append_both(working, bracketed ? ")" : "", bracketed ? ")" : in_math ? "" : "$");
 }
 
@@ -309,8 +296,8 @@ Value working_value(Context *context, Working *working, Value result) {
     working_resume(working);
     if (working->section_count > MOST_SECTIONS)
         say(working, "… %z more parts are left out.", working->section_count - MOST_SECTIONS);
-    if (!say_result(context, working, result) || !text_check(context, &working->plain) ||
-        !text_check(context, &working->latex))
+    if (!say_result(context, working, result) || !keep_going(context) ||
+        !text_check(context, &working->plain) || !text_check(context, &working->latex))
         return FAILED;
     Working finished = *working;
     *working = (Working){0};

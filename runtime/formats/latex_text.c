@@ -88,7 +88,8 @@ void latex_append_text(Text *out, const char *text) {
     bool has_lines = strchr(text, '\n') != NULL;
     text_append(out, has_lines ? "{\\shortstack[l]{" : "");
     int32_t before = 0;
-    while (text < end) {
+    while (text < end && !out->failed) {
+        out->failed = alarm_current() >= ALARM_TIMEOUT;
         int32_t character = 0;
         int32_t after = 0;
         text += unicode_decode(text, (size_t)(end - text), &character);
@@ -100,14 +101,15 @@ void latex_append_text(Text *out, const char *text) {
     text_append(out, has_lines ? "}}" : "");
 }
 
-void latex_append_numeral(Text *out, const char *numeral) {
+void latex_append_numeral(Text *out, const char *numeral, FractionSize size) {
     if (*numeral == '-')
         text_append_char(out, *numeral++);
     int head = (int)strcspn(numeral, "/e");
     if (strcmp(numeral, "inf") == 0) {
         text_append(out, "\\infty");
     } else if (numeral[head] == '/') {
-        text_printf(out, "\\frac{%.*s}{%s}", head, numeral, numeral + head + 1);
+        text_printf(out, "\\%s{%.*s}{%s}", size == FRACTION_SMALL ? "tfrac" : "frac", head, numeral,
+                    numeral + head + 1);
     } else if (numeral[head] == 'e') {
         if (head != 1 || *numeral != '1')
             text_printf(out, "%.*s \\times ", head, numeral);
@@ -115,11 +117,4 @@ void latex_append_numeral(Text *out, const char *numeral) {
     } else {
         text_append(out, numeral);
     }
-}
-
-void latex_append_number(Text *out, Number number) {
-    SCOPED(Text) numeral = {0};
-    number_append(&numeral, number, STYLE_SHOWN);
-    out->failed |= numeral.failed;
-    latex_append_numeral(out, text_string(&numeral));
 }

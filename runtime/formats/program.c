@@ -17,6 +17,9 @@
 // A signal may go to another thread, so no wait is longer than a tick.
 enum { STREAMS = 3, TICK_MILLISECONDS = 20, LAUNCH_MILLISECONDS = 500, READ_SIZE = 1 << 16 };
 
+// A program's own code, fonts and canvas do not count against the memory limit.
+enum { UNCOUNTED_BYTES = 200 << 20 };
+
 typedef struct {
     pid_t id; // 0 before it starts and once it has been waited for.
     int status;
@@ -126,10 +129,36 @@ static void drain(struct pollfd *stream, Text *text) {
         close_stream(stream);
 }
 
+// What it holds, or 0 where the system does not tell.
+static size_t resident_bytes(const Child *child) {
+    char text[64];
+    (void)snprintf(text, sizeof text, "/proc/%ld/statm", (long)child->id);
+    int descriptor = open(text, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return 0;
+    ssize_t length = read(descriptor, text, sizeof text);
+    close(descriptor);
+    Slice fields = {text, length > 0 ? (size_t)length : 0};
+    Slice all_pages;
+    Slice resident_pages;
+    size_t pages = 0;
+    return slice_next_field(&fields, &all_pages) && slice_next_field(&fields, &resident_pages) &&
+                   slice_to_count(resident_pages, &pages)
+               ? pages * (size_t)sysconf(_SC_PAGESIZE)
+               : 0;
+}
+
+static bool check_memory(Context *context, const Child *child) {
+    size_t held = resident_bytes(child);
+    return held <= UNCOUNTED_BYTES || memory_in_use() + (held - UNCOUNTED_BYTES) <= memory_limit() ||
+           fail_out_of_memory(context);
+}
+
 static bool exchange(Context *context, Child *child, Slice input, Text *output) {
     struct pollfd *ours = child->ours;
     while (ours[0].fd >= 0 || ours[1].fd >= 0 || ours[2].fd >= 0) {
-        if (!keep_going(context) || !text_check(context, output) || !text_check(context, &child->complaints))
+        if (!keep_going(context) || !text_check(context, output) ||
+            !text_check(context, &child->complaints) || !check_memory(context, child))
             return false;
         if (poll(ours, STREAMS, TICK_MILLISECONDS) <= 0)
             continue;

@@ -157,6 +157,27 @@ def test_huge_values_are_shortened(folder):
         assert "… 60 more rows" in terminal.enter("table([{x: i} for i in range(100)])")
 
 
+def test_a_long_string_is_shortened_only_when_it_is_shown(folder):
+    with Terminal(folder) as terminal:
+        terminal.enter('text = "a" + repeat("é\\n", 20000)')
+        assert terminal.enter("text") == '"a' + "é\\n" * 6666 + 'é"… 40000 more bytes'
+        assert terminal.enter("print([text])") == '["a' + "é\\n" * 20000 + '"]'
+
+
+def test_an_error_fits_a_narrow_terminal(folder):
+    terms = "1 + " * 20
+    (folder / "s.pfa").write_text(f'x = {terms}len("ʃ日") + lenn(2) + {terms}1')
+    (folder / "t.pfa").write_text("pfa { start p;  p -a-> p : 1/2;  final p : 1/3 }")
+    with Terminal(folder, columns=40) as terminal:
+        _, source, mark, *_ = lines = terminal.enter('import "s.pfa"').splitlines()[1:]
+        assert max(map(len, lines)) <= 40 and source.startswith("    1 | …") and source.endswith("…")
+        assert mark.index("^~~~") == source.index("lenn") + source.count("日")
+        assert terminal.enter('import "t.pfa"').splitlines()[:6] == [
+            "t.pfa:1:17: error: the probabilities", "    leaving p sum to 5/6, not 1",
+            "    1 | pfa { start p;  p -a-> p : 1/2;…", "      |                 ^",
+            "  hint: 1/6 is missing; p stops with 1/3", "    (line 1)"]
+
+
 def test_colour_follows_no_color(folder):
     for environment, coloured in (({}, True), ({"NO_COLOR": "1"}, False)):
         with Terminal(folder, **environment) as terminal:

@@ -45,6 +45,13 @@ class Drawings(Workshop):
         self.assertEqual(self.graph()[:2], ({"p": [], "q": ["≈8.71e-603"]}, {
             (None, "p"): ["-2"], ("p", "q"): ["a, c : 1/3", "b : ≈2.48e-08", "d : ≈0.9999"]}))
 
+    def test_one_fraction_makes_fractions_of_all_the_short_weights(self):
+        self.pfa('draw(wfa { start p : 0.5; p -a-> q : 0.25; p -b-> q : 1/3; p -c-> q : 0.1234567; '
+                 'final q : 0.1 }, "a.svg", word: "a")')
+        self.assertEqual(self.graph()[:2], ({"p": [], "q": ["1/10"]}, {
+            (None, "p"): ["1/2"], ("p", "q"): ["a : 1/4", "b : 1/3", "c : 0.1234567"]}))
+        self.assertIn("the path of “a” has weight 1/80", self.svg_texts("a.svg"))
+
     def test_symbols_that_could_mislead_are_quoted(self):
         self.pfa('draw(nfa { start p; p -> q; q -"ε"-> r; r -" "-> s; s -","-> t; t -"x\\ny"-> "" }, '
                  '"a.svg")')

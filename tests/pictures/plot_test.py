@@ -47,6 +47,36 @@ class Charts(Workshop):
                 share = (second[axis] - first[axis]) / (third[axis] - first[axis])
                 self.assertAlmostEqual(share, 1 / 3, delta=0.002)
 
+    def data(self, arguments):
+        """The lines of data that gnuplot gets: pairs of numbers, or none for a gap."""
+        self.pfa(f'plot({arguments}, path: "a.svg")', PATH=self.stand_in("gnuplot", "exec cat"))
+        block = (self.folder / "a.svg").read_text().partition("$data0 << END\n")[2].partition("END\n")[0]
+        return [tuple(map(float, line.split()[:2])) for line in block.splitlines()]
+
+    def test_a_long_line_keeps_its_outline_and_its_gaps(self):
+        count = 160001
+        ys = [None if i == 70003 else i * i * 7919 % 10007 for i in range(count)]
+        kept = self.data(f"[if i == 70003 {{ nil }} else {{ i * i * 7919 % 10007 }} for i in range({count})]")
+        gap = kept.index(())
+        self.assertEqual([x for x, _ in (kept[0], kept[gap - 1], kept[gap + 1], kept[-1])],
+                         [0, 70002, 70004, count - 1])
+        del kept[gap]
+        self.assertLess(len(kept), 7000)
+        self.assertTrue(kept == sorted(kept) and all(ys[int(x)] == y for x, y in kept))
+        for start in range(0, count - 1, 32000):
+            # Strips are 100 positions wide, and rounding may move a position across a border.
+            for left in range(start, start + 2000, 100):
+                inside = [y for y in ys[left + 1:left + 99] if y is not None]
+                near = [y for x, y in kept if left - 1 <= x <= left + 100]
+                self.assertTrue(min(near) <= min(inside) and max(near) >= max(inside))
+
+    def test_crowded_points_are_thinned_and_a_lone_one_stays(self):
+        kept = self.data("[1 + i % 7 for i in range(20000)] + [1e9, 30], "
+                         "[1 + i % 5 for i in range(20000)] + [1e9, 30], kind: \"points\", log: \"xy\"")
+        crowd = [(x, y) for x in range(1, 8) for y in range(1, 6)]
+        self.assertEqual(sorted(kept), crowd + [(30, 30), (1e9, 1e9)])
+        self.assertEqual(len(self.data("[0 for i in range(10000)]")), 10000)
+
     def test_a_heat_map_names_its_rows_columns_and_values(self):
         self.pfa(WEATHER + 'plot(emissions(H), path: "a.svg")')
         self.assert_all_in(["Rainy", "Sunny", "walk", "shop", "clean"], self.svg_texts("a.svg"))

@@ -6,6 +6,7 @@ import pty
 import re
 import signal
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -34,10 +35,17 @@ class Programs(Workshop):
             self.assertEqual((self.files(), (self.folder / "a.svg").read_text()), (["a.svg"], "old"))
 
     def test_much_input_and_output_at_once(self):
-        code = 'plot(range(100000), path: "a.svg")'
+        code = 'plot(range(100000), kind: "bar", path: "a.svg")'
         self.pfa(code, PATH=self.stand_in("gnuplot", "head -c 1000000 /dev/zero >&2; exec cat"))
         self.assertIn("\n99999 99999 0\n", (self.folder / "a.svg").read_text())
         self.refuses(code, "status 1", PATH=self.stand_in("gnuplot", "exit 1"))
+
+    def test_the_memory_limit_ends_the_program(self):
+        hog = "import time; hoard = b'x' * (300 << 20); time.sleep(6000)"
+        path = self.stand_in("dot", f'echo $$ > id; exec {sys.executable} -c "{hog}"')
+        self.refuses(FIRST + 'draw(A, "a.svg")', "out of memory", flags=["--max-memory", "8M"], PATH=path)
+        self.assertRaises(ProcessLookupError, os.kill, int(self.wait_for("id")), 0)
+        self.pfa(FIRST + 'draw(A, "a.png");  plot([1, 2], path: "b.png")', "--max-memory", "8M")
 
     def wait_for(self, name):
         """The text of a file that a stand-in writes."""

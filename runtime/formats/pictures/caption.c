@@ -25,7 +25,7 @@ static void append_word(Text *out, DiagramOptions options) {
     text_append(out, "”");
 }
 
-static void append_verdict(Text *out, const Machine *machine, const Route *route) {
+static void append_verdict(Text *out, const Machine *machine, const Route *route, bool uses_fractions) {
     if (route->end != ROUTE_COMPLETE)
         text_append(out, machine->is_acceptor ? " is rejected" : " has no path");
     if (route->end == ROUTE_STUCK)
@@ -37,7 +37,8 @@ static void append_verdict(Text *out, const Machine *machine, const Route *route
         text_append(out, " is accepted");
     else if (route->end == ROUTE_COMPLETE)
         text_printf(out, "%s has %s %s", machine->is_endless && !as_hmm(machine) ? ", as a prefix," : "",
-                    machine->is_stochastic ? "probability" : "weight", legible_number(route->weight).text);
+                    machine->is_stochastic ? "probability" : "weight",
+                    (uses_fractions ? legible_fraction : legible_number)(route->weight).text);
 }
 
 static void append_states(Text *out, const Machine *machine, const Route *route) {
@@ -51,13 +52,14 @@ static void append_states(Text *out, const Machine *machine, const Route *route)
     }
 }
 
-bool add_route_caption(Context *context, Label *caption, const Machine *machine, DiagramOptions options,
+bool add_route_caption(Context *context, Diagram *diagram, const Machine *machine, DiagramOptions options,
                        const Route *route) {
+    Label *caption = &diagram->caption;
     SCOPED(Text) text = {0};
     if (route->end == ROUTE_COMPLETE && !machine->is_acceptor)
         text_append(&text, machine->is_deterministic ? "the path of " : "the best path of ");
     append_word(&text, options);
-    append_verdict(&text, machine, route);
+    append_verdict(&text, machine, route, diagram->uses_fractions);
     if (!label_add(context, caption, &text, NULL, true))
         return false;
     if (route->length == 0 || machine_form(machine) == FORM_FACTORED)

@@ -6,5 +6,5 @@
 
 void append_drawn_state_name(Text *out, const Machine *machine, const State *key);
 
-bool add_route_caption(Context *context, Label *caption, const Machine *machine, DiagramOptions options,
+bool add_route_caption(Context *context, Diagram *diagram, const Machine *machine, DiagramOptions options,
                        const Route *route);

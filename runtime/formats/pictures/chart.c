@@ -47,5 +47,5 @@ void chart_append_label(Text *out, const Chart *chart, size_t position) {
     if (chart->labels)
         text_append(out, chart->labels[position]);
     else
-        text_printf(out, "%.12g", chart->xs ? chart->xs[position] : (double)position);
+        text_printf(out, "%.12g", chart_position(chart, position));
 }

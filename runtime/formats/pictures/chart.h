@@ -26,6 +26,10 @@ static inline double chart_value(const Chart *chart, size_t series, size_t posit
     return chart->values[series * chart->count + position];
 }
 
+static inline double chart_position(const Chart *chart, size_t position) {
+    return chart->xs ? chart->xs[position] : (double)position;
+}
+
 typedef struct {
     double low, high;
 } Range;
@@ -35,6 +39,10 @@ Range range_of(const double *numbers, size_t count);
 
 static inline Range chart_range(const Chart *chart) {
     return range_of(chart->values, chart->count * chart->series_count);
+}
+
+static inline Range chart_position_range(const Chart *chart) {
+    return chart->xs ? range_of(chart->xs, chart->count) : (Range){0, (double)chart->count - 1};
 }
 
 // The powers of ten around the values, for a logarithmic scale. The lower one is below them all.

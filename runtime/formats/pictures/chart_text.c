@@ -132,9 +132,8 @@ static size_t cell_width(const Chart *chart, size_t column) {
 }
 
 // The columns from `first` up to `end`.
-static bool write_heat_block(Context *context, const Chart *chart, size_t first, size_t end, size_t labels,
-                             Text *out) {
-    Range range = chart_colour_range(chart);
+static bool write_heat_block(Context *context, const Chart *chart, Range range, size_t first, size_t end,
+                             size_t labels, Text *out) {
     text_append_repeated(out, ' ', labels);
     for (size_t column = first; column < end; column++)
         append_padded(out, chart->series_names ? chart->series_names[column] : "",
@@ -152,16 +151,17 @@ static bool write_heat_block(Context *context, const Chart *chart, size_t first,
 // Columns that do not fit go on in another block below.
 static bool write_heat(Context *context, const Chart *chart, size_t width, Text *out) {
     size_t labels = widest_row_label(chart) + 2;
+    Range range = chart_colour_range(chart);
     append_title(out, chart->y_label, 0);
     append_title(out, chart->x_label, labels);
     for (size_t first = 0, end = 0; first < chart->series_count; first = end) {
         size_t used = labels;
         while (end < chart->series_count && (end == first || used + cell_width(chart, end) <= width))
             used += cell_width(chart, end++) + 1;
-        if (!write_heat_block(context, chart, first, end, labels, out))
+        if (!write_heat_block(context, chart, range, first, end, labels, out))
             return false;
     }
-    append_scale(out, chart, chart_colour_range(chart));
+    append_scale(out, chart, range);
     return true;
 }
 

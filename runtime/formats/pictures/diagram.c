@@ -227,10 +227,42 @@ static bool report_cut(Context *context, Diagram *diagram, const Text *cut) {
     return label_add(context, &diagram->caption, &text, NULL, false);
 }
 
+static bool has_fraction(const Panel *panel) {
+    bool found = false;
+    for (size_t i = 0; i < panel->states.count && !found; i++) {
+        const DiagramState *state = &panel->states.items[i];
+        found = label_has_fraction(&state->label) || label_has_fraction(&state->start) ||
+                label_has_fraction(&state->emissions);
+    }
+    for (size_t i = 0; i < panel->arrows.count && !found; i++)
+        found = label_has_fraction(&panel->arrows.items[i].label);
+    return found;
+}
+
+static bool use_fractions(Context *context, Panel *panel) {
+    for (size_t i = 0; i < panel->states.count && keep_going(context); i++) {
+        label_use_fractions(&panel->states.items[i].label);
+        label_use_fractions(&panel->states.items[i].start);
+        label_use_fractions(&panel->states.items[i].emissions);
+    }
+    for (size_t i = 0; i < panel->arrows.count && keep_going(context); i++)
+        label_use_fractions(&panel->arrows.items[i].label);
+    return !context_failed(context);
+}
+
+// 1/3 beside 0.25 is hard to add up, so one fraction makes fractions of them all.
+static bool unify_weights(Context *context, Diagram *diagram) {
+    for (size_t i = 0; i < diagram->panels.count; i++)
+        diagram->uses_fractions |= has_fraction(&diagram->panels.items[i]);
+    for (size_t i = 0; diagram->uses_fractions && i < diagram->panels.count; i++)
+        if (!use_fractions(context, &diagram->panels.items[i]))
+            return false;
+    return true;
+}
+
 bool make_diagram(Context *context, const Machine *machine, DiagramOptions options, Diagram *diagram) {
     SCOPED(Route) route = {0};
-    if (options.word && (!find_route(context, machine, *options.word, &route) ||
-                         !add_route_caption(context, &diagram->caption, machine, options, &route)))
+    if (options.word && !find_route(context, machine, *options.word, &route))
         return false;
     ExcerptOptions part = {options.most_states,
                            scaled_limit(options.most_states, MOST_ARROWS),
@@ -242,5 +274,7 @@ bool make_diagram(Context *context, const Machine *machine, DiagramOptions optio
     const Factored *factored = as_factored(machine);
     return (factored ? add_factors(context, diagram, factored, part, &route, &cut)
                      : add_panel(context, diagram, machine, part, &route, &cut)) &&
+           unify_weights(context, diagram) &&
+           (!options.word || add_route_caption(context, diagram, machine, options, &route)) &&
            report_cut(context, diagram, &cut);
 }

@@ -27,6 +27,7 @@ typedef struct {
 typedef struct {
     VECTOR(Panel) panels;
     Label caption;
+    bool uses_fractions; // Even where a decimal would do.
 } Diagram;
 
 enum { USUAL_DRAWN_STATES = 25 };

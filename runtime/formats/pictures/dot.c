@@ -10,10 +10,15 @@
 enum { WIDEST_IN_CIRCLE = 6 };
 
 typedef struct {
+    Context *context;
     Text *out;
     bool is_outline;
     size_t first_state; // The number of the panel's state 0 among all the panels.
 } Writer;
+
+static bool can_go_on(const Writer *writer) {
+    return keep_going(writer->context) && text_check(writer->context, writer->out);
+}
 
 Shape state_shape(const DiagramState *state) {
     if (state->emissions.count > 0)
@@ -35,13 +40,15 @@ static void append_line(const Writer *writer, const Line *line, bool in_markup) 
             text_append(writer->out, "&amp;");
         else if (in_markup && strchr("<>\"]", *next))
             text_printf(writer->out, "&#%d;", *next);
+        else if (*next == '\\' || *next == '"')
+            text_printf(writer->out, "\\%c", *next);
         else
-            text_printf(writer->out, "%s%c", *next == '\\' || *next == '"' ? "\\" : "", *next);
+            text_append_char(writer->out, *next);
     }
 }
 
 static void append_markup_lines(const Writer *writer, const Label *label) {
-    for (size_t i = 0; i < label->count; i++) {
+    for (size_t i = 0; i < label->count && can_go_on(writer); i++) {
         bool is_lit = label->items[i].is_lit;
         text_printf(writer->out, "%s%s", i > 0 ? "<br/>" : "", is_lit ? "<font color=\"" LIT "\">" : "");
         append_line(writer, &label->items[i], true);
@@ -61,7 +68,7 @@ static void append_label(const Writer *writer, const Label *label, const char *p
         return;
     }
     text_append(writer->out, "label=\"");
-    for (size_t i = 0; i < label->count; i++) {
+    for (size_t i = 0; i < label->count && can_go_on(writer); i++) {
         text_printf(writer->out, "%s%s", i > 0 ? "\\n" : "", writer->is_outline ? "" : padding);
         append_line(writer, &label->items[i], false);
         text_append(writer->out, writer->is_outline ? "" : padding);
@@ -120,10 +127,10 @@ static void append_panel(const Writer *writer, const Panel *panel) {
     text_printf(writer->out, "  node [width=%.2f, height=%.2f];\n", diameter, diameter);
     // Graphviz ranks from the first node that it meets, so the starts come first.
     for (int starts = 1; starts >= 0; starts--)
-        for (size_t i = 0; i < panel->states.count; i++)
+        for (size_t i = 0; i < panel->states.count && can_go_on(writer); i++)
             if (panel->states.items[i].is_start == starts)
                 append_state(writer, &panel->states.items[i], writer->first_state + i);
-    for (size_t i = 0; i < panel->arrows.count; i++) {
+    for (size_t i = 0; i < panel->arrows.count && can_go_on(writer); i++) {
         const DiagramArrow *arrow = &panel->arrows.items[i];
         text_printf(writer->out, "  s%zu -> s%zu [", writer->first_state + arrow->source,
                     writer->first_state + arrow->target);
@@ -154,11 +161,10 @@ static void append_spacer(const Writer *writer, const Panel *left, const Panel *
 }
 
 // Rows are stacked upwards, so the last is written first.
-static void append_factors(Text *out, const Diagram *diagram) {
+static void append_factors(Writer writer, const Diagram *diagram) {
     const Panel *panels = diagram->panels.items;
     size_t count = diagram->panels.count;
     size_t across = count == 4 ? 2 : 3;
-    Writer writer = {out};
     for (size_t i = 0; i < count; i++)
         writer.first_state += panels[i].states.count;
     for (size_t i = count; i-- > 0;) {
@@ -172,7 +178,8 @@ static void append_factors(Text *out, const Diagram *diagram) {
     }
 }
 
-void append_dot(Text *out, const Diagram *diagram) {
+static bool append_dot(Context *context, Text *out, const Diagram *diagram) {
+    Writer writer = {context, out};
     const Panel *first = &diagram->panels.items[0];
     text_printf(out,
                 "digraph automaton {\n"
@@ -181,24 +188,27 @@ void append_dot(Text *out, const Diagram *diagram) {
                 "  edge [arrowsize=0.8, fontsize=13, " PEN "];\n",
                 first->title.count > 0 ? "0.15" : "0.3");
     if (first->title.count > 0)
-        append_factors(out, diagram);
+        append_factors(writer, diagram);
     else
-        append_panel(&(Writer){out}, first);
+        append_panel(&writer, first);
     if (diagram->caption.count > 0) {
         text_append(out, "  graph [labelloc=b, label=<<table border=\"0\" cellpadding=\"8\"><tr><td>");
-        append_markup_lines(&(Writer){out}, &diagram->caption);
+        append_markup_lines(&writer, &diagram->caption);
         text_append(out, "</td></tr></table>>];\n");
     }
     text_append(out, "}\n");
+    return can_go_on(&writer) && !context_failed(context);
 }
 
-void append_dot_outline(Text *out, const Panel *panel) {
+bool append_dot_outline(Context *context, Text *out, const Panel *panel) {
+    Writer writer = {context, out, true};
     text_append(out, "digraph outline {\n"
                      "  graph [rankdir=LR, nodesep=0.25, ranksep=0.3];\n"
                      "  node [shape=circle, margin=0.02, fontname=\"Times\", fontsize=11];\n"
                      "  edge [dir=none, fontname=\"Times\", fontsize=12];\n");
-    append_panel(&(Writer){out, true}, panel);
+    append_panel(&writer, panel);
     text_append(out, "}\n");
+    return can_go_on(&writer) && !context_failed(context);
 }
 
 // A PNG has two pixels a point, for projectors, up to 6,000 a side.
@@ -207,16 +217,17 @@ bool run_dot(Context *context, const char *format_flag, const Text *source, Text
     if (strcmp(format_flag, "-Tpng") != 0)
         arguments[2] = NULL;
     Command command = {arguments, "graphviz", "a .dot or .tex file needs no program"};
-    return text_check(context, source) && run_command(context, command, slice_of_text(source), out);
+    return run_command(context, command, slice_of_text(source), out);
 }
 
 bool render_diagram(Context *context, const Diagram *diagram, Format format, Text *out) {
     if (format == FORMAT_TIKZ)
         return append_tikz(context, out, diagram);
+    if (format == FORMAT_DOT)
+        return append_dot(context, out, diagram);
     SCOPED(Text) source = {0};
     SCOPED(Text) flag = {0};
-    append_dot(format == FORMAT_DOT ? out : &source, diagram);
     text_printf(&flag, "-T%s", format_names[format]);
-    return text_check(context, &flag) &&
-           (format == FORMAT_DOT || run_dot(context, flag.bytes, &source, out)) && text_check(context, out);
+    return text_check(context, &flag) && append_dot(context, &source, diagram) &&
+           run_dot(context, flag.bytes, &source, out);
 }

@@ -8,11 +8,9 @@ typedef enum { SHAPE_CIRCLE, SHAPE_ELLIPSE, SHAPE_BOX } Shape;
 
 Shape state_shape(const DiagramState *state);
 
-void append_dot(Text *out, const Diagram *diagram);
-
 // One panel, for its layout alone: each label is a stand-in, as large as the label is in 10-point LaTeX, and
 // the arrows have no heads. State i is called "s" and i, and the tail of its start arrow "i" and i.
-void append_dot_outline(Text *out, const Panel *panel);
+bool append_dot_outline(Context *context, Text *out, const Panel *panel);
 
 // Runs dot, with an argument such as "-Tsvg".
 bool run_dot(Context *context, const char *format_flag, const Text *source, Text *out);

@@ -4,6 +4,7 @@
 
 #include "runtime/base/unicode.h"
 #include "runtime/formats/pictures/legible.h"
+#include "runtime/formats/pictures/thinning.h"
 #include "runtime/formats/program.h"
 
 enum { MOST_TICKS = 40, MOST_MARKED_POINTS = 40, LONGEST_TITLE = 200, COLUMNS_ACROSS = 64 };
@@ -134,31 +135,39 @@ static void append_series_title(const Script *script, size_t series) {
         append_string(script, script->chart->series_names[series]);
 }
 
+// A blank line breaks a line.
+static void append_datum(const Script *script, size_t series, size_t position) {
+    const Chart *chart = script->chart;
+    double value = chart_value(chart, series, position);
+    double x = chart->kind <= CHART_POINTS ? chart_position(chart, position) : (double)position;
+    if (isnan(value))
+        text_append(script->out, chart->kind == CHART_LINES ? "\n" : "");
+    else
+        text_printf(script->out, "%.17g %.17g %zu\n", x, value, series);
+}
+
 static bool define_data(Context *context, const Script *script) {
     const Chart *chart = script->chart;
-    for (size_t series = 0; series < chart->series_count; series++) {
+    SCOPED_MEMORY bool *kept = thin_chart(context, chart);
+    for (size_t series = 0; kept && series < chart->series_count; series++) {
         if (series == 0 || chart->kind != CHART_HEAT)
             text_printf(script->out, "$data%zu << END\n", series);
         for (size_t i = 0; i < chart->count; i++) {
-            double value = chart_value(chart, series, i);
-            double x = chart->xs && chart->kind <= CHART_POINTS ? chart->xs[i] : (double)i;
-            if (isnan(value))
-                text_append(script->out, chart->kind == CHART_LINES ? "\n" : "");
-            else
-                text_printf(script->out, "%.17g %.17g %zu\n", x, value, series);
+            if (!keep_going(context) || !text_check(context, script->out))
+                return false;
+            if (kept[series * chart->count + i])
+                append_datum(script, series, i);
         }
         if (series + 1 == chart->series_count || chart->kind != CHART_HEAT)
             text_append(script->out, "END\n");
-        if (!keep_going(context))
-            return false;
     }
-    return true;
+    return kept != NULL;
 }
 
 // Without this, a few whole numbers get ticks at the halves between them.
 static void set_numeric_x_axis(const Script *script) {
     const Chart *chart = script->chart;
-    Range range = chart->xs ? range_of(chart->xs, chart->count) : (Range){0, (double)chart->count - 1};
+    Range range = chart_position_range(chart);
     bool is_whole = true;
     for (size_t i = 0; chart->xs && i < chart->count; i++)
         is_whole &= chart->xs[i] == floor(chart->xs[i]);

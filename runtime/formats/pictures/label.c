@@ -9,6 +9,7 @@ enum { LONGEST_SYMBOL = 60, LINE_COLUMNS = 18 };
 
 bool label_add(Context *context, Label *label, const Text *text, const Number *weight, bool is_lit) {
     Line line = {NULL, weight ? legible_number(*weight) : (BriefNumber){""}, is_lit};
+    line.is_exact = weight && number_is_exact(*weight);
     if (!text_check(context, text) || !vector_reserve(context, label, 1))
         return false;
     line.text = duplicate_text(context, text_string(text), text->length);
@@ -20,6 +21,23 @@ void label_clear(Label *label) {
         release(label->items[i].text);
     release(label->items);
     *label = (Label){0};
+}
+
+bool label_has_fraction(const Label *label) {
+    for (size_t i = 0; i < label->count; i++)
+        if (strchr(label->items[i].weight.text, '/'))
+            return true;
+    return false;
+}
+
+// A weight that was rounded does not parse, and stays.
+void label_use_fractions(Label *label) {
+    for (size_t i = 0; i < label->count; i++) {
+        Line *line = &label->items[i];
+        SCOPED_NUMBER Number weight = {0};
+        if (line->is_exact && number_parse(line->weight.text, strlen(line->weight.text), &weight))
+            line->weight = legible_fraction(weight);
+    }
 }
 
 static const char *separator(const Line *line) {
@@ -92,7 +110,7 @@ bool label_add_entries(Context *context, Label *label, Entries *entries, EntrySt
     size_t before = label->count;
     size_t next = 0;
     while (next < entries->count && (label->count - before < style.most_lines || next + 1 == entries->count))
-        if (!add_line(context, label, entries, &next, style))
+        if (!keep_going(context) || !add_line(context, label, entries, &next, style))
             return false;
     qsort(label->items + before, label->count - before, sizeof(Line), compare_lines);
     if (next == entries->count)

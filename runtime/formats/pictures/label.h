@@ -9,7 +9,7 @@
 typedef struct {
     char *text;
     BriefNumber weight;
-    bool is_lit;
+    bool is_lit, is_exact;
     Symbol first_symbol;
 } Line;
 
@@ -18,6 +18,10 @@ typedef VECTOR(Line) Label;
 // The weight may be NULL.
 bool label_add(Context *context, Label *label, const Text *text, const Number *weight, bool is_lit);
 void label_clear(Label *label);
+
+// Whether a weight is shown as n/d; and showing every exact one so, where that is short.
+bool label_has_fraction(const Label *label);
+void label_use_fractions(Label *label);
 
 void line_append(Text *out, const Line *line);
 

@@ -105,8 +105,8 @@ static void join_continued_lines(Text *text) {
 bool lay_out_by_graphviz(Context *context, const Panel *panel, Layout *layout) {
     SCOPED(Text) outline = {0};
     SCOPED(Text) plain = {0};
-    append_dot_outline(&outline, panel);
-    if (!make_room(context, panel, layout) || !run_dot(context, "-Tplain", &outline, &plain))
+    if (!append_dot_outline(context, &outline, panel) || !make_room(context, panel, layout) ||
+        !run_dot(context, "-Tplain", &outline, &plain))
         return false;
     join_continued_lines(&plain);
     for (const char *line = text_string(&plain); *line; line += *line == '\n') {

@@ -59,14 +59,25 @@ static BriefNumber rounded(Number number) {
     }
 }
 
+// Whether the text is short, and just that number.
+static bool is_legible_form(BriefNumber brief, Number number) {
+    SCOPED_NUMBER Number read = {0};
+    return strlen(brief.text) <= LONGEST_EXACT && number_parse(brief.text, strlen(brief.text), &read) &&
+           number_equal(read, number);
+}
+
 BriefNumber legible_number(Number number) {
     if (!number_is_exact(number) || number_bits(number) > MOST_EXACT_BITS)
         return rounded(number);
     BriefNumber brief = number_brief(number);
-    if (strlen(brief.text) <= LONGEST_EXACT) {
-        SCOPED_NUMBER Number read = {0};
-        if (number_parse(brief.text, strlen(brief.text), &read) && number_equal(read, number))
-            return brief;
-    }
-    return rounded(number);
+    return is_legible_form(brief, number) ? brief : rounded(number);
+}
+
+BriefNumber legible_fraction(Number number) {
+    SCOPED(Text) fraction = {0};
+    BriefNumber brief = {""};
+    if (number_is_exact(number) && number_bits(number) <= MOST_EXACT_BITS)
+        number_append(&fraction, number, STYLE_FRACTION);
+    (void)snprintf(brief.text, sizeof brief.text, "%s", text_string(&fraction));
+    return is_legible_form(brief, number) ? brief : legible_number(number);
 }

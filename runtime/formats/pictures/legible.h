@@ -12,3 +12,6 @@ void append_legible_name(Text *out, const char *name, size_t columns);
 // An exact number that is short stays as it is. Any other gets three digits, or more where it would pass
 // for 1, and an exact one then starts with ROUNDED_MARK.
 BriefNumber legible_number(Number number);
+
+// The same, but 0.25 is 1/4, to stand beside numbers such as 1/3.
+BriefNumber legible_fraction(Number number);

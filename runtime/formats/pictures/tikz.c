@@ -25,7 +25,7 @@ static void append_line(Text *out, const Line *line) {
     if (*weight) {
         bool is_rounded = slice_starts_with(slice_of(weight), ROUNDED_MARK);
         text_printf(out, "%s$%s", *line->text ? " : " : "", is_rounded ? "{\\approx}" : "");
-        latex_append_numeral(out, weight + (is_rounded ? strlen(ROUNDED_MARK) : 0));
+        latex_append_numeral(out, weight + (is_rounded ? strlen(ROUNDED_MARK) : 0), FRACTION_USUAL);
         text_append(out, "$");
     }
     text_append(out, line->is_lit ? "}" : "");
@@ -102,7 +102,7 @@ static void append_frame(Text *out, const Panel *panel, Point size, double scale
     text_append(out, "};\n");
 }
 
-static void append_panel(Text *out, const Panel *panel, const Layout *layout) {
+static bool append_panel(Context *context, Text *out, const Panel *panel, const Layout *layout) {
     double scale =
         fmin(1, fmin(PAGE_WIDTH / (layout->size.x + 2 * FRAME_GAP), PAGE_HEIGHT / (layout->size.y + 1)));
     text_printf(out,
@@ -111,18 +111,19 @@ static void append_panel(Text *out, const Panel *panel, const Layout *layout) {
                 "    state/.style={fill=blue!5}, final/.style={double, double distance=%.1fpt},\n"
                 "    lit/.style={draw=" LIT ", very thick}]\n",
                 fmax(scale, 0.01), 1.5 * scale);
-    for (size_t i = 0; i < panel->states.count; i++) {
+    for (size_t i = 0; i < panel->states.count && keep_going(context); i++) {
         const DiagramState *state = &panel->states.items[i];
         append_state(out, state, layout->states[i], scale);
         append_arrow(out, layout, layout->starts[i], &state->start, state->starts_path, scale);
     }
-    for (size_t i = 0; i < panel->arrows.count; i++) {
+    for (size_t i = 0; i < panel->arrows.count && keep_going(context); i++) {
         const DiagramArrow *arrow = &panel->arrows.items[i];
         append_arrow(out, layout, layout->arrows[i], &arrow->label, arrow->is_lit, scale);
     }
     if (panel->title.count > 0)
         append_frame(out, panel, layout->size, scale);
     text_append(out, "\\end{tikzpicture}\n");
+    return !context_failed(context);
 }
 
 // Several panels, or one with a caption, go in a centred paragraph, where they wrap like words.
@@ -136,13 +137,13 @@ bool append_tikz(Context *context, Text *out, const Diagram *diagram) {
     for (size_t i = 0; i < diagram->panels.count; i++) {
         SCOPED(Layout) layout = {0};
         if (!(has_graphviz ? lay_out_by_graphviz : lay_out_in_ring)(context, &diagram->panels.items[i],
-                                                                    &layout))
+                                                                    &layout) ||
+            !append_panel(context, out, &diagram->panels.items[i], &layout))
             return false;
-        append_panel(out, &diagram->panels.items[i], &layout);
     }
     text_append(out, diagram->caption.count > 0 ? "\\par\\smallskip\n" : "");
     append_lines(out, &diagram->caption);
     text_append(out, diagram->caption.count > 0 ? "\n" : "");
     text_append(out, is_paragraph ? "\\end{center}\n" : "");
-    return text_check(context, out);
+    return keep_going(context) && text_check(context, out);
 }
