@@ -1,10 +1,9 @@
 #include "runtime/measure/pair_matrix.h"
 
-#include <string.h>
-
 #include "runtime/base/rational.h"
 #include "runtime/base/simd.h"
 #include "runtime/base/solvers/solvers.h"
+#include "runtime/measure/pair_step.h"
 
 enum { FEWEST_PAIRS = 400, MOST_PAIRS = 20000000 };
 
@@ -28,97 +27,11 @@ bool pair_matrix_solves(const Automaton *a, const Automaton *b) {
            pair_matrix_pays(a, b);
 }
 
-// For one state p of A and one symbol, the rows of X that its arcs lead to are summed; B's arcs for that
-// symbol then gather from the sum. BAND states of A go together, so that each of B's arcs moves a vector.
-enum { BAND = 2 * LANES };
-
-typedef struct {
-    State source, target;
-    double weight;
-} FloatArc;
-
-typedef struct {
-    const Automaton *a, *b;
-    FloatArc *b_arcs; // By symbol.
-    uint32_t *symbol_starts;
-    double *sum, *band, *result; // A row, and twice BAND entries for each state of B.
-} Step;
-
-static void clear_step(Step *step) {
-    release(step->b_arcs);
-    release(step->symbol_starts);
-    release(step->sum);
-    release(step->band);
-    release(step->result);
-}
-
-DEFINE_SCOPED_VALUE(Step, clear_step)
-
-static bool prepare_step(Context *context, Step *step) {
-    const Automaton *b = step->b;
-    uint32_t *starts = step->symbol_starts =
-        ALLOCATE(context, machine_symbol_count(&b->machine) + (size_t)2, uint32_t);
-    step->b_arcs = ALLOCATE(context, b->arc_count, FloatArc);
-    step->sum = ALLOCATE(context, b->state_count, double);
-    step->band = ALLOCATE(context, (size_t)b->state_count * BAND, double);
-    step->result = ALLOCATE(context, (size_t)b->state_count * BAND, double);
-    if (!starts || !step->b_arcs || !step->sum || !step->band || !step->result)
-        return false;
-    for (uint32_t arc = 0; arc < b->arc_count; arc++)
-        starts[b->symbols[arc] + 2]++;
-    for (Symbol symbol = 0; symbol < machine_symbol_count(&b->machine); symbol++)
-        starts[symbol + 2] += starts[symbol + 1];
-    for (State state = 0; state < b->state_count; state++)
-        FOR_EACH_ARC(arc, b, state)
-            step->b_arcs[starts[b->symbols[arc] + 1]++] =
-                (FloatArc){state, b->targets[arc], b->weights.doubles[arc]};
-    return true;
-}
-
-VECTORISED static void gather(const FloatArc *arcs, size_t count, const double *band, double *result) {
-    for (size_t i = 0; i < count; i++)
-        for (size_t lane = 0; lane < BAND; lane += LANES)
-            LANES_AT(result + (size_t)arcs[i].source * BAND + lane) +=
-                arcs[i].weight * LANES_AT(band + (size_t)arcs[i].target * BAND + lane);
-}
-
-static void add_symbol(const Step *step, State first, size_t height, Symbol symbol, const double *matrix) {
-    size_t width = step->b->state_count;
-    for (size_t lane = 0; lane < height; lane++) {
-        ArcRange range = automaton_arcs_for(step->a, first + (State)lane, symbol);
-        memset(step->sum, 0, width * sizeof(double));
-        for (uint32_t arc = range.begin; arc < range.end; arc++)
-            add_multiple(step->sum, step->a->weights.doubles[arc], matrix + step->a->targets[arc] * width,
-                         width);
-        for (size_t column = 0; column < width; column++)
-            step->band[column * BAND + lane] = step->sum[column];
-    }
-    uint32_t start = step->symbol_starts[symbol];
-    gather(step->b_arcs + start, step->symbol_starts[symbol + 1] - start, step->band, step->result);
-}
-
-static bool apply_step(Context *context, void *data, const double *matrix, double *product) {
-    const Step *step = data;
-    size_t width = step->b->state_count;
-    for (State first = 0; first < step->a->state_count; first += BAND) {
-        size_t height = step->a->state_count - first < BAND ? step->a->state_count - first : BAND;
-        memset(step->result, 0, width * BAND * sizeof(double));
-        for (Symbol symbol = 0; symbol < machine_symbol_count(&step->a->machine); symbol++)
-            add_symbol(step, first, height, symbol, matrix);
-        for (size_t lane = 0; lane < height; lane++)
-            for (size_t column = 0; column < width; column++)
-                product[(first + lane) * width + column] = step->result[column * BAND + lane];
-        if (!keep_going(context))
-            return false;
-    }
-    return true;
-}
-
 static Outcome solve(Context *context, const Automaton *a, const Automaton *b, double *matrix,
                      bool nonnegative) {
-    SCOPED(Step) step = {a, b};
-    Operator function = {(size_t)a->state_count * b->state_count, apply_step, &step, nonnegative};
-    return prepare_step(context, &step) ? solve_by_gmres(context, function, matrix) : FAILED;
+    SCOPED(PairStep) step = {a, b};
+    Operator function = {(size_t)a->state_count * b->state_count, pair_step_apply, &step, nonnegative};
+    return pair_step_prepare(context, &step) ? solve_by_gmres(context, function, matrix) : FAILED;
 }
 
 bool pair_matrix_inner(Context *context, const Automaton *a, const Automaton *b, Number *inner,

@@ -107,7 +107,7 @@ TEST(every_float_solver_is_accurate_on_a_tiny_mass) {
 TEST(the_matrix_equation_agrees_with_the_product) {
     FOR_EACH_SEED(seed, 10) {
         SCOPED(Automaton) *a = some_pfa(context, 3 + seed, 3, false, false);
-        SCOPED(Automaton) *b = some_pfa(context, 5, 3, false, false);
+        SCOPED(Automaton) *b = some_pfa(context, 1 + (7 * seed) % 19, 3, false, false);
         SCOPED(Automaton) *product = automaton_intersect(context, a, b);
         SCOPED_NUMBER Number expected = {0};
         SCOPED_NUMBER Number actual = {0};
@@ -120,6 +120,40 @@ TEST(the_matrix_equation_agrees_with_the_product) {
         pair_matrix_inner_at_length(context, a, b, 4, &actual);
         CHECK_NUMBER(actual, by_length[4]);
     }
+}
+
+// The same distribution on many states: each is a copy of a state of the model, and each arc leads to some
+// copy.
+static Automaton *with_copies(Context *context, const Automaton *model, uint32_t copies) {
+    SCOPED(Builder) builder = {.weights = WEIGHTS_EXACT};
+    for (uint32_t start = 0; start < model->start_count; start++)
+        builder_add_start(context, &builder, model->starts[start] * copies, start_weight(model, start));
+    for (State state = 0; state < model->state_count * copies; state++) {
+        builder_add_final(context, &builder, state, final_weight(model, state / copies));
+        FOR_EACH_ARC(arc, model, state / copies)
+            builder_add_arc(context, &builder, state, model->symbols[arc],
+                            model->targets[arc] * copies + (State)random_below(&context->random, copies),
+                            arc_weight(model, arc));
+    }
+    return builder_finish(context, &builder, model->machine.alphabet);
+}
+
+TEST(a_large_matrix_equation_is_right_and_the_same_on_any_number_of_threads) {
+    SCOPED(Automaton) *a = some_pfa(context, 3, 3, false, false);
+    SCOPED(Automaton) *b = some_pfa(context, 3, 3, false, false);
+    SCOPED(Automaton) *product = automaton_intersect(context, a, b);
+    SCOPED(Automaton) *large_a = with_copies(context, a, 171);
+    SCOPED(Automaton) *large_b = with_copies(context, b, 173);
+    SCOPED_NUMBER Number expected = {0};
+    REQUIRE(automaton_mass(context, product, &expected));
+    Number actual[2] = {0};
+    for (int run = 0; run < 2; run++) {
+        bool solved = false;
+        context->limits.threads = 1 + run;
+        CHECK(pair_matrix_inner(context, large_a, large_b, &actual[run], &solved) && solved);
+    }
+    CHECK_CLOSE(number_to_double(actual[0]) / number_to_double(expected), 1, 1e-12);
+    CHECK(number_to_double(actual[0]) == number_to_double(actual[1]));
 }
 
 static Automaton *mixture(Context *context, const Automaton *a, const Automaton *b, Number share) {

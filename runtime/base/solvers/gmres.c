@@ -4,7 +4,7 @@
 #include "runtime/base/solvers/solvers.h"
 
 enum { FEWEST_STEPS = 12, MOST_STEPS = 48, MOST_CYCLES = 300, MOST_CYCLES_WITHOUT_GAIN = 12 };
-enum { BASIS_BYTES = 480 << 20 };
+enum { BASIS_BYTES = 480 << 20, BLOCK = 512 };
 
 // Residuals, relative to the answer: the aims for its largest entry and for each, and what will do once
 // rounding allows no better.
@@ -38,8 +38,22 @@ static void free_gmres(Gmres *gmres) {
 
 DEFINE_SCOPED(Gmres, free_gmres)
 
-static double normalize(double *vector, size_t size) {
-    double length = sqrt(dot_product(vector, vector, size));
+// Subtracts a multiple of `known`, if there is one, and gives the dot product with `other`. Going by blocks
+// reads the vector from memory once, and keeps the rounding of a long sum from spoiling the basis.
+static double subtract_and_project(double *vector, double factor, const double *known, const double *other,
+                                   size_t size) {
+    long double sum = 0;
+    for (size_t first = 0; first < size; first += BLOCK) {
+        size_t count = size - first < BLOCK ? size - first : BLOCK;
+        if (known)
+            add_multiple(vector + first, -factor, known + first, count);
+        sum += dot_product(vector + first, other + first, count);
+    }
+    return (double)sum;
+}
+
+static double normalize(double *vector, double squares, size_t size) {
+    double length = sqrt(squares);
     double factor = length > 0 ? 1 / length : 0;
     for (size_t i = 0; i < size; i++)
         vector[i] *= factor;
@@ -78,11 +92,13 @@ static bool extend_basis(Gmres *gmres, size_t step) {
     if (next == NULL || !apply(gmres, gmres->basis[step], next))
         return false;
     double *column = gmres->columns[step];
+    column[0] = subtract_and_project(next, 0, NULL, gmres->basis[0], size);
     for (size_t i = 0; i <= step; i++) {
-        column[i] = dot_product(next, gmres->basis[i], size);
-        add_multiple(next, -column[i], gmres->basis[i], size);
+        column[i + 1] = subtract_and_project(next, column[i], gmres->basis[i], gmres->basis[i + 1], size);
+        if (!keep_going(gmres->context))
+            return false;
     }
-    column[step + 1] = normalize(next, size);
+    column[step + 1] = normalize(next, column[step + 1], size);
     for (size_t i = 0; i < step; i++)
         rotate(column + i, gmres->cosines[i], gmres->sines[i]);
     double length = hypot(column[step], column[step + 1]);
@@ -98,12 +114,17 @@ static bool extend_basis(Gmres *gmres, size_t step) {
 static bool run_cycle(Gmres *gmres, double reduction) {
     size_t size = gmres->matrix.size;
     double *target = gmres->target;
-    target[0] = normalize(gmres->basis[0], size);
-    double goal = reduction * target[0];
+    double *residual = gmres->basis[0];
+    double first = target[0] =
+        normalize(residual, subtract_and_project(residual, 0, NULL, residual, size), size);
     size_t steps = 0;
-    while (steps < gmres->step_count && fabs(target[steps]) > goal)
+    for (bool gains = true; gains && steps < gmres->step_count && fabs(target[steps]) > reduction * first;) {
+        double before = fabs(target[steps]);
         if (!extend_basis(gmres, steps++))
             return false;
+        // This far down, slow progress comes of rounding, which only a fresh start cures.
+        gains = before > 1e-12 * first || fabs(target[steps]) < 0.5 * before;
+    }
     memset(gmres->spare, 0, size * sizeof(double));
     while (steps-- > 0) {
         double coefficient = target[steps] / gmres->columns[steps][steps];
@@ -119,48 +140,55 @@ static bool run_cycle(Gmres *gmres, double reduction) {
     return true;
 }
 
+// Unlike fmax, this is no library call.
+static double larger(double a, double b) {
+    return a > b ? a : b;
+}
+
 // An unknown that is still 0 takes the smallest unit of the others.
 static void choose_scales(Gmres *gmres, const double *residual) {
     double smallest = 1;
     for (size_t i = 0; i < gmres->matrix.size; i++) {
-        gmres->scales[i] = fmax(fabs(gmres->solution[i]), fabs(gmres->solution[i] + residual[i]));
+        gmres->scales[i] = larger(fabs(gmres->solution[i]), fabs(gmres->solution[i] + residual[i]));
         if (gmres->scales[i] > 0 && gmres->scales[i] < smallest)
             smallest = gmres->scales[i];
     }
     for (size_t i = 0; i < gmres->matrix.size; i++)
-        gmres->scales[i] = fmax(gmres->scales[i], fmax(smallest, 1e-290));
+        gmres->scales[i] = larger(gmres->scales[i], larger(smallest, 1e-290));
 }
 
-// Puts the residual, in the current units, in the first vector of the basis, and finds its relative size.
-static bool measure_residual(Gmres *gmres, double *error) {
+// The residual goes in the first vector of the basis.
+static bool find_residual(Gmres *gmres) {
     double *residual = gmres->basis[0];
     if (!multiply(gmres, gmres->solution, residual))
         return false;
-    double largest = DBL_MIN;
-    for (size_t i = 0; i < gmres->matrix.size; i++) {
-        residual[i] += gmres->right[i];
-        largest = fabs(residual[i]) > largest ? fabs(residual[i]) : largest;
-        residual[i] -= gmres->solution[i];
-    }
+    for (size_t i = 0; i < gmres->matrix.size; i++)
+        residual[i] = residual[i] + gmres->right[i] - gmres->solution[i];
+    return true;
+}
+
+// Puts the residual in the current units, and gives its relative size.
+static double measure_residual(Gmres *gmres) {
+    double *residual = gmres->basis[0];
     if (gmres->scaled)
         choose_scales(gmres, residual);
-    *error = 0;
+    double largest = DBL_MIN;
+    double error = 0;
     for (size_t i = 0; i < gmres->matrix.size; i++) {
+        largest = larger(fabs(gmres->solution[i] + residual[i]), largest);
         if (gmres->scaled)
             residual[i] /= gmres->scales[i];
-        if (!(fabs(residual[i]) <= *error))
-            *error = isnan(residual[i]) ? INFINITY : fabs(residual[i]);
+        if (!isfinite(residual[i]))
+            return INFINITY;
+        error = larger(fabs(residual[i]), error);
     }
-    *error /= gmres->scaled ? 1 : largest;
-    return true;
+    return gmres->scaled ? error : error / largest;
 }
 
 static Outcome converge(Gmres *gmres, double aim) {
     double best = INFINITY;
-    double error = INFINITY;
     for (size_t cycle = 0, without_gain = 0; cycle < MOST_CYCLES; cycle++) {
-        if (!measure_residual(gmres, &error))
-            return FAILED;
+        double error = measure_residual(gmres);
         without_gain = error < 0.9 * best ? 0 : without_gain + 1;
         best = fmin(best, error);
         if (error <= aim || (error <= ACCEPTABLE && without_gain > 0))
@@ -168,7 +196,7 @@ static Outcome converge(Gmres *gmres, double aim) {
         if (without_gain > MOST_CYCLES_WITHOUT_GAIN || isinf(error))
             break;
         progress(gmres->context, "solving %zu equations: residual %.1e", gmres->matrix.size, error);
-        if (!run_cycle(gmres, fmax(0.25 * aim / error, 1e-13)))
+        if (!run_cycle(gmres, fmax(0.25 * aim / error, 2e-14)) || !find_residual(gmres))
             return FAILED;
     }
     return STALLED;
@@ -186,7 +214,7 @@ Outcome solve_by_gmres(Context *context, Operator matrix, double *values) {
     gmres->solution = ALLOCATE(context, matrix.size, double);
     gmres->scales = ALLOCATE(context, matrix.size, double);
     gmres->spare = ALLOCATE(context, matrix.size, double);
-    gmres->basis[0] = ALLOCATE(context, matrix.size, double);
+    gmres->basis[0] = duplicate(context, values, matrix.size, sizeof *values);
     if (!gmres->solution || !gmres->scales || !gmres->spare || !gmres->basis[0])
         return FAILED;
     // The first round finds how large each unknown is, and the second gives every one of them its digits.
