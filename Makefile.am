@@ -1,7 +1,8 @@
 include $(srcdir)/sources.am
 
 AM_CPPFLAGS = -I$(srcdir) -I$(builddir) -D_GNU_SOURCE
-AM_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla \
+# Fused multiplications would give other bits on other processors.
+AM_CFLAGS = -std=c11 -ffp-contract=off -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla \
     -Wno-missing-field-initializers -Wno-unknown-pragmas $(OPENMP_CFLAGS)
 
 # The program

@@ -44,21 +44,20 @@ static bool choose_kernels(Context *context, Plan *plan) {
         return true;
     lattice.ends_anywhere |= plan->prefix;
     plan->lattice = lattice;
-    return model->is_deterministic || !dense_kernel_pays(&lattice, symbols) ||
+    return model->is_deterministic || OBSERVED(context, summed) || !dense_kernel_pays(&lattice, symbols) ||
            dense_kernel_build(context, &lattice, &plan->dense);
 }
 
 // One thread's memory.
 typedef struct {
     Frontier frontier;
-    double *doubles, *dense_rows;
+    double *doubles;
     uint32_t *indices;
 } Workspace;
 
 static void clear_workspace(Workspace *workspace) {
     frontier_clear(&workspace->frontier);
     release(workspace->doubles);
-    release(workspace->dense_rows);
     release(workspace->indices);
 }
 
@@ -69,8 +68,7 @@ static bool allocate_workspace(Context *context, const Plan *plan, Workspace *wo
     size_t room = sparse ? 2 * (size_t)plan->lattice.graph->state_count : 0;
     workspace->doubles = ALLOCATE(context, room + 2 * plan->factored.event_count, double);
     workspace->indices = ALLOCATE(context, room + plan->model->key_width, uint32_t);
-    workspace->dense_rows = ALLOCATE(context, 2 * plan->dense.stride, double);
-    return workspace->doubles && workspace->indices && workspace->dense_rows;
+    return workspace->doubles && workspace->indices;
 }
 
 static bool try_kernels(const Plan *plan, Workspace *workspace, Word word, Number *weight) {
@@ -85,8 +83,7 @@ static bool try_kernels(const Plan *plan, Workspace *workspace, Word word, Numbe
         *weight = deterministic_weight(&plan->lattice, word);
         return true;
     }
-    return (plan->dense.matrices && dense_weight(&plan->dense, workspace->dense_rows, word, weight)) ||
-           sparse_weight(&(SparseKernel){&plan->lattice, workspace->doubles, workspace->indices}, word,
+    return sparse_weight(&(SparseKernel){&plan->lattice, workspace->doubles, workspace->indices}, word,
                          weight);
 }
 
@@ -147,10 +144,16 @@ static bool weigh_word(Context *context, const Plan *plan, Workspace *workspace,
 static bool weigh_chunk(Context *context, size_t chunk, void *data) {
     const Plan *plan = data;
     SCOPED(Workspace) workspace = {{{context, plan->model, plan->exact}}};
-    if (!allocate_workspace(context, plan, &workspace))
-        return false;
     size_t first = chunk * plan->chunk_size;
-    for (size_t row = first; row < first + plan->chunk_size && row < plan->sample->count; row++) {
+    size_t end =
+        plan->sample->count - first < plan->chunk_size ? plan->sample->count : first + plan->chunk_size;
+    if (!allocate_workspace(context, plan, &workspace) ||
+        (plan->dense.matrices &&
+         !dense_weights(context, &plan->dense, plan->sample, first, end, plan->weights)))
+        return false;
+    for (size_t row = first; row < end; row++) {
+        if (!number_is_exact(plan->weights[row])) // The dense kernel has done it.
+            continue;
         if (!weigh_word(context, plan, &workspace, sample_word(plan->sample, row), &plan->weights[row]) ||
             !keep_going(context))
             return false;

@@ -98,13 +98,27 @@ static Sample *run_of_a_then_b(Context *context, size_t count) {
     return sample_builder_finish(context, &builder);
 }
 
+// Gives the number of words that the kernel did not give up.
+static size_t check_dense_kernel(Context *context, const Machine *model, const Sample *words,
+                                 const Number *exact) {
+    Lattice lattice = lattice_of(model);
+    DenseKernel dense = {0};
+    SCOPED_NUMBERS Number *weights = numbers_create(context, words->count);
+    CHECK(dense_kernel_build(context, &lattice, &dense) &&
+          dense_weights(context, &dense, words, 0, words->count, weights));
+    dense_kernel_clear(&dense);
+    size_t trusted = 0;
+    for (size_t row = 0; row < words->count; row++)
+        if (!number_is_exact(weights[row]) && ++trusted)
+            check_all_close(&weights[row], &exact[row], 1);
+    return trusted;
+}
+
 TEST(each_kernel_is_right_or_gives_up_when_the_winning_path_was_long_negligible) {
     SCOPED(Automaton) *late =
         automaton_from(context, WEIGHTS_EXACT, 2,
                        "start 0 .5; start 1 .5; 0 a 0 .9; 1 a 1 .09; 1 b 1 .81; final 0 .1; final 1 .1");
     Lattice lattice = lattice_of(&late->machine);
-    DenseKernel dense = {0};
-    dense_kernel_build(context, &lattice, &dense);
     size_t trusted = 0;
     for (size_t count = 200; count <= 420; count += 5) {
         SCOPED(Sample) *word = run_of_a_then_b(context, count);
@@ -112,15 +126,63 @@ TEST(each_kernel_is_right_or_gives_up_when_the_winning_path_was_long_negligible)
         SCOPED_NUMBERS Number *chosen = weigh_rows(context, &late->machine, word, false, false);
         check_all_close(chosen, exact, 1);
         Number weight = {0};
-        if (dense_weight(&dense, (double[32]){0}, sample_word(word, 0), &weight) && ++trusted)
-            check_all_close(&weight, exact, 1);
+        trusted += check_dense_kernel(context, &late->machine, word, exact);
         if (sparse_weight(&(SparseKernel){&lattice, (double[4]){0}, (State[4]){0}}, sample_word(word, 0),
                           &weight) &&
             ++trusted)
             check_all_close(&weight, exact, 1);
     }
     CHECK(trusted > 20);
-    dense_kernel_clear(&dense);
+}
+
+TEST(the_dense_kernel_is_right_or_gives_up_however_fast_the_winning_path_falls_behind) {
+    size_t trusted = 0;
+    for (int digits = 1; digits < 200; digits += 1 + digits / 3) {
+        char entries[200];
+        (void)snprintf(entries, sizeof entries,
+                       "start 0 .5; start 1 .5; 0 a 0 .9; 1 a 1 1e-%d; 1 b 1 .5; 1 b 0 .25; "
+                       "final 0 .1; final 1 .25",
+                       digits + 9);
+        SCOPED(Automaton) *exact_model = automaton_from(context, WEIGHTS_EXACT, 2, entries);
+        SCOPED(Automaton) *model = automaton_from(context, WEIGHTS_FLOAT, 2, entries);
+        REQUIRE(model->machine.is_stochastic);
+        for (size_t count = 0; count < 40; count++) {
+            SCOPED(Sample) *word = run_of_a_then_b(context, count);
+            SCOPED_NUMBERS Number *exact = word_weights(context, &exact_model->machine, word);
+            trusted += check_dense_kernel(context, &model->machine, word, exact);
+        }
+    }
+    CHECK(trusted > 100);
+}
+
+TEST(the_dense_kernel_agrees_with_exact_arithmetic_at_every_padding) {
+    SCOPED(Sample) *words = all_words(context, 3, 3);
+    FOR_EACH_SEED(seed, 36) {
+        SCOPED(Automaton) *pfa = some_pfa(context, 1 + seed, 2, false, seed % 3 == 0);
+        SCOPED(Machine) *model =
+            seed % 3 == 0 ? hmm_from_machine(context, &pfa->machine, false) : machine_retain(&pfa->machine);
+        SCOPED_NUMBERS Number *exact = word_weights(context, model, words);
+        size_t possible = 0;
+        for (size_t row = 0; row < words->count; row++)
+            possible += !number_is_zero(exact[row]);
+        CHECK(check_dense_kernel(context, model, words, exact) == possible);
+    }
+}
+
+TEST(row_products_have_the_same_bits_on_every_processor) {
+    enum { HEIGHT = 38, WIDTH = 3 * ROW_BLOCK };
+    double entries[(ROW_BATCH + HEIGHT) * WIDTH];
+    for (size_t i = 0; i < (ROW_BATCH + HEIGHT) * WIDTH; i++)
+        entries[i] = (double)random_below(&context->random, 2001) / 997 - 1;
+    FullMatrix matrix = {entries + ROW_BATCH * WIDTH, HEIGHT, WIDTH};
+    RowProducts versions[] = {row_products_for_any_processor(), row_products_for_this_processor()};
+    double products[2][(1 + ROW_BATCH) * WIDTH];
+    for (size_t version = 0; version < 2; version++) {
+        versions[version].one(entries, &matrix, products[version]);
+        versions[version].batch(entries, &matrix, products[version] + WIDTH);
+    }
+    for (size_t i = 0; i < (1 + ROW_BATCH) * WIDTH; i++)
+        CHECK(products[0][i] == products[1][i]);
 }
 
 static void check_trellis(Context *context, const Machine *model, Word word, Number probability) {
