@@ -91,10 +91,12 @@ const Guide guides[] = {
      "Values never change: after ys = xs, setting ys[0] leaves xs as it was.\n"
      "Assignment in a function is local.\n"},
     {"lessons", "the tutorial, exercises, notebooks and grading",
-     "These come with the source of pfa.\n\n"
+     "These are in the source of pfa, and in share/doc/pfa of the place where it is\n"
+     "installed, such as /usr/local.\n\n"
      "  docs/tutorial.md     a first hour at the prompt\n"
      "  examples/lessons/    eight lessons whose exercises check themselves, from\n"
-     "                       acceptors to learning. Read one, then run pfa FILE.\n"
+     "                       acceptors to learning. Copy the folder, read one, and\n"
+     "                       run pfa FILE.\n"
      "  docs/notebooks.md    Jupyter, handouts, and grading with run\n"},
     {0},
 };

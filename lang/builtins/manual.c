@@ -241,7 +241,7 @@ static bool refuse_name(Interpreter *interpreter, const char *name) {
 }
 
 bool append_help(Interpreter *interpreter, Text *out, const char *name) {
-    if (!name) {
+    if (!name || !name[0]) {
         append_overview(out);
         return true;
     }

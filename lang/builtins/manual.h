@@ -6,7 +6,7 @@
 // The topics of `help` in turn, and then NULL.
 const char *help_topic(size_t index);
 
-// Help on a function or topic of this name; with NULL, the overview.
+// Help on a function or topic of this name; with NULL or "", the overview.
 bool append_help(Interpreter *interpreter, Text *out, const char *name);
 void append_function_help(Text *out, const Function *function);
 

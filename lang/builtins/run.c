@@ -136,8 +136,6 @@ static bool take_error(Run *run) {
     interpreter->exiting = false;
     interpreter->exit_status = 0;
     interpreter_clear_error(interpreter);
-    alarm_lower(ALARM_MEMORY);
-    alarm_lower(ALARM_HUGE_NUMBER);
     return keep_going(context) && text_check(context, &run->error);
 }
 

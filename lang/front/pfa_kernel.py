@@ -152,7 +152,8 @@ class PfaKernel(Kernel):
         error = reply["error"]
         text = "interrupted; your variables are kept" if error["kind"] == "interrupt" else error["text"]
         content = {"ename": error["kind"], "evalue": error["message"], "traceback": text.splitlines()}
-        self.publish("error", content)
+        if not silent:
+            self.publish("error", content)
         return {"status": "error", "execution_count": self.execution_count, **content}
 
     def do_complete(self, code: str, cursor_pos: int) -> Json:
@@ -173,11 +174,22 @@ class PfaKernel(Kernel):
 
 
 def find_program(given: str | None) -> str:
-    built = Path(__file__).resolve().parent / ".." / ".." / "build" / "pfa"
-    found = shutil.which(given) if given else shutil.which(str(built)) or shutil.which("pfa")
+    # This file is in lang/front of the source, or in share/pfa of an installed copy.
+    top = Path(__file__).resolve().parent / ".." / ".."
+    own = top / ("bin" if Path(__file__).resolve().parent.name == "pfa" else "build") / "pfa"
+    found = shutil.which(given) if given else shutil.which(str(own)) or shutil.which("pfa")
     if not found:
         sys.exit(f"cannot find {given or 'pfa'}; build it with ./quickstart, or name it with --pfa")
     return os.path.abspath(found)
+
+
+def version_of(program: str) -> str:
+    """A program that has gone is reported in the first cell, where the user can see it."""
+    try:
+        said = subprocess.run([program, "--version"], capture_output=True, text=True, check=False).stdout
+    except OSError:
+        return ""
+    return said.strip().removeprefix("pfa ")
 
 
 def install(program: str, options: list[str], prefix: str | None) -> None:
@@ -210,7 +222,7 @@ def main() -> None:
     actions = parser.add_subparsers(dest="action", required=True)
     installer = actions.add_parser("install", help="make the kernel known to Jupyter")
     installer.add_argument("--prefix", metavar="FOLDER", help="install there, and not for this user alone")
-    installer.add_argument("--pfa", metavar="PROGRAM", help="by default the one built here, or on the PATH")
+    installer.add_argument("--pfa", metavar="PROGRAM", help="by default this copy's, or the one on the PATH")
     installer.add_argument("options", nargs="*", help="for pfa, after --")
     server = actions.add_parser("serve", help="what Jupyter runs")
     server.add_argument("connection_file")
@@ -219,6 +231,7 @@ def main() -> None:
     if arguments.action == "install":
         install(find_program(arguments.pfa), arguments.options, arguments.prefix)
     else:
+        PfaKernel.language_info["version"] = version_of(arguments.command[0])
         PfaKernel.program = Program(arguments.command)
         IPKernelApp.launch_instance(argv=["-f", arguments.connection_file], kernel_class=PfaKernel)
 

@@ -18,8 +18,7 @@ typedef struct {
 
 static void show_help(Repl *repl, const char *name) {
     SCOPED(Text) text = {0};
-    if (!append_help(repl->interpreter, &text, name[0] ? name : NULL) ||
-        !interpreter_print(repl->interpreter, &text))
+    if (!append_help(repl->interpreter, &text, name) || !interpreter_print(repl->interpreter, &text))
         session_report_error(repl->session);
 }
 

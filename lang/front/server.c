@@ -29,7 +29,7 @@ static bool answer_help_command(Server *server, const char *code) {
     SCOPED_MEMORY char *line = duplicate_text(server->context, code, length);
     const char *name = line ? help_command(server->interpreter, line) : NULL;
     SCOPED(Text) text = {0};
-    if (name && append_help(server->interpreter, &text, name[0] ? name : NULL))
+    if (name && append_help(server->interpreter, &text, name))
         interpreter_print(server->interpreter, &text);
     return name || !line;
 }
@@ -86,7 +86,7 @@ static void answer_complete(Server *server, const char *code, Text *members) {
 
 static void answer_help(Server *server, const char *name, Text *members) {
     SCOPED(Text) text = {0};
-    if (append_help(server->interpreter, &text, name[0] ? name : NULL) && text_check(server->context, &text))
+    if (append_help(server->interpreter, &text, name) && text_check(server->context, &text))
         append_member(members, "text", text_string(&text));
 }
 

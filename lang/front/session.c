@@ -25,7 +25,7 @@ static const Topic *const topics[] = {
 extern const char *const stdlib_sources[][2];
 
 // Long output is written in pieces, since a write that Ctrl-C cuts short would just go on with the rest.
-enum { MOST_REPEATS = 5, PIECE_SIZE = 1 << 16 };
+enum { MOST_REPEATS = 5, PIECE_SIZE = 1 << 16, MOST_FITTED_BYTES = 1 << 18 };
 
 bool wants_colour(int descriptor) {
     const char *refusal = getenv("NO_COLOR");
@@ -103,11 +103,17 @@ static bool echo(void *data, Context *context, Value value) {
     if (session->at_prompt && !session_keep_answer(session, value))
         return false;
     SCOPED(Text) text = {0};
-    bool shown = session->at_prompt && isatty(STDOUT_FILENO)
-                     ? append_shortened(context, &text, value, wants_colour(STDOUT_FILENO))
-                     : show_value(context, &text, value, SHOW_ECHOED);
+    bool is_watched = session->at_prompt && isatty(STDOUT_FILENO);
+    if (!(is_watched ? append_shortened(context, &text, value, wants_colour(STDOUT_FILENO))
+                     : show_value(context, &text, value, SHOW_ECHOED)))
+        return false;
     text_append_char(&text, '\n');
-    return shown && interpreter_print(&session->interpreter, &text);
+    size_t columns = is_watched ? terminal_columns(STDOUT_FILENO) : 0;
+    if (columns == 0 || text.failed || text.length > MOST_FITTED_BYTES)
+        return interpreter_print(&session->interpreter, &text);
+    SCOPED(Text) fitted = {0};
+    append_fitted_value(&fitted, text.bytes, value, columns);
+    return interpreter_print(&session->interpreter, &fitted);
 }
 
 // The first places to warn are counted; any after those are not held back.
@@ -137,6 +143,9 @@ bool session_describe(Session *session, Text *out, MessageKind kind, Place place
         diagnostic.severity = SEVERITY_NOTE;
         diagnostic.message = "further warnings from this place are not shown";
     }
+    // A note is about what has just been typed.
+    if (kind == MESSAGE_NOTE && session->at_prompt)
+        diagnostic.place = (Place){0};
     diagnostic_append(out, &diagnostic);
     return true;
 }
@@ -144,7 +153,9 @@ bool session_describe(Session *session, Text *out, MessageKind kind, Place place
 static void report(void *data, MessageKind kind, Place place, const char *message) {
     Session *session = data;
     SCOPED(Text) text = {0};
-    if (kind == MESSAGE_PROGRESS && !session->options->quiet)
+    if (session->options->quiet)
+        return;
+    if (kind == MESSAGE_PROGRESS)
         progress_report(message);
     else if (session_describe(session, &text, kind, place, message, wants_colour(STDERR_FILENO)))
         write_message(&text);

@@ -169,21 +169,23 @@ void equation(Working *working, const char *format, ...) {
     equation_end(working);
 }
 
-static bool has_fraction(const Weights *weights, size_t count) {
+static bool has_fraction(Working *working, const Weights *weights, size_t count) {
     SCOPED(Text) text = {0};
     for (size_t i = 0; weights->numbers && i < count && i < MOST_WEIGHTS_EXAMINED; i++)
         number_append(&text, weights->numbers[i], STYLE_SHOWN);
+    working->plain.failed |= text.failed;
     return strchr(text_string(&text), '/') != NULL;
 }
 
-static bool needs_fractions(const Machine *model) {
+static bool needs_fractions(Working *working, const Machine *model) {
     const Automaton *automaton = as_automaton(model);
     const Hmm *hmm = as_hmm(model);
     if (hmm)
-        return needs_fractions(&hmm->transitions->machine) || needs_fractions(&hmm->emissions->machine);
-    return automaton == NULL || has_fraction(&automaton->weights, automaton->arc_count) ||
-           has_fraction(&automaton->start_weights, automaton->start_count) ||
-           has_fraction(&automaton->final_weights, automaton->state_count);
+        return needs_fractions(working, &hmm->transitions->machine) ||
+               needs_fractions(working, &hmm->emissions->machine);
+    return automaton == NULL || has_fraction(working, &automaton->weights, automaton->arc_count) ||
+           has_fraction(working, &automaton->start_weights, automaton->start_count) ||
+           has_fraction(working, &automaton->final_weights, automaton->state_count);
 }
 
 bool working_section(Working *working, const Machine *model) {
@@ -193,7 +195,7 @@ bool working_section(Working *working, const Machine *model) {
     close_equations(working);
     if (working->section_count > 1)
         append_both(working, "\n", "\\medskip\n");
-    working->uses_fractions = model == NULL || needs_fractions(model);
+    working->uses_fractions = model == NULL || needs_fractions(working, model);
     return true;
 }
 
@@ -227,8 +229,8 @@ static void append_cell(Working *working, const char *name, const Number *number
     text_append_repeated(&working->plain, ' ', used < width ? width - used : 0);
 }
 
-static size_t column_width(const Working *working, const Names *rows, const Names *columns,
-                           const Number *cells, size_t column) {
+static size_t column_width(Working *working, const Names *rows, const Names *columns, const Number *cells,
+                           size_t column) {
     size_t width = column == 0 ? 0
                                : unicode_width(names_text(columns, (uint32_t)column - 1),
                                                names_length(columns, (uint32_t)column - 1));
@@ -238,6 +240,7 @@ static size_t column_width(const Working *working, const Names *rows, const Name
             text_append(&text, names_text(rows, row));
         else
             append_plain_number(&text, working, cells[(size_t)row * names_count(columns) + column - 1]);
+        working->plain.failed |= text.failed;
         size_t own = unicode_width(text_string(&text), text.length);
         width = own > width ? own : width;
     }

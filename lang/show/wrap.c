@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 
+#include "lang/show/working.h"
 #include "runtime/base/unicode.h"
 #include "runtime/formats/slice.h"
 
@@ -44,12 +45,27 @@ static Slice take_run(Slice *text, bool of_blanks) {
     return run;
 }
 
+// Up to and with the next comma that is in no string.
+static Slice take_item(Slice *text) {
+    size_t length = 0;
+    for (bool in_string = false; length < text->length;) {
+        char character = text->text[length++];
+        length += in_string && character == '\\' && length < text->length;
+        in_string ^= character == '"';
+        if (!in_string && character == ',' && slice_starts_with(slice_after(*text, length), " "))
+            break;
+    }
+    Slice item = {text->text, length};
+    *text = slice_after(*text, length);
+    return item;
+}
+
 void append_wrapped(Text *out, const char *text, size_t length, Wrapping wrapping) {
     size_t column = wrapping.column;
     for (Slice rest = {text, length};;) {
         bool is_first = rest.text == text;
         size_t blanks = take_run(&rest, true).length;
-        Slice word = take_run(&rest, false);
+        Slice word = wrapping.is_code ? take_item(&rest) : take_run(&rest, false);
         if (word.length == 0)
             break;
         bool may_break = !is_first && !(wrapping.never_first && strchr(wrapping.never_first, word.text[0]));
@@ -69,6 +85,21 @@ static Slice take_line(const char **text) {
     Slice line = {*text, strcspn(*text, "\n")};
     *text += line.length + (line.text[line.length] == '\n');
     return line;
+}
+
+void append_fitted_value(Text *out, const char *text, Value value, size_t columns) {
+    bool is_code = value.type == VALUE_LIST || value.type == VALUE_MAP || value.type == VALUE_SAMPLE;
+    if (!is_code && !working_latex(value)) {
+        text_append(out, text);
+        return;
+    }
+    while (*text) {
+        Slice line = take_line(&text);
+        size_t own_indent = strspn(line.text, " ");
+        size_t indent = own_indent > 0 ? own_indent + HANGING_INDENT : is_code;
+        append_wrapped(out, line.text, line.length,
+                       (Wrapping){columns, .indent = indent, .is_code = is_code});
+    }
 }
 
 // Of the "   12 | " before a line of source or its mark, or 0.

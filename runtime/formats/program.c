@@ -8,7 +8,6 @@
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -24,6 +23,7 @@ typedef struct {
     pid_t id; // 0 before it starts and once it has been waited for.
     int status;
     struct pollfd ours[STREAMS]; // Its standard input, output and error; -1 once closed.
+    struct pollfd spare_reader;
     Text complaints;
 } Child;
 
@@ -36,6 +36,7 @@ static void close_stream(struct pollfd *stream) {
 static void clear_child(Child *child) {
     for (int i = 0; i < STREAMS; i++)
         close_stream(&child->ours[i]);
+    close_stream(&child->spare_reader);
     if (child->id > 0) {
         kill(child->id, SIGKILL);
         while (waitpid(child->id, NULL, 0) < 0 && errno == EINTR)
@@ -79,20 +80,21 @@ static int spawn(const char *const *arguments, const int *streams, pid_t *id) {
     return cause;
 }
 
-// The input is a socket because sending to one that has closed need not raise SIGPIPE.
+// We keep the reading end of its input too, so that writing cannot raise SIGPIPE.
 static int connect_and_spawn(Child *child, const char *const *arguments) {
     int theirs[STREAMS] = {-1, -1, -1};
     int cause = 0;
     for (int i = 0; cause == 0 && i < STREAMS; i++) {
         int ends[2] = {-1, -1};
-        if ((i == 0 ? socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) : pipe2(ends, O_CLOEXEC)) != 0)
+        if (pipe2(ends, O_CLOEXEC) != 0 || fcntl(ends[i == 0], F_SETFL, O_NONBLOCK) != 0)
             cause = errno;
-        child->ours[i] = (struct pollfd){ends[0], i == 0 ? POLLOUT : POLLIN};
-        theirs[i] = ends[1];
+        child->ours[i] = (struct pollfd){ends[i == 0], i == 0 ? POLLOUT : POLLIN};
+        theirs[i] = ends[i != 0];
     }
     if (cause == 0)
         cause = spawn(arguments, theirs, &child->id);
-    for (int i = 0; i < STREAMS; i++)
+    child->spare_reader.fd = theirs[0];
+    for (int i = 1; i < STREAMS; i++)
         if (theirs[i] >= 0)
             close(theirs[i]);
     return cause;
@@ -113,7 +115,7 @@ static bool start(Context *context, Child *child, Command command) {
 }
 
 static void feed(struct pollfd *stream, Slice *input) {
-    ssize_t sent = send(stream->fd, input->text, input->length, MSG_DONTWAIT | MSG_NOSIGNAL);
+    ssize_t sent = write(stream->fd, input->text, input->length);
     if (sent > 0)
         *input = slice_after(*input, (size_t)sent);
     if (input->length == 0 || (sent < 0 && errno != EAGAIN && errno != EINTR))
@@ -125,7 +127,7 @@ static void drain(struct pollfd *stream, Text *text) {
     ssize_t count = read(stream->fd, bytes, sizeof bytes);
     if (count > 0)
         text_append_bytes(text, bytes, (size_t)count);
-    else if (count == 0 || errno != EINTR)
+    else if (count == 0 || (errno != EAGAIN && errno != EINTR))
         close_stream(stream);
 }
 
@@ -156,7 +158,7 @@ static bool check_memory(Context *context, const Child *child) {
 
 static bool exchange(Context *context, Child *child, Slice input, Text *output) {
     struct pollfd *ours = child->ours;
-    while (ours[0].fd >= 0 || ours[1].fd >= 0 || ours[2].fd >= 0) {
+    while (ours[1].fd >= 0 || ours[2].fd >= 0) {
         if (!keep_going(context) || !text_check(context, output) ||
             !text_check(context, &child->complaints) || !check_memory(context, child))
             return false;
@@ -169,6 +171,7 @@ static bool exchange(Context *context, Child *child, Slice input, Text *output) 
         if (ours[2].revents)
             drain(&ours[2], &child->complaints);
     }
+    close_stream(&ours[0]);
     return text_check(context, output);
 }
 
@@ -194,7 +197,7 @@ static bool fail_for_child(Context *context, const Child *child, const char *nam
 }
 
 bool run_command(Context *context, Command command, Slice input, Text *output) {
-    SCOPED(Child) child = {.ours = {{-1}, {-1}, {-1}}};
+    SCOPED(Child) child = {.ours = {{-1}, {-1}, {-1}}, .spare_reader = {-1}};
     if (!start(context, &child, command) || !exchange(context, &child, input, output))
         return false;
     while (!has_ended(&child) && keep_going(context))

@@ -1,6 +1,9 @@
 #!/usr/bin/python3
 """The Jupyter kernel, installed into a temporary folder. It needs the Python that has Debian's packages."""
+import json
 import os
+import re
+import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -17,11 +20,11 @@ KERNEL = Path(__file__).resolve().parents[2] / "lang" / "front" / "pfa_kernel.py
 WIPED_PROGRESS = {"text/plain": ""}
 
 
-def install(folder, *options):
+def install(folder, *options, script=KERNEL, program=("--pfa", PROGRAM)):
     for name in ("JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "JUPYTER_CONFIG_DIR", "IPYTHONDIR"):
         os.environ[name] = str(folder / name)
     os.environ["PYDEVD_DISABLE_FILE_VALIDATION"] = "1"
-    return subprocess.run([sys.executable, KERNEL, "install", "--pfa", PROGRAM, *options],
+    return subprocess.run([sys.executable, script, "install", *program, *options],
                           capture_output=True, text=True, check=False)
 
 
@@ -44,6 +47,7 @@ def test_a_notebook_runs(folder):
     NotebookClient(notebook, kernel_name="pfa", allow_errors=True, timeout=PATIENCE, iopub_timeout=PATIENCE,
                    startup_timeout=PATIENCE).execute(cwd=str(folder))
     nbformat.validate(notebook)
+    assert re.fullmatch(r"[\d.]+", notebook.metadata.language_info.version)
     quiet, mixed, table, working, pictures, error, page, limit, _, fresh = (
         [each for each in cell.outputs if each.get("data") != WIPED_PROGRESS] for cell in notebook.cells)
     assert quiet == [] and "".join(each.text for each in mixed if each.get("name") == "stdout") == "1\n2\n"
@@ -78,6 +82,15 @@ def test_completion_help_and_interruption(folder):
         assert not answer(client.inspect("nonesuch", 3))["found"]
         assert [answer(client.is_complete(code))["status"] for code in ("dfa {", "1")] == [
             "incomplete", "complete"]
+
+
+def test_an_installed_copy_finds_its_own_program(folder):
+    for place in ("bin", "share/pfa"):
+        (folder / place).mkdir(parents=True)
+    (folder / "bin/pfa").symlink_to(PROGRAM)
+    assert install(folder, script=shutil.copy(KERNEL, folder / "share/pfa"), program=()).returncode == 0
+    specification, = folder.rglob("kernel.json")
+    assert json.loads(specification.read_text())["argv"][-2:] == [str(folder.resolve() / "bin/pfa"), "--json"]
 
 
 def test_a_wrong_installation_is_refused(folder):

@@ -178,6 +178,18 @@ def test_an_error_fits_a_narrow_terminal(folder):
             "  hint: 1/6 is missing; p stops with 1/3", "    (line 1)"]
 
 
+def test_long_values_break_between_items_and_workings_between_words(folder):
+    with Terminal(folder, columns=30) as terminal:
+        terminal.enter(r'x = [1000, "a, \", b, c, d, e", {k: 1/3}]')
+        terminal.enter("x += range(1000, 1004)")
+        assert terminal.enter("x").splitlines() == [
+            r'[1000, "a, \", b, c, d, e",', " {k: 1/3}, 1000, 1001, 1002,", " 1003]"]
+        terminal.enter('W = explain "" in regex("a")')
+        fitted, whole = terminal.enter("W"), terminal.enter("print(W)")
+        assert max(map(len, fitted.splitlines())) <= 30 < max(map(len, whole.splitlines()))
+        assert fitted.split() == whole.split()
+
+
 def test_colour_follows_no_color(folder):
     for environment, coloured in (({}, True), ({"NO_COLOR": "1"}, False)):
         with Terminal(folder, **environment) as terminal:

@@ -147,8 +147,11 @@ static void light_path(Painter *painter) {
         uint32_t place = excerpt_find_state(&painter->excerpt, path_state(painter, step));
         uint32_t index = excerpt_find_arrow(&painter->excerpt, before, place);
         if (place != NO_INDEX) {
-            painter->panel->states.items[place].is_lit = true;
-            painter->panel->states.items[place].starts_path |= step == 0;
+            DiagramState *state = &painter->panel->states.items[place];
+            state->is_lit = true;
+            state->starts_path |= step == 0;
+            if (state->start.count > 0)
+                state->start.items[0].is_lit = state->starts_path;
         }
         if (index != NO_INDEX) {
             DiagramArrow *arrow = &painter->panel->arrows.items[index];

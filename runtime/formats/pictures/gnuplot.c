@@ -1,6 +1,7 @@
 #include "runtime/formats/pictures/gnuplot.h"
 
 #include <ctype.h>
+#include <unistd.h>
 
 #include "runtime/base/unicode.h"
 #include "runtime/formats/pictures/legible.h"
@@ -273,7 +274,8 @@ static void plot_heat(const Script *script) {
                 "$down using (0):1:ytic(down[int($2)]) with points pointtype -1\n");
 }
 
-// -d leaves the user's own settings unread.
+// -d leaves the user's own settings unread. gnuplot reads its standard input a byte at a time, unless it is
+// given that as a file, which is ten times as fast.
 static bool finish_and_run(Context *context, const Script *script, Text *out) {
     const Chart *chart = script->chart;
     text_append(script->out, "set encoding utf8\nset format '%.10g'\n");
@@ -285,7 +287,8 @@ static bool finish_and_run(Context *context, const Script *script, Text *out) {
     if (!define_data(context, script))
         return false;
     (chart->kind == CHART_HEAT ? plot_heat : plot_series)(script);
-    Command command = {(const char *[]){"gnuplot", "-d", NULL}, "gnuplot-nox",
+    const char *input = access("/proc/self", F_OK) == 0 ? "/proc/self/fd/0" : NULL;
+    Command command = {(const char *[]){"gnuplot", "-d", input, NULL}, "gnuplot-nox",
                        "bars and heat maps as text need no program"};
     return text_check(context, script->out) && run_command(context, command, slice_of_text(script->out), out);
 }
