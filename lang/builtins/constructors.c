@@ -170,7 +170,7 @@ static bool add_matrix(Call *call, int index, Builder *builder, const Names *sta
             Value weight = table ? table_cell(table, position_in(own_rows, states, state),
                                               position_in(own_columns, columns, column))
                                  : matrix.list->items[state].list->items[column];
-            if (!check_weight(context, weight) ||
+            if (!keep_going(context) || !check_weight(context, weight) ||
                 !builder_add_arc(context, builder, state, index == EMISSIONS ? column : 0,
                                  index == EMISSIONS ? state : column, value_number(weight)))
                 return false;

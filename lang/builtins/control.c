@@ -1,6 +1,4 @@
 // Errors, and the running script itself.
-#include <glob.h>
-
 #include "lang/builtins/manual.h"
 #include "lang/eval/timer.h"
 #include "lang/show/show.h"
@@ -9,7 +7,7 @@ static Value fail_with(Call *call, const char *prefix, Value message) {
     SCOPED(Text) text = {0};
     if (!show_value(call->context, &text, message, SHOW_PRINTED))
         return FAILED;
-    return FAIL(call->context, "%s%s", prefix, text_string(&text));
+    return FAIL(call->context, "%s%s", prefix, text.length > 0 ? text.bytes : "(no message)");
 }
 
 static Value builtin_assert(Call *call) {
@@ -115,18 +113,6 @@ static Value builtin_clock(Call *call) {
     return float_value(call->context, steady_seconds());
 }
 
-static Value builtin_files(Call *call) {
-    glob_t found = {0};
-    int status = glob(call->arguments[0].string->text, GLOB_TILDE | GLOB_BRACE, NULL, &found);
-    Value paths =
-        status == GLOB_NOSPACE && !fail_out_of_memory(call->context) ? FAILED : list_value(call->context);
-    for (size_t i = 0; status == 0 && i < found.gl_pathc; i++)
-        list_add(call->context, &paths,
-                 checked_string_value(call->context, found.gl_pathv[i], "a file's name"));
-    globfree(&found);
-    return paths;
-}
-
 static const Builtin builtins[] = {
     {"assert",
      builtin_assert,
@@ -184,11 +170,6 @@ static const Builtin builtins[] = {
      {{0}},
      "Seconds on a steady clock; the difference of two readings is a duration.",
      "start = clock()\nclock() - start >= 0  #=> true"},
-    {"files",
-     builtin_files,
-     {{"pattern", TAKES_STRING}},
-     "The sorted paths that match a pattern with `*`, `?`, `[ ]` or `{ , }`.",
-     "files(\"submissions/*.pfa\")  #=> []"},
 };
 
 const Topic control_topic = {"Errors and the running script", SECTION_GENERAL, BUILTINS(builtins)};

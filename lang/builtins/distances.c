@@ -55,9 +55,7 @@ static void remark_on(Context *context, DistanceOptions options, Estimate estima
              options.tolerance, text_string(&interval));
     else if (!is_detailed && !estimate_is_within(estimate, UNREMARKABLE))
         note(context, "%s is an estimate: it lies %s", options.name, text_string(&interval));
-    if (!number_is_double(estimate.value))
-        warn(context, "the result is beyond the range of a float: its natural logarithm is %.12g",
-             number_log(estimate.value));
+    warn_if_beyond_floats(context, "the result", estimate.value);
 }
 
 static Value estimate_value(Context *context, DistanceOptions options, Estimate estimate, bool is_detailed) {

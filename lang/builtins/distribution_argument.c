@@ -33,3 +33,9 @@ void warn_if_never_stops(Context *context, const Machine *model) {
         warn(context, "this model has no final state, so it never stops and gives every whole word 0; "
                       "prefix_prob gives the chance that it starts with a word");
 }
+
+void warn_if_beyond_floats(Context *context, const char *what, Number number) {
+    if (!number_is_exact(number) && !number_is_double(number))
+        warn(context, "%s is beyond the range of a float: its natural logarithm is %.12g", what,
+             number_log(number_abs(number)));
+}

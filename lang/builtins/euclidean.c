@@ -11,9 +11,7 @@ static Value measure(Call *call, Measure function) {
     if (!argument_sides(call, &sides) ||
         !function(call->context, sides.a, sides.b, argument_length(call, 2), &result))
         return FAILED;
-    if (!number_is_exact(result) && !number_is_double(result))
-        warn(call->context, "the result is beyond the range of a float: its natural logarithm is %.12g",
-             number_log(number_abs(result)));
+    warn_if_beyond_floats(call->context, "the result", result);
     return number_value(call->context, result);
 }
 

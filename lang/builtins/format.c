@@ -9,7 +9,7 @@
 #include "runtime/base/rational.h"
 #include "runtime/base/unicode.h"
 
-enum { LARGEST_FIELD = 1000000, DEFAULT_PRECISION = 6 };
+enum { LARGEST_FIELD = 1000000, DEFAULT_PRECISION = 6, LONGEST_SHOWN = 60 };
 
 // {position:[[fill]align][+][0][width][,][.precision][type]}
 typedef struct {
@@ -76,10 +76,12 @@ static int64_t leading_exponent(Number size, int64_t precision) {
 
 static void drop_trailing_zeros(Text *out) {
     const char *text = text_string(out);
+    if (!strchr(text, '.'))
+        return;
     size_t length = out->length;
-    while (strchr(text, '.') && text[length - 1] == '0')
+    while (text[length - 1] == '0')
         length--;
-    text_truncate(out, length > 0 && text[length - 1] == '.' ? length - 1 : length);
+    text_truncate(out, text[length - 1] == '.' ? length - 1 : length);
 }
 
 static void append_significant(Text *out, Number size, int64_t precision, const Field *field) {
@@ -200,11 +202,13 @@ static bool read_field(Context *context, const char **text, Field *field) {
     *field = (Field){.position = read_digits(text), .width = -1, .precision = -1, .fill = " "};
     if (read_one_of(text, ":"))
         read_layout(text, field);
-    size_t length = strcspn(start, "}");
-    if (!read_one_of(text, "}"))
-        return fail(context, "the pattern's field %.*s cannot be read", (int)(length + (start[length] != 0)),
-                    start) ||
-               hint(context, "fields look like {}, {0}, {:.3f} or {:>8}, and {{ is a brace");
+    if (!read_one_of(text, "}")) {
+        size_t length = strnlen(start, LONGEST_SHOWN);
+        const char *closing = memchr(start, '}', length);
+        length = closing ? (size_t)(closing + 1 - start) : unicode_valid_length(start, length);
+        fail(context, "the pattern's field %.*s cannot be read", (int)length, start);
+        return hint(context, "fields look like {}, {0}, {:.3f} or {:>8}, and {{ is a brace");
+    }
     return (field->width <= LARGEST_FIELD && field->precision <= LARGEST_FIELD) ||
            fail_limit(context, "a width or precision cannot be more than %d", LARGEST_FIELD);
 }
@@ -213,6 +217,8 @@ bool append_formatted(Context *context, Text *out, const char *pattern, const Li
     size_t next = 0;
     bool by_position = false;
     while (*pattern) {
+        if (!keep_going(context) || !text_check(context, out))
+            return false;
         if (*pattern != '{' || pattern[1] == '{') {
             text_append_char(out, *pattern);
             pattern += strchr("{}", *pattern) && pattern[1] == *pattern ? 2 : 1;

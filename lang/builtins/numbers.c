@@ -1,6 +1,6 @@
 // Functions of numbers, and the conversions between exact and float.
 #include "lang/builtins/format.h"
-#include "lang/eval/operators.h"
+#include "lang/show/show.h"
 #include "lang/value/builtin.h"
 #include "runtime/base/number_text.h"
 #include "runtime/base/rational.h"
@@ -95,7 +95,8 @@ static Value *container_place(Value container, size_t index) {
 
 // A list, map or table is converted item by item, and its text and other values stay.
 static Value convert(Context *context, Value value, bool exact, int depth) {
-    enum { DEEPEST = 100 };
+    if (!keep_going(context))
+        return FAILED;
     if (is_number(value))
         return convert_number(context, value, exact);
     if (value.type == VALUE_MACHINE)
@@ -103,10 +104,12 @@ static Value convert(Context *context, Value value, bool exact, int depth) {
     SCOPED(Value) copy = value_copy(value);
     if (value.type < VALUE_LIST || value.type > VALUE_TABLE)
         return value_take(&copy);
-    if (depth == DEEPEST)
-        return FAIL(context, "this value nests more than %d deep, too deep to convert", DEEPEST);
+    if (depth == MAX_VALUE_DEPTH) {
+        fail_limit(context, "this value nests more than %d deep, too deep to convert", MAX_VALUE_DEPTH);
+        return FAILED;
+    }
     size_t count = sequence_count(value) * (value.type == VALUE_TABLE ? table_column_count(value.table) : 1);
-    if (!keep_going(context) || !make_unique(context, &copy))
+    if (!make_unique(context, &copy))
         return FAILED;
     for (size_t i = 0; i < count; i++) {
         Value *item = container_place(copy, i);

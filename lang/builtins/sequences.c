@@ -1,6 +1,4 @@
 // Lists, maps and the other sequences.
-#include <stdlib.h>
-
 #include "lang/eval/interpreter.h"
 #include "lang/eval/operators.h"
 
@@ -84,6 +82,8 @@ static Value builtin_sum(Call *call) {
                                        : "values(m) gives a map's values, and join(xs) joins strings");
     }
     for (size_t i = 1; i < items->count && !is_failed(total); i++) {
+        if (!keep_going(call->context))
+            return FAILED;
         Value quick = apply_quickly(OPERATOR_ADD, total, items->items[i]);
         value_replace(&total, is_failed(quick)
                                   ? apply_binary(call->context, OPERATOR_ADD, total, items->items[i])
@@ -136,30 +136,43 @@ typedef struct {
     bool reverse;
 } Sorting;
 
-// Ties go by position, which makes the sort stable. After an error all that is left is ties.
-static int compare_positions(const void *left, const void *right, void *data) {
-    const Sorting *sorting = data;
-    size_t a = *(const size_t *)left;
-    size_t b = *(const size_t *)right;
-    int order = 0;
-    if (context_failed(sorting->context) || !keep_going(sorting->context) ||
-        !values_order(sorting->context, sorting->keys[a], sorting->keys[b], &order) || order == 0)
-        return (a > b) - (a < b);
-    return (order > 0) != sorting->reverse ? 1 : -1;
+// Merges the sorted runs from[0, middle) and from[middle, count) into `to`. A tie goes to the first run.
+static bool merge(const Sorting *sorting, const size_t *from, size_t middle, size_t count, size_t *to) {
+    size_t left = 0;
+    size_t right = middle;
+    while (left < middle && right < count) {
+        int order = 0;
+        if (!values_order(sorting->context, sorting->keys[from[left]], sorting->keys[from[right]], &order))
+            return false;
+        bool takes_right = sorting->reverse ? order < 0 : order > 0;
+        *to++ = from[takes_right ? right++ : left++];
+    }
+    memcpy(to, from + left, (middle - left) * sizeof *to);
+    memcpy(to + middle - left, from + right, (count - right) * sizeof *to);
+    return true;
+}
+
+// Puts the positions from `first` on in the order of their keys. qsort() could not be stopped part of the
+// way.
+static bool sort_positions(const Sorting *sorting, size_t first, size_t count, size_t *sorted,
+                           size_t *spare) {
+    if (count == 1)
+        sorted[0] = first;
+    size_t half = count / 2;
+    return count < 2 || (sort_positions(sorting, first, half, spare, sorted) &&
+                         sort_positions(sorting, first + half, count - half, spare + half, sorted + half) &&
+                         merge(sorting, spare, half, count, sorted));
 }
 
 static Value builtin_sort(Call *call) {
     Context *context = call->context;
     const List *items = call->arguments[0].list;
     SCOPED(Value) keys = keys_by(call, call->arguments[0], call->arguments[1]);
-    SCOPED_MEMORY size_t *positions = is_failed(keys) ? NULL : ALLOCATE(context, items->count, size_t);
-    if (!positions)
+    SCOPED_MEMORY size_t *positions = is_failed(keys) ? NULL : ALLOCATE(context, 2 * items->count, size_t);
+    if (!positions || !sort_positions(&(Sorting){context, keys.list->items, call->arguments[2].boolean}, 0,
+                                      items->count, positions, positions + items->count))
         return FAILED;
-    for (size_t i = 0; i < items->count; i++)
-        positions[i] = i;
-    qsort_r(positions, items->count, sizeof *positions, compare_positions,
-            &(Sorting){context, keys.list->items, call->arguments[2].boolean});
-    Value sorted = context_failed(context) ? FAILED : list_value(context);
+    Value sorted = list_value(context);
     for (size_t i = 0; i < items->count && !is_failed(sorted); i++)
         list_add(context, &sorted, value_copy(items->items[positions[i]]));
     return sorted;
@@ -217,9 +230,9 @@ static Value repeat_list(Context *context, const List *items, size_t times) {
         !(list.list->items = repeat_bytes(context, items->items, items->count * sizeof(Value), times)))
         return FAILED;
     list.list->capacity = items->count * times;
-    for (; list.list->count < list.list->capacity; list.list->count++)
+    for (; list.list->count < list.list->capacity && keep_going(context); list.list->count++)
         value_copy(list.list->items[list.list->count]);
-    return value_take(&list);
+    return context_failed(context) ? FAILED : value_take(&list);
 }
 
 static Value builtin_repeat(Call *call) {

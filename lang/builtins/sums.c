@@ -32,9 +32,7 @@ static Value builtin_mass(Call *call) {
     SCOPED_NUMBER Number mass = {0};
     if (!machine_mass(call->context, model, &mass))
         return FAILED;
-    if (!number_is_exact(mass) && !number_is_double(mass))
-        warn(call->context, "the mass is beyond the range of a float: its natural logarithm is %.12g",
-             number_log(number_abs(mass)));
+    warn_if_beyond_floats(call->context, "the mass", mass);
     return number_value(call->context, mass);
 }
 

@@ -40,10 +40,11 @@ static Value builtin_table(Call *call) {
     Value table = table_value(context, names, sequence_count(rows), columns);
     for (size_t row = 0; row < sequence_count(rows) && !is_failed(table); row++) {
         const Map *cells = row_at(rows, row).map;
-        for (const MapEntry *cell = cells->items; cell && cell < cells->items + cells->count; cell++)
-            table_put(context, &table, row,
-                      names_find(columns, cell->key.string->text, cell->key.string->length),
-                      value_copy(cell->value));
+        for (size_t i = 0; i < cells->count && !is_failed(table); i++) {
+            const String *key = cells->items[i].key.string;
+            table_put(context, &table, row, names_find(columns, key->text, key->length),
+                      value_copy(cells->items[i].value));
+        }
     }
     return table;
 }

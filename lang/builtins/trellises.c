@@ -43,7 +43,7 @@ static Value reach_table(Context *context, const Question *question, bool forwar
         (forward ? forward_reach : backward_reach)(context, as_automaton(question->machine), question->word);
     size_t width = names_count(question->states);
     Value table = flags ? table_value(context, NULL, question->word.length + 1, question->states) : FAILED;
-    for (size_t cell = 0; flags && cell < (question->word.length + 1) * width; cell++)
+    for (size_t cell = 0; flags && !is_failed(table) && cell < (question->word.length + 1) * width; cell++)
         table_put(context, &table, cell / width, cell % width, boolean_value(flags[cell]));
     return table;
 }

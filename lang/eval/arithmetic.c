@@ -1,22 +1,34 @@
 // Arithmetic on numbers. Whatever IEEE would answer with NaN is an error.
 #include "lang/eval/operators.h"
 #include "lang/show/show.h"
+#include "runtime/base/rational.h"
 
 static Number floor_divide(Number a, Number b) {
     SCOPED_NUMBER Number quotient = number_divide(a, b);
     return number_floor(quotient);
 }
 
-// It has the sign of the divisor.
-static Number remainder_of(Number a, Number b) {
-    if (!number_is_exact(a) || !number_is_exact(b)) {
-        double divisor = number_to_double(b);
-        double rest = fmod(number_to_double(a), divisor);
-        return number_float(rest != 0 && (rest < 0) != (divisor < 0) ? rest + divisor : rest);
-    }
+static Number exact_remainder(Number a, Number b) {
     SCOPED_NUMBER Number quotient = floor_divide(a, b);
     SCOPED_NUMBER Number multiple = number_multiply(quotient, b);
     return number_subtract(a, multiple);
+}
+
+// It has the sign of the divisor.
+static Number remainder_of(Number a, Number b) {
+    if (number_is_exact(a) && number_is_exact(b))
+        return exact_remainder(a, b);
+    double dividend = number_to_double(a);
+    double divisor = number_to_double(b);
+    // An exact operand may be too large or too small to have a double.
+    if (number_is_finite(a) && number_is_finite(b) && (isinf(dividend) || !isnormal(divisor))) {
+        SCOPED_NUMBER Number true_a = number_true_value(a);
+        SCOPED_NUMBER Number true_b = number_true_value(b);
+        SCOPED_NUMBER Number rest = exact_remainder(true_a, true_b);
+        return number_to_float(rest);
+    }
+    double rest = fmod(dividend, divisor);
+    return number_float(rest != 0 && (rest < 0) != (divisor < 0) ? rest + divisor : rest);
 }
 
 // An exponent too large for 64 bits keeps its sign and parity: only those matter to a power that has an

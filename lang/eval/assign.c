@@ -32,7 +32,9 @@ static Value *find_part(Frame *frame, const Node *target, bool may_add) {
     if (!container)
         return NULL;
     Value *place = NULL;
-    if (!second)
+    if (target->kind == NODE_FIELD && container->type != VALUE_MAP)
+        refuse_field(frame->context, *container, index);
+    else if (!second)
         place = place_of_item(frame->context, container, index, may_add);
     else if (container->type != VALUE_TABLE || make_unique(frame->context, container))
         place = find_cell(frame->context, *container, index, column, second->next);
@@ -49,13 +51,13 @@ static bool unpack(Frame *frame, const Node *targets, Value sequence) {
     size_t count = sequence_count(sequence);
     if (count != wanted)
         return fail(frame->context, "there are %zu names for %zu value%s", wanted, count, plural(count));
+    // The items are all made first, so that a failure to make one assigns none.
+    SCOPED(Value) items = sequence_list(frame->context, sequence);
+    bool assigned = !is_failed(items);
     size_t index = 0;
-    for (const Node *target = targets->items; target; target = target->next) {
-        Value item = sequence_item(frame->context, sequence, index++);
-        if (is_failed(item) || !assign(frame, target, item))
-            return false;
-    }
-    return true;
+    for (const Node *target = targets->items; assigned && target; target = target->next)
+        assigned = assign(frame, target, value_copy(items.list->items[index++]));
+    return assigned;
 }
 
 static bool assign_to_parts(Frame *frame, const Node *target, Value owned) {

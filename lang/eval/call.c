@@ -33,10 +33,7 @@ Value evaluate_function(Frame *frame, const Node *node) {
 const char *function_parameter(const Function *function, int index) {
     if (function->builtin)
         return index < MAX_PARAMETERS ? function->builtin->parameters[index].name : NULL;
-    const Node *parameter = function->routine->definition->parameters;
-    for (; parameter && index > 0; index--)
-        parameter = parameter->next;
-    return parameter ? parameter->key->text : NULL;
+    return index < function->routine->parameter_count ? function->routine->parameter_names[index] : NULL;
 }
 
 void append_function_signature(Text *out, const Function *function) {
@@ -70,6 +67,8 @@ static bool refuse_call(Context *context, const Function *function, const Argume
 
 // The parameter that a named argument is for; -1 after an error.
 static int find_parameter(Context *context, const Function *function, const Node *pair) {
+    if (!keep_going(context))
+        return -1;
     const char *name = NULL;
     for (int i = 0; (name = function_parameter(function, i)); i++)
         if (strcmp(name, pair->key->text) == 0)
@@ -193,15 +192,15 @@ static Value run_routine(Frame *frame, Function *function, Arguments *arguments)
     return frame->jump == JUMP_RETURN ? frame->returned : result;
 }
 
-static __attribute__((cold)) Value refuse_recursion(Context *context, int depth) {
-    fail_limit(context, "the recursion is too deep: %d calls are unfinished", depth);
-    return HINT(context, "check that it has a case that ends it, or use a loop");
+Value refuse_recursion(Interpreter *interpreter) {
+    fail_limit(interpreter->context, "the recursion is too deep: %d calls are unfinished",
+               interpreter->call_depth);
+    return HINT(interpreter->context, "check that it has a case that ends it, or use a loop");
 }
 
 static inline Value call_value(Interpreter *interpreter, Function *function, Arguments *arguments) {
-    if (interpreter->call_depth >= MAX_CALL_DEPTH ||
-        (uintptr_t)__builtin_frame_address(0) < interpreter->stack_floor)
-        return refuse_recursion(interpreter->context, interpreter->call_depth);
+    if (is_too_deep(interpreter))
+        return refuse_recursion(interpreter);
     if (function->builtin)
         return call_builtin(interpreter, function, arguments);
     Frame frame;

@@ -65,11 +65,11 @@ static bool tables_equal(Context *context, const Table *left, const Table *right
            all_equal(context, left->cells, right->cells, left->row_count * table_column_count(left), depth);
 }
 
-static bool samples_equal(const Sample *left, const Sample *right) {
+static bool samples_equal(Context *context, const Sample *left, const Sample *right) {
     for (size_t row = 0; left->count == right->count && row < left->count; row++) {
         const char *a = sample_label(left, row);
         const char *b = sample_label(right, row);
-        if ((a && b ? strcmp(a, b) != 0 : a != b) ||
+        if (!keep_going(context) || (a && b ? strcmp(a, b) != 0 : a != b) ||
             !number_equal(sample_weight(left, row), sample_weight(right, row)) ||
             !words_equal(left->alphabet, sample_word(left, row), right->alphabet, sample_word(right, row)))
             return false;
@@ -102,7 +102,7 @@ static bool are_equal(Context *context, Value left, Value right, int depth) {
                all_equal(context, left.list->items, right.list->items, left.list->count, depth);
     case VALUE_MAP: return maps_equal(context, left.map, right.map, depth);
     case VALUE_TABLE: return tables_equal(context, left.table, right.table, depth);
-    case VALUE_SAMPLE: return samples_equal(left.sample, right.sample);
+    case VALUE_SAMPLE: return samples_equal(context, left.sample, right.sample);
     case VALUE_OBJECT: return objects_equal(left.object, right.object);
     case VALUE_MACHINE: return machines_equal(context, left, right);
     default: return false;
@@ -110,7 +110,7 @@ static bool are_equal(Context *context, Value left, Value right, int depth) {
 }
 
 Value values_equal(Context *context, Value left, Value right) {
-    bool equal = are_equal(context, left, right, 0);
+    bool equal = keep_going(context) && are_equal(context, left, right, 0);
     return context_failed(context) ? FAILED : boolean_value(equal);
 }
 
@@ -148,5 +148,5 @@ static bool find_order(Context *context, Value left, Value right, int *order, in
 }
 
 bool values_order(Context *context, Value left, Value right, int *order) {
-    return find_order(context, left, right, order, 0);
+    return keep_going(context) && find_order(context, left, right, order, 0);
 }

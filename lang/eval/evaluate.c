@@ -124,8 +124,8 @@ static Value evaluate_index(Frame *frame, const Node *node) {
     if (subject.type == VALUE_LIST && index.type == VALUE_INTEGER &&
         (size_t)index.integer < subject.list->count && !node->arguments->next)
         return value_copy(subject.list->items[index.integer]);
-    if (node->kind == NODE_FIELD)
-        return get_field(frame->context, subject, index);
+    if (node->kind == NODE_FIELD && subject.type != VALUE_MAP)
+        return refuse_field(frame->context, subject, index);
     const Node *second = node->arguments->next;
     if (!second)
         return get_item(frame->context, subject, index);

@@ -84,7 +84,13 @@ Evaluator evaluate_assignment, evaluate_update;
 // control.c
 Evaluator evaluate_block, evaluate_if, evaluate_for, evaluate_while, evaluate_comprehension, evaluate_jump;
 
+static inline bool is_too_deep(const Interpreter *interpreter) {
+    return interpreter->call_depth >= MAX_CALL_DEPTH ||
+           (uintptr_t)__builtin_frame_address(0) < interpreter->stack_floor;
+}
+
 // call.c
+Value refuse_recursion(Interpreter *interpreter) __attribute__((cold));
 Evaluator evaluate_call, evaluate_function;
 // The same as evaluate(), but a built-in that is called may make its items one by one.
 Value evaluate_for_loop(Frame *frame, const Node *node);

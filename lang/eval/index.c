@@ -148,9 +148,7 @@ Value get_item(Context *context, Value subject, Value index) {
     return found ? sequence_item(context, subject, position) : FAILED;
 }
 
-Value get_field(Context *context, Value subject, Value key) {
-    if (subject.type == VALUE_MAP)
-        return get_item(context, subject, key);
+Value refuse_field(Context *context, Value subject, Value key) {
     const char *name = key.string->text;
     fail(context, "%s has no entry .%s", type_phrase(subject).text, name);
     if (strcmp(name, "append") == 0 || strcmp(name, "push") == 0)

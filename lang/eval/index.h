@@ -3,10 +3,12 @@
 
 #include "lang/value/collections.h"
 
-// subject[index], subject.key and subject[from:to], where a bound that is left out is nil.
+// subject[index] and subject[from:to], where a bound that is left out is nil.
 Value get_item(Context *context, Value subject, Value index);
-Value get_field(Context *context, Value subject, Value key);
 Value get_slice(Context *context, Value subject, Value from, Value to);
+
+// The error for subject.key, where the subject is not a map.
+Value refuse_field(Context *context, Value subject, Value key);
 
 // The place of table[row, column]; NULL after an error, which `has_more_indices` is.
 Value *find_cell(Context *context, Value table, Value row, Value column, bool has_more_indices);

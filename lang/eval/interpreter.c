@@ -1,20 +1,7 @@
 #include "lang/eval/interpreter.h"
 
-#include <sys/resource.h>
-
 #include "lang/eval/program.h"
-
-// What is kept for the deepest tree or value below the deepest call.
-enum { STACK_RESERVE = 16 << 20 };
-
-static uintptr_t find_stack_floor(void) {
-    struct rlimit limit;
-    size_t size = WANTED_STACK;
-    if (getrlimit(RLIMIT_STACK, &limit) == 0 && limit.rlim_cur < size)
-        size = limit.rlim_cur;
-    size_t reserve = size / 2 < STACK_RESERVE ? size / 2 : STACK_RESERVE;
-    return (uintptr_t)__builtin_frame_address(0) - (size - reserve);
-}
+#include "lang/eval/stack.h"
 
 static void receive_message(void *data, MessageKind kind, const char *text) {
     Interpreter *interpreter = data;
@@ -109,6 +96,9 @@ void interpreter_append_error(const Interpreter *interpreter, Text *out, bool co
 
 void interpreter_clear_error(Interpreter *interpreter) {
     context_clear_error(interpreter->context);
+    // The work that failed may have raised these after its error, and they are not for the next to find.
+    alarm_lower(ALARM_MEMORY);
+    alarm_lower(ALARM_HUGE_NUMBER);
     interpreter->trace = (Trace){0};
     programs_sweep(interpreter);
 }

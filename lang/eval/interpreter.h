@@ -1,6 +1,7 @@
 // The state of a running script: its scopes and programs, where it has got to, and where its output goes.
 #pragma once
 
+#include "lang/eval/headroom.h"
 #include "lang/eval/scope.h"
 #include "lang/syntax/diagnostic.h"
 #include "lang/value/builtin.h"
@@ -17,8 +18,8 @@ typedef struct {
     void *report_data;
 } Console;
 
-// With less of the C stack than is wanted, a recursion is refused sooner.
-enum { MAX_CALL_DEPTH = 20000, WANTED_STACK = 96 << 20, TRACED_CALLS = 3 };
+// Imports count as calls. A recursion that uses up the C stack is refused sooner.
+enum { MAX_CALL_DEPTH = 20000, TRACED_CALLS = 3 };
 
 // Where the error in the context arose, outside the standard library, and the innermost calls that led there.
 typedef struct {
@@ -41,6 +42,8 @@ struct Interpreter {
     Trace trace;
     int call_depth;
     uintptr_t stack_floor; // A call is refused once the C stack has grown down to here.
+    bool is_running;
+    Headroom headroom;
 
     bool exiting; // exit() was called: the error in the context only unwinds the stack.
     int exit_status;

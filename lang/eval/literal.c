@@ -161,7 +161,7 @@ static bool make_all_final(Literal *literal, const Fact *fact) {
 
 static bool add_facts(Literal *literal) {
     for (const Fact *fact = literal->node->facts; fact; fact = fact->next)
-        if (!add_fact(literal, fact))
+        if (!keep_going(literal->context) || !add_fact(literal, fact))
             return fail_at(literal, fact->state);
     for (const Fact *fact = literal->node->facts; fact; fact = fact->next)
         if (fact->kind == FACT_ALL_FINAL && !make_all_final(literal, fact))

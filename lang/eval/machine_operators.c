@@ -1,6 +1,5 @@
 #include "lang/eval/machine_operators.h"
 
-#include "lang/eval/operators.h"
 #include "lang/value/words.h"
 #include "runtime/algebra/combine.h"
 #include "runtime/algebra/complement.h"
@@ -184,5 +183,5 @@ Value apply_machine_operator(Context *context, Operator operation, Value left, V
         return scale(context, operation, left.machine, value_number(right));
     if (operation == OPERATOR_DIVIDE && is_number(right))
         return divide(context, left.machine, value_number(right));
-    return refuse_operands(context, operation, left, right);
+    return FAILED;
 }

@@ -7,7 +7,7 @@
 // OPERATOR_NEGATE, OPERATOR_PLUS and OPERATOR_COMPLEMENT the operand is `left`, and `right` is FAILED.
 // OPERATOR_EQUAL comes only with two machines and gives a boolean; OPERATOR_UNEQUAL never comes. OPERATOR_IN
 // comes when `right` is a machine. An operator with an object on either side goes to that object's type
-// first.
+// first. FAILED with no error says that the operator is not defined on such operands.
 Value apply_machine_operator(Context *context, Operator operation, Value left, Value right);
 
 // A regex is cut into characters unless it is given an alphabet, and then shares no symbol with a model of

@@ -28,7 +28,8 @@ static void hint_operands(Context *context, Operator operation, Value left, Valu
         hint(context, "regex(text) makes an acceptor from a string");
 }
 
-Value refuse_operands(Context *context, Operator operation, Value left, Value right) {
+// `right` is FAILED for a unary operator.
+static Value refuse_operands(Context *context, Operator operation, Value left, Value right) {
     if (is_failed(right))
         fail(context, "%s is not defined for %s", operator_text(operation), type_phrase(left).text);
     else
@@ -105,6 +106,21 @@ static Value list_holds(Context *context, const List *list, Value item) {
     return boolean_value(false);
 }
 
+// The search is over bytes, so it may also find the part across the boundaries of symbols.
+static bool has_run(Context *context, Word word, Word part) {
+    const char *start = (const char *)word.symbols;
+    size_t size = word.length * sizeof(Symbol);
+    for (size_t offset = 0; keep_going(context); offset++) {
+        const char *found = memmem(start + offset, size - offset, part.symbols, part.length * sizeof(Symbol));
+        if (!found)
+            break;
+        offset = (size_t)(found - start);
+        if (offset % sizeof(Symbol) == 0)
+            return true;
+    }
+    return false;
+}
+
 // Whether the word is a row of the sample, or with `as_part` a run of symbols in one.
 static Value rows_hold(Context *context, Value rows, Value item, bool as_part) {
     SCOPED(Sample) *sample = read_sample(context, rows, NULL);
@@ -114,9 +130,10 @@ static Value rows_hold(Context *context, Value rows, Value item, bool as_part) {
     Word part = sample_word(wanted, 0);
     for (size_t row = 0; row < sample->count; row++) {
         Word word = sample_word(sample, row);
-        for (size_t i = 0; (as_part || word.length == part.length) && i + part.length <= word.length; i++)
-            if (memcmp(word.symbols + i, part.symbols, part.length * sizeof(Symbol)) == 0)
-                return boolean_value(true);
+        if ((as_part || word.length == part.length) && has_run(context, word, part))
+            return boolean_value(true);
+        if (context_failed(context))
+            return FAILED;
     }
     return boolean_value(false);
 }
@@ -144,6 +161,7 @@ static Value compare(Context *context, Operator operation, Value left, Value rig
     return apply_to_integers(operation, order, 0);
 }
 
+// As apply_machine_operator() does, it gives FAILED with no error if the operator is not defined.
 static Value ask_objects(Context *context, Operator operation, Value left, Value right) {
     Value result = FAILED;
     if (left.type == VALUE_OBJECT && left.object->type->operate)
@@ -151,8 +169,7 @@ static Value ask_objects(Context *context, Operator operation, Value left, Value
     if (is_failed(result) && !context_failed(context) && right.type == VALUE_OBJECT &&
         right.object->type->operate)
         result = right.object->type->operate(context, operation, left, right);
-    return is_failed(result) && !context_failed(context) ? refuse_operands(context, operation, left, right)
-                                                         : result;
+    return result;
 }
 
 Value apply_binary(Context *context, Operator operation, Value left, Value right) {
@@ -164,12 +181,15 @@ Value apply_binary(Context *context, Operator operation, Value left, Value right
     }
     if (operation == OPERATOR_IN)
         return is_member(context, left, right);
+    Value result = FAILED;
     if (operation < OPERATOR_EQUAL && (left.type == VALUE_OBJECT || right.type == VALUE_OBJECT))
-        return ask_objects(context, operation, left, right);
-    if (left.type == VALUE_MACHINE || right.type == VALUE_MACHINE)
-        return apply_machine_operator(context, operation, left, right);
-    if (operation >= OPERATOR_LESS)
-        return compare(context, operation, left, right);
-    return operation == OPERATOR_ADD ? join(context, left, right)
-                                     : refuse_operands(context, operation, left, right);
+        result = ask_objects(context, operation, left, right);
+    else if (left.type == VALUE_MACHINE || right.type == VALUE_MACHINE)
+        result = apply_machine_operator(context, operation, left, right);
+    else if (operation >= OPERATOR_LESS)
+        result = compare(context, operation, left, right);
+    else if (operation == OPERATOR_ADD)
+        result = join(context, left, right);
+    return is_failed(result) && !context_failed(context) ? refuse_operands(context, operation, left, right)
+                                                         : result;
 }

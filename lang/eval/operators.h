@@ -15,9 +15,6 @@ Value values_equal(Context *context, Value left, Value right);
 // Sets `*order` to negative, zero or positive. Numbers, text and lists of those have an order.
 bool values_order(Context *context, Value left, Value right, int *order);
 
-// The error for an operator that is not defined on such operands; `right` is FAILED for a unary one.
-Value refuse_operands(Context *context, Operator operation, Value left, Value right);
-
 static inline Value apply_to_integers(Operator operation, int64_t a, int64_t b) {
     int64_t result = 0;
     switch (operation) {

@@ -59,17 +59,27 @@ static Value run_statements(Frame *frame, const Node *first, bool echo) {
     return value_take(&value);
 }
 
+static Value run_resolved(Interpreter *interpreter, const Program *program, bool echo) {
+    Frame frame;
+    if (!frame_open(&frame, interpreter, program, program->slot_count))
+        return FAILED;
+    bool is_outermost = !interpreter->is_running;
+    interpreter->is_running = true;
+    if (is_outermost)
+        headroom_before_program(&interpreter->headroom);
+    Value result = run_statements(&frame, program->tree.root->items, echo);
+    frame_close(&frame);
+    if (is_outermost)
+        headroom_after_program(&interpreter->headroom);
+    interpreter->is_running = !is_outermost;
+    return result;
+}
+
 Value program_run(Interpreter *interpreter, Program *program, bool echo) {
     Place outer = interpreter->place;
     program->scope = interpreter->scope;
     program->is_library = interpreter->scope == interpreter->library;
-    Frame frame;
-    Value result = FAILED;
-    if (program_resolve(interpreter, program) &&
-        frame_open(&frame, interpreter, program, program->slot_count)) {
-        result = run_statements(&frame, program->tree.root->items, echo);
-        frame_close(&frame);
-    }
+    Value result = program_resolve(interpreter, program) ? run_resolved(interpreter, program, echo) : FAILED;
     interpreter->place = outer;
     program->is_finished = true;
     if (!is_failed(result))
@@ -95,6 +105,8 @@ static bool is_running_already(const Program *program) {
 }
 
 Value program_import(Interpreter *interpreter, const Program *importer, const char *path) {
+    if (is_too_deep(interpreter))
+        return refuse_recursion(interpreter);
     Context *context = interpreter->context;
     SCOPED(Text) full_path = {0};
     if (path[0] != '/' && importer->is_file && strchr(importer->tree.source.name, '/')) {
@@ -113,7 +125,9 @@ Value program_import(Interpreter *interpreter, const Program *importer, const ch
     }
     Scope *outer = interpreter->scope;
     interpreter->scope = importer->scope;
+    interpreter->call_depth++;
     SCOPED(Value) result = program_run(interpreter, program, false);
+    interpreter->call_depth--;
     interpreter->scope = outer;
     return is_failed(result) ? FAILED : NIL;
 }

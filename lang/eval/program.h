@@ -16,6 +16,7 @@ typedef struct {
 typedef struct Routine {
     const Program *program;
     const Node *definition;
+    const char **parameter_names;
     int parameter_count; // They have the first slots.
     int slot_count;
     int own_slot; // Where a local function finds itself, or -1.

@@ -5,17 +5,17 @@
 // when the function is made. A slot that is not yet set reads as the global.
 #include "lang/eval/frame.h"
 
+// What a name meant before a comprehension took it.
 typedef struct {
-    const char *name;
+    uint32_t name;
     int slot;
-} Local;
-
-typedef VECTOR(Local) Locals;
+} Hidden;
 
 typedef struct Body {
     struct Body *outer; // NULL at the top level.
-    Locals locals;
-    Locals loop_variables; // Of the comprehensions that are open, innermost last.
+    KeyTable names;
+    VECTOR(int) slots;     // Of each name; -1 if it has none just now.
+    VECTOR(Hidden) hidden; // By the comprehensions that are open, innermost last.
     VECTOR(Capture) captures;
     int slot_count;
     int open_loops;
@@ -32,36 +32,39 @@ typedef struct {
 static bool resolve(Resolver *resolver, Node *node);
 
 static void body_clear(Body *body) {
-    release(body->locals.items);
-    release(body->loop_variables.items);
+    key_table_clear(&body->names);
+    release(body->slots.items);
+    release(body->hidden.items);
     release(body->captures.items);
 }
 
 DEFINE_SCOPED_VALUE(Body, body_clear)
 
-static int find_in(const Locals *locals, const char *name) {
-    for (size_t i = locals->count; i-- > 0;)
-        if (strcmp(locals->items[i].name, name) == 0)
-            return locals->items[i].slot;
-    return -1;
+static int find_in(const Body *body, const char *name) {
+    uint32_t index = key_table_find(&body->names, name, strlen(name));
+    return index == NO_INDEX ? -1 : body->slots.items[index];
+}
+
+// Gives the name a new slot, which is the last.
+static bool declare(Context *context, Body *body, const char *name, bool is_loop_variable) {
+    uint32_t index = key_table_add(context, &body->names, name, strlen(name));
+    if (index == NO_INDEX || (index == body->slots.count && !vector_push(context, &body->slots, -1)) ||
+        (is_loop_variable && !vector_push(context, &body->hidden, (Hidden){index, body->slots.items[index]})))
+        return false;
+    body->slots.items[index] = body->slot_count++;
+    return true;
 }
 
 // The slot of a name, which is captured from the functions around if need be; -1 if it is only global.
 static int find_slot(Context *context, Body *body, const char *name) {
-    int slot = find_in(&body->loop_variables, name);
-    if (slot < 0)
-        slot = find_in(&body->locals, name);
+    int slot = find_in(body, name);
     int outer_slot = slot < 0 && body->outer ? find_slot(context, body->outer, name) : -1;
     if (outer_slot < 0)
         return slot;
-    slot = body->slot_count++;
-    bool captured = vector_push(context, &body->locals, (Local){name, slot}) &&
+    slot = body->slot_count;
+    bool captured = declare(context, body, name, false) &&
                     vector_push(context, &body->captures, (Capture){outer_slot, slot});
     return captured ? slot : -1;
-}
-
-static bool declare(Context *context, Body *body, Locals *locals, const char *name) {
-    return vector_push(context, locals, (Local){name, body->slot_count++});
 }
 
 static bool declare_target(Context *context, Body *body, const Node *target, bool is_loop_variable) {
@@ -73,9 +76,8 @@ static bool declare_target(Context *context, Body *body, const Node *target, boo
     }
     while (target->kind != NODE_NAME)
         target = target->subject;
-    if (is_loop_variable)
-        return declare(context, body, &body->loop_variables, target->text);
-    return find_slot(context, body, target->text) >= 0 || declare(context, body, &body->locals, target->text);
+    bool has_slot = !is_loop_variable && find_slot(context, body, target->text) >= 0;
+    return has_slot || (!context_failed(context) && declare(context, body, target->text, is_loop_variable));
 }
 
 // Makes local every name that these nodes assign, outside the functions among them.
@@ -141,10 +143,13 @@ static bool add_routine(Resolver *resolver, Node *node, const Body *body, int ow
     size_t capture_bytes = body->captures.count * sizeof(Capture);
     Routine *routine =
         arena_allocate(resolver->context, &program->tree.arena, sizeof(Routine) + capture_bytes);
-    if (!routine || !vector_push(resolver->context, &program->routines, routine))
+    const char **names = arena_allocate(resolver->context, &program->tree.arena,
+                                        (count_nodes(node->parameters) + 1) * sizeof *names);
+    if (!routine || !names || !vector_push(resolver->context, &program->routines, routine))
         return false;
-    *routine = (Routine){program,          node,     (int)count_nodes(node->parameters),
-                         body->slot_count, own_slot, body->captures.count};
+    *routine = (Routine){program, node, names, 0, body->slot_count, own_slot, body->captures.count};
+    for (const Node *parameter = node->parameters; parameter; parameter = parameter->next)
+        names[routine->parameter_count++] = parameter->key->text;
     if (capture_bytes > 0)
         memcpy(routine->captures, body->captures.items, capture_bytes);
     node->slot = (int32_t)program->routines.count - 1;
@@ -157,12 +162,12 @@ static bool resolve_function(Resolver *resolver, Node *node) {
         return false;
     SCOPED(Body) body = {.outer = resolver->body};
     for (const Node *parameter = node->parameters; parameter; parameter = parameter->next)
-        if (!declare(context, &body, &body.locals, parameter->key->text))
+        if (!declare(context, &body, parameter->key->text, false))
             return false;
     // A local function cannot capture itself, which would be a cycle, so each call is handed it.
-    bool is_local = node->name && node->name->slot >= 0 && find_in(&body.locals, node->name->text) < 0;
+    bool is_local = node->name && node->name->slot >= 0 && find_in(&body, node->name->text) < 0;
     int own_slot = is_local ? body.slot_count : -1;
-    if (is_local && !declare(context, &body, &body.locals, node->name->text))
+    if (is_local && !declare(context, &body, node->name->text, false))
         return false;
     Resolver inner = *resolver;
     inner.body = &body;
@@ -172,7 +177,7 @@ static bool resolve_function(Resolver *resolver, Node *node) {
 
 static bool resolve_comprehension(Resolver *resolver, Node *node) {
     Body *body = resolver->body;
-    size_t outer_variables = body->loop_variables.count;
+    size_t hidden_before = body->hidden.count;
     for (Node *clause = node->right; clause; clause = clause->next) {
         bool resolved = clause->kind != NODE_FOR
                             ? resolve(resolver, clause)
@@ -183,7 +188,10 @@ static bool resolve_comprehension(Resolver *resolver, Node *node) {
             return false;
     }
     bool resolved = resolve(resolver, node->left);
-    body->loop_variables.count = outer_variables;
+    while (body->hidden.count > hidden_before) {
+        Hidden hidden = body->hidden.items[--body->hidden.count];
+        body->slots.items[hidden.name] = hidden.slot;
+    }
     return resolved;
 }
 

@@ -1,23 +1,14 @@
 #include <signal.h>
 #include <stdio.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "config.h"
 #include "lang/builtins/manual.h"
+#include "lang/eval/stack.h"
 #include "lang/front/repl.h"
 #include "lang/front/server.h"
 
 enum { STATUS_ERROR = 1, STATUS_USAGE = 2 };
-
-// The main thread's stack grows on demand, up to a limit that may be raised while it runs.
-static void allow_deep_recursion(void) {
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_STACK, &limit) != 0 || limit.rlim_cur >= WANTED_STACK)
-        return;
-    limit.rlim_cur = limit.rlim_max < WANTED_STACK ? limit.rlim_max : WANTED_STACK;
-    setrlimit(RLIMIT_STACK, &limit);
-}
 
 // Runs the code, or if that is NULL the file; "-" is standard input.
 static bool run_script(Session *session, const char *code, const char *path) {
@@ -54,9 +45,8 @@ static bool act(Session *session) {
     return session_finish(session);
 }
 
-int main(int count, char **words) {
+static int run_command_line(int count, char **words) {
     memory_start();
-    allow_deep_recursion();
     Context context = context_default();
     Options options;
     if (!read_options(&context, &options, count, words)) {
@@ -71,4 +61,8 @@ int main(int count, char **words) {
     if (!succeeded && alarm_current() == ALARM_INTERRUPT)
         die_of_signal(SIGINT);
     return succeeded ? session.interpreter.exit_status : STATUS_ERROR;
+}
+
+int main(int count, char **words) {
+    return run_with_deep_stack(run_command_line, count, words);
 }

@@ -96,6 +96,12 @@ bool string_append(Context *context, Value *string, const char *text, size_t len
 size_t string_offset(String *string, size_t index) {
     if (string->characters == string->length)
         return index;
+    if (index < string->cursor_index / 2) {
+        string->cursor_index = string->cursor_offset = 0;
+    } else if (index > (string->cursor_index + string->characters) / 2) {
+        string->cursor_index = string->characters;
+        string->cursor_offset = string->length;
+    }
     for (; string->cursor_index < index; string->cursor_index++)
         while (!starts_character(string->text[++string->cursor_offset])) {
         }

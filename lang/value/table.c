@@ -19,7 +19,7 @@ Value table_value(Context *context, const Names *rows, size_t row_count, const N
 }
 
 bool table_put(Context *context, Value *table, size_t row, size_t column, Value owned) {
-    if (is_failed(*table) || is_failed(owned) || !make_unique(context, table)) {
+    if (is_failed(*table) || is_failed(owned) || !keep_going(context) || !make_unique(context, table)) {
         value_release(owned);
         value_replace(table, FAILED);
         return false;

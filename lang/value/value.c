@@ -2,8 +2,6 @@
 
 #include <stdio.h>
 
-#include "lang/value/collections.h"
-
 void value_retain_runtime(Value value) {
     if (value.type == VALUE_SAMPLE)
         sample_retain(value.sample);
@@ -49,7 +47,7 @@ static void empty(Value value, Shared **unused) {
         break;
     case VALUE_MAP: empty_map(value.map, unused); break;
     case VALUE_TABLE:
-        drop_all(value.table->cells, value.table->row_count * table_column_count(value.table), unused);
+        drop_all(value.table->cells, value.table->row_count * names_count(value.table->columns), unused);
         names_release(value.table->rows);
         names_release(value.table->columns);
         break;

@@ -5,6 +5,8 @@
 
 bool read_name(Context *context, Value value, const char *what, Text *out) {
     text_truncate(out, 0);
+    if (!keep_going(context))
+        return false;
     if (is_text(value))
         return unicode_append_normalized(context, out, value.string->text, value.string->length);
     if (!is_number(value) || !number_is_integer(value_number(value)))
@@ -85,8 +87,13 @@ static Value word_at(Value words, size_t index) {
     return words.type == VALUE_LIST ? words.list->items[index] : words.map->items[index].key;
 }
 
+// A look over the words ends at the alarm, which the reading that follows it then reports.
+static bool is_worth_a_look(Value words, size_t index) {
+    return words.type != VALUE_SAMPLE && index < word_count(words) && alarm_current() == ALARM_NONE;
+}
+
 bool words_have_inner_space(Value words) {
-    for (size_t i = 0; words.type != VALUE_SAMPLE && i < word_count(words); i++) {
+    for (size_t i = 0; is_worth_a_look(words, i); i++) {
         Value word = word_at(words, i);
         if (word.type == VALUE_STRING && has_inner_space(word.string->text, word.string->length))
             return true;
@@ -114,8 +121,8 @@ static bool add_sample(Context *context, SampleBuilder *builder, const Sample *s
             if (!sample_builder_add_symbol(context, builder, names_text(sample->alphabet, word.symbols[i]),
                                            names_length(sample->alphabet, word.symbols[i])))
                 return false;
-        if (!sample_builder_end_row(context, builder, sample_weight(sample, row),
-                                    label ? label : sample_label(sample, row)))
+        if (!keep_going(context) || !sample_builder_end_row(context, builder, sample_weight(sample, row),
+                                                            label ? label : sample_label(sample, row)))
             return false;
     }
     return true;
@@ -130,7 +137,7 @@ bool add_words(Context *context, SampleBuilder *builder, Value words, Split spli
         if (!is_number(weight))
             return fail(context, "the weight of \"%s\" must be a number, not %s", word.string->text,
                         type_phrase(weight).text);
-        if (!add_word(context, builder, word, split) ||
+        if (!keep_going(context) || !add_word(context, builder, word, split) ||
             !sample_builder_end_row(context, builder, value_number(weight), label))
             return false;
     }
@@ -146,7 +153,7 @@ void warn_of_stray_spaces(Context *context, Value words) {
     size_t spaced = 0;
     size_t long_unspaced = 0;
     const char *example = NULL;
-    for (size_t i = 0; words.type != VALUE_SAMPLE && i < word_count(words); i++) {
+    for (size_t i = 0; is_worth_a_look(words, i); i++) {
         Value word = word_at(words, i);
         if (word.type != VALUE_STRING)
             continue;
@@ -156,6 +163,8 @@ void warn_of_stray_spaces(Context *context, Value words) {
             example = string->text;
         long_unspaced += token == string->length && string->characters > 2;
     }
+    if (alarm_current() != ALARM_NONE)
+        return;
     if (spaced > 0 && !words_have_inner_space(words))
         warn(context,
              "the white space around \"%s\" is taken as a symbol; `split: \"chars\"` says that it is meant",
@@ -240,7 +249,8 @@ static void warn_of_unknown_symbols(Context *context, const Sample *sample, cons
         text_append(&text, rows == 1 ? "gets probability 0" : "get probability 0");
     append_look_alike(&text, machine->alphabet, names_text(sample->alphabet, known));
     append_likely_cause(&text, machine->alphabet, names_text(sample->alphabet, known));
-    warn(context, "%s", text_string(&text));
+    if (text_check(context, &text))
+        warn(context, "%s", text_string(&text));
 }
 
 // In a model of sentences that has a stand-in for unknown symbols, longest match would silently cut a new
@@ -260,10 +270,10 @@ static bool takes_whole_tokens(const Machine *machine) {
 }
 
 Sample *read_sample_for(Context *context, Value words, const Machine *machine) {
-    Sample *sample = words.type != VALUE_SAMPLE && takes_whole_tokens(machine)
-                         ? read_split(context, words, machine->alphabet, SPLIT_SPACES)
-                         : read_sample(context, words, machine->alphabet);
+    SCOPED(Sample) *sample = words.type != VALUE_SAMPLE && takes_whole_tokens(machine)
+                                 ? read_split(context, words, machine->alphabet, SPLIT_SPACES)
+                                 : read_sample(context, words, machine->alphabet);
     if (sample)
         warn_of_unknown_symbols(context, sample, machine);
-    return sample;
+    return context_failed(context) ? NULL : TAKE(sample);
 }

@@ -8,8 +8,11 @@ typedef enum { ALARM_NONE, ALARM_HUGE_NUMBER, ALARM_MEMORY, ALARM_TIMEOUT, ALARM
 
 extern atomic_int alarm_state;
 
+Alarm alarm_examine(void) __attribute__((cold));
+
 static inline Alarm alarm_current(void) {
-    return (Alarm)atomic_load_explicit(&alarm_state, memory_order_relaxed);
+    return atomic_load_explicit(&alarm_state, memory_order_relaxed) == ALARM_NONE ? ALARM_NONE
+                                                                                  : alarm_examine();
 }
 
 // Safe in a signal handler. A later entry of Alarm replaces an earlier one, never the reverse.
@@ -20,3 +23,7 @@ void alarm_lower(Alarm alarm);
 
 // An interrupt or a timeout stays raised, so that no caller can swallow it, until the front end calls this.
 void alarm_clear(void);
+
+// For tests: after `checks` more looks at the alarm, the next finds an interrupt. alarm_clear() turns this
+// off. Gives the count that was left from the last call, which is negative if the interrupt came.
+long alarm_interrupt_after(long checks);

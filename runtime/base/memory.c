@@ -36,8 +36,10 @@ size_t memory_limit(void) {
     return byte_limit;
 }
 
-void memory_fail_after(long successes) {
+long memory_fail_after(long successes) {
+    long left = successes_before_failure;
     successes_before_failure = successes;
+    return left;
 }
 
 bool fail_out_of_memory(Context *context) {

@@ -30,8 +30,9 @@ size_t allocation_size(const void *block);
 // Records the error for a failed allocation. Returns false.
 bool fail_out_of_memory(Context *context);
 
-// For tests: after `successes` more allocations, one fails. A negative number turns this off.
-void memory_fail_after(long successes);
+// For tests: after `successes` more allocations, one fails. A negative number turns this off. Gives the count
+// that was left from the last call, which is negative if the failure came.
+long memory_fail_after(long successes);
 
 #define ALLOCATE(context, count, Type) ((Type *)allocate(context, count, sizeof(Type)))
 

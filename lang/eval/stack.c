@@ -1,0 +1,68 @@
+#include "lang/eval/stack.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <sys/resource.h>
+
+// The reserve is for the deepest tree or value below the deepest call.
+enum { WANTED_STACK = 96 << 20, STACK_RESERVE = 16 << 20, HELPER_STACK = 8 << 20 };
+
+static bool is_on_own_thread;
+
+typedef struct {
+    int (*function)(int count, char **words);
+    int count;
+    char **words;
+    sigset_t blocked;
+    int status;
+} Job;
+
+// The main thread's stack grows on demand, up to a limit that may be raised while it runs.
+static bool raise_stack_limit(void) {
+    struct rlimit limit;
+    return getrlimit(RLIMIT_STACK, &limit) == 0 &&
+           (limit.rlim_cur >= WANTED_STACK ||
+            setrlimit(RLIMIT_STACK, &(struct rlimit){WANTED_STACK, limit.rlim_max}) == 0);
+}
+
+static void *do_job(void *data) {
+    Job *job = data;
+    is_on_own_thread = true;
+    pthread_sigmask(SIG_SETMASK, &job->blocked, NULL);
+    job->status = job->function(job->count, job->words);
+    return NULL;
+}
+
+// Signals go to the new thread alone, so that Ctrl-C still ends its waits.
+static bool do_on_own_thread(Job *job) {
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &job->blocked);
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    // The threads of OpenMP would get the small stack too.
+    pthread_attr_setstacksize(&attributes, HELPER_STACK);
+    pthread_setattr_default_np(&attributes);
+    pthread_attr_setstacksize(&attributes, WANTED_STACK);
+    pthread_t thread;
+    bool done = pthread_create(&thread, &attributes, do_job, job) == 0 && pthread_join(thread, NULL) == 0;
+    pthread_attr_destroy(&attributes);
+    pthread_sigmask(SIG_SETMASK, &job->blocked, NULL);
+    return done;
+}
+
+// `ulimit -s` lowers the hard limit as well, and then only a new thread can have more.
+int run_with_deep_stack(int (*function)(int count, char **words), int count, char **words) {
+    Job job = {function, count, words};
+    return raise_stack_limit() || !do_on_own_thread(&job) ? function(count, words) : job.status;
+}
+
+uintptr_t find_stack_floor(void) {
+    struct rlimit limit;
+    size_t size = WANTED_STACK;
+    if (!is_on_own_thread && getrlimit(RLIMIT_STACK, &limit) == 0 && limit.rlim_cur < size)
+        size = limit.rlim_cur;
+    size_t reserve = size / 2 < STACK_RESERVE ? size / 2 : STACK_RESERVE;
+    return (uintptr_t)__builtin_frame_address(0) - (size - reserve);
+}
