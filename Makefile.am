@@ -1,6 +1,6 @@
 include $(srcdir)/sources.am
 
-AM_CPPFLAGS = -I$(srcdir) -I$(builddir) -D_GNU_SOURCE
+AM_CPPFLAGS = -I$(builddir) -I$(srcdir) -D_GNU_SOURCE
 # Fused multiplications would give other bits on other processors.
 AM_CFLAGS = -std=c11 -ffp-contract=off -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla \
     -Wno-missing-field-initializers -Wno-unknown-pragmas $(OPENMP_CFLAGS)
@@ -11,7 +11,7 @@ noinst_LIBRARIES = libruntime.a liblanguage.a
 libruntime_a_SOURCES = $(runtime_sources)
 liblanguage_a_SOURCES = $(language_sources) $(generated_sources) $(generated_headers)
 nodist_liblanguage_a_SOURCES = stdlib/sources.c
-runtime_libraries = libruntime.a $(LAPACK_LIBS) $(RUNTIME_LIBS) -lm
+runtime_libraries = libruntime.a $(RUNTIME_LIBS) $(LAPACK_LIBS) -lm
 language_libraries = liblanguage.a $(runtime_libraries) $(READLINE_LIBS)
 
 bin_PROGRAMS = pfa
@@ -31,7 +31,7 @@ MAINTAINERCLEANFILES = $(generated_sources) $(generated_headers)
 lang/syntax/parser.h: lang/syntax/parser.c ;
 lang/syntax/parser.c: $(srcdir)/lang/syntax/parser.y
 	$(AM_V_GEN)$(MKDIR_P) lang/syntax && \
-	    $(BISON) -Wall -o $@ --header=lang/syntax/parser.h $(srcdir)/lang/syntax/parser.y && \
+	    $(BISON) -Wall -d -o $@ $(srcdir)/lang/syntax/parser.y && \
 	    touch lang/syntax/parser.h
 
 lang/syntax/lexer.h: lang/syntax/lexer.c ;
@@ -44,6 +44,34 @@ stdlib/sources.c: $(srcdir)/stdlib/embed.sh $(stdlib_scripts) Makefile
 	$(AM_V_GEN)$(MKDIR_P) stdlib && \
 	    (cd $(srcdir) && $(SHELL) stdlib/embed.sh $(stdlib_scripts)) > $@.new && mv $@.new $@
 
+# Installing. The manual and the examples keep their folders, so that the links between them hold.
+
+man_MANS = docs/pfa.1
+dist_doc_DATA = README.md COPYING
+dist_pkgdata_DATA = lang/front/pfa_kernel.py
+bash_completiondir = $(datadir)/bash-completion/completions
+dist_bash_completion_DATA = lang/front/shells/pfa
+zsh_completiondir = $(datadir)/zsh/site-functions
+dist_zsh_completion_DATA = lang/front/shells/_pfa
+CLEANFILES += docs/pfa.1
+
+docs/pfa.1: $(srcdir)/docs/pfa.1.in Makefile
+	$(AM_V_GEN)$(MKDIR_P) docs && \
+	    sed -e 's|[@]docdir@|$(docdir)|' -e 's|[@]pkgdatadir@|$(pkgdatadir)|' -e 's|[@]VERSION@|$(VERSION)|' \
+	    $(srcdir)/docs/pfa.1.in > $@
+
+install-data-local:
+	for file in `cd $(srcdir) && find docs examples -type f ! -name 'pfa.1*'`; do \
+	    $(MKDIR_P) "$(DESTDIR)$(docdir)/`dirname $$file`" && \
+	    $(INSTALL_DATA) $(srcdir)/$$file "$(DESTDIR)$(docdir)/$$file" || exit 1; \
+	done
+
+uninstall-local:
+	rm -rf "$(DESTDIR)$(docdir)/docs" "$(DESTDIR)$(docdir)/examples"
+
+installcheck-local:
+	$(srcdir)/tests/install/installed.sh "$(DESTDIR)$(bindir)" "$(DESTDIR)$(datadir)" "$(DESTDIR)$(mandir)"
+
 # Tests
 
 check_PROGRAMS = tests/unit/run
@@ -54,12 +82,17 @@ tests_unit_run_DEPENDENCIES = libruntime.a
 TESTS = tests/unit/run $(test_programs)
 TESTS_ENVIRONMENT = PFA='$(abs_builddir)/pfa' PYTHONDONTWRITEBYTECODE=1
 
-EXTRA_DIST = lang/syntax/lexer.l lang/syntax/parser.y stdlib/embed.sh $(stdlib_scripts) \
-    lang/front/pfa_kernel.py README.md quickstart .ci docs examples $(test_folders)
-test_folders = tests/bench tests/formats tests/front tests/layers tests/peers tests/pictures tests/scripts
-
 include $(srcdir)/tests/fuzz/fuzz.am
 include $(srcdir)/tests/limits/limits.am
+
+# The tarball. Whole folders go in, without what a build beside the sources has left in them.
+
+EXTRA_DIST = lang/syntax/lexer.l lang/syntax/parser.y stdlib/embed.sh $(stdlib_scripts) \
+    quickstart .ci .clang-format .clang-tidy docs examples tests
+
+dist-hook:
+	chmod -R u+w $(distdir) && cd $(distdir) && rm -f $(man_MANS) $(check_PROGRAMS) $(EXTRA_PROGRAMS) && \
+	    find docs tests \( -name '*.o' -o -name .deps -o -name .dirstamp -o -name __pycache__ \) -prune -exec rm -r {} +
 
 # `make bench JOBS="forward inner"` runs only those.
 .PHONY: bench

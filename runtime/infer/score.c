@@ -54,6 +54,10 @@ static bool add_up(Context *context, const Machine *model, const Sample *sample,
             totals->first_zero = row;
     }
     totals->log_likelihood = (double)sum;
+    if (!isfinite(totals->symbols + totals->words)) {
+        fail_limit(context, "the weights of the sample add up to more than a float holds");
+        return hint(context, "divide them all by the largest");
+    }
     if (logs && totals->words == 0 && sample->count > 0 && sample_is_negative(sample, 0)) {
         fail(context, "rows labelled \"-\" are left out of a likelihood, and the sample has no others");
         return hint(context, "sample([w for w in D]) has the same words without their labels");

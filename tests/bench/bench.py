@@ -13,6 +13,7 @@ import sys
 import tempfile
 import time
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Callable, Iterator
 
@@ -24,13 +25,16 @@ PEER_PYTHON = os.environ.get("PEER_PYTHON", "")
 
 # Runs go on until there are this many, or they have taken this long.
 MOST_RUNS = 7
-SECONDS_FOR_RUNS = 2.5
+SECONDS_FOR_RUNS = 6
+
+# In seconds, for OpenFst, which iterates to a tolerance.
+PATIENCE = 90
 
 
 @dataclass
 class Result:
     seconds: float
-    answer: float
+    answer: float | None  # None if the peer was stopped.
     megabytes: float
 
 
@@ -113,13 +117,12 @@ def baum_welch() -> Iterator[Row]:
 def openfst_inner(left: str, right: str) -> Side | None:
     compile_ = "fstcompile --acceptor --arc_type=log64"
     pipeline = (f"{compile_} {left}.att | fstarcsort > a.fst; {compile_} {right}.att | "
-                "fstintersect a.fst - | fstshortestdistance --reverse --delta=1e-12 | sed -n 1p")
-    costs = whole_process(["sh", "-c", pipeline])
+                f"fstintersect a.fst - | timeout {PATIENCE} fstshortestdistance --reverse --delta=1e-12 | "
+                "sed -n 1p")
 
     def side() -> Result:
-        assert costs
-        result = costs()
-        return Result(result.seconds, math.exp(-result.answer), result.megabytes)
+        seconds, output, megabytes = run(["sh", "-c", pipeline])
+        return Result(seconds, math.exp(-float(output.split()[-1])) if output else None, megabytes)
     return side if shutil.which("fstcompile") else None
 
 
@@ -129,7 +132,7 @@ def inner() -> Iterator[Row]:
         title = f"`inner`, {states:,} states" + (", slow to stop" if skewed else "")
         ours = pfa(f'A = load("{left}.json"); B = load("{right}.json")', "inner(A, B)")
         yield Row(title, ours, "scipy", python_peer("inner", f"{left}.json", f"{right}.json"))
-        if states == 300 and not skewed:
+        if states == 300:
             yield Row("the same", ours, "OpenFst", openfst_inner(left, right), tolerance=1e-6)
 
 
@@ -166,10 +169,26 @@ def interpreter() -> Iterator[Row]:
     yield Row("a loop of arithmetic, calls and appends", ours, "CPython", self_timed([python, "-c", theirs]))
 
 
+def started_often(command: list[str]) -> Side | None:
+    """So short a run is timed without GNU time around it."""
+    def seconds() -> float:
+        start = time.perf_counter()
+        os.waitpid(os.posix_spawnp(command[0], command, os.environ, file_actions=[quiet]), 0)
+        return time.perf_counter() - start
+
+    def side() -> Result:
+        _, output, megabytes = run(command)
+        return Result(min(seconds() for _ in range(20)), float(output), megabytes)
+    quiet = (os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)
+    return side if shutil.which(command[0]) else None
+
+
 def start_up() -> Iterator[Row]:
-    yield Row("start-up, `pfa -e 1`", pfa_process("1"), "foma", whole_process(["foma", "-e", "echo 1", "-s"]))
+    ours = started_often([PROGRAM, "-e", "1"]) or sys.exit(f"{PROGRAM} is not built")
+    yield Row("start-up, `pfa -e 1`", ours, "foma", started_often(["foma", "-e", "echo 1", "-s"]))
 
 
+@cache
 def best(side: Side) -> Result:
     start = time.perf_counter()
     results = [side()]
@@ -189,8 +208,13 @@ def report(row: Row) -> bool:
         print(f"| {row.job} | {shown(ours)} | {row.peer_name + ': skipped' if row.peer_name else ''} | |")
         return True
     theirs = best(row.peer)
-    agree = math.isclose(ours.answer, theirs.answer, rel_tol=row.tolerance)
-    verdict = f"{theirs.seconds / ours.seconds:.3g}×" if agree else f"{ours.answer} is not {theirs.answer}"
+    if ours.answer is None or theirs.answer is None:
+        agree = theirs.seconds > PATIENCE
+        verdict = "stopped with no answer" if agree else "the peer failed"
+    else:
+        agree = math.isclose(ours.answer, theirs.answer, rel_tol=row.tolerance)
+        ratio = theirs.seconds / ours.seconds
+        verdict = f"{ratio:.3g}×" if agree else f"{ours.answer} is not {theirs.answer}"
     print(f"| {row.job} | {shown(ours)} | {row.peer_name}: {shown(theirs)} | {verdict} |", flush=True)
     return agree
 
