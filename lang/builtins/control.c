@@ -58,6 +58,8 @@ static Value builtin_try(Call *call) {
     value = is_failed(trial.warnings) ? FAILED : call_function(interpreter, call->arguments[0], NULL, 0);
     SCOPED(Value) warnings = trial.warnings;
     interpreter->console = trial.outer;
+    if (is_failed(warnings) && context->error.kind == ERROR_INPUT)
+        context_clear_error(context);
     if (context->error.kind >= ERROR_TIMEOUT || (is_failed(warnings) && !fail_out_of_memory(context)))
         return FAILED;
     Value error = is_failed(value) ? take_error(interpreter) : NIL;

@@ -6,16 +6,36 @@
 #include "runtime/formats/rows/feature_chart.h"
 #include "runtime/formats/rows/table_reader.h"
 
-// A text that repeats the cell above it, as labels do, shares that cell's string.
-static Value text_cell(Context *context, Slice text, Value above, Text *scratch) {
-    if (above.type == VALUE_STRING && slice_equal(text, (Slice){above.string->text, above.string->length}))
-        return value_copy(above);
-    text_truncate(scratch, 0);
-    return unicode_append_normalized(context, scratch, text.text, text.length) ? text_value(context, scratch)
-                                                                               : FAILED;
+// The strings of recent cells, by their hash, so that labels and signs that recur are stored once.
+enum { RECENT_COUNT = 1024 };
+
+typedef struct {
+    Value recent[RECENT_COUNT];
+    Text normalized;
+} Strings;
+
+static void strings_clear(Strings *strings) {
+    for (size_t i = 0; i < RECENT_COUNT; i++)
+        value_release(strings->recent[i]);
+    text_clear(&strings->normalized);
 }
 
-static Value read_cell(Context *context, TableReader *reader, size_t column, Value above, Text *scratch) {
+DEFINE_SCOPED_VALUE(Strings, strings_clear)
+
+static Value text_cell(Context *context, Strings *strings, Slice text) {
+    Value *recent = &strings->recent[hash_bytes(text.text, text.length) % RECENT_COUNT];
+    if (recent->type == VALUE_STRING &&
+        slice_equal(text, (Slice){recent->string->text, recent->string->length}))
+        return value_copy(*recent);
+    text_truncate(&strings->normalized, 0);
+    if (!unicode_append_normalized(context, &strings->normalized, text.text, text.length))
+        return FAILED;
+    value_release(*recent);
+    *recent = text_value(context, &strings->normalized);
+    return value_copy(*recent);
+}
+
+static Value read_cell(Context *context, TableReader *reader, size_t column, Strings *strings) {
     Field field;
     if (!table_reader_field(reader, column, &field))
         return FAILED;
@@ -25,24 +45,22 @@ static Value read_cell(Context *context, TableReader *reader, size_t column, Val
     case FIELD_NUMBER: return number_value_taking(context, field.number);
     case FIELD_TEXT: break;
     }
-    return text_cell(context, field.text, above, scratch);
+    return text_cell(context, strings, field.text);
 }
 
 Value load_table_file(Context *context, LineReader *lines, const RowOptions *options, char usual_separator) {
     SCOPED(TableReader) reader = {0};
-    SCOPED(Text) scratch = {0};
+    SCOPED(Strings) strings = {0};
     if (!table_reader_open(context, &reader, lines, options, usual_separator))
         return FAILED;
     SCOPED(Value) table = table_value(context, reader.row_names, reader.row_count, reader.columns);
     for (size_t row = 0; !is_failed(table) && row < reader.row_count; row++) {
         if (!table_reader_next(&reader))
             return FAILED;
-        for (size_t column = 0; column < names_count(reader.columns); column++) {
-            Value above = row > 0 ? table_cell(table.table, row - 1, column) : NIL;
-            if (!table_put(context, &table, row, column,
-                           read_cell(context, &reader, column, above, &scratch)))
+        for (size_t column = 0; column < names_count(reader.columns); column++)
+            if (!keep_going(context) ||
+                !table_put(context, &table, row, column, read_cell(context, &reader, column, &strings)))
                 return FAILED;
-        }
     }
     return value_take(&table);
 }
@@ -51,11 +69,13 @@ Value load_feature_file(Context *context, LineReader *lines) {
     SCOPED(FeatureChart) chart = {0};
     if (!read_feature_chart(context, lines, &chart))
         return FAILED;
+    SCOPED(Strings) strings = {0};
     size_t width = names_count(chart.features);
     SCOPED(Value) table = table_value(context, chart.segments, names_count(chart.segments), chart.features);
     for (size_t i = 0; i < chart.values.length; i++)
-        if (!table_put(context, &table, i / width, i % width,
-                       string_value_sized(context, chart.values.bytes + i, 1)))
+        if (!keep_going(context) ||
+            !table_put(context, &table, i / width, i % width,
+                       text_cell(context, &strings, (Slice){chart.values.bytes + i, 1})))
             return FAILED;
     return value_take(&table);
 }

@@ -60,7 +60,8 @@ static bool read_tree(Reader *reader, char *buffer, size_t size) {
 }
 
 bool parse(Context *context, Tree *tree, const char *name, const char *text, size_t length) {
-    if (!source_create(context, &tree->source, name, text, length) || !check_encoding(context, tree))
+    if (!source_create(context, &tree->source, name, text, length) || !keep_going(context) ||
+        !check_encoding(context, tree) || !keep_going(context))
         return false;
     // flex writes in its buffer and wants two zeros after it, so it gets a copy.
     size_t size = tree->source.length + 2;

@@ -43,13 +43,19 @@ static bool read_descriptor(Context *context, int descriptor, const char *name, 
     return context->error.kind == ERROR_LIMIT && context_prefix_error(context, "%s: ", name);
 }
 
+static bool fail_to_open(Context *context, const char *path, int cause) {
+    bool is_plain = path[0] != '\0' && strlen(path) < MESSAGE_SIZE / 2;
+    return keep_going(context) && fail(context, "cannot open %s: %s",
+                                       is_plain ? path : slice_brief(slice_of(path)).text, strerror(cause));
+}
+
 bool read_input_file(Context *context, const char *path, size_t zeros, Text *out) {
     if (path == NULL)
         return read_descriptor(context, STDIN_FILENO, "<stdin>", zeros, out);
     // Opening a FIFO waits for its writer, or for Ctrl-C.
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
     if (descriptor < 0)
-        return keep_going(context) && fail(context, "cannot open %s: %s", path, strerror(errno));
+        return fail_to_open(context, path, errno);
     bool complete = read_descriptor(context, descriptor, path, zeros, out);
     close(descriptor);
     return complete;
@@ -119,12 +125,19 @@ static bool convert(Context *context, iconv_t converter, Slice bytes, const char
     return false;
 }
 
+static bool fail_encoding(Context *context, const char *encoding) {
+    fail(context, "there is no encoding %s", slice_brief(slice_of(encoding)).text);
+    return hint(context, "common ones are \"latin1\", \"cp1252\" and \"utf-16\"; `iconv -l` lists all");
+}
+
 bool convert_to_utf8(Context *context, Slice bytes, const char *encoding, Text *out) {
+    // iconv_open() takes quadratic time in a name full of slashes.
+    enum { LONGEST_NAME = 100 };
+    if (strlen(encoding) > LONGEST_NAME)
+        return fail_encoding(context, encoding);
     iconv_t converter = iconv_open("UTF-8", encoding);
-    if ((intptr_t)converter == -1) {
-        fail(context, "there is no encoding %s", slice_brief(slice_of(encoding)).text);
-        return hint(context, "common ones are \"latin1\", \"cp1252\" and \"utf-16\"; `iconv -l` lists all");
-    }
+    if ((intptr_t)converter == -1)
+        return errno == ENOMEM ? fail_out_of_memory(context) : fail_encoding(context, encoding);
     bool converted = convert(context, converter, bytes, encoding, out);
     iconv_close(converter);
     return converted;

@@ -23,6 +23,8 @@ CLEAN = [
     ("csv", '"","Var1","Freq"\n"1","ab",3\n"2","ba",2\n', [("ab", 3, None), ("ba", 2, None)]),
     ("csv", ",count\nab,3\nba,2\n", [("ab", 3, None), ("ba", 2, None)]),
     ("csv", ",+\n0,-\n1,+\n", [("", 1, "+"), ("0", 1, "-"), ("1", 1, "+")]),
+    ("csv", 'ab,"x;y"\nba,"y;z"\n', [("ab", 1, "x;y"), ("ba", 1, "y;z")]),
+    ("csv", 'ab,"x""x;y"\n', [("ab", 1, 'x"x;y')]),
     ("csv", "x\nxy\n", [("x", 1, None), ("xy", 1, None)]),
     ("csv", "ab,+\nba,−\n", SIGNED),
     ("txt", "ab\t+\nba\t–\n", SIGNED),
@@ -138,6 +140,9 @@ class Doubts(unittest.TestCase):
     def test_files_that_only_hold_the_list(self):
         self.assertIn("rich text", load("txt", "{\\rtf1\\ansi\nab\\\nba}")[1])
         self.assertIn("web page", load("txt", "\n<!doctype html>\n<html>ab</html>")[1])
+
+    def test_a_header_alone(self):
+        self.assertIn("no rows below it", load("csv", "word,count\n")[1])
 
     def test_joined_lines_in_a_table(self):
         self.assertIn("quotes join lines 2 to 3", load("tsv", 'a\tb\n"x\t2\ny"\t3\n', "table: true")[1])

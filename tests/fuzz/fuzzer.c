@@ -4,6 +4,13 @@
 // Besides what the sanitizers see, these are findings: a failure with no message, an error with no failure,
 // text that is not UTF-8, memory that stays allocated, work that an interrupt does not stop, and for
 // targets.pfa any error that it lets through, or taking long at all.
+
+// With counters of its own, this file would rename the two ends that it declares below, and libFuzzer would
+// then see no coverage at all.
+#ifdef __clang__
+#pragma clang attribute push(__attribute__((no_sanitize("coverage"))), apply_to = function)
+#endif
+
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -115,13 +122,20 @@ static void forget_coverage(void) {
 }
 // NOLINTEND(bugprone-reserved-identifier)
 
+// Reading the standard library takes longer than most scripts, so they share it and own only what they add.
 static void run_script(const uint8_t *data, size_t size) {
-    start_interpreter();
+    Context first_context = context;
+    Interpreter first_interpreter = interpreter;
     context.limits.safe = true;
+    interpreter.programs = NULL;
+    interpreter.newest_scope = NULL;
+    interpreter.scope = interpreter_new_scope(&interpreter);
     start_limits(data, size, (struct timeval){0, SCRIPT_TIME});
     Program *program = program_parse(&interpreter, "script", (const char *)data, size);
     check_result(program ? program_run(&interpreter, program, true) : FAILED);
     interpreter_clear(&interpreter);
+    interpreter = first_interpreter;
+    context = first_context;
 }
 
 static void run_target(const uint8_t *data, size_t size) {
@@ -147,9 +161,9 @@ int LLVMFuzzerInitialize(const int *count, char ***words) {
     sigaction(SIGPROF, &(struct sigaction){.sa_handler = on_signal}, NULL);
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_signal}, NULL);
     sigaction(SIGXCPU, &(struct sigaction){.sa_handler = on_cpu_limit, .sa_flags = SA_RESTART}, NULL);
+    start_interpreter();
     if (name == NULL || strcmp(name, "language") == 0)
         return 0;
-    start_interpreter();
     Program *program = program_read(&interpreter, "targets.pfa");
     SCOPED(Value) targets = program ? program_run(&interpreter, program, false) : FAILED;
     require(targets.type == VALUE_MAP, "targets.pfa does not end in a map");
@@ -170,3 +184,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     require(memory_in_use() <= before, "memory stays allocated");
     return 0;
 }
+
+#ifdef __clang__
+#pragma clang attribute pop
+#endif

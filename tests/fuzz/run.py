@@ -81,14 +81,20 @@ def fuzz(target, arguments, seconds):
     options = {"FUZZ_TARGET": target, "ASAN_OPTIONS": "handle_abort=1:quarantine_size_mb=32",
                "UBSAN_OPTIONS": "print_stacktrace=1"}
     limit = ["prlimit", f"--cpu={seconds}:"] if seconds else []
+    folder = fresh_folder(WORK / "empty") if target == "language" else WORK / "scratch"
     before = sum(os.times()[2:4])
-    run = subprocess.run(limit + command, cwd=WORK / "scratch", env=os.environ | options, check=False,
+    run = subprocess.run(limit + command, cwd=folder, env=os.environ | options, check=False,
                          stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, encoding="utf-8", errors="replace")
-    executions = re.findall(r"number_of_executed_units: (\d+)", run.stderr)
+    if target == "language" and any(folder.iterdir()):
+        sys.exit(f"a script in safe mode wrote to {folder}")
+    executions = "".join(re.findall(r"number_of_executed_units: (\d+)", run.stderr))
+    edges = "".join(re.findall(r"cov: (\d+)", run.stderr)[-1:])
     if run.returncode != 0:
         print(re.split(r"\n#\d+\t.*", run.stderr)[-1])
-    print(f"{target:10} {sum(os.times()[2:4]) - before:6.1f} s of CPU {''.join(executions):>9} executions",
-          "FINDING" if run.returncode != 0 else "", flush=True)
+    elif "8-bit counters" not in run.stderr:
+        sys.exit("libFuzzer sees no coverage, so it would only try inputs at random")
+    print(f"{target:10} {sum(os.times()[2:4]) - before:6.1f} s of CPU {executions:>9} executions",
+          f"{edges:>6} edges", "FINDING" if run.returncode != 0 else "", flush=True)
     return run.returncode == 0
 
 

@@ -4,6 +4,8 @@
 
 enum { PARSER_BLOCK_SIZE = 1 << 16, SAMPLED_ROWS = 60 };
 
+#define SEPARATORS "\t;,"
+
 void row_reader_clear(RowReader *rows) {
     if (rows->has_parser)
         csv_free(&rows->parser);
@@ -146,6 +148,25 @@ void warn_of_joined_lines(RowReader *rows, size_t word_column) {
     }
 }
 
+// Whether a quote follows a separator in the text, and is not closed there.
+static bool opens_a_quotation(Slice text) {
+    bool has_opening = false;
+    size_t quotes = 0;
+    for (size_t i = 1; i < text.length; i++) {
+        quotes += text.text[i] == '"';
+        has_opening |= text.text[i] == '"' && strchr(SEPARATORS, text.text[i - 1]);
+    }
+    return has_opening && quotes % 2 == 1;
+}
+
+// As the semicolon does in 1,"a;b".
+static bool cuts_a_quotation(const RowReader *rows) {
+    for (size_t i = 0; i + 1 < rows->cells.count; i++)
+        if (!rows->cells.items[i].quoted && opens_a_quotation(rows->cells.items[i].text))
+            return true;
+    return false;
+}
+
 // Counts the cells of the first rows, from the first that is cut at all, since a title may stand above it.
 // A separator that is wrong may trip over quotes, which ends the count and is no error.
 static size_t sample_widths(const RowReader *model, char separator, size_t *widths, bool *tripped) {
@@ -155,7 +176,7 @@ static size_t sample_widths(const RowReader *model, char separator, size_t *widt
     size_t count = 0;
     for (size_t seen = 0; seen < SAMPLED_ROWS && row_reader_next_filled(&rows); seen++)
         if (count > 0 || rows.cells.count > 1)
-            widths[count++] = rows.cells.count;
+            widths[count++] = cuts_a_quotation(&rows) ? 0 : rows.cells.count;
     *tripped = context_failed(&trial.context);
     return count;
 }
@@ -181,7 +202,7 @@ static size_t evenness(const RowReader *model, char separator, bool is_usual) {
 static char find_separator(const RowReader *rows, char usual) {
     char separator = usual;
     size_t best = 0;
-    for (const char *candidate = "\t;,"; *candidate; candidate++) {
+    for (const char *candidate = SEPARATORS; *candidate; candidate++) {
         size_t score = evenness(rows, *candidate, *candidate == usual);
         if (score > best) {
             best = score;

@@ -224,6 +224,8 @@ static bool warn_of_rows(RowReader *rows, const RowOptions *options, const Sampl
 void report_doubts(RowReader *rows, const RowOptions *options, const SampleLayout *layout,
                    const Sample *sample) {
     RowMark start = row_reader_mark(rows);
+    if (layout->header && sample->count == 0)
+        warn(rows->context, "%s has a header, but no rows below it", rows->lines->name);
     note_denial(rows, sample);
     warn_of_columns(rows, options, layout, sample);
     if (warn_of_rows(rows, options, layout, sample))
