@@ -5,7 +5,6 @@
 #include "runtime/algebra/trim.h"
 #include "runtime/model/builder.h"
 #include "runtime/model/hmm.h"
-#include "runtime/model/ngram.h"
 #include "runtime/model/stepper.h"
 
 enum { MOST_ARCS = 3000000, MOST_MULTIPLICATIONS = 60000000, EXACT_COST = 30 };
@@ -114,17 +113,4 @@ bool attempt_unrolling(Context *context, const Machine *model, size_t length, Au
     Context attempt = attempt_context(context, as_automaton(model) ? MOST_ARCS : affordable_states(model));
     *unrolled = unroll(&attempt, model, length);
     return attempt_ended(context, &attempt);
-}
-
-static void hear_complaint(void *is_sound, MessageKind kind, const char *text) {
-    (void)text;
-    *(bool *)is_sound &= kind != MESSAGE_WARNING;
-}
-
-bool has_sound_rows(Context *context, const Machine *model, bool *is_sound) {
-    Context check = context_silent(context, context->random);
-    check.listener = (Listener){hear_complaint, is_sound};
-    *is_sound = true;
-    return !as_ngram(model) || ngram_warn_unless_normalized(&check, as_ngram(model)) ||
-           context_adopt_error(context, &check);
 }

@@ -16,7 +16,3 @@ bool attempt_expansion(Context *context, const Machine *model, Automaton **expan
 // The trimmed model of the words of just that length, with a state for each position and state. The words of
 // an endless model get the weight that they have as prefixes.
 bool attempt_unrolling(Context *context, const Machine *model, size_t length, Automaton **unrolled);
-
-// Whoever goes on with a compact model takes what comes next to sum to at most 1, or to 1. An n-gram model
-// from a file may be far from either.
-bool has_sound_rows(Context *context, const Machine *model, bool *is_sound);

@@ -5,6 +5,7 @@
 #include "runtime/algebra/subsets.h"
 #include "runtime/model/builder.h"
 #include "runtime/model/observer.h"
+#include "runtime/model/rewrite.h"
 
 // Past these, names would cost more than the automaton, and nobody would read them.
 enum { MOST_NAMED_SETS = 1024, MOST_NAMED_MEMBERS = 16384 };
@@ -32,9 +33,11 @@ static bool add_row(Context *context, Subsets *subsets, KeyTable *sets, uint32_t
     if (!acceptor_rows_add_state(context, rows, state_set_accepts(subsets->automaton, set)) ||
         !subsets_step(context, subsets, set))
         return false;
+    State target = NO_INDEX;
     for (size_t i = 0; i < subsets->symbols.count; i++) {
         Symbol symbol = subsets->symbols.items[i];
-        State target = state_set_number(context, sets, subsets_after(subsets, symbol));
+        if (i == 0 || !subsets_alike(subsets, symbol, subsets->symbols.items[i - 1]))
+            target = state_set_number(context, sets, subsets_after(subsets, symbol));
         if (target == NO_INDEX || !acceptor_rows_add_arc(context, rows, symbol, target))
             return false;
     }
@@ -70,6 +73,8 @@ static Automaton *construct_subsets(Context *context, const Automaton *acceptor)
             return determinize_in_bits(context, acceptor);
         if (!add_row(context, &subsets, &sets, number, &rows))
             return NULL;
+        if (number % 4096 == 4095)
+            progress(context, "determinizing: %u states", sets.count);
     }
     bool is_small = sets.count <= MOST_NAMED_SETS && sets.bytes.count <= MOST_NAMED_MEMBERS * sizeof(State);
     SCOPED(Names) *names = is_small ? set_names(context, acceptor, &sets) : NULL;
@@ -115,4 +120,16 @@ Automaton *automaton_remove_empty_moves(Context *context, const Automaton *accep
         if (!add_closed_row(context, &builder, &subsets, state))
             return NULL;
     return builder_finish(context, &builder, acceptor->machine.alphabet);
+}
+
+static Automaton *as_operand(Context *context, const Automaton *automaton, const Automaton *other) {
+    bool must_count_once = automaton->machine.is_acceptor && !other->machine.is_acceptor;
+    return must_count_once ? automaton_determinize(context, automaton) : automaton_retain(automaton);
+}
+
+bool align_operands(Context *context, const Automaton *a, const Automaton *b, Automaton **left,
+                    Automaton **right) {
+    SCOPED(Automaton) *first = as_operand(context, a, b);
+    SCOPED(Automaton) *second = first ? as_operand(context, b, a) : NULL;
+    return second && expand_both(context, &first->machine, &second->machine, left, right);
 }

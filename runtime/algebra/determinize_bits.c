@@ -60,6 +60,8 @@ static bool make_room(Context *context, BitSubsets *work, size_t extra) {
     release(work->slots);
     work->slots = ALLOCATE(context, (size_t)1 << work->slot_bits, uint32_t);
     for (uint32_t number = 0; work->slots && number < work->sets.count; number++) {
+        if (!keep_going_at(context, number))
+            return false;
         if (number + BATCH_ARCS < work->sets.count)
             __builtin_prefetch(&work->slots[home_of(work, work->sets.items[number + BATCH_ARCS])]);
         *slot_of(work, work->sets.items[number]) = number + 1;

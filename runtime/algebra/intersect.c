@@ -94,22 +94,9 @@ static bool name_pairs(Product *product) {
     return names != NULL;
 }
 
-static Automaton *prepared(Context *context, const Automaton *operand, const Automaton *other) {
-    if (!operand->machine.is_acceptor)
-        return automaton_retain(operand);
-    return (other->machine.is_acceptor ? automaton_remove_empty_moves : automaton_determinize)(context,
-                                                                                               operand);
-}
-
-Automaton *automaton_intersect(Context *context, const Automaton *a, const Automaton *b) {
-    SCOPED(Automaton) *first = prepared(context, a, b);
-    SCOPED(Automaton) *second = first ? prepared(context, b, a) : NULL;
-    SCOPED(Automaton) *left = NULL;
-    SCOPED(Automaton) *right = NULL;
-    if (second == NULL || !expand_both(context, &first->machine, &second->machine, &left, &right))
-        return NULL;
+static Automaton *intersect_alike(Context *context, const Automaton *left, const Automaton *right) {
     SCOPED(Product)
-    product = {context, left, right, {.weights = weight_kind_of_both(&a->machine, &b->machine)}};
+    product = {context, left, right, {.weights = weight_kind_of_both(&left->machine, &right->machine)}};
     if (!add_starts(&product))
         return NULL;
     for (State pair = 0; pair < product.pairs.count; pair++) {
@@ -121,4 +108,14 @@ Automaton *automaton_intersect(Context *context, const Automaton *a, const Autom
     SCOPED(Automaton) *result =
         name_pairs(&product) ? builder_finish(context, &product.builder, left->machine.alphabet) : NULL;
     return result && OBSERVE(context, intersected, left, right, &product.pairs, result) ? TAKE(result) : NULL;
+}
+
+Automaton *automaton_intersect(Context *context, const Automaton *a, const Automaton *b) {
+    SCOPED(Automaton) *first = NULL;
+    SCOPED(Automaton) *second = NULL;
+    if (!align_operands(context, a, b, &first, &second))
+        return NULL;
+    SCOPED(Automaton) *left = automaton_remove_empty_moves(context, first);
+    SCOPED(Automaton) *right = left ? automaton_remove_empty_moves(context, second) : NULL;
+    return right ? intersect_alike(context, left, right) : NULL;
 }

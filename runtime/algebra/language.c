@@ -83,7 +83,8 @@ static void reach_back(const Automaton *automaton, const IncomingArcs *incoming,
                        size_t begin, bool by_empty_moves) {
     IndexVector *order = &remoteness->order;
     size_t end = order->count;
-    for (size_t i = begin; i < (by_empty_moves ? order->count : end); i++) {
+    for (size_t i = begin; i < (by_empty_moves ? order->count : end) && alarm_current() < ALARM_TIMEOUT;
+         i++) {
         State state = order->items[i];
         for (uint32_t entry = incoming->rows[state]; entry < incoming->rows[state + 1]; entry++) {
             State source = incoming->sources[entry];

@@ -5,10 +5,6 @@
 #include "runtime/algebra/trail.h"
 #include "runtime/model/automaton.h"
 
-// The automaton itself, unless it is endless: then every state stops with 1, so that the weight of a word is
-// its prefix probability.
-Automaton *automaton_stopping(Context *context, const Automaton *automaton);
-
 // The shortest word whose weight is not 0, and the first such in the order of the alphabet.
 bool first_nonzero_word(Context *context, const Automaton *model, Witness *witness);
 

@@ -52,9 +52,12 @@ static bool order_classes(Context *context, Quotient *quotient, const Automaton 
         !vector_reserve(context, &quotient->leaders, automaton->state_count))
         return false;
     meet(quotient, automaton->starts[0]);
-    for (size_t i = 0; i < quotient->leaders.count; i++)
+    for (size_t i = 0; i < quotient->leaders.count; i++) {
+        if (!keep_going(context))
+            return false;
         FOR_EACH_ARC(arc, automaton, quotient->leaders.items[i])
             meet(quotient, automaton->targets[arc]);
+    }
     return !keeps_names || automaton->state_names == NULL || name_classes(context, quotient, automaton);
 }
 
@@ -105,7 +108,7 @@ static Number *state_scales(Context *context, const Automaton *model) {
                 remoteness.lengths[model->targets[arc]] < remoteness.lengths[state])
                 scales[state] = number_multiply(arc_weight(model, arc), scales[model->targets[arc]]);
     }
-    return keep_going(context) ? TAKE(scales) : NULL;
+    return !context_failed(context) && keep_going(context) ? TAKE(scales) : NULL;
 }
 
 static Number rescaled(Number weight, Number multiplier, Number divisor) {
@@ -123,6 +126,8 @@ static uint32_t *model_classes(Context *context, const Automaton *model, const N
         FOR_EACH_ARC(arc, model, state)
             weights[arc] = rescaled(arc_weight(model, arc), scales[model->targets[arc]], scales[state]);
     }
+    if (context_failed(context))
+        return NULL;
     uint32_t stop_count = 0;
     uint32_t weight_count = 0;
     SCOPED_MEMORY uint32_t *by_stop = weight_classes(context, stops, NULL, model->state_count, &stop_count);

@@ -57,13 +57,19 @@ static bool find_entries(Context *context, Refinement *refinement, const Automat
     refinement->chains = indices_filled(context, arcs.count, NO_INDEX);
     if (rows == NULL || refinement->entries == NULL || refinement->chains == NULL)
         return false;
-    for (uint32_t arc = 0; arc < automaton->arc_count; arc++)
+    for (uint32_t arc = 0; arc < automaton->arc_count; arc++) {
+        if (!keep_going_at(context, arc))
+            return false;
         rows[automaton->targets[arc] + 2]++;
+    }
     for (State state = 0; state < automaton->state_count; state++)
         rows[state + 2] += rows[state + 1];
-    for (State state = 0; state < automaton->state_count; state++)
+    for (State state = 0; state < automaton->state_count; state++) {
+        if (!keep_going(context))
+            return false;
         FOR_EACH_ARC(arc, automaton, state)
             refinement->entries[rows[automaton->targets[arc] + 1]++] = (Entry){state, arcs.of[arc]};
+    }
     return vector_reserve(context, &refinement->chained_colours, arcs.count);
 }
 
@@ -127,7 +133,8 @@ static bool chain_sources(Context *context, Refinement *refinement, Block splitt
     refinement->links.count = 0;
     for (uint32_t position = splitter.begin; position < splitter.end; position++) {
         const uint32_t *row = refinement->entry_rows + refinement->members[position];
-        if (!vector_reserve(context, &refinement->links, row[1] - row[0]))
+        if (!keep_going_at(context, position) ||
+            !vector_reserve(context, &refinement->links, row[1] - row[0]))
             return false;
         for (uint32_t i = row[0]; i < row[1]; i++) {
             Entry entry = refinement->entries[i];
@@ -155,8 +162,11 @@ static bool split_by_chains(Context *context, const Automaton *automaton, Refine
     while (refinement->chained_colours.count > 0) {
         uint32_t colour = refinement->chained_colours.items[--refinement->chained_colours.count];
         for (uint32_t link = refinement->chains[colour]; link != NO_INDEX;
-             link = refinement->links.items[link].next)
+             link = refinement->links.items[link].next) {
+            if (!keep_going_at(context, link))
+                return false;
             mark(refinement, refinement->links.items[link].source);
+        }
         refinement->chains[colour] = NO_INDEX;
         while (refinement->touched.count > 0) {
             Block *block = &refinement->blocks[refinement->touched.items[--refinement->touched.count]];

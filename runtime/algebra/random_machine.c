@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "runtime/algebra/trim.h"
+#include "runtime/base/sort.h"
 #include "runtime/model/rewrite.h"
 
 enum { MOST_PARTS = 3, MOST_ARCS_FOR_A_STATE = 20 };
@@ -35,7 +36,8 @@ static void drawing_clear(Drawing *drawing) {
 
 DEFINE_SCOPED_VALUE(Drawing, drawing_clear)
 
-static int compare_tree_arcs(const void *left, const void *right) {
+static int compare_tree_arcs(const void *left, const void *right, void *unused) {
+    (void)unused;
     const ArcEnds *a = left;
     const ArcEnds *b = right;
     if (a->source != b->source)
@@ -54,6 +56,8 @@ static bool draw_tree(Drawing *drawing) {
         return false;
     size_t open_count = 1;
     for (State state = 1; state < count; state++) {
+        if (!keep_going(drawing->context))
+            return false;
         State *place = &open[random_below(drawing->random, open_count)];
         State source = *place;
         last_symbol[source] = taken[source] == 0
@@ -64,9 +68,9 @@ static bool draw_tree(Drawing *drawing) {
             *place = open[--open_count];
         open[open_count++] = state;
     }
-    qsort(drawing->tree, count - 1, sizeof *drawing->tree, compare_tree_arcs);
     drawing->tree[count - 1].source = NO_INDEX;
-    return true;
+    return sort_items(drawing->context, drawing->tree, count - 1, sizeof *drawing->tree, compare_tree_arcs,
+                      NULL);
 }
 
 // A state's possible arcs: one for each symbol, or for each symbol and target.

@@ -42,7 +42,7 @@ static Number *find_recurrence(Context *context, const Number *series, size_t co
 
 // Whether all roots lie outside the unit circle. It uses the polynomial up.
 static bool is_stable(Number *polynomial, size_t degree) {
-    for (; degree > 0; degree--) {
+    for (; degree > 0 && alarm_current() == ALARM_NONE; degree--) {
         SCOPED_NUMBER Number ratio = number_divide(polynomial[degree], polynomial[0]);
         SCOPED_NUMBER Number size = number_abs(ratio);
         if (number_compare(size, number_integer(1)) >= 0)

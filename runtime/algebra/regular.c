@@ -117,20 +117,11 @@ static Automaton *concatenate_alike(Context *context, const Automaton *a, const 
     return linked ? builder_finish(context, &builder, a->machine.alphabet) : NULL;
 }
 
-// Beside a model, a word with many paths must count once.
-static Automaton *as_operand(Context *context, const Automaton *automaton, const Automaton *other) {
-    if (!check_words_end(context, automaton, "concatenate"))
-        return NULL;
-    bool must_count_once = automaton->machine.is_acceptor && !other->machine.is_acceptor;
-    return must_count_once ? automaton_determinize(context, automaton) : automaton_retain(automaton);
-}
-
 Automaton *automaton_concatenate(Context *context, const Automaton *a, const Automaton *b) {
-    SCOPED(Automaton) *first = as_operand(context, a, b);
-    SCOPED(Automaton) *second = first ? as_operand(context, b, a) : NULL;
     SCOPED(Automaton) *left = NULL;
     SCOPED(Automaton) *right = NULL;
-    if (second == NULL || !expand_both(context, &first->machine, &second->machine, &left, &right))
+    if (!check_words_end(context, a, "concatenate") || !check_words_end(context, b, "concatenate") ||
+        !align_operands(context, a, b, &left, &right))
         return NULL;
     return concatenate_alike(context, left, right);
 }

@@ -2,6 +2,8 @@
 // linear in the arcs that it touches, plus sorting, whatever the size of the automaton and its alphabet.
 #pragma once
 
+#include <string.h>
+
 #include "runtime/model/automaton.h"
 
 // A borrowed view of ascending states.
@@ -39,6 +41,15 @@ bool subsets_step(Context *context, Subsets *subsets, StateSet from);
 static inline StateSet subsets_after(Subsets *subsets, Symbol symbol) {
     ArcRange group = subsets->groups[symbol];
     return subsets_close(subsets, subsets->targets.items + group.begin, group.end - group.begin);
+}
+
+// Whether two symbols took the same arcs in the last step, as those of a class in a regex do.
+static inline bool subsets_alike(const Subsets *subsets, Symbol a, Symbol b) {
+    ArcRange first = subsets->groups[a];
+    ArcRange second = subsets->groups[b];
+    return first.end - first.begin == second.end - second.begin &&
+           memcmp(subsets->targets.items + first.begin, subsets->targets.items + second.begin,
+                  (first.end - first.begin) * sizeof(State)) == 0;
 }
 
 bool state_set_accepts(const Automaton *automaton, StateSet set);

@@ -16,12 +16,17 @@ bool incoming_arcs_find(Context *context, const Automaton *automaton, IncomingAr
     incoming->sources = ALLOCATE(context, automaton->arc_count, State);
     if (rows == NULL || incoming->arcs == NULL || incoming->sources == NULL)
         return false;
-    for (uint32_t arc = 0; arc < automaton->arc_count; arc++)
+    for (uint32_t arc = 0; arc < automaton->arc_count; arc++) {
+        if (!keep_going_at(context, arc))
+            return false;
         rows[automaton->targets[arc] + 2]++;
+    }
     for (State state = 0; state < automaton->state_count; state++)
         rows[state + 2] += rows[state + 1];
     for (State state = 0; state < automaton->state_count; state++) {
         FOR_EACH_ARC(arc, automaton, state) {
+            if (!keep_going_at(context, arc))
+                return false;
             uint32_t place = rows[automaton->targets[arc] + 1]++;
             incoming->arcs[place] = arc;
             incoming->sources[place] = state;
@@ -41,6 +46,8 @@ static bool spread(Context *context, bool *marked, uint32_t count, const uint32_
         if (marked[state])
             queue[length++] = state;
     for (uint32_t next = 0; next < length; next++) {
+        if (!keep_going(context))
+            return false;
         for (uint32_t i = rows[queue[next]]; i < rows[queue[next] + 1]; i++) {
             if (!marked[neighbours[i]])
                 queue[length++] = neighbours[i];

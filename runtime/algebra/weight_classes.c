@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "runtime/base/sort.h"
+
 bool weights_agree(Number a, Number b, double tolerance) {
     if ((number_is_exact(a) && number_is_exact(b)) || number_is_zero(a) || number_is_zero(b))
         return number_equal(a, b);
@@ -13,7 +15,8 @@ typedef struct {
     uint32_t tag, position;
 } Tagged;
 
-static int compare_tagged(const void *left, const void *right) {
+static int compare_tagged(const void *left, const void *right, void *unused) {
+    (void)unused;
     const Tagged *a = left;
     const Tagged *b = right;
     if (a->tag != b->tag)
@@ -29,10 +32,13 @@ uint32_t *weight_classes(Context *context, const Number *weights, const uint32_t
         return NULL;
     for (uint32_t i = 0; i < count; i++)
         sorted[i] = (Tagged){weights[i], tags ? tags[i] : 0, i};
-    qsort(sorted, count, sizeof *sorted, compare_tagged);
+    if (!sort_items(context, sorted, count, sizeof *sorted, compare_tagged, NULL))
+        return NULL;
     *class_count = 0;
     // Comparing with the first of the class keeps a chain of small steps from joining distant weights.
     for (uint32_t i = 0, first = 0; i < count; i++) {
+        if (!keep_going(context))
+            return NULL;
         if (sorted[i].tag != sorted[first].tag ||
             !weights_agree(sorted[i].weight, sorted[first].weight, WEIGHT_TOLERANCE))
             first = i;

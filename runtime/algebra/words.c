@@ -6,6 +6,8 @@
 #include "runtime/algebra/language.h"
 #include "runtime/algebra/subsets.h"
 #include "runtime/algebra/trail.h"
+#include "runtime/base/sort.h"
+#include "runtime/model/rewrite.h"
 #include "runtime/model/sample_builder.h"
 #include "runtime/model/stepper.h"
 
@@ -145,7 +147,7 @@ Sample *machine_words(Context *context, const Machine *machine, size_t max_lengt
         if (words || (trial.error.kind != ERROR_LIMIT && !context_adopt_error(context, &trial)))
             return words;
     }
-    SCOPED(Automaton) *automaton = machine_expand(context, machine);
+    SCOPED(Automaton) *automaton = expand_keeping_words(context, machine);
     return automaton ? automaton_words(context, automaton, max_length) : NULL;
 }
 
@@ -156,7 +158,8 @@ typedef struct {
 
 typedef VECTOR(Branch) Branches;
 
-static int compare_word_items(const void *a, const void *b) {
+static int compare_word_items(const void *a, const void *b, void *unused) {
+    (void)unused;
     return compare_words(*(const Word *)a, *(const Word *)b);
 }
 
@@ -187,7 +190,8 @@ Automaton *sample_support(Context *context, const Sample *sample) {
     for (size_t row = 0; row < sample->count; row++)
         if (!sample_is_negative(sample, row) && !number_is_zero(sample_weight(sample, row)))
             words[count++] = sample_word(sample, row);
-    qsort(words, count, sizeof *words, compare_word_items);
+    if (!sort_items(context, words, count, sizeof *words, compare_word_items, NULL))
+        return NULL;
     SCOPED(AcceptorRows) rows = {0};
     SCOPED_MEMORY Branches branches = {0};
     if (!vector_push(context, &branches, (Branch){0, count, 0}))

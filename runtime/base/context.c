@@ -25,6 +25,7 @@ Context context_silent(const Context *parent, Random random) {
 void context_clear_error(Context *context) {
     Error *error = &context->error;
     error->kind = ERROR_NONE;
+    error->is_out_of_memory = false;
     error->message[0] = error->hint[0] = '\0';
     error->state = error->arc = error->other_arc = NO_INDEX;
 }

@@ -27,6 +27,7 @@ typedef struct {
     ErrorKind kind;
     char message[MESSAGE_SIZE];
     char hint[MESSAGE_SIZE];
+    bool is_out_of_memory; // Unlike other limits, that depends on what else is running.
     // What a builder's error is about, or NO_INDEX. Arcs are numbered in the order in which they were added.
     uint32_t state, arc, other_arc;
 } Error;
@@ -98,6 +99,12 @@ bool context_answer_alarm(Context *context);
 // large. It costs one load. Arithmetic cannot fail by itself, so call this before trusting its result.
 static inline bool keep_going(Context *context) {
     return alarm_current() == ALARM_NONE || context_answer_alarm(context);
+}
+
+// The same for the steps of a quick loop. A short one is never stopped, so that it can serve to report an
+// error.
+static inline bool keep_going_at(Context *context, size_t step) {
+    return (uint16_t)step != UINT16_MAX || keep_going(context);
 }
 
 // False, with the error set, if `what` (such as "the product") would have more states than the limit.

@@ -4,23 +4,18 @@
 
 enum { FEWEST_SLOTS = 16 };
 
-static uint64_t mix(uint64_t bits) {
-    __uint128_t product = (__uint128_t)bits * 0x9E3779B97F4A7C15U;
-    return (uint64_t)product ^ (uint64_t)(product >> 64);
-}
-
 uint64_t hash_bytes(const void *bytes, size_t size) {
     const unsigned char *next = bytes;
-    uint64_t hash = mix(size + 0x2545F4914F6CDD1DU);
+    uint64_t hash = mix_bits(size + 0x2545F4914F6CDD1DU);
     for (; size >= sizeof hash; next += sizeof hash, size -= sizeof hash) {
         uint64_t chunk = 0;
         memcpy(&chunk, next, sizeof chunk);
-        hash = mix(hash ^ chunk);
+        hash = mix_bits(hash ^ chunk);
     }
     uint64_t tail = 0;
     while (size > 0)
         tail = tail << 8 | next[--size];
-    return mix(mix(hash ^ tail));
+    return mix_bits(mix_bits(hash ^ tail));
 }
 
 static bool holds_key(const KeyTable *table, uint32_t index, const void *key, size_t size) {
@@ -41,10 +36,12 @@ static bool grow_slots(Context *context, KeyTable *table) {
     if (table->count > INT32_MAX)
         return fail_limit(context, "a table would have more than %d entries", INT32_MAX);
     size_t slot_count = table->slot_count ? 2 * table->slot_count : FEWEST_SLOTS;
-    KeySlot *slots = ALLOCATE(context, slot_count, KeySlot);
+    SCOPED_MEMORY KeySlot *slots = ALLOCATE(context, slot_count, KeySlot);
     if (slots == NULL)
         return false;
     for (size_t i = 0; i < table->slot_count; i++) {
+        if (!keep_going_at(context, i))
+            return false;
         if (table->slots[i].successor == 0)
             continue;
         size_t position = table->slots[i].hash;
@@ -53,7 +50,7 @@ static bool grow_slots(Context *context, KeyTable *table) {
         slots[position & (slot_count - 1)] = table->slots[i];
     }
     release(table->slots);
-    table->slots = slots;
+    table->slots = TAKE(slots);
     table->slot_count = slot_count;
     return true;
 }

@@ -43,4 +43,9 @@ void key_table_reset(KeyTable *table);
 void key_table_clear(KeyTable *table);
 DEFINE_SCOPED_VALUE(KeyTable, key_table_clear)
 
+static inline uint64_t mix_bits(uint64_t bits) {
+    __uint128_t product = (__uint128_t)bits * 0x9E3779B97F4A7C15U;
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
 uint64_t hash_bytes(const void *bytes, size_t size);

@@ -66,17 +66,17 @@ static bool all_zero(const Number *numbers, size_t count) {
 
 // For an irreducible M with no negative entry and b >= 0, b != 0, the series converges just when the
 // solution has no negative entry (Perron and Frobenius).
-static Outcome solve_nonnegative(Context *context, const SparseMatrix *matrix, Number *values,
-                                 Solver solver) {
-    Outcome outcome = solve_by_elimination(context, matrix, values, solver);
+static Outcome solve_nonnegative(Context *context, const SparseMatrix *matrix, Number *values, bool exact) {
+    Outcome outcome =
+        solve_by_elimination(context, matrix, values, exact ? solve_exactly : solve_positive_floats);
     return outcome == SOLVED && any_negative(values, matrix->size) ? UNSOLVABLE : outcome;
 }
 
-static Outcome test_with_ones(Context *context, const SparseMatrix *matrix, Solver solver) {
+static Outcome test_with_ones(Context *context, const SparseMatrix *matrix, bool exact) {
     SCOPED_NUMBERS Number *ones = numbers_create(context, matrix->size);
     for (uint32_t i = 0; ones && i < matrix->size; i++)
-        ones[i] = number_integer(1);
-    return ones ? solve_nonnegative(context, matrix, ones, solver) : FAILED;
+        ones[i] = number_whole(1, exact);
+    return ones ? solve_nonnegative(context, matrix, ones, exact) : FAILED;
 }
 
 static Outcome solve_component(Context *context, const SparseMatrix *matrix, Number *values,
@@ -87,8 +87,8 @@ static Outcome solve_component(Context *context, const SparseMatrix *matrix, Num
         return outcome == SOLVED ? solver(context, matrix, values) : outcome;
     }
     if (!any_negative(values, matrix->size) && !all_zero(values, matrix->size))
-        return solve_nonnegative(context, matrix, values, solver);
-    Outcome outcome = options->known_to_converge ? SOLVED : test_with_ones(context, matrix, solver);
+        return solve_nonnegative(context, matrix, values, options->exact);
+    Outcome outcome = options->known_to_converge ? SOLVED : test_with_ones(context, matrix, options->exact);
     return outcome == SOLVED ? solve_by_elimination(context, matrix, values, solver) : outcome;
 }
 

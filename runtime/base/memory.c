@@ -2,19 +2,30 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <flint/flint.h>
 #include <gmp.h>
+
+#include "runtime/base/system_limits.h"
+
+// What a block costs beyond its bytes: our header and malloc's. Most of a small number's memory is this.
+enum { BLOCK_OVERHEAD = 32 };
+
+// The smaller is room enough for any one operation on the largest exact numbers.
+enum { LARGEST_RESERVE = 16 << 20, SMALLEST_RESERVE = 8 << 20 };
 
 typedef struct {
     _Alignas(16) size_t size;
 } Header;
 
 static atomic_size_t bytes_in_use;
-static size_t byte_limit = SIZE_MAX;
+static size_t byte_limit = SIZE_MAX, system_limit = SIZE_MAX;
 static long successes_before_failure = -1;
+
+// Never touched. It is given back when the system refuses GMP or FLINT, so that they can finish.
+static void *_Atomic reserve;
 
 static Header *header_of(const void *block) {
     return (Header *)block - 1;
@@ -43,29 +54,62 @@ long memory_fail_after(long successes) {
 }
 
 bool fail_out_of_memory(Context *context) {
-    fail_limit(context, "out of memory: this needs more than %.4g MB", (double)byte_limit / (1 << 20));
-    return hint(context, "--max-memory sets the limit");
+    if (context == NULL || context_failed(context))
+        return false;
+    bool is_system_limit = system_limit < byte_limit;
+    fail_limit(context, "out of memory: this needs more than %.4g MB",
+               (double)(is_system_limit ? system_limit : byte_limit) / (1 << 20));
+    context->error.is_out_of_memory = true;
+    return is_system_limit ? hint(context, "that is all that the system gives this process")
+                           : hint(context, "--max-memory sets the limit");
+}
+
+static bool restore_reserve(void) {
+    for (size_t size = LARGEST_RESERVE; reserve == NULL && size >= SMALLEST_RESERVE; size /= 2)
+        free(atomic_exchange(&reserve, malloc(size)));
+    return reserve != NULL;
+}
+
+// While the reserve is spent, what is left of it belongs to the libraries.
+static bool has_room(size_t extra) {
+    return memory_in_use() + extra <= byte_limit && restore_reserve();
 }
 
 static bool may_grow(size_t old_size, size_t new_size) {
     if (successes_before_failure >= 0 && successes_before_failure-- == 0)
         return false;
-    if (new_size <= old_size)
-        return true;
-    return new_size <= PTRDIFF_MAX / 2 && memory_in_use() + (new_size - old_size) <= byte_limit;
+    return new_size <= old_size || (new_size <= PTRDIFF_MAX / 2 && has_room(new_size - old_size));
 }
 
-static void *account_for(Header *header, size_t old_size, size_t new_size) {
+// A large table is read at random, and with small pages most of the time goes on finding them.
+static void prefer_large_pages(Header *header) {
+#ifdef MADV_HUGEPAGE
+    enum { SMALLEST_BLOCK = 4 << 20 };
+    if (header->size < SMALLEST_BLOCK)
+        return;
+    size_t offset = (uintptr_t)header % (size_t)sysconf(_SC_PAGESIZE);
+    madvise((char *)header - offset, offset + sizeof *header + header->size, MADV_HUGEPAGE);
+#else
+    (void)header;
+#endif
+}
+
+static size_t cost_of(const void *block) {
+    return block ? allocation_size(block) + BLOCK_OVERHEAD : 0;
+}
+
+static void *account_for(Header *header, size_t old_cost, size_t size) {
     if (header == NULL)
         return NULL;
-    header->size = new_size;
-    atomic_fetch_add_explicit(&bytes_in_use, new_size - old_size, memory_order_relaxed);
+    header->size = size;
+    prefer_large_pages(header);
+    atomic_fetch_add_explicit(&bytes_in_use, size + BLOCK_OVERHEAD - old_cost, memory_order_relaxed);
     return header + 1;
 }
 
 static void *resize_block(void *block, size_t size) {
-    size_t old_size = allocation_size(block);
-    return account_for(realloc(block ? header_of(block) : NULL, sizeof(Header) + size), old_size, size);
+    size_t old_cost = cost_of(block);
+    return account_for(realloc(block ? header_of(block) : NULL, sizeof(Header) + size), old_cost, size);
 }
 
 void *allocate(Context *context, size_t count, size_t size) {
@@ -105,7 +149,7 @@ char *duplicate_text(Context *context, const char *text, size_t length) {
 void release(void *block) {
     if (block == NULL)
         return;
-    atomic_fetch_sub_explicit(&bytes_in_use, allocation_size(block), memory_order_relaxed);
+    atomic_fetch_sub_explicit(&bytes_in_use, cost_of(block), memory_order_relaxed);
     free(header_of(block));
 }
 
@@ -115,12 +159,17 @@ void release_at(void *address) {
     release(block);
 }
 
-// GMP and FLINT cannot be refused. They get their memory even past the limit, which lies below what the
-// system has, and the alarm stops the work that called them.
+// GMP and FLINT cannot be refused. They get their memory even past the limit, or else out of the reserve,
+// and the alarm stops the work that called them.
 static void *library_resize(void *block, size_t size) {
-    if (size > allocation_size(block) && memory_in_use() + size > byte_limit)
+    if (size > allocation_size(block) && alarm_current() < ALARM_MEMORY && !has_room(size))
         alarm_raise(ALARM_MEMORY);
     void *resized = resize_block(block, size);
+    if (resized)
+        return resized;
+    alarm_raise(ALARM_MEMORY);
+    free(atomic_exchange(&reserve, NULL));
+    resized = resize_block(block, size);
     if (resized == NULL)
         abort();
     return resized;
@@ -144,16 +193,10 @@ static void gmp_release(void *block, size_t size) {
     release(block);
 }
 
-static size_t memory_at_hand(void) {
-    size_t bytes = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
-    struct rlimit address_space;
-    if (getrlimit(RLIMIT_AS, &address_space) == 0 && address_space.rlim_cur < bytes)
-        bytes = address_space.rlim_cur;
-    return bytes;
-}
-
 void memory_start(void) {
-    byte_limit = memory_at_hand() / 3 * 2;
+    restore_reserve();
+    system_limit = memory_at_hand();
+    byte_limit = system_limit / 3 * 2;
     mp_set_memory_functions(library_allocate, gmp_resize, gmp_release);
     __flint_set_memory_functions(library_allocate, library_allocate_zeroed, library_resize, release);
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/base/sort.h"
 #include "runtime/base/text.h"
 #include "runtime/base/unicode.h"
 
@@ -43,6 +44,8 @@ uint32_t names_add(Context *context, Names *names, const char *text, size_t leng
 }
 
 uint32_t names_add_unique(Context *context, Names *names, const char *text) {
+    if (!keep_going_at(context, names_count(names)))
+        return NO_INDEX;
     SCOPED(Text) name = {0};
     text_append(&name, text);
     if (names_find(names, text, name.length) != NO_INDEX)
@@ -54,7 +57,8 @@ uint32_t names_add_unique(Context *context, Names *names, const char *text) {
 }
 
 static bool add_name_of(Context *context, Names *names, const Names *source, uint32_t index) {
-    return names_add(context, names, names_text(source, index), names_length(source, index)) != NO_INDEX;
+    return keep_going_at(context, names_count(names)) &&
+           names_add(context, names, names_text(source, index), names_length(source, index)) != NO_INDEX;
 }
 
 static bool add_all(Context *context, Names *names, const Names *source) {
@@ -109,7 +113,8 @@ typedef struct {
     uint32_t index;
 } SortedName;
 
-static int compare_sorted_names(const void *a, const void *b) {
+static int compare_sorted_names(const void *a, const void *b, void *unused) {
+    (void)unused;
     return compare_names(((const SortedName *)a)->text, ((const SortedName *)b)->text);
 }
 
@@ -129,7 +134,8 @@ Names *names_sorted(Context *context, const Names *names) {
         return NULL;
     for (uint32_t i = 0; i < names_count(names); i++)
         order[i] = (SortedName){names_text(names, i), i};
-    qsort(order, names_count(names), sizeof *order, compare_sorted_names);
+    if (!sort_items(context, order, names_count(names), sizeof *order, compare_sorted_names, NULL))
+        return NULL;
     for (uint32_t i = 0; i < names_count(names); i++)
         if (!add_name_of(context, sorted, names, order[i].index))
             return NULL;

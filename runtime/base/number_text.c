@@ -9,6 +9,7 @@
 #include "runtime/base/rational.h"
 
 enum { SHOWN_DIGITS = 12, MOST_LEADING_ZEROS = 5, SMALL_DIGITS = 18, FLOAT_TEXT_SIZE = 64 };
+enum { LARGEST_EXACT_EXPONENT = 1000 };
 
 static void append_integer(Text *text, mpz_srcptr integer) {
     char *end = text_reserve(text, mpz_sizeinbase(integer, 10) + 1);
@@ -253,6 +254,29 @@ bool number_parse(const char *text, size_t length, Number *number) {
     return true;
 }
 
+// For a short decimal far outside the range of a double, whose exact value would be slow or too large.
+static Number remote_float(const Decimal *decimal) {
+    enum { PRECISION = 512 };
+    SCOPED_NUMBER Number digits = digits_of(decimal);
+    mpf_t power;
+    mpf_init2(power, PRECISION);
+    mpf_set_ui(power, 10);
+    mpf_pow_ui(power, power, (unsigned long)llabs(decimal->exponent));
+    long twos = 0;
+    mpf_get_d_2exp(&twos, power);
+    mpf_div_2exp(power, power, (mp_bitcnt_t)twos);
+    mpq_t value;
+    mpq_init(value);
+    mpq_set_f(value, power);
+    mpf_clear(power);
+    RationalView view;
+    (decimal->exponent < 0 ? mpq_div : mpq_mul)(value, rational_view(&view, digits), value);
+    Number rounded = rational_to_float(value);
+    mpq_clear(value);
+    return number_multiply(rounded,
+                           number_wide(decimal->negative ? -1 : 1, decimal->exponent < 0 ? -twos : twos));
+}
+
 bool number_parse_float(const char *text, size_t length, Number *number) {
     Decimal decimal;
     if (length < FLOAT_TEXT_SIZE && scan_decimal(text, length, &decimal)) {
@@ -261,6 +285,10 @@ bool number_parse_float(const char *text, size_t length, Number *number) {
         *number = number_float(strtod(buffer, NULL));
         if (isnormal(number->mantissa) && number_is_double(*number))
             return true;
+        if (llabs(decimal.exponent) > LARGEST_EXACT_EXPONENT) {
+            *number = remote_float(&decimal);
+            return true;
+        }
     }
     SCOPED_NUMBER Number exact = {0};
     if (!number_parse(text, length, &exact))

@@ -54,6 +54,20 @@ static bool is_surely_normal(const char *text, size_t length) {
     return unicode_valid_length(text, length) == length;
 }
 
+// utf8proc puts a run of marks in order in quadratic time, and cannot be interrupted.
+static bool check_marks(Context *context, const char *text, size_t length) {
+    enum { MOST_MARKS = 200 };
+    for (size_t offset = 0, run = 0; offset < length;) {
+        int32_t code_point = 0;
+        offset += unicode_decode(text + offset, length - offset, &code_point);
+        utf8proc_category_t category = utf8proc_category(code_point);
+        run = category >= UTF8PROC_CATEGORY_MN && category <= UTF8PROC_CATEGORY_ME ? run + 1 : 0;
+        if (run > MOST_MARKS)
+            return fail_limit(context, "a character has more than %d combining marks", MOST_MARKS);
+    }
+    return true;
+}
+
 static utf8proc_ssize_t map_text(const char *text, size_t length, uint8_t **mapped, unsigned options) {
     return utf8proc_map((const uint8_t *)text, (utf8proc_ssize_t)length, mapped, (utf8proc_option_t)options);
 }
@@ -63,6 +77,8 @@ bool unicode_append_normalized(Context *context, Text *out, const char *text, si
         text_append_bytes(out, text, length);
         return text_check(context, out);
     }
+    if (!check_marks(context, text, length))
+        return false;
     uint8_t *normal = NULL;
     utf8proc_ssize_t size = map_text(text, length, &normal, UTF8PROC_STABLE | UTF8PROC_COMPOSE);
     if (size < 0)

@@ -11,7 +11,7 @@ size_t unicode_decode(const char *text, size_t length, int32_t *code_point);
 void unicode_append(Text *text, int32_t code_point);
 
 // Appends the NFC form. Compatibility forms are never used: they would turn tʰ into th.
-// Invalid UTF-8 is an error.
+// Invalid UTF-8 is an error, and so are hundreds of marks on one character.
 bool unicode_append_normalized(Context *context, Text *out, const char *text, size_t length);
 
 bool unicode_is_space(int32_t code_point);

@@ -6,6 +6,7 @@
 #include "runtime/algebra/trim.h"
 #include "runtime/base/heap.h"
 #include "runtime/infer/prefixes.h"
+#include "runtime/model/ngram.h"
 #include "runtime/model/sample_builder.h"
 
 enum { MOST_WORK = 200000000, WORK_FOR_A_WORD = 100000, CANDIDATE_COST = 50 };

@@ -34,7 +34,7 @@ static bool prepare(Context *context, const Distribution *sides, bool exact, Pai
             continue;
         SCOPED(Machine) *converted = machine_convert(context, sides[i].model, exact);
         pair->sides[i].model = pair->owned[i] =
-            converted ? AS_MACHINE(machine_expand(context, converted)) : NULL;
+            converted ? AS_MACHINE(expand_keeping_words(context, converted)) : NULL;
         if (pair->owned[i] == NULL)
             return false;
     }

@@ -3,32 +3,35 @@
 #include <stdlib.h>
 
 #include "runtime/base/number_text.h"
+#include "runtime/base/sort.h"
 
 typedef struct {
     Number score;
     size_t position;
 } Item;
 
-static int compare_items(const void *a, const void *b) {
+static int compare_items(const void *a, const void *b, void *unused) {
+    (void)unused;
     return number_compare(((const Item *)a)->score, ((const Item *)b)->score);
 }
 
 // From 1 upwards. They are floats, so the array is for release().
 static Number *mid_ranks(Context *context, const Number *scores, size_t count) {
     SCOPED_MEMORY Item *items = ALLOCATE(context, count, Item);
-    Number *ranks = items ? ALLOCATE(context, count, Number) : NULL;
+    SCOPED_MEMORY Number *ranks = items ? ALLOCATE(context, count, Number) : NULL;
     if (ranks == NULL)
         return NULL;
     for (size_t i = 0; i < count; i++)
         items[i] = (Item){scores[i], i};
-    qsort(items, count, sizeof *items, compare_items);
+    if (!sort_items(context, items, count, sizeof *items, compare_items, NULL))
+        return NULL;
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && number_equal(items[end].score, items[first].score))
             end++;
         for (size_t i = first; i < end; i++)
             ranks[items[i].position] = number_float((double)(first + 1 + end) / 2);
     }
-    return ranks;
+    return TAKE(ranks);
 }
 
 bool area_under_curve(Context *context, const Number *scores, const bool *is_positive, size_t count,
@@ -57,6 +60,8 @@ static Number *standardized(Context *context, const Number *numbers, size_t coun
     if (floats == NULL)
         return NULL;
     for (size_t i = 0; i < count; i++) {
+        if (!keep_going(context))
+            return NULL;
         SCOPED_NUMBER Number difference = number_subtract(numbers[i], numbers[0]);
         floats[i] = number_to_float(difference);
     }

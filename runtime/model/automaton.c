@@ -49,7 +49,8 @@ static bool is_stochastic(const Automaton *automaton) {
     SCOPED_NUMBER Number sum = {0};
     for (uint32_t start = 0; start < automaton->start_count; start++)
         number_increase(&sum, start_weight(automaton, start));
-    for (State state = 0; sums_to_one(sum) && state < automaton->state_count; state++)
+    for (State state = 0;
+         sums_to_one(sum) && state < automaton->state_count && alarm_current() < ALARM_TIMEOUT; state++)
         number_replace(&sum, automaton_row_sum(automaton, state));
     return sums_to_one(sum);
 }

@@ -117,5 +117,6 @@ Number automaton_row_sum(const Automaton *automaton, State state);
 // Exactly 1, or a float within 1e-5 of it.
 bool sums_to_one(Number sum);
 
-// Works out the facts of the Machine and those above, for the builder.
+// Works out the facts of the Machine and those above, for the builder. Ctrl-C cuts it short, so call
+// keep_going() next.
 void automaton_find_facts(Automaton *automaton);

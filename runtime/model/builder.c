@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "runtime/base/number_text.h"
+#include "runtime/base/sort.h"
 #include "runtime/model/promises.h"
 
 static void clear_list(ArcList *list) {
@@ -93,13 +94,11 @@ static int compare_positions(const void *left, const void *right, void *ends) {
     return order != 0 ? order : (a > b) - (a < b);
 }
 
-static void sort_row(uint32_t *order, size_t count, ArcEnds *ends) {
-    for (size_t i = 1; i < count; i++) {
-        if (compare_ends(ends[order[i - 1]], ends[order[i]]) > 0) {
-            qsort_r(order, count, sizeof *order, compare_positions, ends);
-            return;
-        }
-    }
+static bool sort_row(Context *context, uint32_t *order, size_t count, ArcEnds *ends) {
+    for (size_t i = 1; i < count; i++)
+        if (compare_ends(ends[order[i - 1]], ends[order[i]]) > 0)
+            return sort_items(context, order, count, sizeof *order, compare_positions, ends);
+    return true;
 }
 
 // The positions of the list's entries in sorted order.
@@ -108,16 +107,22 @@ static uint32_t *sorted_order(Context *context, const ArcList *list, uint32_t st
     SCOPED_MEMORY uint32_t *order = ALLOCATE(context, list->ends.count, uint32_t);
     if (row_ends == NULL || order == NULL)
         return NULL;
-    for (size_t i = 0; i < list->ends.count; i++)
+    for (size_t i = 0; i < list->ends.count; i++) {
+        if (!keep_going_at(context, i))
+            return NULL;
         row_ends[list->ends.items[i].source + 1]++;
+    }
     for (State state = 0; state < state_count; state++)
         row_ends[state + 1] += row_ends[state];
-    for (uint32_t i = 0; i < list->ends.count; i++)
+    for (uint32_t i = 0; i < list->ends.count; i++) {
+        if (!keep_going_at(context, i))
+            return NULL;
         order[row_ends[list->ends.items[i].source]++] = i;
+    }
     for (State state = 0; state < state_count; state++) {
         uint32_t begin = state > 0 ? row_ends[state - 1] : 0;
-        sort_row(order + begin, row_ends[state] - begin, list->ends.items);
-        if (!keep_going(context))
+        if (!sort_row(context, order + begin, row_ends[state] - begin, list->ends.items) ||
+            !keep_going(context))
             return NULL;
     }
     return TAKE(order);
@@ -164,6 +169,8 @@ static bool merge(Context *context, const Builder *builder, const Automaton *aut
     ArcList *list = merged->list;
     uint32_t *order = merged->order = sorted_order(context, list, automaton->state_count);
     for (size_t next = 0; order && next < list->ends.count;) {
+        if (!keep_going(context))
+            return false;
         uint32_t first = order[next++];
         ArcEnds ends = list->ends.items[first];
         for (; next < list->ends.count && compare_ends(ends, list->ends.items[order[next]]) == 0; next++) {
@@ -183,16 +190,20 @@ static bool move_weights(Context *context, Automaton *automaton, Merged *merged,
                          Weights *weights) {
     if (automaton->machine.is_acceptor)
         return true;
-    Number *numbers = numbers_create(context, by_state ? automaton->state_count : merged->count);
+    SCOPED_NUMBERS Number *numbers =
+        numbers_create(context, by_state ? automaton->state_count : merged->count);
     if (numbers == NULL)
         return false;
     for (uint32_t i = 0; i < merged->count; i++) {
+        if (!keep_going_at(context, i))
+            return false;
         uint32_t position = merged->order[i];
         uint32_t place = by_state ? merged->list->ends.items[position].source : i;
         numbers[place] = number_take(&merged->list->weights.items[position]);
     }
     clear_list(merged->list);
-    return weights_adopt(context, weights, numbers, automaton->machine.is_exact, &automaton->fits_doubles);
+    return weights_adopt(context, weights, TAKE(numbers), automaton->machine.is_exact,
+                         &automaton->fits_doubles);
 }
 
 static bool fill_starts(Context *context, Builder *builder, Automaton *automaton) {
@@ -226,6 +237,8 @@ static bool fill_arcs(Context *context, Automaton *automaton, Merged *merged) {
     if (automaton->rows == NULL || automaton->symbols == NULL || automaton->targets == NULL)
         return false;
     for (uint32_t arc = 0; arc < merged->count; arc++) {
+        if (!keep_going_at(context, arc))
+            return false;
         ArcEnds ends = merged->list->ends.items[merged->order[arc]];
         automaton->rows[ends.source + 1]++;
         automaton->symbols[arc] = ends.symbol;

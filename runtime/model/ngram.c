@@ -68,23 +68,44 @@ static double row_sum(const Ngram *ngram, uint32_t node, const double *sums) {
     return left > 1e-12 ? listed + ngram->backoffs.doubles[node] * left : listed;
 }
 
-bool ngram_warn_unless_normalized(Context *context, const Ngram *ngram) {
+// The first state whose row is far from summing to 1, or NO_INDEX.
+static bool find_unsound_row(Context *context, const Ngram *ngram, uint32_t *unsound, double *sum) {
     SCOPED_MEMORY double *sums = ALLOCATE(context, ngram->node_count, double);
-    for (uint32_t node = 0; sums && node < ngram->node_count && keep_going(context); node++) {
-        sums[node] = row_sum(ngram, node, sums);
+    *unsound = NO_INDEX;
+    for (uint32_t node = 0; node < ngram->node_count && *unsound == NO_INDEX; node++) {
+        if (sums == NULL || !keep_going(context))
+            return false;
+        *sum = sums[node] = row_sum(ngram, node, sums);
         // A row that is only ever backed off to may be anything, as long as the rows above it are right.
         bool is_only_a_fallback = node == NGRAM_ROOT && ngram_start(ngram) != NGRAM_ROOT;
-        if (fabs(sums[node] - 1) <= 0.01 || ngram->targets[node] != node || is_only_a_fallback)
-            continue;
-        SCOPED(Text) name = {0};
-        append_node(&name, ngram, node);
-        warn(context,
-             "the n-gram model is not normalised: the chances after \"%s\" sum to %.4g; they are used as "
-             "they stand",
-             node == NGRAM_ROOT ? "" : text_string(&name), sums[node]);
-        return text_check(context, &name);
+        if (!(fabs(*sum - 1) <= 0.01) && ngram->targets[node] == node && !is_only_a_fallback)
+            *unsound = node;
     }
-    return sums && keep_going(context);
+    return true;
+}
+
+bool has_sound_rows(Context *context, const Machine *model, bool *is_sound) {
+    uint32_t unsound = NO_INDEX;
+    double sum = 0;
+    bool answered = !as_ngram(model) || find_unsound_row(context, as_ngram(model), &unsound, &sum);
+    *is_sound = unsound == NO_INDEX;
+    return answered;
+}
+
+bool ngram_warn_unless_normalized(Context *context, const Ngram *ngram) {
+    uint32_t node = NO_INDEX;
+    double sum = 0;
+    if (!find_unsound_row(context, ngram, &node, &sum))
+        return false;
+    if (node == NO_INDEX)
+        return true;
+    SCOPED(Text) name = {0};
+    append_node(&name, ngram, node);
+    warn(context,
+         "the n-gram model is not normalised: the chances after \"%s\" sum to %.4g; they are used as they "
+         "stand",
+         node == NGRAM_ROOT ? "" : text_string(&name), sum);
+    return text_check(context, &name);
 }
 
 static bool visit(Context *context, IndexVector *queue, bool *seen, State state) {
@@ -102,6 +123,8 @@ bool ngram_check_expansion(Context *context, const Ngram *ngram) {
         return false;
     double arcs = 0;
     for (size_t i = 0; i < queue.count; i++) {
+        if (!keep_going(context))
+            return false;
         State state = queue.items[i];
         bool backs_off = !number_is_zero(ngram_backoff(ngram, state));
         arcs +=

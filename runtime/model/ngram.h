@@ -67,7 +67,11 @@ static inline State ngram_start(const Ngram *ngram) {
     return ngram->targets[ngram_child(ngram, NGRAM_ROOT, START_OF_WORD)];
 }
 
-// Warns if the chances after some context miss 1 by more than rounding in a file can explain. Linear time.
+// Whether the chances of what comes next miss 1 by no more than rounding in a file can explain, in linear
+// time. Whoever steps through a compact model relies on that, and only an n-gram model can fail it.
+bool has_sound_rows(Context *context, const Machine *model, bool *is_sound);
+
+// Warns of the first row that is not sound.
 bool ngram_warn_unless_normalized(Context *context, const Ngram *ngram);
 
 // False, with the error set, if the expansion would have far more arcs than the limit allows states. A state

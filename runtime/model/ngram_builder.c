@@ -178,7 +178,7 @@ static bool link_nodes(Context *context, Ngram *ngram, Number *probabilities, Nu
         machine->is_exact &= number_is_exact(probabilities[node]) && number_is_exact(backoffs[node]);
         machine->is_endless &= !is_end || number_is_zero(probabilities[node]);
     }
-    return keep_going(context);
+    return !context_failed(context) && keep_going(context);
 }
 
 static bool fill(Context *context, NgramBuilder *builder, Ngram *ngram) {

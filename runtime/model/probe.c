@@ -1,6 +1,7 @@
 #include "runtime/model/probe.h"
 
 enum { BATCH = 1 << 16, FEWEST_NEW_IN_BATCH = BATCH / 32, MOST_STALE_STEPS = 24 };
+enum { BITS_FOR_A_STATE = 8, SHORTEST_MARK = 16, LONGEST_MARK = 28 };
 
 typedef struct {
     const Factored *product;
@@ -11,7 +12,11 @@ typedef struct {
     State *states, *next_states;
     // The sum of the marks of the factors' states. Distinct marks prove distinct states.
     uint64_t mark, start_mark;
-    KeyTable marks;
+    // A bit for each value of a mark's first bits. Few states share one, and the bits fit the processor's
+    // cache.
+    uint8_t *met;
+    int mark_bits;
+    size_t met_count;
 } Walk;
 
 static void clear_walk(Walk *walk) {
@@ -19,7 +24,7 @@ static void clear_walk(Walk *walk) {
     release(walk->concerned_starts);
     release(walk->states);
     release(walk->next_states);
-    key_table_clear(&walk->marks);
+    release(walk->met);
 }
 
 DEFINE_SCOPED_VALUE(Walk, clear_walk)
@@ -34,7 +39,7 @@ static bool ignores(const Automaton *factor, Symbol symbol) {
 }
 
 static uint64_t mark_of(uint32_t factor, State state) {
-    return hash_bytes((uint32_t[]){factor, state}, 2 * sizeof(uint32_t));
+    return mix_bits(mix_bits(((uint64_t)factor << 32 | state) + 1));
 }
 
 static bool prepare(Context *context, Walk *walk) {
@@ -43,11 +48,13 @@ static bool prepare(Context *context, Walk *walk) {
     walk->concerned_starts = ALLOCATE(context, symbol_count + (size_t)1, size_t);
     walk->states = ALLOCATE(context, product->factor_count, State);
     walk->next_states = ALLOCATE(context, product->factor_count, State);
-    if (walk->concerned_starts == NULL || walk->states == NULL || walk->next_states == NULL)
+    walk->met = allocate(context, (size_t)1 << walk->mark_bits >> 3, 1);
+    if (!walk->concerned_starts || !walk->states || !walk->next_states || !walk->met)
         return false;
     for (Symbol symbol = 0; symbol < symbol_count; symbol++) {
         for (uint32_t i = 0; i < product->factor_count; i++)
-            if (!ignores(product->factors[i], symbol) && !vector_push(context, &walk->concerned, i))
+            if (!keep_going(context) ||
+                (!ignores(product->factors[i], symbol) && !vector_push(context, &walk->concerned, i)))
                 return false;
         walk->concerned_starts[symbol + 1] = walk->concerned.count;
     }
@@ -85,33 +92,43 @@ static bool step(Walk *walk, Symbol symbol) {
     return walk->mark != before;
 }
 
+// Says whether the state is new.
+static bool meet(Walk *walk) {
+    uint64_t place = walk->mark >> (64 - walk->mark_bits);
+    bool is_new = (walk->met[place / 8] >> place % 8 & 1) == 0;
+    walk->met[place / 8] |= 1 << place % 8;
+    walk->met_count += is_new;
+    return is_new;
+}
+
 static bool walk_batch(Context *context, Walk *walk, Random *random) {
     restart(walk);
     for (size_t count = 0, stale = 0; count < BATCH; count++) {
-        uint32_t known = walk->marks.count;
-        if (step(walk, (Symbol)random_below(random, machine_symbol_count(&walk->product->machine))) &&
-            key_table_add(context, &walk->marks, &walk->mark, sizeof walk->mark) == NO_INDEX)
+        if (!keep_going(context))
             return false;
-        stale = walk->marks.count > known ? 0 : stale + 1;
+        Symbol symbol = (Symbol)random_below(random, machine_symbol_count(&walk->product->machine));
+        stale = step(walk, symbol) && meet(walk) ? 0 : stale + 1;
         if (stale == MOST_STALE_STEPS) {
             restart(walk);
             stale = 0;
         }
     }
-    progress(context, "counting states: %u", walk->marks.count);
-    return keep_going(context);
+    progress(context, "counting states: %zu", walk->met_count);
+    return true;
 }
 
 bool probe_state_count(Context *context, const Factored *product, size_t limit, size_t *at_least) {
-    SCOPED(Walk) walk = {product};
+    SCOPED(Walk) walk = {product, .mark_bits = SHORTEST_MARK};
+    while (walk.mark_bits < LONGEST_MARK && ((size_t)1 << walk.mark_bits) / BITS_FOR_A_STATE < limit)
+        walk.mark_bits++;
     if (!prepare(context, &walk))
         return false;
     Random random = random_stream(0, 0);
     do {
-        *at_least = walk.marks.count;
+        *at_least = walk.met_count;
         if (!walk_batch(context, &walk, &random))
             return false;
-    } while (walk.marks.count <= limit && walk.marks.count - *at_least >= FEWEST_NEW_IN_BATCH);
-    *at_least = walk.marks.count;
+    } while (walk.met_count <= limit && walk.met_count - *at_least >= FEWEST_NEW_IN_BATCH);
+    *at_least = walk.met_count;
     return true;
 }

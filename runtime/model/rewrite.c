@@ -68,8 +68,29 @@ Automaton *automaton_over(Context *context, const Automaton *automaton, const Na
     return builder_finish(context, &builder, alphabet);
 }
 
-static Automaton *expand_over(Context *context, const Machine *machine, const Names *alphabet) {
+Automaton *automaton_stopping_anywhere(Context *context, const Automaton *automaton) {
+    SCOPED(Builder)
+    builder = {.weights = weight_kind_of(&automaton->machine),
+               .state_names = names_retain(automaton->state_names)};
+    bool going = builder_add_copy(context, &builder, automaton, (Renumbering){0});
+    for (State state = 0; going && state < automaton->state_count; state++)
+        going = builder_add_final(context, &builder, state, number_integer(1));
+    return going ? builder_finish(context, &builder, automaton->machine.alphabet) : NULL;
+}
+
+Automaton *automaton_stopping(Context *context, const Automaton *automaton) {
+    return automaton->machine.is_endless ? automaton_stopping_anywhere(context, automaton)
+                                         : automaton_retain(automaton);
+}
+
+Automaton *expand_keeping_words(Context *context, const Machine *machine) {
     SCOPED(Automaton) *expanded = machine_expand(context, machine);
+    bool has_lost_words = expanded && machine->is_endless && !expanded->machine.is_endless;
+    return has_lost_words ? automaton_stopping_anywhere(context, expanded) : TAKE(expanded);
+}
+
+static Automaton *expand_over(Context *context, const Machine *machine, const Names *alphabet) {
+    SCOPED(Automaton) *expanded = expand_keeping_words(context, machine);
     return expanded ? automaton_over(context, expanded, alphabet) : NULL;
 }
 
@@ -88,8 +109,8 @@ bool expand_both(Context *context, const Machine *a, const Machine *b, Automaton
 static Names *kept_names(Context *context, const Names *names, const bool *keep) {
     SCOPED(Names) *kept = names_create(context);
     for (State state = 0; kept && state < names_count(names); state++)
-        if (keep[state] &&
-            names_add(context, kept, names_text(names, state), names_length(names, state)) == NO_INDEX)
+        if (!keep_going(context) || (keep[state] && names_add(context, kept, names_text(names, state),
+                                                              names_length(names, state)) == NO_INDEX))
             return NULL;
     return TAKE(kept);
 }

@@ -21,7 +21,17 @@ Automaton *automaton_with_weights(Context *context, const Automaton *automaton, 
 // Over another alphabet, without the arcs for symbols that it lacks.
 Automaton *automaton_over(Context *context, const Automaton *automaton, const Names *alphabet);
 
-// Expands two machines and puts them over the union of their alphabets.
+// For an automaton with no final state: every state stops with 1, so that a word gets its weight as a prefix.
+Automaton *automaton_stopping_anywhere(Context *context, const Automaton *automaton);
+
+// That if it is endless, and else the automaton itself.
+Automaton *automaton_stopping(Context *context, const Automaton *automaton);
+
+// As machine_expand(). But an endless product with a dead end expands to no PFA, so there the prefixes become
+// words, as above.
+Automaton *expand_keeping_words(Context *context, const Machine *machine);
+
+// Expands two machines so, and puts them over the union of their alphabets.
 bool expand_both(Context *context, const Machine *a, const Machine *b, Automaton **left, Automaton **right);
 
 // Only the states that are kept, in the same order.

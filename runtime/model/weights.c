@@ -7,6 +7,8 @@ bool weights_adopt(Context *context, Weights *weights, Number *numbers, bool exa
         return false;
     bool fits = true;
     for (size_t i = 0; i < count; i++) {
+        if (!keep_going(context))
+            return false;
         Number rounded = number_to_float(numbers[i]);
         weights->doubles[i] = number_to_double(rounded);
         fits &= number_is_double(rounded);

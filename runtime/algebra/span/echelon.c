@@ -7,16 +7,25 @@
 // Scaling a float row by a smaller sum would magnify its rounding too much.
 static const double SMALLEST_FLOAT_SUM = 1e-3;
 
-enum { MOST_ENTRIES = 25000000 };
+enum { ENTRIES_FOR_A_STATE = 5 };
 
-bool check_basis_size(Context *context, size_t entry_count) {
-    if (entry_count <= MOST_ENTRIES)
+// The rank times the entries, after about a second's work.
+static const double WORK_TO_JUDGE_BY = 3e8;
+
+// Rows get shorter as the basis fills its space, to half of their length on average.
+bool check_basis_size(Context *context, size_t rank, size_t entry_count, size_t width) {
+    double most = ENTRIES_FOR_A_STATE * fmax((double)context->limits.max_states, DEFAULT_MAX_STATES);
+    double entries = (double)entry_count;
+    bool can_judge = (double)rank * entries > WORK_TO_JUDGE_BY;
+    if (entries <= most && (!can_judge || entries / (double)rank * (double)width / 2 <= most))
         return true;
-    fail_limit(context, "this is too large for linear algebra: a basis would hold more than %d numbers",
-               MOST_ENTRIES);
+    fail_limit(context,
+               "this is too large for linear algebra: a basis for %zu states may need more than %.0f numbers",
+               width, most);
     return hint(context,
-                "that is a few thousand states that all interact; `minimize`, and `==` of two deterministic "
-                "models, have no such limit");
+                "`minimize`, and `==` of two deterministic models, have no such limit; --max-states "
+                "raises it, to %d numbers for each state that it allows",
+                ENTRIES_FOR_A_STATE);
 }
 
 void echelon_clear(Echelon *basis) {

@@ -15,8 +15,9 @@ static inline uint32_t echelon_rank(const Echelon *basis) {
     return basis->starts.count > 0 ? (uint32_t)basis->starts.count - 1 : 0;
 }
 
-// False, with the error set, if a basis that is being built has grown too large to finish.
-bool check_basis_size(Context *context, size_t entry_count);
+// False, with the error set, if a basis that is being built for `width` states is too large, or would be
+// if its rows went on like those so far.
+bool check_basis_size(Context *context, size_t rank, size_t entry_count, size_t width);
 
 void echelon_clear(Echelon *basis);
 DEFINE_SCOPED_VALUE(Echelon, echelon_clear)

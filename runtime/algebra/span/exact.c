@@ -70,6 +70,8 @@ static bool add_prime(Context *context, Lifting *lifting, ModularSpan *span) {
         return false;
     fmpz *residue = lifting->residues.items;
     for (uint32_t i = 0; i < echelon_rank(&lifting->basis); i++) {
+        if (!keep_going(context))
+            return false;
         uint32_t pivot = lifting->basis.columns.items[lifting->basis.starts.items[i]];
         RowExtent row = span->rows.items[span->row_of[pivot]];
         for (size_t entry = row.begin; entry < row.end; entry++, residue++)

@@ -165,8 +165,8 @@ static bool consider(Context *context, FloatSpan *span, TrailStep word) {
         return true;
     }
     span->row_of[span->columns.items[row.begin]] = (uint32_t)span->rows.count;
-    return check_basis_size(context, row.end) && vector_push(context, &span->rows, row) &&
-           vector_push(context, &span->trail, word) &&
+    return check_basis_size(context, span->rows.count + 1, row.end, span->model->state_count) &&
+           vector_push(context, &span->rows, row) && vector_push(context, &span->trail, word) &&
            vector_push(context, &span->sources, span->witness ? own : row);
 }
 

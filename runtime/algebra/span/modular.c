@@ -134,8 +134,8 @@ static bool consider(Context *context, ModularSpan *span, TrailStep word, Witnes
     if (witness && weight % span->prime != 0)
         return witness_spell(context, witness, &span->trail, word);
     span->row_of[span->columns.items[row.begin]] = (uint32_t)span->rows.count;
-    return check_basis_size(context, row.end) && vector_push(context, &span->rows, row) &&
-           vector_push(context, &span->trail, word);
+    return check_basis_size(context, span->rows.count + 1, row.end, span->model->state_count) &&
+           vector_push(context, &span->rows, row) && vector_push(context, &span->trail, word);
 }
 
 static void load_successor(ModularSpan *span, RowExtent row, Symbol symbol) {

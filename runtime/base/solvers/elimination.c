@@ -182,16 +182,17 @@ static Outcome substitute_back(Elimination *work) {
 Outcome solve_by_elimination(Context *context, const SparseMatrix *matrix, Number *values,
                              Solver solve_rest) {
     // Where rows are long on average, next to nothing would go.
-    if (matrix->entries.count > (size_t)matrix->size * MOST_NEW_ENTRIES / 2)
+    if (solve_rest && matrix->entries.count > (size_t)matrix->size * MOST_NEW_ENTRIES / 2)
         return solve_rest(context, matrix, values);
     SCOPED(Elimination) work = {context, values};
     Outcome outcome = load(&work, matrix) ? SOLVED : FAILED;
     for (size_t next = 0; outcome == SOLVED && next < work.candidates.count; next++) {
         const Unknown *unknown = &work.unknowns.items[work.candidates.items[next]];
-        if (unknown->rank == 0 && (uint64_t)unknown->row_count * unknown->column_count <= MOST_NEW_ENTRIES)
+        bool is_cheap = (uint64_t)unknown->row_count * unknown->column_count <= MOST_NEW_ENTRIES;
+        if (unknown->rank == 0 && (is_cheap || solve_rest == NULL))
             outcome = eliminate(&work, work.candidates.items[next]);
     }
-    if (outcome == SOLVED)
+    if (outcome == SOLVED && solve_rest)
         outcome = solve_remaining(&work, solve_rest);
     return outcome == SOLVED ? substitute_back(&work) : outcome;
 }

@@ -1,16 +1,22 @@
 // Solving in doubles: LAPACK's LU for a small system, GMRES for a large one.
 
+#include <string.h>
+
 #include <lapacke.h>
 
 #include "runtime/base/rational.h"
 #include "runtime/base/simd.h"
 #include "runtime/base/solvers/solvers.h"
 
-// LAPACK cannot be interrupted, which bounds what it is given.
-enum { MOST_FOR_LU_FIRST = 200, MOST_FOR_LU = 1200, MOST_FOR_EIGENVALUES = 300 };
+enum { MOST_FOR_LU_FIRST = 200, MOST_FOR_LU = 1200, MOST_FOR_EIGENVALUES = 300, MOST_FOR_WIDE_FLOATS = 500 };
+
+// LAPACK cannot be interrupted, and takes about a tenth of a second on these.
+enum { MOST_FOR_LU_IN_PLACE = 500, MOST_FOR_EIGENVALUES_IN_PLACE = 150 };
 
 // An answer this many times its right side is rounding noise: the system is singular.
 static const double MOST_AMPLIFICATION = 0.25 / DBL_EPSILON;
+
+static const double LARGEST_EIGENVALUE = 1 - 1e-9;
 
 // factor * M + diagonal * I, row after row, which LAPACK reads as its transpose.
 static double *dense_copy(Context *context, const SparseMatrix *matrix, double factor, double diagonal) {
@@ -84,22 +90,64 @@ static int64_t largest_exponent(const Number *values, size_t count) {
     return largest == INT64_MIN ? 0 : largest;
 }
 
-Outcome solve_in_floats(Context *context, const SparseMatrix *matrix, Number *values) {
+// Leaves the values as they are unless it solves the system.
+static Outcome solve_in_doubles(Context *context, const SparseMatrix *matrix, Number *values,
+                                Outcome (*solve)(Context *, const SparseMatrix *, double *)) {
     SCOPED_MEMORY double *scaled = ALLOCATE(context, matrix->size, double);
     if (scaled == NULL)
         return FAILED;
     int64_t exponent = largest_exponent(values, matrix->size);
     for (uint32_t i = 0; i < matrix->size; i++)
         scaled[i] = number_to_double(number_multiply(values[i], number_wide(1, -exponent)));
-    Outcome outcome = matrix->size > MOST_FOR_LU_FIRST ? solve_iteratively(context, matrix, scaled) : STALLED;
-    if (outcome == STALLED && matrix->size <= MOST_FOR_LU)
-        outcome = solve_by_lu(context, matrix, scaled);
-    for (uint32_t i = 0; outcome == SOLVED && i < matrix->size; i++) {
-        if (!(fabs(scaled[i]) < MOST_AMPLIFICATION))
-            return UNSOLVABLE;
+    Outcome outcome = solve(context, matrix, scaled);
+    for (uint32_t i = 0; outcome == SOLVED && i < matrix->size; i++)
+        outcome = fabs(scaled[i]) < MOST_AMPLIFICATION ? SOLVED : UNSOLVABLE;
+    for (uint32_t i = 0; outcome == SOLVED && i < matrix->size; i++)
         number_replace(&values[i], number_wide(scaled[i], exponent));
-    }
     return outcome;
+}
+
+static Outcome solve_densely(Context *context, const SparseMatrix *matrix, Number *values) {
+    return solve_in_doubles(context, matrix, values, solve_by_lu);
+}
+
+Outcome solve_in_floats(Context *context, const SparseMatrix *matrix, Number *values) {
+    Outcome outcome = matrix->size > MOST_FOR_LU_FIRST
+                          ? solve_in_doubles(context, matrix, values, solve_iteratively)
+                          : STALLED;
+    if (outcome != STALLED || matrix->size > MOST_FOR_LU)
+        return outcome;
+    return matrix->size > MOST_FOR_LU_IN_PLACE ? solve_in_child(context, solve_densely, matrix, values)
+                                               : solve_densely(context, matrix, values);
+}
+
+// Every entry of the answer is positive, so one that is tiny beside the largest may have underflowed.
+static bool may_have_underflowed(const Number *values, size_t count) {
+    Number least_trusted = number_wide(1e-270, largest_exponent(values, count));
+    for (size_t i = 0; i < count; i++)
+        if (number_sign(values[i]) >= 0 && number_compare(values[i], least_trusted) < 0)
+            return true;
+    return false;
+}
+
+// With weights above 1, a huge answer need not be the noise of a singular system.
+static bool may_have_overflowed(const SparseMatrix *matrix) {
+    for (size_t i = 0; i < matrix->entries.count; i++)
+        if (number_to_double(matrix->entries.items[i]) > 1)
+            return true;
+    return false;
+}
+
+Outcome solve_positive_floats(Context *context, const SparseMatrix *matrix, Number *values) {
+    if (matrix->size > MOST_FOR_WIDE_FLOATS)
+        return solve_in_floats(context, matrix, values);
+    SCOPED_MEMORY Number *right = duplicate(context, values, matrix->size, sizeof *values);
+    Outcome outcome = right ? solve_in_floats(context, matrix, values) : FAILED;
+    if (outcome == FAILED ||
+        !(outcome == SOLVED ? may_have_underflowed(values, matrix->size) : may_have_overflowed(matrix)))
+        return outcome;
+    memcpy(values, right, matrix->size * sizeof *values);
+    return solve_by_elimination(context, matrix, values, NULL);
 }
 
 // No eigenvalue is larger than the largest sum of sizes in a row.
@@ -136,14 +184,8 @@ static Outcome test_by_powers(Context *context, const SparseMatrix *matrix) {
     return STALLED;
 }
 
-Outcome test_eigenvalues(Context *context, const SparseMatrix *matrix) {
-    static const double LARGEST = 1 - 1e-9;
-    if (rows_contract(matrix, LARGEST))
-        return SOLVED;
-    if (!rows_contract(matrix, INFINITY))
-        return UNSOLVABLE;
-    if (matrix->size > MOST_FOR_EIGENVALUES)
-        return test_by_powers(context, matrix);
+static Outcome test_densely(Context *context, const SparseMatrix *matrix, Number *no_values) {
+    (void)no_values;
     lapack_int size = (lapack_int)matrix->size;
     SCOPED_MEMORY double *dense = dense_copy(context, matrix, 1, 0);
     SCOPED_MEMORY double *real = ALLOCATE(context, 8 * (size_t)size, double);
@@ -154,7 +196,19 @@ Outcome test_eigenvalues(Context *context, const SparseMatrix *matrix) {
                            imaginary + size, 6 * size) != 0)
         return STALLED;
     for (lapack_int i = 0; i < size; i++)
-        if (!(hypot(real[i], imaginary[i]) < LARGEST))
+        if (!(hypot(real[i], imaginary[i]) < LARGEST_EIGENVALUE))
             return UNSOLVABLE;
     return SOLVED;
+}
+
+Outcome test_eigenvalues(Context *context, const SparseMatrix *matrix) {
+    if (rows_contract(matrix, LARGEST_EIGENVALUE))
+        return SOLVED;
+    // LAPACK ends the program if it meets a number that is not finite.
+    if (!rows_contract(matrix, INFINITY))
+        return UNSOLVABLE;
+    if (matrix->size > MOST_FOR_EIGENVALUES)
+        return test_by_powers(context, matrix);
+    return matrix->size > MOST_FOR_EIGENVALUES_IN_PLACE ? solve_in_child(context, test_densely, matrix, NULL)
+                                                        : test_densely(context, matrix, NULL);
 }

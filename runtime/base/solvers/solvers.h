@@ -13,11 +13,19 @@ typedef enum {
 typedef Outcome (*Solver)(Context *context, const SparseMatrix *matrix, Number *values);
 
 // For a matrix with no negative entry: eliminates the unknowns that have few neighbours, which solves chains
-// and rings in linear time, and hands the rest to another solver.
+// and rings in linear time, and hands the rest to another solver. If that is NULL, it eliminates them all.
 Outcome solve_by_elimination(Context *context, const SparseMatrix *matrix, Number *values, Solver solve_rest);
+
+// Runs a solver that cannot be interrupted, and can fail only for lack of memory, so that it can be stopped.
+// The values may be NULL.
+Outcome solve_in_child(Context *context, Solver solver, const SparseMatrix *matrix, Number *values);
 
 Outcome solve_exactly(Context *context, const SparseMatrix *matrix, Number *values);
 Outcome solve_in_floats(Context *context, const SparseMatrix *matrix, Number *values);
+
+// The same where neither M nor b has a negative entry. Up to a few hundred unknowns, it is right even if the
+// numbers span more than a double can hold.
+Outcome solve_positive_floats(Context *context, const SparseMatrix *matrix, Number *values);
 
 // SOLVED if every eigenvalue lies inside the unit circle by more than rounding.
 Outcome test_eigenvalues(Context *context, const SparseMatrix *matrix);

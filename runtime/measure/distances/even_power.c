@@ -20,16 +20,10 @@ static const double LEAST_SHARE_IF_EXACT = 1e-4, LEAST_SHARE = 1e-7;
 
 // A prefix of an endless model counts as a word.
 static Automaton *with_words(Context *context, const Side *side, bool exact) {
-    SCOPED(Machine) *converted = machine_convert(context, &side->written->machine, exact);
-    if (converted == NULL || side->given.model == NULL || !side->given.model->is_endless)
-        return (Automaton *)TAKE(converted);
-    SCOPED(Builder) builder = {.weights = weight_kind_of(converted)};
-    if (!builder_add_copy(context, &builder, as_automaton(converted), (Renumbering){0}))
-        return NULL;
-    for (State state = 0; state < side->written->state_count; state++)
-        if (!builder_add_final(context, &builder, state, number_integer(1)))
-            return NULL;
-    return builder_finish(context, &builder, converted->alphabet);
+    bool is_endless = side->given.model && side->given.model->is_endless;
+    SCOPED(Automaton) *stopping =
+        is_endless ? automaton_stopping_anywhere(context, side->written) : automaton_retain(side->written);
+    return stopping ? automaton_with_weights(context, stopping, exact ? WEIGHTS_EXACT : WEIGHTS_FLOAT) : NULL;
 }
 
 static bool build_system(Context *context, const Comparison *comparison, bool exact, PowerSystem *system) {

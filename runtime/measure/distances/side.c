@@ -8,6 +8,7 @@
 #include "runtime/model/factored.h"
 #include "runtime/model/full_support.h"
 #include "runtime/model/hmm.h"
+#include "runtime/model/ngram.h"
 #include "runtime/model/rewrite.h"
 
 // Past these sizes, work goes on in floats.

@@ -1,0 +1,9 @@
+// Sorting that Ctrl-C can stop, for lists that may have millions of items.
+#pragma once
+
+#include "runtime/base/context.h"
+
+typedef int (*Comparator)(const void *a, const void *b, void *data);
+
+// As qsort_r(). After an error the items are all there, in some order.
+bool sort_items(Context *context, void *items, size_t count, size_t size, Comparator compare, void *data);
