@@ -151,6 +151,7 @@ class PfaKernel(Kernel):
                     "user_expressions": {}}
         error = reply["error"]
         text = "interrupted; your variables are kept" if error["kind"] == "interrupt" else error["text"]
+        text = text.replace("error:", "\x1b[1;31merror:\x1b[0m", 1)
         content = {"ename": error["kind"], "evalue": error["message"], "traceback": text.splitlines()}
         if not silent:
             self.publish("error", content)

@@ -9,6 +9,7 @@
 #include "lang/eval/timer.h"
 #include "lang/front/progress.h"
 #include "lang/show/show.h"
+#include "lang/show/working.h"
 #include "lang/show/wrap.h"
 #include "runtime/base/number_text.h"
 
@@ -108,7 +109,7 @@ static bool echo(void *data, Context *context, Value value) {
                      : show_value(context, &text, value, SHOW_ECHOED)))
         return false;
     text_append_char(&text, '\n');
-    size_t columns = is_watched ? terminal_columns(STDOUT_FILENO) : 0;
+    size_t columns = is_watched || working_latex(value) ? terminal_columns(STDOUT_FILENO) : 0;
     if (columns == 0 || text.failed || text.length > MOST_FITTED_BYTES)
         return interpreter_print(&session->interpreter, &text);
     SCOPED(Text) fitted = {0};

@@ -30,7 +30,7 @@ bool working_has_room(Working *working);
 // Says how many steps were left out, if any, and makes room for the section's conclusion.
 void working_resume(Working *working);
 
-// A sentence is one or more parts and an end; say() is both.
+// A sentence is one or more parts and an end; say() is both. Each end closes a paragraph of LaTeX or HTML.
 void say_part(Working *working, const char *format, ...);
 void say(Working *working, const char *format, ...);
 

@@ -95,8 +95,8 @@ bool narrate_refining(Context *context, const Automaton *automaton) {
     if (!working_section(working, NULL))
         return true;
     say(working,
-        "Minimising: leave out the states on no accepting path, and split the rest into blocks until");
-    say(working, "the states of a block cannot be told apart.");
+        "Minimising: leave out the states on no accepting path, and split the rest into blocks until "
+        "the states of a block cannot be told apart.");
     if (!automaton->machine.is_acceptor) {
         say(working, "At first, states with the same stopping weight are together.");
         return true;

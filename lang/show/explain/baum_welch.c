@@ -87,10 +87,9 @@ bool narrate_reestimation(Context *context, const EmModel *model, const Sample *
     for (size_t row = 0; row < words->count; row++)
         step.unit = fmax(step.unit, number_to_double(sample_weight(words, row)));
     say(step.working,
-        "A step of Baum-Welch, from a log-likelihood of %n. Forward and backward give how often each arc is",
+        "A step of Baum-Welch, from a log-likelihood of %n. Forward and backward give how often each arc is "
+        "expected to be used by the sample, and its new probability is that count over its state's total:",
         number_float(loglik));
-    say(step.working,
-        "expected to be used by the sample, and its new probability is that count over its state's total:");
     write_starts(&step);
     for (State state = 0; state < model->moves->state_count; state++) {
         write_moves(&step, state);

@@ -87,8 +87,8 @@ static bool say_matching_rows(Context *context, const EventTable *first, const E
 static void introduce_fit(Working *working, const Report *report) {
     Number penalty = report_find(report, "penalty")->number;
     say(working,
-        "The likelihood is greatest when, in every state of every factor, each symbol's relative frequency");
-    say(working, "in the sample equals the mean of the chances that the whole product gives it there.");
+        "The likelihood is greatest when, in every state of every factor, each symbol's relative frequency "
+        "in the sample equals the mean of the chances that the whole product gives it there.");
     if (!number_is_zero(penalty))
         say(working, "A penalty of %n holds the two apart on purpose, most where the counts are small.",
             penalty);
@@ -124,9 +124,8 @@ bool narrate_candidate(Context *context, State parent, const char *symbol, doubl
     Working *working = context->observer_data;
     if (working->lines_in_section == 0 && working_section(working, NULL)) {
         say(working, "State merging starts from the tree of the sample's prefixes, whose root is state 0. It "
-                     "takes up");
-        say(working,
-            "each state that follows a kept one, and merges it with a kept state that passes the test.");
+                     "takes up each state that follows a kept one, and merges it with a kept state that "
+                     "passes the test.");
     }
     if (working_has_room(working))
         say(working, "From state %z, %s leads to a state with %n visits.", (size_t)parent, symbol,

@@ -130,8 +130,8 @@ static bool introduce_product(Working *working) {
     if (!working_section(working, NULL))
         return false;
     say(working,
-        "In each state of a co-emission product, the factors' chances for each symbol, and for stopping,");
-    say(working, "are multiplied, and then divided by the sum Z of those products.");
+        "In each state of a co-emission product, the factors' chances for each symbol, and for stopping, "
+        "are multiplied, and then divided by the sum Z of those products.");
     return true;
 }
 
