@@ -2,6 +2,9 @@
 
 #include "runtime/infer/score.h"
 
+// An arc is held by the builder and by the automaton at once.
+enum { MOST_ARCS_FOR_A_STATE = 20, LEAST_BYTES_FOR_AN_ARC = 48 };
+
 Sample *training_words(Context *context, const Sample *sample) {
     SCOPED(Sample) *words = sample_distinct(context, sample);
     if (words == NULL || words->count > 0)
@@ -14,6 +17,19 @@ Sample *training_words(Context *context, const Sample *sample) {
         hint(context, "give at least one positive word");
     }
     return NULL;
+}
+
+bool check_arc_count(Context *context, double arcs, const char *what) {
+    double most = MOST_ARCS_FOR_A_STATE * (double)context->limits.max_states;
+    arcs = fmin(arcs, DBL_MAX);
+    if (arcs > most)
+        return fail_limit(context,
+                          "%s would have about %.2g arcs, and the limit is %.0f, or %d times --max-states",
+                          what, arcs, most, MOST_ARCS_FOR_A_STATE);
+    return arcs * LEAST_BYTES_FOR_AN_ARC <= (double)memory_limit() ||
+           fail_limit(context,
+                      "%s would have about %.2g arcs, which need more than the %.4g MB of memory allowed",
+                      what, arcs, (double)memory_limit() / (1 << 20));
 }
 
 // Silently, since a warning about the training words would be about a call that the user never made.

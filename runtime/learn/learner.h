@@ -28,6 +28,10 @@ static inline Machine *learner_run(Context *context, const Learner *learner, con
 // is left to learn from.
 Sample *training_words(Context *context, const Sample *sample);
 
+// False, with the error set, if a model of about this many arcs is past the limit or cannot fit in memory, so
+// that no time goes into building it. The caller adds the hint.
+bool check_arc_count(Context *context, double arcs, const char *what);
+
 // How a run of a learner went.
 typedef struct {
     const char *learner;

@@ -1,6 +1,7 @@
 #include "runtime/learn/ngram_learner.h"
 
 #include "runtime/base/number_text.h"
+#include "runtime/learn/kernel.h"
 #include "runtime/model/ngram_builder.h"
 
 typedef struct {
@@ -91,7 +92,7 @@ static Number presence(Number count) {
 }
 
 static void count_suffixes(Counts *counts) {
-    for (size_t node = counts->grams.count - 1; node > 0; node--) {
+    for (size_t node = counts->grams.count - 1; node > 0 && !is_abandoned(); node--) {
         const Gram *gram = &counts->grams.items[node];
         number_increase(&counts->grams.items[gram->suffix].count, gram->count);
     }
@@ -100,7 +101,7 @@ static void count_suffixes(Counts *counts) {
 // Kneser and Ney count a shorter n-gram once for each symbol that was seen before it.
 static bool count_continuations(Context *context, Counts *counts) {
     SCOPED_NUMBERS Number *extensions = numbers_create(context, counts->grams.count);
-    for (size_t node = counts->grams.count - 1; extensions && node > 0; node--) {
+    for (size_t node = counts->grams.count - 1; extensions && node > 0 && !is_abandoned(); node--) {
         Gram *gram = &counts->grams.items[node];
         number_increase(&extensions[gram->suffix], presence(gram->count));
         if (!number_is_zero(extensions[node]))
@@ -124,7 +125,7 @@ static Discounts estimate_discounts(const double *times) {
 
 static void find_discounts(Counts *counts) {
     double times[NGRAM_MAX_ORDER + 1][6] = {{0}};
-    for (size_t node = 1; node < counts->grams.count; node++) {
+    for (size_t node = 1; node < counts->grams.count && !is_abandoned(); node++) {
         const Gram *gram = &counts->grams.items[node];
         double count = number_to_double(gram->count);
         if (count < 5) {
@@ -151,7 +152,7 @@ static Number discount(const Discounts *discounts, Number count) {
 static void set_aside(Counts *counts, Number *spares, Number *totals) {
     const NgramOptions *options = counts->options;
     SCOPED_NUMBER Number added = number_multiply(options->addend, number_integer(counts->event_count));
-    for (uint32_t node = 1; node < counts->grams.count; node++) {
+    for (uint32_t node = 1; node < counts->grams.count && !is_abandoned(); node++) {
         Gram *gram = &counts->grams.items[node];
         uint32_t parent = ngram_builder_link(&counts->builder, node).parent;
         if (options->smoothing == SMOOTHING_KNESER_NEY) {
@@ -165,7 +166,7 @@ static void set_aside(Counts *counts, Number *spares, Number *totals) {
         }
         number_increase(&totals[parent], gram->count);
     }
-    for (size_t node = 0; node < counts->grams.count; node++) {
+    for (size_t node = 0; node < counts->grams.count && !is_abandoned(); node++) {
         // A context that saw nothing leaves everything to its suffix.
         if (number_is_zero(totals[node]))
             number_replace(&spares[node], number_integer(1));

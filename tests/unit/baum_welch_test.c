@@ -157,8 +157,8 @@ static void check_kernels_agree(Context *context, const Machine *machine, Word w
 
 TEST(the_vector_kernel_agrees_with_the_plain_one) {
     Symbol symbols[2100];
-    const size_t sizes[][2] = {{1, 1},    {2, 2100}, {5, 1024}, {3, 1025},
-                               {4, 1026}, {13, 40},  {30, 7},   {61, 10}};
+    const size_t sizes[][2] = {{1, 1},   {2, 2100}, {5, 1024}, {3, 1025}, {4, 1026},
+                               {13, 40}, {30, 7},   {61, 10},  {7, 30},   {64, 600}};
     FOR_EACH_SEED(seed, 2 * COUNT_OF(sizes)) {
         const size_t *size = sizes[(seed - 1) / 2];
         for (size_t at = 0; at < size[1]; at++)
@@ -167,6 +167,36 @@ TEST(the_vector_kernel_agrees_with_the_plain_one) {
         REQUIRE(machine != NULL);
         check_kernels_agree(context, machine, (Word){symbols, size[1]});
     }
+}
+
+// Short words wait to be counted together, and a long one may be refused after part of it has been counted.
+TEST(a_refused_word_leaves_the_counts_of_the_others) {
+    SCOPED(Automaton) *loops = automaton_from(context, WEIGHTS_EXACT, 2,
+                                              "start 0 1/2; start 1 1/2; 0 a 0 10/12; 0 b 0 1/12; 1 a 1 "
+                                              "1/12; 1 b 1 10/12; final 0 1/12; final 1 1/12");
+    static Symbol symbols[6100];
+    for (size_t at = 0; at < COUNT_OF(symbols); at++)
+        symbols[at] = at < 1500 ? 0 : at < 3200 ? 1 : at % 2;
+    SCOPED(EmModel) model = {0};
+    SCOPED(DenseModel) matrices = {0};
+    SCOPED(DensePass) dense = {0};
+    SCOPED(SparsePass) sparse = {.model = &model};
+    REQUIRE(em_model_start(context, &model, AS_MACHINE(loops)) &&
+            dense_model_make(context, &matrices, &model) &&
+            dense_pass_start(context, &dense, &matrices, COUNT_OF(symbols)));
+    SCOPED_MEMORY double *counts = ALLOCATE(context, 2 * model.size, double);
+    for (size_t i = 0; i < 400; i++) {
+        bool is_refused = i % 100 == 50;
+        Word word = is_refused ? (Word){symbols, COUNT_OF(symbols)} : (Word){symbols + 1490 + i % 11, i % 23};
+        double weight = 1 / (double)(1 + i % 3);
+        double logprob = 0;
+        REQUIRE(dense_expect(context, &dense, word, weight, &logprob));
+        CHECK((bool)isnan(logprob) == is_refused);
+        REQUIRE(is_refused || sparse_expect(context, &sparse, word, weight, counts + model.size, &logprob));
+    }
+    dense_collect(&dense, counts);
+    for (size_t index = 0; index < model.size; index++)
+        CHECK_CLOSE(counts[index], counts[model.size + index], 1e-12);
 }
 
 // Runs of a and b in turn, as one word.

@@ -6,7 +6,8 @@
 #include "runtime/infer/generate.h"
 #include "runtime/infer/score.h"
 #include "runtime/learn/classes/learner.h"
-#include "runtime/learn/fit/loss.h"
+#include "runtime/learn/fit/cholesky.h"
+#include "runtime/learn/fit/hessian.h"
 #include "runtime/model/sample_builder.h"
 #include "tests/unit/machines.h"
 
@@ -89,6 +90,34 @@ TEST(gradient_and_curvature_agree_with_differences) {
         REQUIRE(structure_trace(context, model_class, sample, ALL_FACTORS, &structure));
         REQUIRE(loss_create(context, &structure, seed % 2, &loss));
         check_derivatives(context, &loss);
+    }
+}
+
+TEST(the_whole_hessian_is_the_curvature_along_each_parameter) {
+    FOR_EACH_SEED(seed, CLASS_COUNT) {
+        SCOPED(Sample) *sample = some_words(context, 40);
+        SCOPED(ModelClass) *model_class = nth_class(context, seed - 1);
+        SCOPED(Structure) structure = {0};
+        SCOPED(Loss) loss = {0};
+        REQUIRE(structure_trace(context, model_class, sample, ALL_FACTORS, &structure));
+        REQUIRE(loss_create(context, &structure, seed % 2, &loss));
+        size_t size = loss.basis.size;
+        SCOPED_MEMORY double *point = ALLOCATE(context, size, double);
+        SCOPED_MEMORY double *product = ALLOCATE(context, size, double);
+        for (size_t i = 0; i < size; i++)
+            point[i] = random_uniform(&context->random) - 0.5;
+        REQUIRE(loss_evaluate(context, &loss, point, &(double){0}, product));
+        SCOPED_MEMORY double *triangle = hessian_triangle(context, &loss);
+        REQUIRE(triangle != NULL);
+        double worst = 0;
+        for (size_t row = 0; row < size; row++) {
+            memset(point, 0, size * sizeof *point);
+            point[row] = 1;
+            REQUIRE(loss_curve(context, &loss, point, product));
+            for (size_t column = 0; column <= row; column++)
+                worst = fmax(worst, fabs(product[column] - triangle[triangle_start(row) + column]));
+        }
+        CHECK(worst < 1e-11);
     }
 }
 

@@ -161,7 +161,8 @@ static double mixture_loglik(const Choice *choice) {
         for (size_t index = 0; index < choice->count; index++)
             number_add_product(&sum, number_float(choice->shares[index]),
                                number_exp(choice->logs[index][row]));
-        loglik += number_to_double(sample_weight(words, row)) * number_log(sum);
+        // A weight may be infinite as a double.
+        loglik += number_is_one(sum) ? 0 : number_to_double(sample_weight(words, row)) * number_log(sum);
     }
     return loglik;
 }

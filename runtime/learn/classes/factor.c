@@ -15,6 +15,7 @@ void factor_clear(Factor *factor) {
     key_table_clear(&factor->states);
     key_table_clear(&factor->far_events);
     release(factor->holders);
+    release(factor->sketches);
     release(factor->supersets.items);
     release(factor->steps.items);
     release(factor->rows);

@@ -34,6 +34,9 @@ typedef struct {
     // matter for coming back to a visited state, so that few such states are needed.
     bool (*blur)(Context *context, Factor *factor, State source, IndexVector *key);
     void (*append_name)(Text *text, const Factor *factor, Word key);
+    // Optional. Estimates from below the states that blurring leaves, where they can be far more than those
+    // visited.
+    bool (*estimate_states)(Context *context, Factor *factor, double *count);
 } FactorRule;
 
 extern const FactorRule dfa_rule;         // Follows `dfa`.
@@ -56,10 +59,11 @@ struct Factor {
     Word blocks;      // Each is its length and then its values.
     KeyTable pieces;  // The rule's own.
 
-    // For the subsequence rule: the visited states that hold each piece, and those that hold all the pieces
-    // of the state that was last asked about.
+    // For the subsequence rule: the states where a word ends that hold each piece, and those that hold all
+    // the pieces of the state that was last asked about.
     IndexVector *holders;
     IndexVector supersets;
+    uint64_t *sketches; // For each visited state, a bit for each piece, modulo 64.
     State subset;
 
     KeyTable states;  // The start is 0, and the visited ones come first, in order of arrival.

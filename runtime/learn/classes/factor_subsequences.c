@@ -39,13 +39,27 @@ static bool add_extensions(Context *context, Factor *factor, IndexVector *key, u
     return hint(context, "use a smaller k");
 }
 
+// The pieces before `known` are in order already.
+static void sort_pieces(IndexVector *key, size_t known) {
+    if (key->count > known + 1) {
+        indices_sort(key->items + KEY_HEAD, key->count - KEY_HEAD);
+        return;
+    }
+    uint32_t added = key->items[known];
+    size_t place = known;
+    for (; place > KEY_HEAD && key->items[place - 1] > added; place--)
+        key->items[place] = key->items[place - 1];
+    key->items[place] = added;
+}
+
 static bool move(Context *context, Factor *factor, IndexVector *key, uint32_t value) {
     if (factor->memory == 0 || key->items[KEY_DETAIL])
         return true;
+    size_t known = key->count;
     if (!number_values(context, factor) || !add_extensions(context, factor, key, value) ||
         !vector_push(context, key, value))
         return false;
-    indices_sort(key->items + KEY_HEAD, key->count - KEY_HEAD);
+    sort_pieces(key, known);
     size_t kept = KEY_HEAD + 1;
     for (size_t i = kept; i < key->count; i++)
         if (key->items[i] != key->items[kept - 1])
@@ -54,19 +68,35 @@ static bool move(Context *context, Factor *factor, IndexVector *key, uint32_t va
     return true;
 }
 
+static uint64_t sketch_of(Word key) {
+    uint64_t sketch = 0;
+    for (size_t i = KEY_HEAD; i < key.length; i++)
+        sketch |= (uint64_t)1 << key.symbols[i] % 64;
+    return sketch;
+}
+
+// The state where a word ends holds all that the word's other states do.
 static bool list_holders(Context *context, Factor *factor) {
     factor->holders = ALLOCATE(context, factor->pieces.count, IndexVector);
+    factor->sketches = ALLOCATE(context, factor->visited, uint64_t);
     factor->subset = NO_INDEX;
-    for (State state = 0; factor->holders && state < factor->visited; state++) {
+    for (State state = 0; !context_failed(context) && state < factor->visited && keep_going(context);
+         state++) {
         Word key = factor_key(factor, state);
+        factor->sketches[state] = sketch_of(key);
+        if (factor_find_step(factor, state, view_stop(factor->view)) == NO_INDEX)
+            continue;
         for (size_t i = KEY_HEAD; i < key.length; i++)
             if (!vector_push(context, &factor->holders[key.symbols[i]], state))
                 return false;
     }
-    return factor->holders != NULL;
+    return !context_failed(context);
 }
 
-static bool holds_all(Word holder, Word key) {
+static bool holds_all(const Factor *factor, State state, Word key, uint64_t sketch) {
+    if ((factor->sketches[state] & sketch) != sketch)
+        return false;
+    Word holder = factor_key(factor, state);
     size_t found = KEY_HEAD;
     for (size_t i = KEY_HEAD; holder.length - i >= key.length - found && found < key.length; i++) {
         if (holder.symbols[i] > key.symbols[found])
@@ -78,6 +108,7 @@ static bool holds_all(Word holder, Word key) {
 
 static bool list_supersets(Context *context, Factor *factor, State subset) {
     Word key = factor_key(factor, subset);
+    uint64_t sketch = sketch_of(key);
     const IndexVector *fewest = NULL;
     for (size_t i = KEY_HEAD; i < key.length; i++)
         if (fewest == NULL || factor->holders[key.symbols[i]].count < fewest->count)
@@ -86,7 +117,7 @@ static bool list_supersets(Context *context, Factor *factor, State subset) {
     factor->supersets.count = 0;
     for (size_t i = 0; i < (fewest ? fewest->count : factor->visited); i++) {
         State state = fewest ? fewest->items[i] : (State)i;
-        if (holds_all(factor_key(factor, state), key) && !vector_push(context, &factor->supersets, state))
+        if (holds_all(factor, state, key, sketch) && !vector_push(context, &factor->supersets, state))
             return false;
     }
     return true;
@@ -97,11 +128,66 @@ static bool blur(Context *context, Factor *factor, State source, IndexVector *ke
     if ((factor->holders == NULL && !list_holders(context, factor)) ||
         (factor->subset != source && !list_supersets(context, factor, source)))
         return false;
+    Word grown = {key->items, key->count};
+    uint64_t sketch = sketch_of(grown);
     for (size_t i = 0; i < factor->supersets.count; i++)
-        if (holds_all(factor_key(factor, factor->supersets.items[i]), (Word){key->items, key->count}))
+        if (holds_all(factor, factor->supersets.items[i], grown, sketch))
             return true;
     key->items[KEY_DETAIL] = 1;
     key->count = KEY_HEAD;
+    return true;
+}
+
+// Words without repeats each reach a state of their own; if only single values are remembered, those in
+// ascending order do. They form a tree, whose size a random path down it estimates (Knuth 1975).
+static bool add_random_path(Context *context, Factor *factor, Random *random, double *count) {
+    SCOPED_MEMORY IndexVector key = {0};
+    SCOPED_MEMORY bool *is_used = ALLOCATE(context, view_stop(factor->view), bool);
+    State state = 0;
+    uint32_t last = 0;
+    for (double breadth = 1; is_used && breadth > 0;) {
+        State source = state;
+        uint32_t children = 0;
+        for (uint32_t value = factor->memory == 1 ? last : 0; value < view_stop(factor->view); value++) {
+            State target = is_used[value] ? 0 : factor_follow(context, factor, source, value, &key);
+            if (target == NO_INDEX || !keep_going(context))
+                return false;
+            if (!is_used[value] && !factor_key(factor, target).symbols[KEY_DETAIL] &&
+                random_below(random, ++children) == 0) {
+                state = target;
+                last = value;
+            }
+        }
+        is_used[last] = true;
+        *count += breadth;
+        breadth *= children;
+    }
+    return is_used != NULL;
+}
+
+// Each subset of those has a state. A random path is too unlikely to find a long word's many subsets.
+static uint32_t most_values_seen(const Factor *factor) {
+    uint32_t most = 0;
+    for (State state = 0; state < factor->visited; state++) {
+        Word key = factor_key(factor, state);
+        while (KEY_HEAD + most < key.length && key.symbols[KEY_HEAD + most] < view_stop(factor->view))
+            most++;
+    }
+    return most;
+}
+
+static bool estimate_states(Context *context, Factor *factor, double *count) {
+    enum { FEWEST_VALUES = 10, FEWEST_PATHS = 20, PATHS_TIMES_VALUES = 20000 };
+    uint32_t values = view_stop(factor->view);
+    *count = 0;
+    if (factor->memory == 0 || values < FEWEST_VALUES)
+        return true;
+    uint32_t paths = FEWEST_PATHS + PATHS_TIMES_VALUES / values;
+    Random random = random_stream(0, 0);
+    for (uint32_t path = 0; path < paths; path++)
+        if (!add_random_path(context, factor, &random, count))
+            return false;
+    *count = fmax(*count / paths, exp2(most_values_seen(factor)));
     return true;
 }
 
@@ -119,4 +205,4 @@ static void append_name(Text *text, const Factor *factor, Word key) {
     }
 }
 
-const FactorRule subsequence_rule = {move, blur, append_name};
+const FactorRule subsequence_rule = {move, blur, append_name, estimate_states};

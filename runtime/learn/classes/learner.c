@@ -2,6 +2,7 @@
 
 #include "runtime/algebra/combine.h"
 #include "runtime/learn/classes/counting.h"
+#include "runtime/learn/classes/structure_machine.h"
 #include "runtime/learn/fit/fit.h"
 #include "runtime/learn/fit/penalty_search.h"
 #include "runtime/learn/learner.h"
@@ -9,6 +10,10 @@
 
 static bool is_penalised(const ClassOptions *options) {
     return options->penalty > 0 || options->chooses_penalty;
+}
+
+static bool leaves_no_zeros(const ClassOptions *options) {
+    return is_penalised(options) || !number_is_zero(options->smoothing);
 }
 
 bool check_class_options(Context *context, const ClassOptions *options) {
@@ -46,7 +51,10 @@ static Machine *count(Context *context, Structure *structure, const ClassOptions
 static Machine *fit(Context *context, Structure *structure, double penalty, Outcome outcome) {
     SCOPED(Fit) *fit = fit_create(context, structure, penalty > 0);
     FitResult result = {0};
-    if (fit == NULL || !fit_run(context, fit, penalty, FIT_TOLERANCE, &result))
+    if (fit == NULL)
+        return NULL;
+    fit_foretell(context, fit);
+    if (!fit_run(context, fit, penalty, FIT_TOLERANCE, &result))
         return NULL;
     outcome = (Outcome){outcome.learner,      result.stopped,       result.history.count - 1,
                         result.history.items, result.history.count, &result.loglik};
@@ -77,8 +85,7 @@ static bool report_class(Context *context, Machine *machine, const ModelClass *m
 // Smoothing and penalties give weight to every arc of the user's DFAs, also where together they lead nowhere.
 static bool warn_if_stuck(Context *context, const Machine *machine, const ClassOptions *options) {
     bool stuck = false;
-    if ((is_penalised(options) || !number_is_zero(options->smoothing)) &&
-        !product_gets_stuck(context, machine, &stuck))
+    if (leaves_no_zeros(options) && !product_gets_stuck(context, machine, &stuck))
         return false;
     if (stuck)
         warn(context,
@@ -105,6 +112,7 @@ Machine *learn_class(Context *context, const Sample *sample, const ModelClass *m
     SCOPED(Structure) structure = {0};
     double penalty = options->penalty;
     if (!structure_trace(context, model_class, sample, choice, &structure) ||
+        (leaves_no_zeros(options) && !structure_check_smoothed_size(context, &structure)) ||
         (options->chooses_penalty && !choose_penalty(context, model_class, structure.words, &penalty)))
         return NULL;
     class_check_tiers(context, model_class, structure.alphabet);

@@ -72,7 +72,7 @@ static bool check_factor_count(Context *context, size_t count) {
 static bool add_factor(const Maker *maker, Factor factor) {
     Structure *structure = maker->structure;
     factor.view = maker->view;
-    if (!check_factor_count(maker->context, structure->factors.count + 1) ||
+    if (!keep_going(maker->context) || !check_factor_count(maker->context, structure->factors.count + 1) ||
         !vector_push(maker->context, &structure->factors, factor)) {
         automaton_release(factor.dfa);
         return false;
@@ -156,40 +156,52 @@ static bool list_all_blocks(const Maker *maker, uint32_t longest, KeyTable *bloc
     return true;
 }
 
-// Where the earliest match of the blocks ends, or the length of the text if there is none.
-static size_t end_of_match(Word blocks, const uint32_t *text, size_t length) {
+static bool starts_with(const View *view, const Symbol *symbols, const uint32_t *values, size_t length) {
+    size_t matched = 0;
+    while (matched < length && view_value(view, symbols[matched]) == values[matched])
+        matched++;
+    return matched == length;
+}
+
+// Where the earliest match of the blocks ends, or the length of the word if there is none.
+static size_t end_of_match(const View *view, Word blocks, Word word) {
     size_t position = 0;
     for (size_t start = 0; start < blocks.length; start += blocks.symbols[start] + 1) {
-        const uint32_t *block = blocks.symbols + start + 1;
         size_t size = blocks.symbols[start];
-        while (position + size <= length &&
-               (text[position] != block[0] || memcmp(text + position, block, size * sizeof *block) != 0))
+        while (position + size <= word.length &&
+               !starts_with(view, word.symbols + position, blocks.symbols + start + 1, size))
             position++;
-        if (position + size > length)
-            return length;
+        if (position + size > word.length)
+            return word.length;
         position += size;
     }
     return position;
 }
 
+static bool add_blocks_at(const Maker *maker, Word word, size_t start, uint32_t longest, KeyTable *blocks) {
+    uint32_t block[LONGEST_CLASS_SPAN];
+    for (size_t length = 1; length <= longest && start + length <= word.length; length++) {
+        block[length - 1] = view_value(maker->view, word.symbols[start + length - 1]);
+        if (!add_block(maker->context, blocks, block, length))
+            return false;
+    }
+    return keep_going(maker->context);
+}
+
+// It stops once every block has come, which in a large sample is soon.
 static bool list_blocks_after(const Maker *maker, Word earlier, uint32_t longest, KeyTable *blocks) {
     const Sample *words = maker->structure->words;
-    size_t most = 0;
-    for (size_t row = 0; row < words->count; row++)
-        most = sample_word(words, row).length > most ? sample_word(words, row).length : most;
-    SCOPED_MEMORY uint32_t *text = ALLOCATE(maker->context, most, uint32_t);
-    for (size_t row = 0; row < words->count; row++) {
+    double possible = 0;
+    for (uint32_t length = 1; length <= longest; length++)
+        possible = (possible + 1) * view_stop(maker->view);
+    for (size_t row = 0; row < words->count && blocks->count < possible; row++) {
         Word word = sample_word(words, row);
-        if (text == NULL || !keep_going(maker->context))
-            return false;
-        for (size_t i = 0; i < word.length; i++)
-            text[i] = view_value(maker->view, word.symbols[i]);
-        for (size_t start = end_of_match(earlier, text, word.length); start < word.length; start++)
-            for (size_t length = 1; length <= longest && start + length <= word.length; length++)
-                if (!add_block(maker->context, blocks, text + start, length))
-                    return false;
+        for (size_t start = end_of_match(maker->view, earlier, word);
+             start < word.length && blocks->count < possible; start++)
+            if (!add_blocks_at(maker, word, start, longest, blocks))
+                return false;
     }
-    return true;
+    return keep_going(maker->context);
 }
 
 static int compare_blocks(const void *left, const void *right, void *blocks) {

@@ -1,6 +1,7 @@
 #include "runtime/learn/classes/structure_machine.h"
 
 #include "runtime/base/parallel.h"
+#include "runtime/learn/learner.h"
 
 bool row_add(Context *context, Row *row, uint32_t event, Number weight) {
     return number_is_zero(weight) || (vector_push(context, &row->events, event) &&
@@ -104,9 +105,12 @@ static bool add_row(Context *context, Writer *writer, State place) {
     SCOPED_NUMBER Number sum = numbers_sum(row->weights.items, row->weights.count);
     if (plan->weights == WEIGHTS_FLOAT)
         number_replace(&sum, number_to_float(sum));
+    SCOPED_NUMBER Number weight = number_integer(1);
     for (size_t i = 0; i < row->events.count; i++) {
-        SCOPED_NUMBER Number weight =
-            plan->weights == WEIGHTS_NONE ? number_integer(1) : number_divide(row->weights.items[i], sum);
+        // Smoothing makes long runs of equal weights.
+        if (plan->weights != WEIGHTS_NONE &&
+            (i == 0 || !number_equal(row->weights.items[i], row->weights.items[i - 1])))
+            number_replace(&weight, number_divide(row->weights.items[i], sum));
         if (!add_event(context, writer, place, row->events.items[i], weight))
             return false;
     }
@@ -171,11 +175,37 @@ Machine *structure_machine(Context *context, Structure *structure, WeightKind we
     return AS_MACHINE(factored_create(context, list.items, count));
 }
 
+static bool check_smoothed_arcs(Context *context, double arcs, const char *way_out) {
+    return check_arc_count(context, arcs, "with every symbol in every state, the smoothed model") ||
+           hint(context, "%s", way_out);
+}
+
+bool structure_check_smoothed_size(Context *context, Structure *structure) {
+    Factor *factors = structure->factors.items;
+    double symbols = names_count(structure->alphabet);
+    double arcs = 0;
+    for (size_t i = 0; i < structure->factors.count; i++)
+        arcs += factors[i].dfa ? 0 : factors[i].visited * symbols;
+    if (!check_smoothed_arcs(context, arcs,
+                             "use a smaller class, or ngram(n), which smooths without adding arcs"))
+        return false;
+    for (size_t i = 0; i < structure->factors.count; i++) {
+        double states = 0;
+        if (factors[i].rule->estimate_states &&
+            !factors[i].rule->estimate_states(context, &factors[i], &states))
+            return false;
+        arcs += fmax(0, states - factors[i].visited) * symbols;
+    }
+    return check_smoothed_arcs(context, arcs,
+                               "pt needs a state for each part of what a word contains; sp(k) with a penalty "
+                               "remembers the same in far fewer");
+}
+
 // A number of states that the factor is sure to reach, so that what is far too large is refused at once.
 static double least_states(const Factor *factor) {
-    double symbols = 0;
-    for (uint32_t value = 0; value < view_stop(factor->view); value++)
-        symbols += factor->tier == NULL || factor->tier[value];
+    double symbols = view_stop(factor->view);
+    for (uint32_t value = 0; factor->tier && value < view_stop(factor->view); value++)
+        symbols -= !factor->tier[value];
     if (factor->rule != &subsequence_rule || factor->memory == 0)
         return pow(symbols, factor->memory);
     // With pairs remembered, each order in which all the symbols may first come gives a state of its own.
@@ -190,9 +220,11 @@ Machine *class_acceptor(Context *context, const ModelClass *model_class, const N
     double states = 0;
     for (size_t i = 0; i < structure.factors.count; i++)
         states += least_states(&structure.factors.items[i]);
-    if (states <= (double)context->limits.max_states)
+    if (states > (double)context->limits.max_states)
+        fail_limit(context, "written out, the class would have more than %zu states",
+                   context->limits.max_states);
+    else if (check_arc_count(context, states * names_count(alphabet), "written out, the class"))
         return structure_machine(context, &structure, WEIGHTS_NONE, NULL, NULL);
-    fail_limit(context, "written out, the class would have more than %zu states", context->limits.max_states);
     hint(context, "leave alphabet: out, and learn builds only the states that the sample visits");
     return NULL;
 }

@@ -23,5 +23,8 @@ typedef bool (*RowFiller)(Context *context, const Factor *factor, State state, R
 Machine *structure_machine(Context *context, Structure *structure, WeightKind weights, RowFiller fill,
                            const void *data);
 
+// False, with the error set, if that would be too large with weight on every event of the traced factors.
+bool structure_check_smoothed_size(Context *context, Structure *structure);
+
 // The whole DFA, or product of DFAs, of a class without features.
 Machine *class_acceptor(Context *context, const ModelClass *model_class, const Names *alphabet);

@@ -55,7 +55,8 @@ static bool step(Context *context, EmModel *model, const Sample *words, double t
     if (course->converged)
         return true;
     em_model_maximize(model, expectation.counts, expectation.least);
-    return OBSERVE(context, reestimated, model, words, expectation.counts, expectation.loglik);
+    return keep_going(context) &&
+           OBSERVE(context, reestimated, model, words, expectation.counts, expectation.loglik);
 }
 
 static bool score_last_step(Context *context, const Machine *machine, const Sample *words,

@@ -2,94 +2,31 @@
 
 #include <string.h>
 
-#include "runtime/learn/float_lanes.h"
+#include "runtime/learn/em/products.h"
 
-// With these, what is dropped at one position is below 1e-55 of the word, and no product is subnormal.
-static const double TINY = 1e-95;
+// With these and DENSE_TINY, what is dropped at one position is below 1e-55 of the word, and no product is
+// subnormal.
 static const double LEAST_SCALE = 1e-20;
 static const double MOST_BACKWARD = 1e20;
 
-// The multiplications in one block, which is the longest time between looks at the alarm.
-enum { BLOCK_WORK = 1 << 24, LONGEST_BLOCK = 1024, MOST_MATRIX_CELLS = 1 << 25, GROUP = 4 };
+// A block's rows should stay in the second cache, and those that are counted together in the first.
+enum { BLOCK_CELLS = 1 << 14, SHORTEST_BLOCK = 64, LONGEST_BLOCK = 1024, COUNTED_TOGETHER = 32 };
 
 typedef int64_t LaneMask __attribute__((vector_size(sizeof(Lanes))));
 
-static size_t matrix_count(const EmModel *model) {
-    return model->emissions ? 1 : machine_symbol_count(&model->moves->machine);
-}
-
-static size_t emission_rows(const EmModel *model) {
-    return model->emissions ? machine_symbol_count(&model->emissions->machine) : 0;
-}
-
-bool dense_is_better(const EmModel *model) {
-    double states = model->moves->state_count;
-    double cells = states * states * (double)matrix_count(model);
-    if (model->moves->machine.is_deterministic && states > 16)
-        return false;
-    return cells + states * (double)emission_rows(model) <=
-           fmin(100.0 * (double)model->size, MOST_MATRIX_CELLS);
-}
-
-static size_t matrix_size(const DenseModel *dense) {
-    return dense->states * dense->width;
-}
-
-// A parameter that is not 0 is at least TINY, which errs by no more than dropping a forward weight does.
-static double parameter(const EmModel *model, size_t index) {
-    return number_is_zero(model->parameters[index]) ? 0
-                                                    : fmax(number_to_double(model->parameters[index]), TINY);
-}
-
-static void fill_state(DenseModel *dense, State state) {
-    const EmModel *model = dense->model;
-    FOR_EACH_ARC(arc, model->moves, state) {
-        size_t matrix = model->moves->symbols[arc] * matrix_size(dense);
-        State target = model->moves->targets[arc];
-        dense->forward[matrix + state * dense->width + target] = parameter(model, arc);
-        dense->backward[matrix + target * dense->width + state] = parameter(model, arc);
-    }
-    dense->end[state] = model->endless ? 1 : parameter(model, model->first_stop + state);
-    if (model->emissions == NULL)
-        return;
-    FOR_EACH_ARC(arc, model->emissions, state) {
-        dense->emissions[model->emissions->symbols[arc] * dense->width + state] =
-            parameter(model, model->first_emission + arc);
-    }
-}
-
-bool dense_model_make(Context *context, DenseModel *dense, const EmModel *model) {
-    size_t states = model->moves->state_count;
-    *dense = (DenseModel){model, states, padded_to(states, LANES), matrix_count(model)};
-    dense->forward = ALLOCATE_ALIGNED(context, dense->matrices * matrix_size(dense), double);
-    dense->backward = ALLOCATE_ALIGNED(context, dense->matrices * matrix_size(dense), double);
-    dense->emissions = ALLOCATE_ALIGNED(context, emission_rows(model) * dense->width, double);
-    dense->start = ALLOCATE_ALIGNED(context, dense->width, double);
-    dense->end = ALLOCATE_ALIGNED(context, dense->width, double);
-    if (context_failed(context))
-        return false;
-    for (State state = 0; state < states; state++)
-        fill_state(dense, state);
-    for (uint32_t start = 0; start < model->moves->start_count; start++)
-        dense->start[model->moves->starts[start]] = parameter(model, model->first_start + start);
-    return true;
-}
-
-void dense_model_clear(DenseModel *dense) {
-    release_aligned(dense->forward);
-    release_aligned(dense->backward);
-    release_aligned(dense->emissions);
-    release_aligned(dense->start);
-    release_aligned(dense->end);
-    *dense = (DenseModel){0};
-}
+// With a constant for a width, a narrow row stays in registers.
+#define WITH_WIDTH(width, kernel, ...)                                                                       \
+    ((width) == 4    ? kernel(4, __VA_ARGS__)                                                                \
+     : (width) == 8  ? kernel(8, __VA_ARGS__)                                                                \
+     : (width) == 16 ? kernel(16, __VA_ARGS__)                                                               \
+                     : kernel(width, __VA_ARGS__))
 
 static double *emission_sums(const DensePass *pass) {
-    return pass->sums + pass->dense->matrices * matrix_size(pass->dense);
+    return pass->sums + pass->dense->matrices * pass->dense->width * pass->dense->width;
 }
 
 static double *start_sums(const DensePass *pass) {
-    return emission_sums(pass) + emission_rows(pass->dense->model) * pass->dense->width;
+    return emission_sums(pass) + pass->dense->emission_rows * pass->dense->width;
 }
 
 static double *end_sums(const DensePass *pass) {
@@ -97,19 +34,22 @@ static double *end_sums(const DensePass *pass) {
 }
 
 static size_t sums_size(const DenseModel *dense) {
-    return dense->matrices * matrix_size(dense) + (emission_rows(dense->model) + 2) * dense->width;
+    return (dense->matrices * dense->width + dense->emission_rows + 2) * dense->width;
 }
 
-bool dense_pass_start(Context *context, DensePass *pass, const DenseModel *dense, size_t longest_word) {
-    size_t block =
-        (size_t)fmin(fmin(LONGEST_BLOCK, (double)longest_word), BLOCK_WORK / (double)matrix_size(dense)) + 1;
+bool dense_pass_start(Context *context, DensePass *pass, const DenseModel *dense, size_t symbols) {
+    double fitting = fmax(SHORTEST_BLOCK, fmin(LONGEST_BLOCK, BLOCK_CELLS / (double)dense->width));
+    size_t block = (size_t)fmin(fitting, (double)symbols + 1);
     *pass = (DensePass){dense, block};
     pass->forward = ALLOCATE_ALIGNED(context, (block + 1) * dense->width, double);
-    pass->backward = ALLOCATE_ALIGNED(context, (block + 1) * dense->width, double);
+    pass->backward = ALLOCATE_ALIGNED(context, block * dense->width, double);
     pass->onward = ALLOCATE_ALIGNED(context, block * dense->width, double);
     pass->scratch = ALLOCATE_ALIGNED(context, 2 * dense->width, double);
     pass->sums = ALLOCATE_ALIGNED(context, sums_size(dense), double);
     pass->scales = ALLOCATE(context, block, double);
+    pass->matrix_of = ALLOCATE(context, block, uint32_t);
+    pass->next_rows = ALLOCATE(context, block, uint32_t);
+    pass->first_rows = indices_filled(context, dense->matrices, NO_INDEX);
     return !context_failed(context);
 }
 
@@ -120,70 +60,48 @@ void dense_pass_clear(DensePass *pass) {
     release_aligned(pass->scratch);
     release_aligned(pass->sums);
     release(pass->scales);
+    release(pass->matrix_of);
+    release(pass->next_rows);
+    release(pass->first_rows);
     release(pass->checkpoints.items);
     *pass = (DensePass){0};
 }
 
-// `blocks` is a constant, so that the sums stay in registers.
-KERNEL_PART void multiply_blocks(const DenseModel *dense, const double *row, const double *matrix,
-                                 double *result, size_t blocks) {
-    Lanes sums[8] = {{0}};
-    for (size_t state = 0; state < dense->states; state++, matrix += dense->width) {
-#pragma GCC unroll 8
-        for (size_t block = 0; block < blocks; block++)
-            sums[block] += row[state] * LANES_AT(matrix + block * LANES);
-    }
-#pragma GCC unroll 8
-    for (size_t block = 0; block < blocks; block++)
-        LANES_AT(result + block * LANES) = sums[block];
+#define FOR_EACH_VECTOR(at, width) _Pragma("GCC unroll 4") for (size_t at = 0; (at) < (width); (at) += LANES)
+
+KERNEL_PART double sum_lanes(const Lanes *lanes) {
+    return ((*lanes)[0] + (*lanes)[2]) + ((*lanes)[1] + (*lanes)[3]);
 }
 
-KERNEL_PART void multiply(const DenseModel *dense, const double *row, const double *matrix, double *result) {
-    size_t at = 0;
-    for (; at + 8 * LANES <= dense->width; at += 8 * LANES)
-        multiply_blocks(dense, row, matrix + at, result + at, 8);
-    for (; at + 4 * LANES <= dense->width; at += 4 * LANES)
-        multiply_blocks(dense, row, matrix + at, result + at, 4);
-    for (; at + 2 * LANES <= dense->width; at += 2 * LANES)
-        multiply_blocks(dense, row, matrix + at, result + at, 2);
-    if (at < dense->width)
-        multiply_blocks(dense, row, matrix + at, result + at, 1);
+// The first forward row that does not wait to be counted.
+static double *free_rows(const DensePass *pass) {
+    return pass->forward + pass->waiting * pass->dense->width;
 }
 
-KERNEL_PART double sum_row(const double *row, size_t width) {
-    Lanes sum = {0};
-    for (size_t at = 0; at < width; at += LANES)
-        sum += LANES_AT(row + at);
-    return (sum[0] + sum[1]) + (sum[2] + sum[3]);
-}
-
-KERNEL_PART void multiply_entries(double *row, const double *factors, size_t width) {
-    for (size_t at = 0; at < width; at += LANES)
-        LANES_AT(row + at) *= LANES_AT(factors + at);
-}
-
-KERNEL_PART size_t matrix_offset(const DenseModel *dense, Symbol symbol) {
-    return dense->matrices == 1 ? 0 : symbol * dense->states * dense->width;
-}
-
-// From the first forward row of the block, works out the rest. Each is scaled to a sum of 1 and then, but
-// for the last, multiplied by an HMM's emissions. False if a sum is too small.
-VECTORISED static bool fill_forward(DensePass *pass, const Symbol *symbols, size_t count, double *logprob) {
-    const DenseModel *dense = pass->dense;
-    double *row = pass->forward;
+// The sum of a product comes from the matrix's row sums, so that dividing need not wait for multiplying.
+KERNEL_PART bool forward_rows(size_t width, const DensePass *pass, const Symbol *symbols, size_t count,
+                              double *logprob) {
+    const DenseModel dense = *pass->dense;
+    double *row = free_rows(pass);
+    double *scales = pass->scales;
     double product = 1;
-    for (size_t at = 0; at < count; at++, row += dense->width) {
-        double *next = row + dense->width;
-        if (dense->model->emissions)
-            multiply_entries(row, dense->emissions + symbols[at] * dense->width, dense->width);
-        multiply(dense, row, dense->forward + matrix_offset(dense, symbols[at]), next);
-        double sum = sum_row(next, dense->width);
-        if (sum < LEAST_SCALE)
+    for (size_t at = 0; at < count; at++, row += width) {
+        size_t matrix = dense.emission_rows > 0 ? 0 : symbols[at];
+        const double *emissions = dense.emission_rows > 0 ? dense.emissions + symbols[at] * width : NULL;
+        Lanes sums = {0};
+        FOR_EACH_VECTOR(state, width) {
+            if (emissions)
+                LANES_AT(row + state) *= LANES_AT(emissions + state);
+            sums += LANES_AT(row + state) * LANES_AT(dense.row_sums + matrix * width + state);
+        }
+        double sum = sum_lanes(&sums);
+        if (sum < LEAST_SCALE || is_abandoned())
             return false;
-        double scale = pass->scales[at] = 1 / sum;
-        for (size_t state = 0; state < dense->width; state += LANES) {
-            Lanes scaled = LANES_AT(next + state) * scale;
-            LANES_AT(next + state) = (Lanes)((LaneMask)scaled & (scaled > TINY));
+        double scale = scales[at] = 1 / sum;
+        multiply_row(row, dense.forward + matrix * width * width, width, row + width);
+        FOR_EACH_VECTOR(state, width) {
+            Lanes scaled = LANES_AT(row + width + state) * scale;
+            LANES_AT(row + width + state) = (Lanes)((LaneMask)scaled & (scaled > DENSE_TINY));
         }
         product *= sum;
         if (product < 1e-250) {
@@ -195,63 +113,88 @@ VECTORISED static bool fill_forward(DensePass *pass, const Symbol *symbols, size
     return true;
 }
 
+// From the first forward row of the block, works out the rest. Each is scaled to a sum of 1 and then, but
+// for the last, multiplied by an HMM's emissions. False if a sum is too small.
+VECTORISED static bool fill_forward(const DensePass *pass, const Symbol *symbols, size_t count,
+                                    double *logprob) {
+    return WITH_WIDTH(pass->dense->width, forward_rows, pass, symbols, count, logprob);
+}
+
+KERNEL_PART bool is_too_large(const double *row, size_t width) {
+    Lanes sums = {0};
+    FOR_EACH_VECTOR(state, width)
+        sums += LANES_AT(row + state);
+    return sum_lanes(&sums) > MOST_BACKWARD;
+}
+
+KERNEL_PART bool backward_rows(size_t width, const DensePass *pass, const Symbol *symbols, size_t count) {
+    const DenseModel dense = *pass->dense;
+    const DensePass own = *pass;
+    double *future = own.scratch;
+    for (size_t at = count; at-- > 0;) {
+        double *row = own.backward + (own.waiting + at) * width;
+        double scale = own.scales[at];
+        if (is_too_large(future, width) || is_abandoned())
+            return false;
+        FOR_EACH_VECTOR(state, width)
+            LANES_AT(row + state) = (LANES_AT(future + state) + DENSE_TINY) * scale;
+        size_t matrix = dense.emission_rows > 0 ? 0 : symbols[at];
+        double *onward = dense.emission_rows > 0 ? own.onward + at * width : future;
+        multiply_row(row, dense.backward + matrix * width * width, width, onward);
+        if (dense.emission_rows == 0)
+            continue;
+        const double *emissions = dense.emissions + symbols[at] * width;
+        FOR_EACH_VECTOR(state, width)
+            LANES_AT(future + state) = LANES_AT(onward + state) * LANES_AT(emissions + state);
+    }
+    return !is_too_large(future, width);
+}
+
 // Takes `scratch`, the backward row after the block, to the one at its start. Row t of `backward` becomes
 // what multiplies row t of `forward` and a matrix into counts. False if the row grows too large.
-VECTORISED static bool fill_backward(DensePass *pass, const Symbol *symbols, size_t count) {
-    const DenseModel *dense = pass->dense;
-    double *future = pass->scratch;
-    for (size_t at = count; at-- > 0;) {
-        double *row = pass->backward + at * dense->width;
-        if (sum_row(future, dense->width) > MOST_BACKWARD)
-            return false;
-        for (size_t state = 0; state < dense->width; state += LANES)
-            LANES_AT(row + state) = (LANES_AT(future + state) + TINY) * pass->scales[at];
-        multiply(dense, row, dense->backward + matrix_offset(dense, symbols[at]), future);
-        if (dense->model->emissions) {
-            memcpy(pass->onward + at * dense->width, future, dense->width * sizeof(double));
-            multiply_entries(future, dense->emissions + symbols[at] * dense->width, dense->width);
-        }
-    }
-    return sum_row(future, dense->width) <= MOST_BACKWARD;
+VECTORISED static bool fill_backward(const DensePass *pass, const Symbol *symbols, size_t count) {
+    return WITH_WIDTH(pass->dense->width, backward_rows, pass, symbols, count);
 }
 
-// Adds the outer products of `count` forward and backward rows; `count` is a constant.
-KERNEL_PART void add_products(const DenseModel *dense, const double *forward, const double *backward,
-                              double weight, double *sums, size_t count) {
-    size_t width = dense->width;
-    for (size_t state = 0; state < dense->states; state++, sums += width) {
-        double factors[GROUP];
-#pragma GCC unroll 4
-        for (size_t row = 0; row < count; row++)
-            factors[row] = weight * forward[row * width + state];
-        for (size_t at = 0; at < width; at += LANES) {
-            Lanes sum = LANES_AT(sums + at);
-#pragma GCC unroll 4
-            for (size_t row = 0; row < count; row++)
-                sum += factors[row] * LANES_AT(backward + row * width + at);
-            LANES_AT(sums + at) = sum;
-        }
+// Counts an HMM's emissions, and leaves the block's rows waiting, with the weight in the forward ones.
+VECTORISED static void keep_block(DensePass *pass, const Symbol *symbols, size_t count, double weight) {
+    size_t width = pass->dense->width;
+    double *emitted = pass->dense->emission_rows > 0 ? emission_sums(pass) : NULL;
+    double *row = free_rows(pass);
+    const double *onward = pass->onward;
+    for (size_t at = 0; at < count; at++, row += width, onward += width) {
+        Symbol symbol = symbols[at];
+        pass->matrix_of[pass->waiting++] = emitted ? 0 : symbol;
+        for (size_t state = 0; weight != 1 && state < width; state += LANES)
+            LANES_AT(row + state) *= weight;
+        for (size_t state = 0; emitted && state < width; state += LANES)
+            LANES_AT(emitted + symbol * width + state) += LANES_AT(row + state) * LANES_AT(onward + state);
     }
 }
 
-KERNEL_PART void add_entries(double *sums, double weight, const double *a, const double *b, size_t width) {
-    for (size_t at = 0; at < width; at += LANES)
-        LANES_AT(sums + at) += weight * LANES_AT(a + at) * LANES_AT(b + at);
+VECTORISED static void count_matrix(const DensePass *pass, uint32_t matrix) {
+    size_t width = pass->dense->width;
+    size_t offsets[COUNTED_TOGETHER];
+    for (uint32_t row = pass->first_rows[matrix]; row != NO_INDEX;) {
+        RowPairs pairs = {pass->forward, pass->backward, offsets};
+        for (; row != NO_INDEX && pairs.count < COUNTED_TOGETHER; row = pass->next_rows[row])
+            offsets[pairs.count++] = row * width;
+        add_outer_products(pairs, width, pass->sums + matrix * width * width);
+    }
 }
 
-VECTORISED static void count_block(DensePass *pass, const Symbol *symbols, size_t count, double weight) {
-    const DenseModel *dense = pass->dense;
-    size_t width = dense->width;
-    size_t at = 0;
-    for (; dense->matrices == 1 && at + GROUP <= count; at += GROUP)
-        add_products(dense, pass->forward + at * width, pass->backward + at * width, weight, pass->sums,
-                     GROUP);
-    for (; at < count; at++)
-        add_products(dense, pass->forward + at * width, pass->backward + at * width, weight,
-                     pass->sums + matrix_offset(dense, symbols[at]), 1);
-    for (at = 0; dense->model->emissions && at < count; at++)
-        add_entries(emission_sums(pass) + symbols[at] * width, weight, pass->forward + at * width,
-                    pass->onward + at * width, width);
+static void count_waiting(DensePass *pass) {
+    for (uint32_t row = (uint32_t)pass->waiting; row-- > 0;) {
+        pass->next_rows[row] = pass->first_rows[pass->matrix_of[row]];
+        pass->first_rows[pass->matrix_of[row]] = row;
+    }
+    for (uint32_t row = 0; row < pass->waiting; row++) {
+        uint32_t matrix = pass->matrix_of[row];
+        if (pass->first_rows[matrix] == row)
+            count_matrix(pass, matrix);
+        pass->first_rows[matrix] = NO_INDEX;
+    }
+    pass->waiting = 0;
 }
 
 // One word's pass.
@@ -270,7 +213,9 @@ static size_t block_length(const Walk *walk, size_t number) {
 static void forward_block(Walk *walk, size_t number, double *logprob) {
     DensePass *pass = walk->pass;
     size_t width = pass->dense->width;
-    memcpy(pass->forward, pass->checkpoints.items + number * width, width * sizeof(double));
+    if (pass->waiting + block_length(walk, number) > pass->block)
+        count_waiting(pass);
+    memcpy(free_rows(pass), pass->checkpoints.items + number * width, width * sizeof(double));
     walk->refused =
         !fill_forward(pass, walk->word.symbols + number * pass->block, block_length(walk, number), logprob);
 }
@@ -292,7 +237,7 @@ static void end_word(Walk *walk) {
     const double *end = dense->model->emissions
                             ? dense->emissions + walk->word.symbols[walk->moves] * dense->width
                             : dense->end;
-    const double *row = walk->pass->forward + block_length(walk, walk->last_block) * dense->width;
+    const double *row = free_rows(walk->pass) + block_length(walk, walk->last_block) * dense->width;
     double total = dot_product(row, end, dense->width);
     walk->refused = total < LEAST_SCALE;
     walk->logprob += log(total);
@@ -311,7 +256,7 @@ static void run_backward(Context *context, Walk *walk) {
             forward_block(walk, number, &(double){0});
         walk->refused = !fill_backward(pass, symbols, block_length(walk, number));
         if (!walk->refused)
-            count_block(pass, symbols, block_length(walk, number), walk->weight);
+            keep_block(pass, symbols, block_length(walk, number), walk->weight);
     }
 }
 
@@ -321,7 +266,9 @@ static void count_ends(const Walk *walk) {
     double *ends = dense->model->emissions
                        ? emission_sums(pass) + walk->word.symbols[walk->moves] * dense->width
                        : end_sums(pass);
-    add_entries(start_sums(pass), walk->weight, dense->start, pass->scratch, dense->width);
+    double *starts = start_sums(pass);
+    for (size_t state = 0; state < dense->width; state++)
+        starts[state] += walk->weight * dense->start[state] * pass->scratch[state];
     add_multiple(ends, walk->weight, pass->scratch + dense->width, dense->width);
 }
 
@@ -330,6 +277,8 @@ bool dense_expect(Context *context, DensePass *pass, Word word, double weight, d
     Walk walk = {pass, word, moves, moves / pass->block, weight};
     size_t size = sums_size(pass->dense);
     // A word of several blocks may be refused after some of them have been counted.
+    if (walk.last_block > 0)
+        count_waiting(pass);
     SCOPED_MEMORY double *before =
         walk.last_block > 0 ? duplicate(context, pass->sums, size, sizeof(double)) : NULL;
     if (context_failed(context) ||
@@ -341,21 +290,23 @@ bool dense_expect(Context *context, DensePass *pass, Word word, double weight, d
     run_backward(context, &walk);
     if (!walk.refused)
         count_ends(&walk);
-    else if (before)
+    if (walk.refused && before && keep_going(context)) {
         memcpy(pass->sums, before, size * sizeof(double));
+        pass->waiting = 0;
+    }
     *logprob = walk.refused ? NAN : walk.logprob;
-    return !context_failed(context);
+    return !context_failed(context) && keep_going(context);
 }
 
-void dense_collect(const DensePass *pass, double *counts) {
+void dense_collect(DensePass *pass, double *counts) {
     const DenseModel *dense = pass->dense;
     const EmModel *model = dense->model;
+    count_waiting(pass);
     for (uint32_t start = 0; start < model->moves->start_count; start++)
         counts[model->first_start + start] += start_sums(pass)[model->moves->starts[start]];
-    for (State state = 0; state < dense->states; state++) {
+    for (State state = 0; state < model->moves->state_count && !is_abandoned(); state++) {
         FOR_EACH_ARC(arc, model->moves, state) {
-            size_t cell = model->moves->symbols[arc] * matrix_size(dense) + state * dense->width +
-                          model->moves->targets[arc];
+            size_t cell = dense_cell(dense, model->moves->symbols[arc], state, model->moves->targets[arc]);
             counts[arc] += pass->sums[cell] * dense->forward[cell];
         }
         counts[model->first_stop + state] += model->endless ? 0 : end_sums(pass)[state];

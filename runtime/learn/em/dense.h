@@ -8,41 +8,29 @@
 #pragma once
 
 #include "runtime/base/vector.h"
-#include "runtime/learn/em/model.h"
+#include "runtime/learn/em/dense_model.h"
 
 // A count of less than this times the word's weight may be an effect of those bounds, and should be read as
 // 0.
 #define DENSE_NOISE 1e-50
 
-// The parameters as matrices, shared by all threads.
-typedef struct {
-    const EmModel *model;
-    size_t states, width, matrices;
-    double *forward,
-        *backward;     // A matrix for each symbol or, in an HMM, one; the second holds the transposes.
-    double *emissions; // [symbol][state]
-    double *start, *end;
-} DenseModel;
-
-// Whether matrices are likely to be faster than arcs.
-bool dense_is_better(const EmModel *model);
-
-bool dense_model_make(Context *context, DenseModel *dense, const EmModel *model);
-void dense_model_clear(DenseModel *dense);
-DEFINE_SCOPED_VALUE(DenseModel, dense_model_clear)
-
 // Working memory and counts for one thread.
 typedef struct {
     const DenseModel *dense;
-    size_t block;
-    double *forward, *backward; // Rows for one block.
-    double *onward;             // In an HMM, the backward rows without their emissions.
+    size_t block; // The positions that have room here.
+    // The first rows wait to be counted. Those of several words go together, a matrix at a time.
+    size_t waiting;
+    double *forward, *backward;
+    double *onward; // In an HMM, the backward rows without their emissions.
     double *scales, *scratch;
+    uint32_t *matrix_of, *next_rows; // For each waiting row, its matrix and the next row with the same.
+    uint32_t *first_rows;            // For each matrix; NO_INDEX between counts.
     FloatVector checkpoints;
     double *sums; // Laid out as the matrices, then the emissions, the start and the end.
 } DensePass;
 
-bool dense_pass_start(Context *context, DensePass *pass, const DenseModel *dense, size_t longest_word);
+// `symbols` is the length of all the words that it will get.
+bool dense_pass_start(Context *context, DensePass *pass, const DenseModel *dense, size_t symbols);
 void dense_pass_clear(DensePass *pass);
 DEFINE_SCOPED_VALUE(DensePass, dense_pass_clear)
 
@@ -50,4 +38,4 @@ DEFINE_SCOPED_VALUE(DensePass, dense_pass_clear)
 bool dense_expect(Context *context, DensePass *pass, Word word, double weight, double *logprob);
 
 // Adds the sums to counts that are laid out as the parameters.
-void dense_collect(const DensePass *pass, double *counts);
+void dense_collect(DensePass *pass, double *counts);

@@ -1,16 +1,17 @@
 #include "runtime/learn/em/model.h"
 
 #include "runtime/algebra/conversions.h"
+#include "runtime/learn/kernel.h"
 
 static void read_parameters(EmModel *model) {
     const Automaton *moves = model->moves;
-    for (uint32_t arc = 0; arc < moves->arc_count; arc++)
+    for (uint32_t arc = 0; arc < moves->arc_count && !is_abandoned(); arc++)
         model->parameters[arc] = weights_get_float(&moves->weights, arc);
     for (uint32_t start = 0; start < moves->start_count; start++)
         model->parameters[model->first_start + start] = weights_get_float(&moves->start_weights, start);
     for (State state = 0; state < moves->state_count; state++)
         model->parameters[model->first_stop + state] = number_to_float(final_weight(moves, state));
-    for (uint32_t arc = 0; model->emissions && arc < model->emissions->arc_count; arc++)
+    for (uint32_t arc = 0; model->emissions && arc < model->emissions->arc_count && !is_abandoned(); arc++)
         model->parameters[model->first_emission + arc] = weights_get_float(&model->emissions->weights, arc);
 }
 
@@ -32,7 +33,7 @@ bool em_model_start(Context *context, EmModel *model, const Machine *start) {
     model->parameters = ALLOCATE(context, model->size, Number);
     if (model->parameters)
         read_parameters(model);
-    return model->parameters != NULL;
+    return model->parameters && keep_going(context);
 }
 
 void em_model_clear(EmModel *model) {
@@ -59,7 +60,7 @@ static void maximize_row(EmModel *model, const double *counts, double least, siz
 
 void em_model_maximize(EmModel *model, const double *counts, double least) {
     maximize_row(model, counts, least, model->first_start, model->first_stop, SIZE_MAX);
-    for (State state = 0; state < model->moves->state_count; state++) {
+    for (State state = 0; state < model->moves->state_count && !is_abandoned(); state++) {
         const uint32_t *rows = model->moves->rows + state;
         maximize_row(model, counts, least, rows[0], rows[1], model->first_stop + state);
         if (model->emissions == NULL)

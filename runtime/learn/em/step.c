@@ -11,6 +11,9 @@ enum { MOST_CHUNKS = 16, LEAST_CHUNK_SYMBOLS = 4096, MOST_CHUNK_COUNTS = 1 << 23
 // Beyond this ratio of weights, the noise of a heavy word in the dense kernel could drown a light one.
 static const double LEAST_DENSE_WEIGHT = 1e-20;
 
+// A lighter word's counts would underflow, and the next step would find it impossible.
+static const double LEAST_WEIGHT = 1e-250;
+
 typedef struct {
     const EmModel *model;
     const DenseModel *dense; // NULL if every word goes by the arcs.
@@ -27,13 +30,6 @@ static bool fail_impossible(Context *context, const Sample *words, Word word) {
     return hint(context, "start from a model that has a path for each word, or leave out init:");
 }
 
-static size_t longest_word(const Sample *words, size_t first, size_t end) {
-    size_t longest = 0;
-    for (size_t row = first; row < end; row++)
-        longest = sample_word(words, row).length > longest ? sample_word(words, row).length : longest;
-    return longest;
-}
-
 static bool expect_chunk(Context *context, size_t chunk, void *data) {
     Job *job = data;
     size_t first = job->first_rows[chunk];
@@ -41,12 +37,13 @@ static bool expect_chunk(Context *context, size_t chunk, void *data) {
     double *counts = job->counts + chunk * job->model->size;
     SCOPED(DensePass) dense = {0};
     SCOPED(SparsePass) sparse = {.model = job->model};
-    if (job->dense && !dense_pass_start(context, &dense, job->dense, longest_word(job->words, first, end)))
+    if (job->dense &&
+        !dense_pass_start(context, &dense, job->dense, job->words->starts[end] - job->words->starts[first]))
         return false;
     double loglik = 0;
     for (size_t row = first; row < end; row++) {
         Word word = sample_word(job->words, row);
-        if ((word.length == 0 && job->model->endless) || job->weights[row] == 0)
+        if (word.length == 0 && job->model->endless)
             continue;
         double logprob = NAN;
         if (job->dense && !dense_expect(context, &dense, word, job->weights[row], &logprob))
@@ -60,7 +57,7 @@ static bool expect_chunk(Context *context, size_t chunk, void *data) {
     job->logliks[chunk] = loglik;
     if (job->dense)
         dense_collect(&dense, counts);
-    return true;
+    return keep_going(context);
 }
 
 // Gives the number of chunks.
@@ -87,7 +84,8 @@ static Number scale_weights(const Sample *words, double *weights, double *least)
             largest = number_to_float(sample_weight(words, row));
     *least = 1;
     for (size_t row = 0; row < words->count; row++) {
-        weights[row] = number_to_double(number_divide(sample_weight(words, row), largest));
+        weights[row] =
+            fmax(number_to_double(number_divide(sample_weight(words, row), largest)), LEAST_WEIGHT);
         *least = fmin(*least, weights[row]);
     }
     return largest;

@@ -8,6 +8,7 @@ void trait_basis_clear(TraitBasis *basis) {
     release(basis->places);
     release(basis->trait_of_row.items);
     release(basis->traits.items);
+    release(basis->views.items);
     *basis = (TraitBasis){0};
 }
 
@@ -20,21 +21,52 @@ static bool is_chain(const Factor *factor) {
     return true;
 }
 
+// What tells the traits apart.
+typedef struct {
+    KeyTable traits, courses;
+    IndexVector key;
+    uint32_t view, course; // Of the factor at hand.
+} Keys;
+
+static void keys_clear(Keys *keys) {
+    key_table_clear(&keys->traits);
+    key_table_clear(&keys->courses);
+    release(keys->key.items);
+}
+
+DEFINE_SCOPED_VALUE(Keys, keys_clear)
+
+static bool number_view(Context *context, TraitBasis *basis, Keys *keys, const View *view) {
+    keys->view = 0;
+    while (keys->view < basis->views.count && basis->views.items[keys->view] != view)
+        keys->view++;
+    return keys->view < basis->views.count || vector_push(context, &basis->views, view);
+}
+
+// Factors that took the same steps run the same course through every word of the sample.
+static bool number_course(Context *context, Keys *keys, const Factor *factor) {
+    IndexVector *key = &keys->key;
+    key->count = 0;
+    if (!vector_push(context, key, keys->view))
+        return false;
+    for (const Step *step = factor->steps.items; step < factor->steps.items + factor->steps.count; step++)
+        if (!index_vector_append(context, key, (uint32_t[]){step->source, step->event, step->target}, 3))
+            return false;
+    keys->course = key_table_add(context, &keys->courses, key->items, key->count * sizeof *key->items);
+    return keys->course != NO_INDEX;
+}
+
 // Two rows have the same trait if they have the same key. On a chain that is the trait before and the values
 // that lead on from it, or for the start, the view.
-static bool make_key(Context *context, const TraitBasis *basis, uint32_t index, State state,
-                     IndexVector *key) {
+static bool make_key(Context *context, const TraitBasis *basis, uint32_t index, State state, Keys *keys) {
     enum { OWN, START, LINK };
     const Factor *factor = &basis->structure->factors.items[index];
+    IndexVector *key = &keys->key;
     key->count = 0;
     if (!basis->places[index].is_chain)
-        return index_vector_append(context, key, (uint32_t[]){OWN, index, state}, 3);
-    if (state == 0) {
-        uint32_t view = 0;
-        while (basis->structure->views.items[view] != factor->view)
-            view++;
-        return index_vector_append(context, key, (uint32_t[]){START, view}, 2);
-    }
+        return index_vector_append(context, key, (uint32_t[]){OWN, keys->course, state}, 3);
+    if (state == 0)
+        return index_vector_append(context, key, (uint32_t[]){START, keys->view}, 2);
     if (!index_vector_append(context, key, (uint32_t[]){LINK, trait_of_row(basis, index, state - 1)}, 2))
         return false;
     for (uint32_t i = factor->rows[state - 1]; i < factor->rows[state]; i++) {
@@ -46,14 +78,17 @@ static bool make_key(Context *context, const TraitBasis *basis, uint32_t index, 
     return true;
 }
 
-static bool add_rows(Context *context, TraitBasis *basis, KeyTable *keys, uint32_t index) {
+static bool add_rows(Context *context, TraitBasis *basis, Keys *keys, uint32_t index) {
     const Factor *factor = &basis->structure->factors.items[index];
     basis->places[index] = (FactorPlace){basis->trait_of_row.count, basis->row_size, is_chain(factor)};
-    SCOPED_MEMORY IndexVector key = {0};
+    if (!number_view(context, basis, keys, factor->view) ||
+        (!basis->places[index].is_chain && !number_course(context, keys, factor)))
+        return false;
     for (State state = 0; state < factor->visited; state++) {
-        if (!make_key(context, basis, index, state, &key) || !keep_going(context))
+        if (!make_key(context, basis, index, state, keys) || !keep_going(context))
             return false;
-        uint32_t number = key_table_add(context, keys, key.items, key.count * sizeof *key.items);
+        uint32_t number =
+            key_table_add(context, &keys->traits, keys->key.items, keys->key.count * sizeof(uint32_t));
         bool follows = basis->places[index].is_chain && state > 0;
         Trait trait = {factor->view, basis->size, follows ? trait_of_row(basis, index, state - 1) : NO_INDEX,
                        index, state};
@@ -84,7 +119,7 @@ static void find_pivots(TraitBasis *basis) {
 bool trait_basis_find(Context *context, const Structure *structure, TraitBasis *basis) {
     basis->structure = structure;
     basis->places = ALLOCATE(context, structure->factors.count, FactorPlace);
-    SCOPED(KeyTable) keys = {0};
+    SCOPED(Keys) keys = {0};
     for (uint32_t i = 0; i < structure->factors.count; i++)
         if (basis->places == NULL || !add_rows(context, basis, &keys, i))
             return false;

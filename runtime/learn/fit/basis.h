@@ -4,7 +4,8 @@
 // of the current rows, so it can be written over fewer "traits": facts about the word so far, each with a
 // parameter for each event, which add up while they hold. A factor that the sample only ever moves along a
 // chain has a trait "it has come this far" for each state, and factors that start alike share those. Any
-// other factor has a trait for each state. Over 39 symbols, sp(3) has 4,642 rows and 1,561 traits.
+// other factor has a trait for each state, shared with the factors that the sample cannot tell from it. Over
+// 39 symbols, sp(3) has 4,642 rows and 1,561 traits.
 //
 // If A maps rows to traits, the rows of least square sum for given traits t are Aᵀ·K⁻¹·t with K = A·Aᵀ, and
 // that sum is tᵀ·K⁻¹·t. The traits form a forest and so does K, which is therefore solved in linear time.
@@ -32,7 +33,8 @@ typedef struct {
     FactorPlace *places;
     IndexVector trait_of_row;
     VECTOR(Trait) traits;
-    size_t size, row_size; // The parameters of all traits, and of all rows.
+    VECTOR(const View *) views; // Those that have traits.
+    size_t size, row_size;      // The parameters of all traits, and of all rows.
 } TraitBasis;
 
 bool trait_basis_find(Context *context, const Structure *structure, TraitBasis *basis);

@@ -2,18 +2,17 @@
 
 #include <math.h>
 
-#include "runtime/base/simd.h"
-
-#define KERNEL static inline __attribute__((always_inline))
+#include "runtime/learn/kernel.h"
 
 // So many rows are reduced together, and share each load of an earlier row.
 enum { BAND = 4 };
 
-KERNEL double sum_of_lanes(const Lanes *lanes) {
+KERNEL_PART double sum_of_lanes(const Lanes *lanes) {
     return ((*lanes)[0] + (*lanes)[1]) + ((*lanes)[2] + (*lanes)[3]);
 }
 
-KERNEL void finish_entry(double *row, const double *other, size_t done, size_t column, const Lanes *partial) {
+KERNEL_PART void finish_entry(double *row, const double *other, size_t done, size_t column,
+                              const Lanes *partial) {
     double sum = sum_of_lanes(partial);
     for (size_t i = done; i < column; i++)
         sum += row[i] * other[i];

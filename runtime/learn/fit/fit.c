@@ -9,7 +9,10 @@
 // A step is idle unless it brings the residual below half of the last milestone.
 enum { MOST_IDLE_STEPS = 60, MOST_IDLE_ROUNDS = 2000 };
 
-enum { MOST_HALVINGS = 40, MANY_ROUNDS = 60, MOST_ROUNDS = 250 };
+enum { MOST_HALVINGS = 40, MOST_ROUNDS = 250 };
+
+// Without a penalty, a class this large tends to have its optimum at infinity.
+enum { MANY_FREE_PARAMETERS = 50000, MANY_PARAMETERS = 200000, MANY_SITUATIONS = 10000 };
 
 typedef struct {
     double *parameters, *gradient;
@@ -72,6 +75,17 @@ static bool check_weights(Context *context, const Sample *words) {
         }
     }
     return true;
+}
+
+void fit_foretell(Context *context, const Fit *fit) {
+    const Loss *loss = &fit->loss;
+    if (fit->size < (loss->keeps_zeros ? MANY_FREE_PARAMETERS : MANY_PARAMETERS) ||
+        loss->tree.count < MANY_SITUATIONS)
+        return;
+    note(context,
+         "fitting %zu parameters to %u contexts may take minutes; %smethod: \"frequency\" only counts",
+         fit->size, loss->tree.count,
+         loss->keeps_zeros ? "a penalty: makes it several times faster, and " : "");
 }
 
 Fit *fit_create(Context *context, Structure *structure, bool penalised) {
@@ -204,8 +218,7 @@ static bool take_step(Context *context, Fit *fit, bool *moved) {
 
 // An update is bought once the rounds since the last have cost about as much.
 static bool refresh_preconditioner(Context *context, Fit *fit) {
-    if (fit->rounds > MANY_ROUNDS)
-        preconditioner_widen(&fit->preconditioner);
+    preconditioner_adapt(&fit->preconditioner, fit->rounds);
     if (fit->staleness < 4 + (double)fit->preconditioner.block_size / 64)
         return true;
     fit->staleness = 0;

@@ -20,6 +20,9 @@ typedef struct {
 // that a visited state never saw has a probability of exactly 0.
 Fit *fit_create(Context *context, Structure *structure, bool penalised);
 
+// Sends a note, with the way out, if the fit is likely to take minutes.
+void fit_foretell(Context *context, const Fit *fit);
+
 // Goes on from where the fit stands until the residual is within the tolerance, or nothing more is gained.
 // The penalty is λ in λ/2 times the sum of the squared log-parameters.
 bool fit_run(Context *context, Fit *fit, double penalty, double tolerance, FitResult *result);

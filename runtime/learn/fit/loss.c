@@ -4,7 +4,6 @@
 
 #include "runtime/base/parallel.h"
 
-#define KERNEL static inline __attribute__((always_inline))
 #define FOR_EACH_LANE_GROUP(i, stride) for (size_t i = 0; (i) < (stride); (i) += LANES)
 
 // A sweep goes down the tree to sum the table's rows over the traits of each situation, turns that sum into a
@@ -25,7 +24,7 @@ typedef struct {
     double *inputs, *results, *sums;
 } Trail;
 
-KERNEL void descend(Trail *trail, uint32_t index) {
+KERNEL_PART void descend(Trail *trail, uint32_t index) {
     const SituationTree *tree = &trail->loss->tree;
     const Situation *situation = &tree->situations[index];
     size_t stride = trail->stride;
@@ -41,7 +40,7 @@ KERNEL void descend(Trail *trail, uint32_t index) {
     }
 }
 
-KERNEL void ascend(Trail *trail) {
+KERNEL_PART void ascend(Trail *trail) {
     const SituationTree *tree = &trail->loss->tree;
     const Situation *situation = &tree->situations[trail->path[trail->level]];
     size_t stride = trail->stride;
@@ -57,7 +56,7 @@ KERNEL void ascend(Trail *trail) {
 }
 
 // The input counts the current rows that rule each event out.
-KERNEL void rule_out(const Loss *loss, uint32_t index, const double *input, double *result) {
+KERNEL_PART void rule_out(const Loss *loss, uint32_t index, const double *input, double *result) {
     size_t events = (size_t)names_count(loss->basis.structure->alphabet) + 1;
     int8_t *possible = loss->possible + index * loss->stride;
     for (size_t i = 0; i < loss->stride; i++) {
@@ -70,7 +69,7 @@ typedef uint64_t LaneBits __attribute__((vector_size(sizeof(Lanes))));
 
 // e^x for x of at most 0, to about a unit in the last place, and 0 where that would underflow. It is
 // 2^n·e^r with r within ±ln(2)/2, where 13 terms of the series suffice. The library's takes one x at a time.
-KERNEL void exponentiate(Lanes *lanes) {
+KERNEL_PART void exponentiate(Lanes *lanes) {
     const double rounder = 0x1.8p52; // Adding it leaves the nearest whole number in the lowest bits.
     const double ln2_high = 0x1.62e42fee00000p-1;
     const double ln2_low = 0x1.a39ef35793c76p-33;
@@ -90,7 +89,7 @@ KERNEL void exponentiate(Lanes *lanes) {
 }
 
 // Gives the expected counts, and returns the weighted logarithm of the normaliser.
-KERNEL double evaluate(const Loss *loss, uint32_t index, const double *input, double *result) {
+KERNEL_PART double evaluate(const Loss *loss, uint32_t index, const double *input, double *result) {
     size_t stride = loss->stride;
     const int8_t *possible = loss->possible + index * stride;
     double *chances = loss->chances + index * stride;
@@ -121,7 +120,7 @@ KERNEL double evaluate(const Loss *loss, uint32_t index, const double *input, do
     return weight * (largest + log(total));
 }
 
-KERNEL void curve(const Loss *loss, uint32_t index, const double *input, double *result) {
+KERNEL_PART void curve(const Loss *loss, uint32_t index, const double *input, double *result) {
     size_t stride = loss->stride;
     const double *chances = loss->chances + index * stride;
     double weight = loss->tree.situations[index].weight;
@@ -167,15 +166,15 @@ static bool sweep_part(Context *context, size_t part, void *data) {
     Loss *loss = sweep->loss;
     size_t levels = (size_t)loss->tree.height + 1;
     SCOPED_MEMORY uint32_t *path = ALLOCATE(context, levels, uint32_t);
-    SCOPED_MEMORY double *memory = ALLOCATE(context, 2 * levels * loss->stride + LANES, double);
-    if (path == NULL || memory == NULL)
+    double *rows = path ? ALLOCATE_ALIGNED(context, 2 * levels * loss->stride, double) : NULL;
+    if (rows == NULL)
         return false;
-    double *rows = aligned_to_lanes(memory);
     double *sums = memset(loss->sums + part * table_size(loss), 0, table_size(loss) * sizeof *sums);
     Trail trail = {loss, loss->stride, 0, path, rows, rows + levels * loss->stride, sums};
     loss->totals[part] =
         sweep_range(trail, sweep->job, (uint32_t)(part * loss->tree.count / loss->part_count),
                     (uint32_t)((part + 1) * loss->tree.count / loss->part_count));
+    release_aligned(rows);
     return keep_going(context);
 }
 
@@ -270,14 +269,12 @@ bool loss_create(Context *context, const Structure *structure, bool keeps_zeros,
     loss->counts = ALLOCATE(context, loss->basis.size, double);
     loss->matters = ALLOCATE(context, loss->basis.size, bool);
     loss->possible = ALLOCATE(context, loss->tree.count * loss->stride, int8_t);
-    loss->memory = ALLOCATE(
-        context, loss->tree.count * loss->stride + (1 + loss->part_count) * table_size(loss) + LANES, double);
+    loss->chances = ALLOCATE_ALIGNED(context, loss->tree.count * loss->stride, double);
+    loss->table = ALLOCATE_ALIGNED(context, table_size(loss), double);
+    loss->sums = ALLOCATE_ALIGNED(context, loss->part_count * table_size(loss), double);
     loss->totals = ALLOCATE(context, loss->part_count, double);
     if (context_failed(context))
         return false;
-    loss->table = aligned_to_lanes(loss->memory);
-    loss->sums = loss->table + table_size(loss);
-    loss->chances = loss->sums + loss->part_count * table_size(loss);
     trait_basis_count(&loss->basis, loss->counts);
     return find_possible(context, loss);
 }
@@ -288,7 +285,9 @@ void loss_clear(Loss *loss) {
     release(loss->counts);
     release(loss->matters);
     release(loss->possible);
-    release(loss->memory);
+    release_aligned(loss->chances);
+    release_aligned(loss->table);
+    release_aligned(loss->sums);
     release(loss->totals);
     *loss = (Loss){0};
 }

@@ -2,10 +2,8 @@
 // curvature. Each costs one sweep of the situation tree: the changes times the symbols.
 #pragma once
 
-#include <stdint.h>
-
-#include "runtime/base/simd.h"
 #include "runtime/learn/fit/tree.h"
+#include "runtime/learn/kernel.h"
 
 typedef struct {
     TraitBasis basis;
@@ -21,13 +19,7 @@ typedef struct {
     size_t part_count;
     double *table, *sums; // A row for each trait; the sums once for each part of the sweep.
     double *totals;       // For each part.
-    double *memory;       // Holds the chances, the table and the sums.
 } Loss;
-
-// Vectors that straddle cache lines cost double. The block needs LANES more doubles than will be used.
-static inline double *aligned_to_lanes(double *block) {
-    return block + (LANES - (uintptr_t)block / sizeof *block % LANES) % LANES;
-}
 
 bool loss_create(Context *context, const Structure *structure, bool keeps_zeros, Loss *loss);
 void loss_clear(Loss *loss);

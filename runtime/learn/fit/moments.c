@@ -1,14 +1,14 @@
 #include "runtime/learn/fit/moments.h"
 
-#define KERNEL static inline __attribute__((always_inline))
+#include "runtime/learn/fit/index_set.h"
 
 void moments_clear(Moments *moments) {
     release(moments->weights);
     release(moments->diagonal);
-    release(moments->square_memory);
+    release_aligned(moments->square);
 }
 
-KERNEL void find_chances(const Moments *moments, uint32_t situation, Lanes *lanes) {
+KERNEL_PART void find_chances(const Moments *moments, uint32_t situation, Lanes *lanes) {
     const View *view = moments->view;
     const double *chances = moments->loss->chances + situation * moments->loss->stride;
     if (view->value_of == NULL) {
@@ -27,7 +27,7 @@ KERNEL void find_chances(const Moments *moments, uint32_t situation, Lanes *lane
 
 VECTORISED static void sum_variances(const Moments *moments) {
     const SituationTree *tree = &moments->loss->tree;
-    for (uint32_t index = tree->count; index-- > 0;) {
+    for (uint32_t index = tree->count; index-- > 0 && !is_abandoned();) {
         const Situation *situation = &tree->situations[index];
         Lanes chances;
         find_chances(moments, index, &chances);
@@ -45,29 +45,17 @@ bool moments_find_diagonal(Context *context, Moments *moments) {
     if (moments->weights == NULL || moments->diagonal == NULL)
         return false;
     sum_variances(moments);
-    return true;
+    return keep_going(context);
 }
 
 // The chosen traits that hold in the current situation, each known by its slot in the square.
 typedef struct {
     const uint32_t *slot_of; // For each trait, or NO_INDEX.
-    uint32_t *slots, *positions;
-    size_t count;
+    IndexSet slots;
 } Holding;
 
-KERNEL void hold(Holding *holding, uint32_t slot) {
-    holding->positions[slot] = (uint32_t)holding->count;
-    holding->slots[holding->count++] = slot;
-}
-
-KERNEL void drop(Holding *holding, uint32_t slot) {
-    uint32_t last = holding->slots[--holding->count];
-    holding->slots[holding->positions[slot]] = last;
-    holding->positions[last] = holding->positions[slot];
-}
-
 // A trait that comes or goes does so for the whole subtree, beside every other that holds just then.
-KERNEL void enter(const Moments *moments, Holding *holding, uint32_t index) {
+KERNEL_PART void enter(const Moments *moments, Holding *holding, uint32_t index) {
     const SituationTree *tree = &moments->loss->tree;
     const Situation *situation = &tree->situations[index];
     for (uint32_t change = situation[1].gained; change-- > situation->gained;) {
@@ -76,25 +64,25 @@ KERNEL void enter(const Moments *moments, Holding *holding, uint32_t index) {
         if (slot == NO_INDEX)
             continue;
         if (!comes)
-            drop(holding, slot);
+            index_set_remove(&holding->slots, slot);
         Lanes weight = (comes ? 1.0 : -1.0) * moments->weights[index];
         Lanes *row = moments->square + slot * moments->size;
-        const uint32_t *slots = holding->slots;
-        for (size_t i = 0, count = holding->count; i < count; i++)
+        const uint32_t *slots = holding->slots.members;
+        for (size_t i = 0, count = holding->slots.count; i < count; i++)
             row[slots[i]] += weight;
         if (comes)
-            hold(holding, slot);
+            index_set_add(&holding->slots, slot);
     }
 }
 
-KERNEL void leave(const SituationTree *tree, Holding *holding, uint32_t index) {
+KERNEL_PART void leave(const SituationTree *tree, Holding *holding, uint32_t index) {
     const Situation *situation = &tree->situations[index];
     for (uint32_t change = situation->gained; change < situation[1].gained; change++) {
         uint32_t slot = holding->slot_of[tree->changes[change]];
         if (slot != NO_INDEX && change < situation->lost)
-            drop(holding, slot);
+            index_set_remove(&holding->slots, slot);
         else if (slot != NO_INDEX)
-            hold(holding, slot);
+            index_set_add(&holding->slots, slot);
     }
 }
 
@@ -110,15 +98,14 @@ VECTORISED static void sum_pairs(const Moments *moments, Holding holding) {
 
 bool moments_find_square(Context *context, Moments *moments, const uint32_t *traits, size_t count) {
     SCOPED_MEMORY uint32_t *slot_of = indices_filled(context, moments->loss->basis.traits.count, NO_INDEX);
-    SCOPED_MEMORY uint32_t *room = ALLOCATE(context, 2 * count, uint32_t);
-    moments->square_memory = ALLOCATE(context, (count * count + 1) * LANES, double);
-    if (slot_of == NULL || room == NULL || moments->square_memory == NULL)
+    SCOPED_MEMORY IndexSet slots = {0};
+    moments->square = ALLOCATE_ALIGNED(context, count * count, Lanes);
+    if (slot_of == NULL || moments->square == NULL || !index_set_create(context, &slots, count))
         return false;
-    moments->square = (Lanes *)aligned_to_lanes(moments->square_memory);
     moments->size = count;
     for (uint32_t slot = 0; slot < count; slot++)
         slot_of[traits[slot]] = slot;
     if (count > 1)
-        sum_pairs(moments, (Holding){slot_of, room, room + count});
+        sum_pairs(moments, (Holding){slot_of, slots});
     return keep_going(context);
 }

@@ -14,7 +14,6 @@ typedef struct {
     Lanes *diagonal; // For each trait.
     Lanes *square;   // For the chosen traits; see moments_between().
     size_t size;
-    double *square_memory;
 } Moments;
 
 // At the point that was last evaluated. It costs the changes of the tree.

@@ -1,12 +1,25 @@
 #include "runtime/learn/fit/preconditioner.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "runtime/base/parallel.h"
 #include "runtime/learn/fit/cholesky.h"
+#include "runtime/learn/fit/hessian.h"
 #include "runtime/learn/fit/moments.h"
 
-enum { FIRST_BLOCK_SIZE = 256, LARGEST_BLOCK_SIZE = 1200, MOST_BLOCK_ENTRIES = 1 << 25 };
+enum {
+    FIRST_BLOCK_SIZE = 256,
+    LARGEST_BLOCK_SIZE = 1200,
+    LARGEST_WHOLE_SIZE = 3000,
+    MOST_BLOCK_ENTRIES = 1 << 25
+};
+
+// The whole Hessian costs about as much as one round for each so many parameters.
+enum { FEW_ROUNDS = 12, MANY_ROUNDS = 60, PARAMETERS_FOR_A_ROUND = 50 };
+
+// For the rounding in the whole Hessian, as a share of its largest entry.
+static const double WHOLE_MARGIN = 1e-12;
 
 static void clear_group(BlockGroup *group) {
     for (size_t lane = 0; lane < LANES; lane++) {
@@ -44,22 +57,27 @@ static void limit_block_size(Preconditioner *preconditioner, size_t wanted) {
         is_lone ? 0 : (size_t)fmin(fmin((double)wanted, LARGEST_BLOCK_SIZE), affordable);
 }
 
-void preconditioner_widen(Preconditioner *preconditioner) {
-    limit_block_size(preconditioner, 2 * preconditioner->block_size);
+void preconditioner_adapt(Preconditioner *preconditioner, size_t rounds) {
+    const TraitBasis *basis = &preconditioner->loss->basis;
+    preconditioner->is_whole |= basis->views.count > 1 && basis->size <= LARGEST_WHOLE_SIZE &&
+                                rounds * PARAMETERS_FOR_A_ROUND > basis->size && rounds > FEW_ROUNDS;
+    if (preconditioner->is_whole)
+        preconditioner->block_size = basis->size;
+    else if (rounds > MANY_ROUNDS)
+        limit_block_size(preconditioner, 2 * preconditioner->block_size);
 }
 
 bool preconditioner_create(Context *context, const Loss *loss, Preconditioner *preconditioner) {
-    const Structure *structure = loss->basis.structure;
     *preconditioner = (Preconditioner){loss};
     preconditioner->is_free = ALLOCATE(context, loss->basis.size, bool);
     preconditioner->inverse_diagonal = ALLOCATE(context, loss->basis.size, double);
     if (context_failed(context))
         return false;
     find_free(loss, preconditioner->is_free);
-    for (size_t i = 0; i < structure->views.count; i++)
-        for (uint32_t event = 0; event <= view_stop(structure->views.items[i]); event += LANES)
+    for (size_t i = 0; i < loss->basis.views.count; i++)
+        for (uint32_t event = 0; event <= view_stop(loss->basis.views.items[i]); event += LANES)
             if (!vector_push(context, &preconditioner->groups,
-                             (BlockGroup){structure->views.items[i], event}))
+                             (BlockGroup){loss->basis.views.items[i], event}))
                 return false;
     limit_block_size(preconditioner, FIRST_BLOCK_SIZE);
     return true;
@@ -163,9 +181,51 @@ static bool update_group(Context *context, size_t index, void *data) {
     return true;
 }
 
+// Appends the parameter's row of the Hessian, with the penalty's, over the free parameters so far. Rows only
+// move forward in the triangle, so this is done in place.
+static void keep_whole_row(const Preconditioner *preconditioner, const Block *block, double *scratch) {
+    const TraitBasis *basis = &preconditioner->loss->basis;
+    size_t count = block->parameters.count;
+    size_t parameter = block->parameters.items[count - 1];
+    memset(scratch, 0, basis->size * sizeof *scratch);
+    scratch[parameter] = preconditioner->penalty;
+    trait_basis_solve(basis, scratch);
+    const double *full = block->triangle + triangle_start(parameter);
+    double *row = block->triangle + triangle_start(count - 1);
+    for (size_t i = 0; i < count; i++)
+        row[i] = full[block->parameters.items[i]] + scratch[block->parameters.items[i]];
+}
+
+static bool update_whole(Context *context, Preconditioner *preconditioner) {
+    const Loss *loss = preconditioner->loss;
+    for (size_t i = 0; i < preconditioner->groups.count; i++)
+        clear_group(&preconditioner->groups.items[i]);
+    Block *block = &preconditioner->groups.items[0].blocks[0];
+    SCOPED_MEMORY double *scratch = ALLOCATE(context, loss->basis.size, double);
+    block->triangle = scratch ? hessian_triangle(context, loss) : NULL;
+    if (block->triangle == NULL)
+        return false;
+    double largest = 0;
+    for (size_t parameter = 0; parameter < loss->basis.size; parameter++) {
+        largest = fmax(largest, block->triangle[triangle_start(parameter) + parameter]);
+        if (!preconditioner->is_free[parameter])
+            continue;
+        if (!keep_going(context) || !vector_push(context, &block->parameters, parameter))
+            return false;
+        keep_whole_row(preconditioner, block, scratch);
+    }
+    for (size_t i = 0; i < block->parameters.count; i++) {
+        scratch[i] = preconditioner->damping + WHOLE_MARGIN * largest;
+        block->triangle[triangle_start(i) + i] += scratch[i];
+    }
+    return triangle_decompose(context, block->triangle, scratch, block->parameters.count);
+}
+
 bool preconditioner_update(Context *context, Preconditioner *preconditioner, double penalty, double damping) {
     preconditioner->penalty = penalty;
     preconditioner->damping = damping;
+    if (preconditioner->is_whole)
+        return update_whole(context, preconditioner);
     return parallel_for(context, preconditioner->groups.count, update_group, preconditioner);
 }
 
@@ -178,7 +238,7 @@ typedef struct {
 static bool solve_group(Context *context, size_t index, void *data) {
     (void)context;
     const Application *application = data;
-    double vector[LARGEST_BLOCK_SIZE];
+    double vector[LARGEST_WHOLE_SIZE];
     for (size_t lane = 0; lane < LANES; lane++) {
         const Block *block = &application->preconditioner->groups.items[index].blocks[lane];
         for (size_t i = 0; i < block->parameters.count; i++)

@@ -2,7 +2,8 @@
 //
 // The parameters of one event form a block. Within it, the traits with the most curvature get their exact
 // Hessian, by Cholesky's method, and the others only its diagonal. Adding a constant to all parameters of a
-// trait changes nothing, so that direction is projected out.
+// trait changes nothing, so that direction is projected out. A small featural class that converges slowly
+// gets its whole Hessian instead.
 #pragma once
 
 #include "runtime/learn/fit/loss.h"
@@ -26,12 +27,14 @@ typedef struct {
     double *inverse_diagonal; // For each parameter.
     VECTOR(BlockGroup) groups;
     size_t block_size; // The most traits in a block.
+    bool is_whole;     // The first block has every free parameter, and the others none.
 } Preconditioner;
 
 bool preconditioner_create(Context *context, const Loss *loss, Preconditioner *preconditioner);
 
-// Allows larger blocks from the next update on, as far as memory warrants.
-void preconditioner_widen(Preconditioner *preconditioner);
+// If a step took many rounds of conjugate gradients, allows larger blocks from the next update on, as far as
+// memory warrants.
+void preconditioner_adapt(Preconditioner *preconditioner, size_t rounds);
 
 // For the point that was last evaluated. The damping is added to the diagonal.
 bool preconditioner_update(Context *context, Preconditioner *preconditioner, double penalty, double damping);

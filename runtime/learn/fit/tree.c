@@ -2,32 +2,51 @@
 
 #include <string.h>
 
+#include "runtime/learn/fit/index_set.h"
+
 // A set of traits is known by the exclusive or of 128 random bits for each.
 typedef __uint128_t Signature;
 
+// Trying an anchor may cost this many times the changes that it could save.
+enum { ANCHOR_EFFORT = 4 };
+
+typedef struct {
+    IndexVector movers,
+        starters; // The factors that the symbol ever moves, and those that it moves at their start.
+    // Of the situations that it has led to, the one nearest to the root, and how that differs from the root.
+    uint32_t anchor;
+    IndexVector anchor_toggled;
+} SymbolFacts;
+
 typedef struct {
     const TraitBasis *basis;
-    IndexVector *movers; // For each symbol, the factors that it ever moves.
-    Signature *marks;    // For each trait.
-    State *states;       // For each factor.
-    IndexVector moved, gained, lost;
+    SymbolFacts *symbols;
+    Signature *marks; // For each trait.
+    State *states;    // For each factor.
+    IndexSet started; // The factors that are not at their start.
+    IndexSet toggled; // The traits that hold now or at the root, but not both.
+    IndexSet difference;
+    IndexVector candidates, gained, lost;
+    Signature signature;
     KeyTable signatures;
     VECTOR(Situation) found; // In order of arrival.
     IndexVector changes;
 } Walk;
 
 static void clear_walk(Walk *walk) {
-    for (Symbol symbol = 0; walk->movers && symbol < names_count(walk->basis->structure->alphabet); symbol++)
-        release(walk->movers[symbol].items);
-    release(walk->movers);
-    release(walk->marks);
-    release(walk->states);
-    release(walk->moved.items);
-    release(walk->gained.items);
-    release(walk->lost.items);
+    for (Symbol symbol = 0; walk->symbols && symbol < names_count(walk->basis->structure->alphabet);
+         symbol++) {
+        release(walk->symbols[symbol].movers.items);
+        release(walk->symbols[symbol].starters.items);
+        release(walk->symbols[symbol].anchor_toggled.items);
+    }
+    void *parts[] = {walk->symbols,          walk->marks,           walk->states,
+                     walk->started.members,  walk->toggled.members, walk->difference.members,
+                     walk->candidates.items, walk->gained.items,    walk->lost.items,
+                     walk->found.items,      walk->changes.items};
+    for (size_t part = 0; part < COUNT_OF(parts); part++)
+        release(parts[part]);
     key_table_clear(&walk->signatures);
-    release(walk->found.items);
-    release(walk->changes.items);
 }
 
 DEFINE_SCOPED_VALUE(Walk, clear_walk)
@@ -40,39 +59,82 @@ static bool list_movers(Context *context, Walk *walk, uint32_t index) {
         return false;
     for (size_t i = 0; i < factor->steps.count; i++)
         moves[factor->steps.items[i].event] |= factor->steps.items[i].target != factor->steps.items[i].source;
-    for (Symbol symbol = 0; symbol < names_count(structure->alphabet); symbol++)
-        if (moves[view_value(factor->view, symbol)] && !vector_push(context, &walk->movers[symbol], index))
+    for (Symbol symbol = 0; symbol < names_count(structure->alphabet); symbol++) {
+        if (!moves[view_value(factor->view, symbol)])
+            continue;
+        uint32_t first = factor_find_step(factor, 0, view_value(factor->view, symbol));
+        bool starts = first != NO_INDEX && factor->steps.items[first].target != 0;
+        if (!vector_push(context, &walk->symbols[symbol].movers, index) ||
+            (starts && !vector_push(context, &walk->symbols[symbol].starters, index)))
             return false;
+    }
     return keep_going(context);
 }
 
-// The number of the situation, whose pending changes are kept if it is new.
-static uint32_t arrive(Context *context, Walk *walk, Signature signature, uint32_t parent) {
-    uint32_t number = key_table_add(context, &walk->signatures, &signature, sizeof signature);
-    if (number != walk->found.count)
-        return number;
+// Adds the situation that the pending changes lead to from the parent.
+static bool add_situation(Context *context, Walk *walk, uint32_t parent) {
     size_t start = walk->changes.count;
-    if (start + walk->gained.count + walk->lost.count >= NO_INDEX) {
-        fail_limit(context, "the sample is too large for a class of this many factors");
-        return NO_INDEX;
-    }
+    if (start + walk->gained.count + walk->lost.count >= NO_INDEX)
+        return fail_limit(context, "the sample is too large for a class of this many factors");
     Situation situation = {0, parent, parent == NO_INDEX ? 0 : walk->found.items[parent].depth + 1,
                            (uint32_t)start, (uint32_t)(start + walk->gained.count)};
-    bool added = vector_push(context, &walk->found, situation) &&
-                 index_vector_append(context, &walk->changes, walk->gained.items, walk->gained.count) &&
-                 index_vector_append(context, &walk->changes, walk->lost.items, walk->lost.count);
-    return added ? number : NO_INDEX;
+    return vector_push(context, &walk->found, situation) &&
+           index_vector_append(context, &walk->changes, walk->gained.items, walk->gained.count) &&
+           index_vector_append(context, &walk->changes, walk->lost.items, walk->lost.count);
+}
+
+// Replaces the pending changes by those from the anchor, if they are fewer.
+static bool try_anchor(Walk *walk, const IndexVector *anchor_toggled) {
+    IndexSet *difference = &walk->difference;
+    difference->count = 0;
+    for (uint32_t i = 0; i < walk->toggled.count; i++)
+        index_set_add(difference, walk->toggled.members[i]);
+    for (size_t i = 0; i < anchor_toggled->count; i++)
+        index_set_toggle(difference, anchor_toggled->items[i]);
+    if (difference->count >= walk->gained.count + walk->lost.count)
+        return false;
+    walk->gained.count = walk->lost.count = 0;
+    for (uint32_t i = 0; i < difference->count; i++) {
+        uint32_t trait = difference->members[i];
+        bool holds = (walk->basis->traits.items[trait].state == 0) != index_set_has(&walk->toggled, trait);
+        IndexVector *list = holds ? &walk->gained : &walk->lost;
+        list->items[list->count++] = trait;
+    }
+    return true;
+}
+
+// The number of the situation after the symbol; NO_INDEX after an error.
+static uint32_t arrive(Context *context, Walk *walk, Symbol symbol, uint32_t parent) {
+    uint32_t number = key_table_add(context, &walk->signatures, &walk->signature, sizeof walk->signature);
+    if (number != walk->found.count)
+        return number;
+    SymbolFacts *facts = &walk->symbols[symbol];
+    bool is_near_root = walk->toggled.count <= ANCHOR_EFFORT * (walk->gained.count + walk->lost.count);
+    if (is_near_root && try_anchor(walk, &facts->anchor_toggled))
+        parent = facts->anchor;
+    if (is_near_root && (facts->anchor == 0 || walk->toggled.count < facts->anchor_toggled.count)) {
+        facts->anchor = number;
+        facts->anchor_toggled.count = 0;
+        if (!index_vector_append(context, &facts->anchor_toggled, walk->toggled.members, walk->toggled.count))
+            return NO_INDEX;
+    }
+    return add_situation(context, walk, parent) ? number : NO_INDEX;
 }
 
 static bool start_walk(Context *context, Walk *walk) {
     const TraitBasis *basis = walk->basis;
     size_t factor_count = basis->structure->factors.count;
-    walk->movers = ALLOCATE(context, names_count(basis->structure->alphabet), IndexVector);
-    walk->marks = ALLOCATE(context, basis->traits.count, Signature);
+    size_t trait_count = basis->traits.count;
+    walk->symbols = ALLOCATE(context, names_count(basis->structure->alphabet), SymbolFacts);
+    walk->marks = ALLOCATE(context, trait_count, Signature);
     walk->states = ALLOCATE(context, factor_count, State);
-    if (walk->movers == NULL || walk->marks == NULL || walk->states == NULL ||
-        !vector_reserve(context, &walk->gained, factor_count) ||
-        !vector_reserve(context, &walk->lost, factor_count))
+    if (walk->symbols == NULL || walk->marks == NULL || walk->states == NULL ||
+        !index_set_create(context, &walk->started, factor_count) ||
+        !index_set_create(context, &walk->toggled, trait_count) ||
+        !index_set_create(context, &walk->difference, trait_count) ||
+        !vector_reserve(context, &walk->candidates, factor_count) ||
+        !vector_reserve(context, &walk->gained, trait_count) ||
+        !vector_reserve(context, &walk->lost, trait_count))
         return false;
     Random random = random_stream(0, 0);
     for (uint32_t trait = 0; trait < basis->traits.count; trait++) {
@@ -84,58 +146,67 @@ static bool start_walk(Context *context, Walk *walk) {
     for (uint32_t factor = 0; factor < factor_count; factor++)
         if (!list_movers(context, walk, factor))
             return false;
-    return arrive(context, walk, 0, NO_INDEX) != NO_INDEX;
+    return key_table_add(context, &walk->signatures, &walk->signature, sizeof walk->signature) != NO_INDEX &&
+           add_situation(context, walk, NO_INDEX);
+}
+
+static void note_change(Walk *walk, IndexVector *list, uint32_t trait) {
+    list->items[list->count++] = trait;
+    walk->signature ^= walk->marks[trait];
+    index_set_toggle(&walk->toggled, trait);
 }
 
 // A trait that several factors share is gained when the first of them moves.
-static void note_move(Walk *walk, uint32_t factor, State source, State target, Signature *signature) {
+static void move_factor(Walk *walk, uint32_t index, Symbol symbol) {
     const TraitBasis *basis = walk->basis;
-    uint32_t gained = trait_of_row(basis, factor, target);
-    if (basis->traits.items[gained].factor != factor)
+    const Factor *factor = &basis->structure->factors.items[index];
+    State source = walk->states[index];
+    State target =
+        factor->steps.items[factor_find_step(factor, source, view_value(factor->view, symbol))].target;
+    if (target == source)
         return;
-    walk->gained.items[walk->gained.count++] = gained;
-    *signature ^= walk->marks[gained];
-    if (!basis->places[factor].is_chain) {
-        uint32_t lost = trait_of_row(basis, factor, source);
-        walk->lost.items[walk->lost.count++] = lost;
-        *signature ^= walk->marks[lost];
-    }
+    if (source == 0 || target == 0)
+        index_set_toggle(&walk->started, index);
+    walk->states[index] = target;
+    uint32_t gained = trait_of_row(basis, index, target);
+    if (basis->traits.items[gained].factor != index)
+        return;
+    note_change(walk, &walk->gained, gained);
+    if (!basis->places[index].is_chain)
+        note_change(walk, &walk->lost, trait_of_row(basis, index, source));
 }
 
-static bool read_symbol(Context *context, Walk *walk, Symbol symbol, Signature *signature) {
-    const IndexVector *movers = &walk->movers[symbol];
-    walk->gained.count = walk->lost.count = 0;
-    for (size_t i = 0; i < movers->count; i++) {
-        uint32_t index = movers->items[i];
-        const Factor *factor = &walk->basis->structure->factors.items[index];
-        State source = walk->states[index];
-        State target =
-            factor->steps.items[factor_find_step(factor, source, view_value(factor->view, symbol))].target;
-        if (target == source)
-            continue;
-        if (source == 0 && !vector_push(context, &walk->moved, index))
-            return false;
-        walk->states[index] = target;
-        note_move(walk, index, source, target, signature);
-    }
-    return keep_going(context);
+// The shorter of two lists that each hold every factor which the symbol moves now.
+static const IndexVector *find_candidates(Walk *walk, const SymbolFacts *facts) {
+    if (facts->movers.count <= facts->starters.count + walk->started.count)
+        return &facts->movers;
+    IndexVector *candidates = &walk->candidates;
+    candidates->count = walk->started.count;
+    memcpy(candidates->items, walk->started.members, candidates->count * sizeof *candidates->items);
+    for (size_t i = 0; i < facts->starters.count; i++)
+        if (walk->states[facts->starters.items[i]] == 0)
+            candidates->items[candidates->count++] = facts->starters.items[i];
+    return candidates;
 }
 
 static bool walk_word(Context *context, Walk *walk, Word word, double weight) {
-    Signature signature = 0;
     uint32_t current = 0;
     walk->found.items[current].weight += weight;
     for (size_t i = 0; i < word.length; i++) {
-        if (!read_symbol(context, walk, word.symbols[i], &signature))
-            return false;
+        const IndexVector *candidates = find_candidates(walk, &walk->symbols[word.symbols[i]]);
+        walk->gained.count = walk->lost.count = 0;
+        for (size_t j = 0; j < candidates->count; j++)
+            move_factor(walk, candidates->items[j], word.symbols[i]);
         if (walk->gained.count > 0)
-            current = arrive(context, walk, signature, current);
-        if (current == NO_INDEX)
+            current = arrive(context, walk, word.symbols[i], current);
+        if (current == NO_INDEX || !keep_going(context))
             return false;
         walk->found.items[current].weight += weight;
     }
-    while (walk->moved.count > 0)
-        walk->states[walk->moved.items[--walk->moved.count]] = 0;
+    while (walk->started.count > 0)
+        walk->states[walk->started.members[--walk->started.count]] = 0;
+    walk->toggled.count = 0;
+    walk->signature = 0;
     return true;
 }
 
@@ -167,7 +238,7 @@ static bool arrange(Context *context, const Walk *walk, SituationTree *tree) {
     for (uint32_t i = 0; i < count; i++)
         order[positions[i]] = i;
     uint32_t used = 0;
-    for (uint32_t position = 0; position < count; position++) {
+    for (uint32_t position = 0; position < count && keep_going(context); position++) {
         uint32_t number = order[position];
         Situation old = walk->found.items[number];
         uint32_t end =
@@ -179,7 +250,7 @@ static bool arrange(Context *context, const Walk *walk, SituationTree *tree) {
         tree->height = old.depth >= tree->height ? old.depth + 1 : tree->height;
     }
     tree->situations[count].gained = used;
-    return true;
+    return !context_failed(context);
 }
 
 bool situation_tree_find(Context *context, const TraitBasis *basis, SituationTree *tree) {

@@ -1,8 +1,9 @@
 // The distinct situations of a sample: the sets of traits that hold at some position of some word.
 //
 // One position differs from the next in few traits, so each situation is stored as the changes from the one
-// that first led to it. That makes a tree, and a sum over the traits of every situation costs only as much
-// as the changes. The situations are in preorder, and the root is the start of a word.
+// that first led to it, or from an early one after the same symbol if that is closer. That makes a tree, and
+// a sum over the traits of every situation costs only as much as the changes. The situations are in preorder,
+// and the root is the start of a word.
 #pragma once
 
 #include "runtime/learn/fit/basis.h"

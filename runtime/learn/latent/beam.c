@@ -123,13 +123,15 @@ KERNEL_PART float finish_piece(Beam *beam, const Latent *latent, const Piece *pi
     return total;
 }
 
-VECTORISED double beam_forward(Beam *beam, const Latent *latent, const Piece *piece) {
+VECTORISED static double run_forward(Beam *beam, const Latent *latent, const Piece *piece) {
     size_t width = latent->width;
     BeamEntry opening = {.state = opening_row(piece), .flow = latent->row_scales[opening_row(piece)]};
     spread(latent->move_weights, width, &opening, 1, beam->vector);
     double logarithm = 0;
     double product = 1;
     for (uint32_t at = 0; at < piece->length; at++) {
+        if (is_abandoned())
+            return 0;
         BeamEntry *entries = beam->entries + beam->begins[at];
         float total = weigh_emission(latent, beam->vector, piece->symbols[at], beam->other);
         uint32_t count = select_states(beam, width, beam->other, total, entries);
@@ -221,14 +223,16 @@ KERNEL_PART void start_backward(Beam *beam, const Latent *latent, const Piece *p
     }
 }
 
-VECTORISED void beam_backward(Beam *beam, const Latent *latent, const Piece *piece, Tally *tally) {
+VECTORISED static void run_backward(Beam *beam, const Latent *latent, const Piece *piece, Tally *tally) {
     size_t width = latent->width;
     float weight = (float)piece->weight;
     float *later = beam->vector;
     float *earlier = beam->other;
     size_t rows = 0;
+    if (is_abandoned())
+        return;
     start_backward(beam, latent, piece, tally);
-    for (uint32_t at = piece->length; at-- > 0;) {
+    for (uint32_t at = piece->length; at-- > 0 && !is_abandoned();) {
         rows += step_back(beam, latent, piece, at, later, earlier, tally);
         float *swapped = later;
         later = earlier;
@@ -238,6 +242,15 @@ VECTORISED void beam_backward(Beam *beam, const Latent *latent, const Piece *pie
                later, width);
     beam->work += (piece->length + 1) * 25.0 + beam->begins[piece->length + 1] * (3 + 0.035 * (double)width) +
                   (double)rows * (2 + 0.06 * (double)width);
+}
+
+// Compilers disagree on how another file calls a cloned function, so the clones stay static.
+double beam_forward(Beam *beam, const Latent *latent, const Piece *piece) {
+    return run_forward(beam, latent, piece);
+}
+
+void beam_backward(Beam *beam, const Latent *latent, const Piece *piece, Tally *tally) {
+    run_backward(beam, latent, piece, tally);
 }
 
 // Draws an entry in proportion to its flow, times its weight in `column` if there is one.
@@ -257,6 +270,8 @@ static uint32_t draw_state(Beam *beam, uint32_t at, const float *column, size_t 
 }
 
 void beam_sample(Beam *beam, const Latent *latent, const Piece *piece, uint16_t *path) {
+    if (is_abandoned())
+        return;
     path[piece->length] = (uint16_t)draw_state(beam, piece->length, NULL, 0);
     for (uint32_t at = piece->length; at-- > 0;) {
         const float *rows =

@@ -37,6 +37,7 @@ void beam_clear(Beam *beam);
 DEFINE_SCOPED_VALUE(Beam, beam_clear)
 
 // The logarithm of the piece's probability. The two below follow it, on the same piece and weights.
+// All three give up on Ctrl-C or a timeout, so call keep_going() before using what they wrote.
 double beam_forward(Beam *beam, const Latent *latent, const Piece *piece);
 
 // Adds the expected counts, times the piece's weight.

@@ -56,11 +56,11 @@ bool chain_start(Context *context, Chain *chain, Latent *latent, Beam *beam, con
     memset(latent->move_counts, 0, latent_move_size(latent) * sizeof(double));
     latent_refresh(latent, 0);
     path = chain->paths;
-    for (size_t index = 0; index < copies->count; index++) {
+    for (size_t index = 0; index < copies->count && keep_going(context); index++) {
         count_path(latent, &copies->items[index], path, copies->items[index].weight);
         path += copies->items[index].length + 1;
     }
-    return true;
+    return !context_failed(context);
 }
 
 bool chain_sweep(Context *context, Chain *chain, double *loglik) {

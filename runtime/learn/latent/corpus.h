@@ -14,7 +14,7 @@ typedef struct {
 } Piece;
 
 typedef struct {
-    Piece *items;
+    Piece *items; // First, so that SCOPED_MEMORY frees pieces that are no view.
     size_t count;
     size_t steps;  // The symbols, and one more for each piece: what a pass costs.
     double weight; // Of all pieces together.

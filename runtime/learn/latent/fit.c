@@ -29,15 +29,19 @@ static bool tally_start(Context *context, Tally *tally, const Latent *latent) {
 // counts = keep·counts + gain·tally, and the tally is emptied. Adding a trace keeps decaying counts from
 // becoming subnormal, which is slow.
 VECTORISED static void flush(Latent *latent, Tally *tally, double keep, double gain) {
-    for (size_t index = 0; index < latent_emit_size(latent); index++)
-        latent->emit_counts[index] = keep * latent->emit_counts[index] + gain * tally->emit[index] + 1e-30;
-    size_t size = latent_move_size(latent);
+    FOR_EACH_STRETCH(begin, end, latent_emit_size(latent)) {
+        for (size_t index = begin; index < end; index++)
+            latent->emit_counts[index] =
+                keep * latent->emit_counts[index] + gain * tally->emit[index] + 1e-30;
+        memset(tally->emit + begin, 0, (end - begin) * sizeof(float));
+    }
+    FOR_EACH_STRETCH(begin, end, latent_move_size(latent)) {
 #pragma omp simd
-    for (size_t index = 0; index < size; index++)
-        latent->move_counts[index] = keep * latent->move_counts[index] +
-                                     gain * (tally->move[index] * latent->move_weights[index]) + 1e-30;
-    memset(tally->emit, 0, latent_emit_size(latent) * sizeof(float));
-    memset(tally->move, 0, size * sizeof(float));
+        for (size_t index = begin; index < end; index++)
+            latent->move_counts[index] = keep * latent->move_counts[index] +
+                                         gain * (tally->move[index] * latent->move_weights[index]) + 1e-30;
+        memset(tally->move + begin, 0, (end - begin) * sizeof(float));
+    }
 }
 
 static double table_work(const Latent *latent) {

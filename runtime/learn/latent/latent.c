@@ -41,7 +41,7 @@ static bool allocate_parts(Context *context, Latent *latent) {
 }
 
 Latent *latent_create(Context *context, uint32_t states, uint32_t symbols, bool tied) {
-    SCOPED(Latent) *latent = ALLOCATE(context, 1, Latent);
+    SCOPED(Latent) *latent = keep_going(context) ? ALLOCATE(context, 1, Latent) : NULL;
     if (latent == NULL)
         return NULL;
     *latent = (Latent){.states = states, .symbols = symbols, .tied = tied, .strengths = {2, 0.5, 0.5}};
@@ -56,13 +56,18 @@ Latent *latent_create(Context *context, uint32_t states, uint32_t symbols, bool 
     return TAKE(latent);
 }
 
+static void copy_counts(double *copy, const double *counts, size_t size) {
+    FOR_EACH_STRETCH(begin, end, size)
+        memcpy(copy + begin, counts + begin, (end - begin) * sizeof *copy);
+}
+
 Latent *latent_copy(Context *context, const Latent *latent) {
     Latent *copy = latent_create(context, latent->states, latent->symbols, latent->tied);
     if (copy == NULL)
         return NULL;
     copy->strengths = latent->strengths;
-    memcpy(copy->emit_counts, latent->emit_counts, latent_emit_size(latent) * sizeof(double));
-    memcpy(copy->move_counts, latent->move_counts, latent_move_size(latent) * sizeof(double));
+    copy_counts(copy->emit_counts, latent->emit_counts, latent_emit_size(latent));
+    copy_counts(copy->move_counts, latent->move_counts, latent_move_size(latent));
     memcpy(copy->emit_base, latent->emit_base, (latent->symbols + 1) * sizeof(float));
     memcpy(copy->move_base, latent->move_base, base_size(latent) * sizeof(float));
     return copy;
@@ -84,16 +89,16 @@ static void randomize_row(double *counts, size_t stride, size_t length, double t
 // of them are active at a time.
 void latent_randomize(Latent *latent, double events, Random *random) {
     double power = latent->tied ? fmax(1, fmin(4, latent->states / 32.0)) : 1;
-    for (uint32_t state = 0; state < latent->states; state++)
+    for (uint32_t state = 0; state < latent->states && !is_abandoned(); state++)
         randomize_row(latent->emit_counts + state, latent->width, latent->symbols + 1,
                       events / latent->states, power, random);
-    for (uint32_t row = 0; row < latent->rows && alarm_current() < ALARM_TIMEOUT; row++)
+    for (uint32_t row = 0; row < latent->rows && !is_abandoned(); row++)
         randomize_row(latent->move_counts + (size_t)row * latent->width, 1, latent->states,
                       events / latent->rows, row < FIRST_STATE_ROW ? 1 : 2, random);
 }
 
 void latent_loosen(Latent *latent, double share) {
-    for (uint32_t row = 0; row < latent->rows; row++) {
+    for (uint32_t row = 0; row < latent->rows && !is_abandoned(); row++) {
         double *counts = latent->move_counts + (size_t)row * latent->width;
         double total = 0;
         for (uint32_t target = 0; target < latent->states; target++)
@@ -101,7 +106,7 @@ void latent_loosen(Latent *latent, double share) {
         for (uint32_t target = 0; target < latent->states; target++)
             counts[target] += share * (total / latent->states - counts[target]);
     }
-    for (uint32_t state = 0; state < latent->states; state++) {
+    for (uint32_t state = 0; state < latent->states && !is_abandoned(); state++) {
         double visits = latent_visits(latent, state);
         for (size_t symbol = 0; symbol <= latent->symbols; symbol++)
             latent->emit_counts[symbol * latent->width + state] +=
@@ -109,11 +114,15 @@ void latent_loosen(Latent *latent, double share) {
     }
 }
 
+static void blend_counts(double *means, const double *counts, size_t size, double share) {
+    FOR_EACH_STRETCH(begin, end, size)
+        for (size_t index = begin; index < end; index++)
+            means[index] += share * (counts[index] - means[index]);
+}
+
 void latent_blend(Latent *mean, const Latent *latent, double share) {
-    for (size_t index = 0; index < latent_emit_size(mean); index++)
-        mean->emit_counts[index] += share * (latent->emit_counts[index] - mean->emit_counts[index]);
-    for (size_t index = 0; index < latent_move_size(mean); index++)
-        mean->move_counts[index] += share * (latent->move_counts[index] - mean->move_counts[index]);
+    blend_counts(mean->emit_counts, latent->emit_counts, latent_emit_size(mean), share);
+    blend_counts(mean->move_counts, latent->move_counts, latent_move_size(mean), share);
 }
 
 bool check_latent_size(Context *context, size_t states, uint32_t symbols, bool tied) {
@@ -127,7 +136,7 @@ bool check_latent_size(Context *context, size_t states, uint32_t symbols, bool t
 
 static void refresh_emissions(Latent *latent, double discount) {
     memset(latent->state_totals, 0, latent->width * sizeof(double));
-    for (size_t symbol = 0; symbol <= latent->symbols; symbol++) {
+    for (size_t symbol = 0; symbol <= latent->symbols && !is_abandoned(); symbol++) {
         double prior = latent->strengths.emit * latent->emit_base[symbol];
         for (size_t state = 0; state < latent->states; state++) {
             double count = latent->emit_counts[symbol * latent->width + state];
@@ -156,7 +165,7 @@ VECTORISED static double refresh_row(float *restrict weights, const double *rest
 
 void latent_refresh(Latent *latent, double discount) {
     refresh_emissions(latent, discount);
-    for (uint32_t row = 0; row < latent->rows; row++) {
+    for (uint32_t row = 0; row < latent->rows && !is_abandoned(); row++) {
         size_t offset = (size_t)row * latent->width;
         latent->row_totals[row] = refresh_row(latent->move_weights + offset, latent->move_counts + offset,
                                               latent_row_base(latent, row), latent->states,
@@ -190,10 +199,10 @@ static double row_marginal(const double *counts, size_t stride, const float *bas
 
 double latent_log_marginal(const Latent *latent) {
     double sum = 0;
-    for (uint32_t state = 0; state < latent->states; state++)
+    for (uint32_t state = 0; state < latent->states && !is_abandoned(); state++)
         sum += row_marginal(latent->emit_counts + state, latent->width, latent->emit_base,
                             latent->symbols + 1, latent->strengths.emit);
-    for (uint32_t row = 0; row < latent->rows; row++)
+    for (uint32_t row = 0; row < latent->rows && !is_abandoned(); row++)
         sum += row_marginal(latent->move_counts + (size_t)row * latent->width, 1,
                             latent_row_base(latent, row), latent->states, latent_row_strength(latent, row));
     return sum;
@@ -223,14 +232,15 @@ static bool seat_row(Context *context, Restaurants *restaurants, const double *c
         restaurants->tables += tables;
         by_entry[index] += tables;
     }
-    return total < NEGLIGIBLE_COUNT || vector_push(context, &restaurants->totals, total);
+    return keep_going(context) &&
+           (total < NEGLIGIBLE_COUNT || vector_push(context, &restaurants->totals, total));
 }
 
 // The strength at which the rows would open as many tables beyond their first as they did, with half a table
 // added so that it is never 0. Frees the totals.
 static double fit_strength(Restaurants *restaurants, double strength) {
     SCOPED_MEMORY double *totals = TAKE(restaurants->totals.items);
-    for (int round = 0; round < 4; round++) {
+    for (int round = 0; round < 4 && !is_abandoned(); round++) {
         double first = 0;
         double later = 0;
         for (size_t row = 0; row < restaurants->totals.count; row++) {
@@ -294,11 +304,4 @@ Latent *latent_create_like(Context *context, const Latent *like, uint32_t states
     latent->strengths = like->strengths;
     memcpy(latent->emit_base, like->emit_base, (like->symbols + 1) * sizeof(float));
     return latent;
-}
-
-void latent_scale_counts(Latent *latent, double factor) {
-    for (size_t index = 0; index < latent_emit_size(latent); index++)
-        latent->emit_counts[index] *= factor;
-    for (size_t index = 0; index < latent_move_size(latent); index++)
-        latent->move_counts[index] *= factor;
 }

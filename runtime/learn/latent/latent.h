@@ -3,7 +3,7 @@
 // the state and the symbol; in the `tied` shape of an HMM, on the state alone.
 #pragma once
 
-#include "runtime/learn/float_lanes.h"
+#include "runtime/learn/latent/float_lanes.h"
 
 enum { MOST_LATENT_CELLS = 20000000 };
 
@@ -94,8 +94,6 @@ double log_rising(double prior, double count);
 
 // A model with `states` states, no counts yet, and the strengths and emission base of `like`.
 Latent *latent_create_like(Context *context, const Latent *like, uint32_t states);
-
-void latent_scale_counts(Latent *latent, double factor);
 
 // Spreads a share of each row evenly, so that EM can bring back an arc that it had starved.
 void latent_loosen(Latent *latent, double share);

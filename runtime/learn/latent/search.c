@@ -269,10 +269,9 @@ bool latent_search(Context *context, const Corpus *kept, const Corpus *held, Sea
 // the worst of that. They decide the chances of the likeliest words, so they are given more weight at the
 // end.
 static bool polish_diffuse(Context *context, Latent *latent, Beam *beam, const Corpus *corpus, double work) {
-    Pieces openings = {0};
+    SCOPED_MEMORY Pieces openings = {0};
     if (!corpus_openings(context, corpus, OPENING_LENGTH, 200, &openings))
         return false;
-    SCOPED_MEMORY Piece *items = openings.items;
     latent_loosen(latent, 0.01);
     if (!latent_fit_online(context, latent, beam, &corpus->copies, (Allowance){20 * epoch(corpus), work}) ||
         !latent_fit_prior(context, latent))

@@ -75,7 +75,7 @@ static bool draw_visits(Context *context, const Latent *latent, Beam *beam, cons
     for (size_t index = 0; index < copies->count; index++) {
         beam_forward(beam, latent, &copies->items[index]);
         beam_sample(beam, latent, &copies->items[index], path);
-        if (!record_path(context, latent, &copies->items[index], path, visits) || !keep_going(context))
+        if (!keep_going(context) || !record_path(context, latent, &copies->items[index], path, visits))
             return false;
     }
     return true;

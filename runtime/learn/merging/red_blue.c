@@ -14,6 +14,7 @@ void red_blue_clear(RedBlue *engine) {
     release(engine->tree.items);
     release(engine->reds.items);
     release(engine->slots.items);
+    release(engine->heaviest.items);
     release(engine->pending.items);
     release(engine->changes.items);
     *engine = (RedBlue){0};
@@ -47,19 +48,29 @@ static bool count_step(RedBlue *engine) {
     return keep_going(engine->context);
 }
 
+static void note_uses(RedBlue *engine, uint32_t state, uint32_t arc) {
+    const TreeNode *nodes = engine->tree.items;
+    if (engine->is_trial || nodes[state].red == NO_INDEX)
+        return;
+    double *heaviest = &engine->heaviest.items[nodes[state].red];
+    *heaviest = nodes[arc].uses > *heaviest ? nodes[arc].uses : *heaviest;
+}
+
 bool red_blue_promote(RedBlue *engine, uint32_t blue) {
     Context *context = engine->context;
     if (!check_state_count(context, engine->reds.count + 1, "the learned automaton") ||
         !vector_reserve(context, &engine->slots, (size_t)engine->symbol_count + 1) ||
-        !vector_push(context, &engine->reds, blue))
+        !vector_push(context, &engine->heaviest, 0) || !vector_push(context, &engine->reds, blue))
         return false;
     TreeNode *nodes = engine->tree.items;
     uint32_t *row = engine->slots.items + engine->slots.count;
     memset(row, 0, engine->symbol_count * sizeof *row);
     engine->slots.count += engine->symbol_count;
     nodes[blue].red = (uint32_t)engine->reds.count - 1;
-    FOR_EACH_TREE_ARC(arc, nodes, blue)
+    FOR_EACH_TREE_ARC(arc, nodes, blue) {
         row[nodes[arc].symbol] = arc;
+        note_uses(engine, blue, arc);
+    }
     return count_step(engine);
 }
 
@@ -84,6 +95,7 @@ static bool graft(RedBlue *engine, uint32_t state, uint32_t arc) {
         return true;
     size_t slot = slot_of(engine, state, arc);
     engine->slots.items[slot] = arc;
+    note_uses(engine, state, arc);
     if (!engine->is_trial && slot < engine->first_open_slot)
         engine->first_open_slot = slot;
     return true;
@@ -109,6 +121,7 @@ static bool fold_pair(RedBlue *engine, NodePair pair) {
             !vector_push(engine->context, &engine->pending, (NodePair){nodes[twin].target, arc}))
             return false;
         nodes[twin].uses += nodes[arc].uses;
+        note_uses(engine, pair.kept, twin);
     }
     return keep_going(engine->context);
 }

@@ -28,6 +28,7 @@ typedef struct {
     IndexVector reds; // Their nodes, in order of promotion.
     // The arc of red state r for symbol s, or 0, is in slot r * symbol_count + s.
     IndexVector slots;
+    FloatVector heaviest;   // For each red state, the most uses of any of its arcs. Trials leave it alone.
     size_t first_open_slot; // No slot before it leads to a blue state.
     size_t merge_count;
 

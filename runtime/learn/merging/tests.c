@@ -22,6 +22,10 @@ static bool rows_agree(const RedBlue *engine, NodePair pair, const double *scale
         if (fabs(uses_of(engine, pair.kept, nodes[arc].symbol) * scales[0] - nodes[arc].uses * scales[1]) >
             bound)
             return false;
+    // A red state may have an arc for each of very many symbols.
+    uint32_t red = nodes[pair.kept].red;
+    if (red != NO_INDEX && engine->heaviest.items[red] * scales[0] <= bound)
+        return true;
     FOR_EACH_TREE_ARC(arc, nodes, pair.kept)
         if (nodes[arc].uses * scales[0] > bound && red_blue_arc(engine, pair.folded, nodes[arc].symbol) == 0)
             return false;

@@ -2,8 +2,6 @@
 
 #include "runtime/model/builder.h"
 
-enum { MOST_SMOOTHED_ARCS = 50000000 };
-
 // The events are the symbols and, last, stopping.
 typedef struct {
     const Automaton *dfa;
@@ -57,7 +55,7 @@ static bool find_usual_targets(Context *context, Tally *tally) {
         Symbol symbol = dfa->symbols[arc];
         uint32_t key[] = {symbol, dfa->targets[arc]};
         uint32_t arrival = key_table_add(context, &arrivals, key, sizeof key);
-        if (arrival == NO_INDEX)
+        if (arrival == NO_INDEX || !keep_going(context))
             return false;
         totals[arrival] += number_to_double(tally->uses[arc]);
         if (totals[arrival] > most[symbol]) {
@@ -70,7 +68,7 @@ static bool find_usual_targets(Context *context, Tally *tally) {
 
 // Each event's share of the sample, with a half added to its count so that none is 0.
 static double *overall_shares(Context *context, const Tally *tally) {
-    double *shares = ALLOCATE(context, (size_t)tally->symbol_count + 1, double);
+    SCOPED_MEMORY double *shares = ALLOCATE(context, (size_t)tally->symbol_count + 1, double);
     if (shares == NULL)
         return NULL;
     for (uint32_t arc = 0; arc < tally->dfa->arc_count; arc++)
@@ -80,9 +78,15 @@ static double *overall_shares(Context *context, const Tally *tally) {
         shares[tally->symbol_count] += number_to_double(tally->stops[state]);
         total += number_to_double(tally->visits[state]);
     }
+    if (!(total <= 1e305)) {
+        fail(context,
+             "smoothing: \"auto\" takes weights that sum to at most 1e305, counted once for each symbol");
+        hint(context, "scale the weights, or give smoothing: a number");
+        return NULL;
+    }
     for (size_t event = 0; event <= tally->symbol_count; event++)
         shares[event] = (shares[event] + 0.5) / total;
-    return shares;
+    return TAKE(shares);
 }
 
 static double left_out_term(Number count, Number visits, double share, double strength) {
@@ -160,11 +164,9 @@ static Automaton *build(Context *context, const Tally *tally) {
 }
 
 static bool check_smoothed_size(Context *context, const Tally *tally) {
-    if ((double)tally->dfa->state_count * tally->symbol_count <= MOST_SMOOTHED_ARCS)
-        return true;
-    fail_limit(context, "smoothing would give each of %u states all %u symbols, which is more than %d arcs",
-               tally->dfa->state_count, tally->symbol_count, MOST_SMOOTHED_ARCS);
-    return hint(context, "use smoothing: 0, or ngram(n), which smooths without adding arcs");
+    double arcs = (double)tally->dfa->state_count * tally->symbol_count;
+    return check_arc_count(context, arcs, "with every symbol in every state, the smoothed model") ||
+           hint(context, "use smoothing: 0, or ngram(n), which smooths without adding arcs");
 }
 
 static bool report_smoothing(Context *context, Report *report, MergeSmoothing smoothing, double strength) {

@@ -147,7 +147,8 @@ bool hankel_basis_create(Context *context, HankelBasis *basis, const JoinedWords
         basis->frequencies[index] = string.frequency;
         for (uint32_t i = string.begin; i < string.end; i++)
             basis->longest[search.positions[i]] = index;
-        if (!string.has_boundary && !add_extensions(context, &search, string, index))
+        if (!keep_going(context) ||
+            (!string.has_boundary && !add_extensions(context, &search, string, index)))
             return false;
         progress(context, "spectral: chose %u of %u strings", basis->size, size);
     }

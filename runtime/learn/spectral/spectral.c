@@ -15,6 +15,9 @@ static const double NEGLIGIBLE = 1e-10;
 // As many occurrences are added to each string's own before scaling, so that rare ones are not blown up.
 static const double ADDED_OCCURRENCES = 5;
 
+// However heavy the sample, this keeps the product of two scales finite: LAPACK ends the program on a NaN.
+static const double LEAST_ADDED = 1e-100;
+
 typedef struct {
     JoinedWords joined;
     HankelBasis past, future;
@@ -44,7 +47,8 @@ bool check_spectral_options(Context *context, const SpectralOptions *options) {
 }
 
 static double scale_of(const Spectral *spectral, const HankelBasis *basis, size_t string) {
-    return 1 / sqrt(basis->frequencies[string] + fmin(ADDED_OCCURRENCES / spectral->joined.total_weight, 1));
+    double added = fmin(ADDED_OCCURRENCES / spectral->joined.total_weight, 1);
+    return 1 / sqrt(basis->frequencies[string] + fmax(added, LEAST_ADDED));
 }
 
 // Counts each position once, under its longest strings, and then passes the counts on to their ancestors.
@@ -59,7 +63,7 @@ static bool fill_hankel(Context *context, const Spectral *spectral, const double
     for (uint32_t position = 1; position < spectral->joined.count; position++)
         matrix_row(hankel, past->longest[position])[future->longest[position]] +=
             weights[spectral->joined.rows[position]];
-    for (uint32_t row = past->size; row-- > 0;) {
+    for (uint32_t row = past->size; row-- > 0 && keep_going(context);) {
         double *cells = matrix_row(hankel, row);
         if (row > 0)
             add_multiple(matrix_row(hankel, past->parents[row]), 1, cells, future->size);
@@ -69,7 +73,7 @@ static bool fill_hankel(Context *context, const Spectral *spectral, const double
         for (uint32_t column = 0; column < future->size; column++)
             cells[column] *= row_scale * column_scales[column];
     }
-    return keep_going(context);
+    return !context_failed(context);
 }
 
 static bool decompose_hankel(Context *context, const Spectral *spectral, const double *weights, size_t count,
@@ -164,6 +168,8 @@ static bool add_symbol(Context *context, Builder *builder, const Spectral *spect
     for (uint32_t position = occurrences.first[symbol]; position != 0;
          position = occurrences.next[position]) {
         uint32_t past = spectral->past.longest[position];
+        if (!keep_going(context))
+            return false;
         is_used[past] = true;
         add_multiple(matrix_row(sums, past), position_weight(&spectral->joined, position),
                      vector_after(spectral, position + 1), rank);
@@ -171,6 +177,8 @@ static bool add_symbol(Context *context, Builder *builder, const Spectral *spect
     for (uint32_t past = 0; past < spectral->past.size; past++) {
         if (!is_used[past])
             continue;
+        if (!keep_going(context))
+            return false;
         for (State source = 0; source < rank; source++)
             add_multiple(matrix_row(&arcs, source), matrix_row(&spectral->svd.left, past)[source],
                          matrix_row(sums, past), rank);
@@ -182,6 +190,15 @@ static bool add_symbol(Context *context, Builder *builder, const Spectral *spect
                                  number_float(matrix_row(&arcs, source)[target])))
                 return false;
     return true;
+}
+
+// Only the symbols that occur have arcs.
+static bool check_size(Context *context, const Spectral *spectral, const uint32_t *first) {
+    double arcs = 0;
+    for (Symbol symbol = 0; symbol < spectral->joined.boundary; symbol++)
+        arcs += first[symbol] != 0 ? (double)(spectral->rank * spectral->rank) : 0;
+    return check_arc_count(context, arcs, "with every symbol between every two states, the model") ||
+           hint(context, "give a smaller rank:, or use ngram(n), which suits many symbols");
 }
 
 static Automaton *build(Context *context, const Spectral *spectral, const Names *alphabet) {
@@ -198,6 +215,8 @@ static Automaton *build(Context *context, const Spectral *spectral, const Names 
         next[position] = first[joined->symbols[position]];
         first[joined->symbols[position]] = position;
     }
+    if (!check_size(context, spectral, first))
+        return NULL;
     for (Symbol symbol = 0; symbol < joined->boundary; symbol++) {
         progress(context, "spectral: symbol %u of %u", symbol + 1, joined->boundary);
         if (!add_symbol(context, &builder, spectral, symbol, (Occurrences){first, next}, &sums))

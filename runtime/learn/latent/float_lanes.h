@@ -1,13 +1,9 @@
 // Vectors of floats, for the kernels of the learners that can do with single precision.
 #pragma once
 
-#include "runtime/base/memory.h"
-#include "runtime/base/simd.h"
+#include "runtime/learn/kernel.h"
 
-// For the parts of a VECTORISED function, so that each is compiled with it.
-#define KERNEL_PART static inline __attribute__((always_inline))
-
-enum { FLOAT_LANES = 8, CACHE_LINE = 64 };
+enum { FLOAT_LANES = 8 };
 
 typedef float Floats
     __attribute__((vector_size(FLOAT_LANES * sizeof(float)), aligned(sizeof(float)), may_alias));
@@ -34,21 +30,3 @@ KERNEL_PART void add_floats(float *sums, float factor, const float *terms, size_
     for (size_t at = 0; at < width; at += FLOAT_LANES)
         FLOATS_AT(sums + at) += factor * FLOATS_AT(terms + at);
 }
-
-// Zeroed memory that starts on a cache line, since a vector that straddles two takes twice as long to load.
-static inline void *allocate_aligned(Context *context, size_t count, size_t size) {
-    unsigned char *block = allocate(context, count + CACHE_LINE, size);
-    if (block == NULL)
-        return NULL;
-    unsigned char skipped = CACHE_LINE - (uintptr_t)block % CACHE_LINE;
-    block[skipped - 1] = skipped;
-    return block + skipped;
-}
-
-static inline void release_aligned(void *aligned) {
-    unsigned char *bytes = aligned;
-    if (bytes != NULL)
-        release(bytes - bytes[-1]);
-}
-
-#define ALLOCATE_ALIGNED(context, count, Type) ((Type *)allocate_aligned(context, count, sizeof(Type)))
