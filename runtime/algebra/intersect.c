@@ -5,26 +5,47 @@
 #include "runtime/model/observer.h"
 #include "runtime/model/rewrite.h"
 
-enum { MOST_NAMED_PAIRS = 20000 };
+enum { MOST_NAMED_PAIRS = 20000, SPARSEST_GRID = 8 };
+
+// Taking empty moves out can square the arcs, so a larger acceptor keeps them.
+enum { MOST_STATES_CLOSED = 1000 };
 
 typedef struct {
     Context *context;
     const Automaton *left, *right;
     Builder builder;
     KeyTable pairs;
+    // Once a fair share of all pairs are reached: for each, its number plus one if it has been looked up
+    // since. That costs one read from memory, and the table three.
+    State *grid;
 } Product;
 
 static void clear_product(Product *product) {
     builder_clear(&product->builder);
     key_table_clear(&product->pairs);
+    release(product->grid);
 }
 
 DEFINE_SCOPED_VALUE(Product, clear_product)
 
 static State pair_number(Product *product, State left, State right) {
+    State *known = product->grid ? &product->grid[(size_t)left * product->right->state_count + right] : NULL;
+    if (known && *known != 0)
+        return *known - 1;
     State pair = key_table_add(product->context, &product->pairs, (State[]){left, right}, 2 * sizeof(State));
-    bool fits = pair != NO_INDEX && check_state_count(product->context, product->pairs.count, "the product");
-    return fits ? pair : NO_INDEX;
+    if (pair == NO_INDEX || !check_state_count(product->context, product->pairs.count, "the product"))
+        return NO_INDEX;
+    if (known)
+        *known = pair + 1;
+    return pair;
+}
+
+static bool consider_grid(Product *product) {
+    size_t size = (size_t)product->left->state_count * product->right->state_count;
+    if (product->grid || size / SPARSEST_GRID > product->pairs.count)
+        return true;
+    product->grid = ALLOCATE(product->context, size, State);
+    return product->grid != NULL;
 }
 
 static bool add_starts(Product *product) {
@@ -57,6 +78,23 @@ static bool add_arcs(Product *product, State source, ArcRange left_arcs, ArcRang
     return true;
 }
 
+// Either acceptor may move alone.
+static bool add_empty_moves(Product *product, State source, State p, State q) {
+    for (size_t side = 0; side < 2; side++) {
+        const Automaton *mover = side == 0 ? product->left : product->right;
+        ArcRange moves =
+            mover->has_empty_moves ? automaton_arcs_for(mover, side == 0 ? p : q, EMPTY_MOVE) : (ArcRange){0};
+        for (uint32_t arc = moves.begin; arc < moves.end; arc++) {
+            State target = side == 0 ? pair_number(product, mover->targets[arc], q)
+                                     : pair_number(product, p, mover->targets[arc]);
+            if (target == NO_INDEX || !builder_add_arc(product->context, &product->builder, source,
+                                                       EMPTY_MOVE, target, number_integer(1)))
+                return false;
+        }
+    }
+    return true;
+}
+
 // It walks the shorter row and searches the longer, which matters beside a large vocabulary.
 static bool add_row(Product *product, State pair) {
     const State *key = key_table_key(&product->pairs, pair);
@@ -67,7 +105,8 @@ static bool add_row(Product *product, State pair) {
     bool left_leads = left->rows[p + 1] - left->rows[p] <= right->rows[q + 1] - right->rows[q];
     const Automaton *leader = left_leads ? left : right;
     State state = left_leads ? p : q;
-    for (uint32_t arc = leader->rows[state]; arc < leader->rows[state + 1];) {
+    for (uint32_t arc = leader->rows[state];
+         arc < leader->rows[state + 1] && leader->symbols[arc] != EMPTY_MOVE;) {
         ArcRange left_arcs = automaton_arcs_for(left, p, leader->symbols[arc]);
         ArcRange right_arcs = automaton_arcs_for(right, q, leader->symbols[arc]);
         if (!add_arcs(product, pair, left_arcs, right_arcs))
@@ -75,7 +114,8 @@ static bool add_row(Product *product, State pair) {
         arc = left_leads ? left_arcs.end : right_arcs.end;
     }
     SCOPED_NUMBER Number weight = number_multiply(final_weight(left, p), final_weight(right, q));
-    return builder_add_final(product->context, &product->builder, pair, weight);
+    return add_empty_moves(product, pair, p, q) &&
+           builder_add_final(product->context, &product->builder, pair, weight);
 }
 
 static bool name_pairs(Product *product) {
@@ -100,7 +140,7 @@ static Automaton *intersect_alike(Context *context, const Automaton *left, const
     if (!add_starts(&product))
         return NULL;
     for (State pair = 0; pair < product.pairs.count; pair++) {
-        if (!add_row(&product, pair))
+        if (!consider_grid(&product) || !add_row(&product, pair))
             return NULL;
         if (pair % 4096 == 4095)
             progress(context, "intersecting: %u states", product.pairs.count);
@@ -110,12 +150,17 @@ static Automaton *intersect_alike(Context *context, const Automaton *left, const
     return result && OBSERVE(context, intersected, left, right, &product.pairs, result) ? TAKE(result) : NULL;
 }
 
+static Automaton *closed_if_small(Context *context, const Automaton *operand) {
+    return operand->state_count <= MOST_STATES_CLOSED ? automaton_remove_empty_moves(context, operand)
+                                                      : automaton_retain(operand);
+}
+
 Automaton *automaton_intersect(Context *context, const Automaton *a, const Automaton *b) {
     SCOPED(Automaton) *first = NULL;
     SCOPED(Automaton) *second = NULL;
     if (!align_operands(context, a, b, &first, &second))
         return NULL;
-    SCOPED(Automaton) *left = automaton_remove_empty_moves(context, first);
-    SCOPED(Automaton) *right = left ? automaton_remove_empty_moves(context, second) : NULL;
+    SCOPED(Automaton) *left = closed_if_small(context, first);
+    SCOPED(Automaton) *right = left ? closed_if_small(context, second) : NULL;
     return right ? intersect_alike(context, left, right) : NULL;
 }

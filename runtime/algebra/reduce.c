@@ -27,6 +27,11 @@ static Automaton *reduce_both_ways(Context *context, const Automaton *model, dou
     SCOPED(Automaton) *reduced = restored ? forward_reduce(context, restored, tolerance, keeps_sums) : NULL;
     if (reduced == NULL || !reduced->has_negative_weights || model->has_negative_weights)
         return TAKE(reduced);
+    size_t rank = 0;
+    if (model->machine.is_exact && !exact_forward_rank(context, model, &rank))
+        return NULL;
+    if (rank > reduced->state_count)
+        return TAKE(reduced);
     SCOPED(Automaton) *other = forward_reduce(context, model, tolerance, keeps_sums);
     return other == NULL || other->state_count == reduced->state_count ? TAKE(other) : TAKE(reduced);
 }
@@ -50,7 +55,7 @@ static Automaton *reduce_stopping(Context *context, const Automaton *model, bool
     SCOPED(Automaton) *lumped = automaton_lump(context, model);
     if (lumped == NULL)
         return NULL;
-    if (!lumped->machine.is_exact && lumped->fits_doubles)
+    if (suits_float_span(lumped))
         return reduce_floats(context, lumped, keeps_sums);
     SCOPED(Automaton) *exact = automaton_with_weights(context, lumped, WEIGHTS_EXACT);
     SCOPED(Automaton) *reduced = exact ? reduce_both_ways(context, exact, 0, keeps_sums) : NULL;

@@ -126,7 +126,7 @@ bool machine_mass(Context *context, const Machine *model, Number *mass) {
     return true;
 }
 
-// A word of length n passes through n + 1 states, so the visits to all states count each word that often.
+// Each symbol of a word is one arc of its path, so the weight of the paths through each arc is summed.
 bool expected_length(Context *context, const Automaton *model, Number *length) {
     SCOPED_NUMBERS Number *completions = completion_weights(context, model);
     SCOPED_NUMBERS Number *arrivals = completions ? arrival_weights(context, model) : NULL;
@@ -135,9 +135,15 @@ bool expected_length(Context *context, const Automaton *model, Number *length) {
     SCOPED_NUMBER Number mass = weigh_by_starts(model, completions);
     if (number_is_zero(mass))
         return fail(context, "the model has mass 0, so its words have no mean length");
-    SCOPED_NUMBER Number symbols = number_negate(mass);
-    for (State state = 0; state < model->state_count; state++)
-        number_add_product(&symbols, arrivals[state], completions[state]);
+    SCOPED_NUMBER Number symbols = number_whole(0, model->machine.is_exact);
+    for (State state = 0; state < model->state_count; state++) {
+        SCOPED_NUMBER Number onward = {0};
+        FOR_EACH_ARC(arc, model, state)
+            number_add_product(&onward, arc_weight(model, arc), completions[model->targets[arc]]);
+        number_add_product(&symbols, arrivals[state], onward);
+        if (!keep_going(context))
+            return false;
+    }
     number_replace(length, number_divide(symbols, mass));
     return keep_going(context);
 }

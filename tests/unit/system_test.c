@@ -1,6 +1,7 @@
 // Memory, threads, sorting and the solvers' child process.
 
 #include <errno.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -158,6 +159,27 @@ TEST(a_solver_in_a_child_process_says_why_it_ended_and_is_gone) {
     context->listener.receive = interrupt_at_progress;
     check_child_fails(context, never_end, "interrupted");
     alarm_clear();
+}
+
+// Orphans itself.
+static Outcome kill_parent(Context *context, const SparseMatrix *matrix, Number *values) {
+    kill(getppid(), SIGKILL);
+    return never_end(context, matrix, values);
+}
+
+// The pipe ends only when the solver, which inherits it, is gone.
+TEST(a_solver_does_not_outlive_its_parent) {
+    enum { MILLISECONDS_ALLOWED = 300000 };
+    int ends[2];
+    REQUIRE(pipe(ends) == 0);
+    pid_t parent = fork();
+    if (parent == 0)
+        _exit((int)solve_in_child(context, kill_parent, &(SparseMatrix){1}, NULL));
+    close(ends[1]);
+    int status = 0;
+    CHECK(waitpid(parent, &status, 0) == parent && WIFSIGNALED(status));
+    CHECK(poll(&(struct pollfd){.fd = ends[0], .events = POLLIN}, 1, MILLISECONDS_ALLOWED) == 1);
+    close(ends[0]);
 }
 
 static Outcome give_each_kind(Context *context, const SparseMatrix *matrix, Number *values) {

@@ -104,12 +104,22 @@ static bool is_worth_reading(const Lifting *lifting) {
     return (lifting->prime_count & (lifting->prime_count - 1)) == 0;
 }
 
+// A basis of very long fractions would take far longer to prove than to find.
+static bool check_digits(Context *context, const Lifting *lifting) {
+    enum { FEW_PRIMES = 8, DIGITS_FOR_A_PRIME = 15, MOST_DIGITS = 100000000 };
+    if (lifting->prime_count <= FEW_PRIMES ||
+        DIGITS_FOR_A_PRIME * lifting->prime_count * lifting->residues.count <= MOST_DIGITS)
+        return true;
+    fail_limit(context, "an exact basis for this model would have more than %d digits", MOST_DIGITS);
+    return hint(context, "use floats instead: float(M) converts a model");
+}
+
 // Goes on from the span modulo a first prime. No prime can raise the rank, so a full one needs no proof.
 static Automaton *lift(Context *context, ModularSpan *span, bool keeps_sums) {
     const Automaton *model = span->model;
     SCOPED(Lifting) lifting = {0};
     while (span->rows.count < model->state_count) {
-        if (!add_prime(context, &lifting, span))
+        if (!add_prime(context, &lifting, span) || !check_digits(context, &lifting))
             return NULL;
         Automaton *projected = is_worth_reading(&lifting) && read_fractions(context, &lifting)
                                    ? echelon_project(context, &lifting.basis, model, keeps_sums)
@@ -127,6 +137,13 @@ static Automaton *lift(Context *context, ModularSpan *span, bool keeps_sums) {
 Automaton *exact_forward_reduce(Context *context, const Automaton *model, bool keeps_sums) {
     SCOPED(ModularSpan) span = {0};
     return modular_span_find(context, &span, model, 0, NULL) ? lift(context, &span, keeps_sums) : NULL;
+}
+
+bool exact_forward_rank(Context *context, const Automaton *model, size_t *at_least) {
+    SCOPED(ModularSpan) span = {0};
+    bool found = modular_span_find(context, &span, model, 0, NULL);
+    *at_least = span.rows.count;
+    return found;
 }
 
 static bool has_final_state(const Automaton *automaton) {

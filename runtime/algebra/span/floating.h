@@ -1,11 +1,13 @@
 // The span of a float model's forward vectors: the search of modular.h, with pivots chosen by size. An entry
 // counts as 0 when it is tiny beside the terms that were added up to make it, and not beside other entries.
-// So the scale of a state does not matter. The model's
-// weights must fit doubles.
+// So the scale of a state does not matter.
 #pragma once
 
 #include "runtime/algebra/trail.h"
 #include "runtime/model/automaton.h"
+
+// Whether the weights are floats, within about 1e±1200, as the other two need.
+bool suits_float_span(const Automaton *model);
 
 // As exact_forward_reduce(), where `tolerance` says what is tiny.
 Automaton *float_forward_reduce(Context *context, const Automaton *model, double tolerance, bool keeps_sums);

@@ -32,13 +32,19 @@ static uint64_t multiply(uint64_t a, uint64_t b, uint64_t prime) {
 
 // False if the prime divides a denominator.
 static bool take_residues(uint64_t *residues, const Weights *weights, size_t count, uint64_t prime) {
-    for (size_t i = 0; i < count; i++) {
+    // The weights of a row often share their denominator, and an inverse is the costly part.
+    uint64_t inverted = 1;
+    uint64_t inverse = 1;
+    for (size_t i = 0; i < count && alarm_current() < ALARM_TIMEOUT; i++) {
         RationalView view;
         mpq_srcptr weight = rational_view(&view, weights_get(weights, i));
         uint64_t denominator = mpz_fdiv_ui(mpq_denref(weight), prime);
         if (denominator == 0)
             return false;
-        residues[i] = multiply(mpz_fdiv_ui(mpq_numref(weight), prime), n_invmod(denominator, prime), prime);
+        if (denominator != inverted)
+            inverse = n_invmod(denominator, prime);
+        inverted = denominator;
+        residues[i] = multiply(mpz_fdiv_ui(mpq_numref(weight), prime), inverse, prime);
     }
     return true;
 }
@@ -63,7 +69,7 @@ static bool prepare(Context *context, ModularSpan *span, const Automaton *model,
     while (!take_residues(span->arc_weights, &model->weights, model->arc_count, span->prime) ||
            !take_residues(span->start_weights, &model->start_weights, model->start_count, span->prime) ||
            !take_residues(span->final_weights, &model->final_weights, model->state_count, span->prime));
-    return subsets_prepare(context, &span->subsets, model);
+    return keep_going(context) && subsets_prepare(context, &span->subsets, model);
 }
 
 static void add_to_column(ModularSpan *span, uint32_t column, uint64_t a, uint64_t b) {

@@ -150,11 +150,13 @@ static bool add_up(Context *context, Sum *sum, bool exact) {
 static bool is_worth_redoing(const Sum *sum) {
     Measure measure = sum->comparison->options.measure;
     double work = 0;
+    bool may_cancel = false;
     for (size_t i = 0; i < 2; i++) {
         const Side *side = sum->comparison->sides[i];
         const Machine *model = side->given.model;
         if (model && !model->is_exact)
             return false;
+        may_cancel |= side->is_signed;
         if (model && !model->is_deterministic)
             work += (double)machine_parameter_count(model) / (machine_symbol_count(model) + 1.0);
         else if (model)
@@ -162,7 +164,8 @@ static bool is_worth_redoing(const Sum *sum) {
     }
     Number result = is_proportional(measure) ? sum->total : measure_finish(measure, sum->total);
     return work * (double)sample_symbol_count(sum->words) <= MOST_EXACT_WORK &&
-           number_compare(result, number_multiply(sum->size, number_float(LEAST_TRUSTED))) < 0;
+           (may_cancel ||
+            number_compare(result, number_multiply(sum->size, number_float(LEAST_TRUSTED))) < 0);
 }
 
 static bool add_up_accurately(Context *context, Sum *sum) {
