@@ -58,11 +58,11 @@ static Value builtin_try(Call *call) {
     value = is_failed(trial.warnings) ? FAILED : call_function(interpreter, call->arguments[0], NULL, 0);
     SCOPED(Value) warnings = trial.warnings;
     interpreter->console = trial.outer;
-    if (is_failed(warnings) && context->error.kind == ERROR_INPUT)
-        context_clear_error(context);
-    if (context->error.kind >= ERROR_TIMEOUT || (is_failed(warnings) && !fail_out_of_memory(context)))
+    if (context->error.kind >= ERROR_TIMEOUT)
         return FAILED;
     Value error = is_failed(value) ? take_error(interpreter) : NIL;
+    if (is_failed(warnings))
+        fail_out_of_memory(context);
     Value result = map_value(context);
     map_put(context, &result, "ok", boolean_value(!is_failed(value)));
     map_put(context, &result, "value", is_failed(value) ? NIL : value_take(&value));

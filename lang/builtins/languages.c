@@ -5,6 +5,7 @@
 #include "runtime/algebra/words.h"
 #include "runtime/infer/score.h"
 #include "runtime/measure/equivalence.h"
+#include "runtime/model/rewrite.h"
 
 static Value row_value(Context *context, const Sample *sample, size_t row) {
     Word word = sample_word(sample, row);
@@ -12,7 +13,7 @@ static Value row_value(Context *context, const Sample *sample, size_t row) {
 }
 
 static Sample *every_word(Context *context, const Machine *machine) {
-    SCOPED(Automaton) *automaton = machine_expand(context, machine);
+    SCOPED(Automaton) *automaton = expand_keeping_words(context, machine);
     SCOPED(Automaton) *outline = automaton ? automaton_outline(context, automaton) : NULL;
     bool finite = false;
     if (outline && automaton_is_finite(context, outline, &finite) && !finite) {
@@ -45,12 +46,12 @@ static Value builtin_support(Call *call) {
         SCOPED(Sample) *sample = argument_sample(call, 0, NULL);
         return machine_value(sample ? sample_support(call->context, sample) : NULL);
     }
-    SCOPED(Automaton) *automaton = machine_expand(call->context, call->arguments[0].machine);
+    SCOPED(Automaton) *automaton = expand_keeping_words(call->context, call->arguments[0].machine);
     return machine_value(automaton ? automaton_support(call->context, automaton) : NULL);
 }
 
 static Value answer(Call *call, bool (*question)(Context *, const Automaton *, bool *)) {
-    SCOPED(Automaton) *automaton = machine_expand(call->context, call->arguments[0].machine);
+    SCOPED(Automaton) *automaton = expand_keeping_words(call->context, call->arguments[0].machine);
     bool yes = false;
     return automaton && question(call->context, automaton, &yes) ? boolean_value(yes) : FAILED;
 }

@@ -1,6 +1,7 @@
 // Lists, maps and the other sequences.
 #include "lang/eval/interpreter.h"
 #include "lang/eval/operators.h"
+#include "runtime/base/sort.h"
 
 static Value builtin_len(Call *call) {
     Value value = call->arguments[0];
@@ -58,12 +59,25 @@ static bool count_steps(Context *context, Number start, Number stop, Number step
     return true;
 }
 
+// With floats, rounding may carry the last item to the stop, which a range leaves out.
+static bool drop_stop(Context *context, Range *range, Value stop) {
+    if (range->count == 0)
+        return true;
+    SCOPED(Value) last = range_item(context, range, range->count - 1);
+    if (is_failed(last))
+        return false;
+    int order = number_compare(value_number(last), value_number(stop));
+    range->count -= number_sign(value_number(range->step)) > 0 ? order >= 0 : order <= 0;
+    return true;
+}
+
 static Value builtin_range(Call *call) {
     bool has_start = is_given(call, 1);
     Value stop = call->arguments[has_start];
     Range range = {has_start ? call->arguments[0] : integer_value(0), call->arguments[2]};
     if (!count_steps(call->context, value_number(range.start), value_number(stop), value_number(range.step),
-                     &range.count))
+                     &range.count) ||
+        !drop_stop(call->context, &range, stop))
         return FAILED;
     value_copy(range.start);
     value_copy(range.step);
@@ -136,43 +150,30 @@ typedef struct {
     bool reverse;
 } Sorting;
 
-// Merges the sorted runs from[0, middle) and from[middle, count) into `to`. A tie goes to the first run.
-static bool merge(const Sorting *sorting, const size_t *from, size_t middle, size_t count, size_t *to) {
-    size_t left = 0;
-    size_t right = middle;
-    while (left < middle && right < count) {
-        int order = 0;
-        if (!values_order(sorting->context, sorting->keys[from[left]], sorting->keys[from[right]], &order))
-            return false;
-        bool takes_right = sorting->reverse ? order < 0 : order > 0;
-        *to++ = from[takes_right ? right++ : left++];
-    }
-    memcpy(to, from + left, (middle - left) * sizeof *to);
-    memcpy(to + middle - left, from + right, (count - right) * sizeof *to);
-    return true;
-}
-
-// Puts the positions from `first` on in the order of their keys. qsort() could not be stopped part of the
-// way.
-static bool sort_positions(const Sorting *sorting, size_t first, size_t count, size_t *sorted,
-                           size_t *spare) {
-    if (count == 1)
-        sorted[0] = first;
-    size_t half = count / 2;
-    return count < 2 || (sort_positions(sorting, first, half, spare, sorted) &&
-                         sort_positions(sorting, first + half, count - half, spare + half, sorted + half) &&
-                         merge(sorting, spare, half, count, sorted));
+// Ties go by position, which makes the sort stable. After an error all that is left is ties.
+static int compare_positions(const void *left, const void *right, void *data) {
+    const Sorting *sorting = data;
+    size_t a = *(const size_t *)left;
+    size_t b = *(const size_t *)right;
+    int order = 0;
+    if (context_failed(sorting->context) ||
+        !values_order(sorting->context, sorting->keys[a], sorting->keys[b], &order) || order == 0)
+        return (a > b) - (a < b);
+    return (order > 0) != sorting->reverse ? 1 : -1;
 }
 
 static Value builtin_sort(Call *call) {
     Context *context = call->context;
     const List *items = call->arguments[0].list;
     SCOPED(Value) keys = keys_by(call, call->arguments[0], call->arguments[1]);
-    SCOPED_MEMORY size_t *positions = is_failed(keys) ? NULL : ALLOCATE(context, 2 * items->count, size_t);
-    if (!positions || !sort_positions(&(Sorting){context, keys.list->items, call->arguments[2].boolean}, 0,
-                                      items->count, positions, positions + items->count))
+    SCOPED_MEMORY size_t *positions = is_failed(keys) ? NULL : ALLOCATE(context, items->count, size_t);
+    if (!positions)
         return FAILED;
-    Value sorted = list_value(context);
+    for (size_t i = 0; i < items->count; i++)
+        positions[i] = i;
+    sort_items(context, positions, items->count, sizeof *positions, compare_positions,
+               &(Sorting){context, keys.list->items, call->arguments[2].boolean});
+    Value sorted = context_failed(context) ? FAILED : list_value(context);
     for (size_t i = 0; i < items->count && !is_failed(sorted); i++)
         list_add(context, &sorted, value_copy(items->items[positions[i]]));
     return sorted;

@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <sys/resource.h>
 
+#include "runtime/base/system_limits.h"
+
 // The reserve is for the deepest tree or value below the deepest call.
 enum { WANTED_STACK = 96 << 20, STACK_RESERVE = 16 << 20, HELPER_STACK = 8 << 20 };
 
@@ -58,11 +60,16 @@ int run_with_deep_stack(int (*function)(int count, char **words), int count, cha
     return raise_stack_limit() || !do_on_own_thread(&job) ? function(count, words) : job.status;
 }
 
-uintptr_t find_stack_floor(void) {
+// Under `ulimit -v` the stack must grow into what the limit on memory leaves over.
+static size_t main_stack_size(void) {
+    size_t share = address_space_left() / 6;
+    size_t size = share < WANTED_STACK ? share : WANTED_STACK;
     struct rlimit limit;
-    size_t size = WANTED_STACK;
-    if (!is_on_own_thread && getrlimit(RLIMIT_STACK, &limit) == 0 && limit.rlim_cur < size)
-        size = limit.rlim_cur;
+    return getrlimit(RLIMIT_STACK, &limit) == 0 && limit.rlim_cur < size ? limit.rlim_cur : size;
+}
+
+uintptr_t find_stack_floor(void) {
+    size_t size = is_on_own_thread ? WANTED_STACK : main_stack_size();
     size_t reserve = size / 2 < STACK_RESERVE ? size / 2 : STACK_RESERVE;
     return (uintptr_t)__builtin_frame_address(0) - (size - reserve);
 }

@@ -3,7 +3,8 @@
 //
 // The scripts are those below and the example of each built-in. A run must give the right output, or a first
 // part of it and the error that belongs to the fault. The variables must then be as they were, and in the end
-// no memory may stay allocated. Without --all, a script with very many turns gets an even spread of them.
+// no memory may stay allocated. A script with many turns gets an even spread of them, which
+// --all makes a hundred times as dense.
 #include <ftw.h>
 #include <limits.h>
 #include <stdio.h>
@@ -23,6 +24,7 @@ static const char variables[] = "print(kept, kept.table, copy, left, right)";
 
 typedef struct {
     const char *name, *code;
+    bool fails;      // Even with no fault.
     bool is_example; // Parsing is then left out, and so is running it again after each fault.
 } Script;
 
@@ -50,17 +52,17 @@ static const Script scripts[] = {
                   "mass(M & L);  mass(0.3 * M + M / 2 - K);  prob(M * M, \"ab\");  \"ab\" in K * K\n"
                   "[M == M + 0 * M, L <= L | K, float(M) == M]"},
     {"scoring", "logprob(kept.model, [\"aab\", \"c\"]);  generate(kept.model, 3);  top(kept.model, 2)"},
+    {"explain", "explain prob(kept.model, \"ab\");  latex(explain mass(kept.model))"},
     {"library", "close(1, 2);  mean([1, 2]);  pautomac_score(kept.model, [\"a\"], [1])\n"
                 "compare([\"ab\", \"b\"], [ngram(1)], folds: 2)"},
     {"files",
      "for name in [\"m.json\", \"m.pfa.gz\", \"m.att\"] { save(kept.model, name);  print(load(name)) }\n"
      "save(\"fn f() { 1 }\", \"f.pfa\", format: \"text\");  import \"f.pfa\";  f()"},
-    {"catching",
-     "try(fn() { prob(kept.model, \"c\") + kept.missing });  run(fn() { print(1) }, timeout: inf)"},
-    {"unknown name", "fn f(count) { cuont };  f(1)"},
-    {"wrong literal", "pfa { start p;  p -a-> p : 0.5;  final p : 0.4 }"},
-    {"wrong call", "generate(kept.model, lenght: 2)"},
-    {"wrong syntax", "x = [1, 2}"},
+    {"catching", "try(fn() { prob(kept.model, \"c\") / 0 });  run(fn() { print(1) }, timeout: inf)"},
+    {"unknown name", "fn f(count) { cuont };  f(1)", .fails = true},
+    {"wrong literal", "pfa { start p;  p -a-> p : 0.5;  final p : 0.4 }", .fails = true},
+    {"wrong call", "generate(kept.model, lenght: 2)", .fails = true},
+    {"wrong syntax", "x = [1, 2}", .fails = true},
 };
 
 typedef enum { FAULT_ALLOCATION, FAULT_INTERRUPT, FAULT_FULL, FAULT_NONE } Fault;
@@ -68,7 +70,7 @@ typedef enum { FAULT_ALLOCATION, FAULT_INTERRUPT, FAULT_FULL, FAULT_NONE } Fault
 static const char *const fault_names[] = {"allocation", "check", "level of memory"};
 
 // A level of memory is so many bytes.
-enum { LEVEL_SIZE = 32, MOST_TURNS = 300, SPREAD_TURNS = 30 };
+enum { LEVEL_SIZE = 32, MOST_TURNS = 400, FEW_TURNS = 20 };
 
 // It holds no counted memory, so no fault reaches it.
 typedef struct {
@@ -171,7 +173,7 @@ static bool is_caught(Script script, const Outcome *outcome, Fault fault) {
 }
 
 static bool complain(Script script, Fault fault, long turn, const char *complaint, const Outcome *outcome) {
-    printf("FAIL %s, %s %ld: %s\n  output: %.600s\n  error: %s\n", script.name, fault_names[fault], turn,
+    printf("FAIL %s, %s %ld: %s\n  output: %s\n  error: %s\n", script.name, fault_names[fault], turn,
            complaint, outcome->output, outcome->error.message);
     return false;
 }
@@ -209,12 +211,11 @@ static bool try_turns(Script script, Fault fault) {
     SCOPED(Outcome) expected = run_afresh(script, FAULT_NONE, 0);
     if (before.error.kind != ERROR_NONE)
         return complain(script, fault, 0, "the setup fails", &before);
-    if (!script.is_example && (expected.error.kind != ERROR_NONE) != (strchr(script.name, ' ') != NULL))
-        return complain(script, fault, 0, "just the scripts with two-word names should fail unaided",
-                        &expected);
+    if (!script.is_example && (expected.error.kind != ERROR_NONE) != script.fails)
+        return complain(script, fault, 0, "with no fault it does not end as it should", &expected);
     long count = count_turns(script, fault, &expected);
-    long most = (script.is_example && count > MOST_TURNS) || fault == FAULT_FULL ? SPREAD_TURNS : MOST_TURNS;
-    long step = 1 + count / (tries_all ? 20 * most : most);
+    long most = script.is_example || fault == FAULT_FULL ? FEW_TURNS : MOST_TURNS;
+    long step = 1 + count / (tries_all ? 100 * most : most);
     for (long turn = 0; turn < count; turn += step, passed++)
         if (!try_turn(script, fault, turn, &expected, &before))
             return false;
@@ -274,7 +275,9 @@ int main(int count, char **words) {
         try_script(scripts[i], names);
     for (; *topics; topics++)
         for (size_t i = 0; i < (*topics)->count; i++)
-            try_script((Script){(*topics)->builtins[i].name, (*topics)->builtins[i].example, true}, names);
+            try_script(
+                (Script){(*topics)->builtins[i].name, (*topics)->builtins[i].example, .is_example = true},
+                names);
     nftw(folder, remove_entry, FOPEN_MAX, FTW_DEPTH | FTW_PHYS);
     printf("%ld passed, %ld failed\n", passed, failed);
     return failed > 0 || passed == 0;

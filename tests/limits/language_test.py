@@ -151,8 +151,9 @@ def try_all():
         yield from try_cases(server, check_size, TOO_LARGE)
         yield from try_cases(server, check_full_memory, [("while true { hoard = [hoard] }", None)])
     if not IS_SANITIZED:  # It reserves terabytes of addresses.
-        with Server(prelude=PRELUDE, limits={resource.RLIMIT_AS: 300 << 20}) as server:
-            yield from try_cases(server, check_size, TOO_LARGE[:8])
+        with Server(prelude=PRELUDE, limits={resource.RLIMIT_AS: 150 << 20}) as server:
+            yield from try_cases(server, check_size, TOO_LARGE[:9])
+            yield from try_cases(server, check_error, TOO_DEEP[:6])
     with Server(prelude=PRELUDE + LONG_DATA + "wide = {};  wide[text] = 1") as server:
         yield from try_cases(server, check_stop, [(code, None) for code in ENDLESS])
 
