@@ -20,23 +20,10 @@ static bool inner_with_sample(Context *context, const Sample *sample, Distributi
     return true;
 }
 
-// An endless model, made to stop anywhere with weight 1, gives each word its prefix probability.
-static Automaton *stopping_anywhere(Context *context, const Automaton *model) {
-    if (!model->machine.is_endless)
-        return automaton_retain(model);
-    SCOPED(Builder) builder = {.weights = weight_kind_of(&model->machine)};
-    if (!builder_add_copy(context, &builder, model, (Renumbering){0}))
-        return NULL;
-    for (State state = 0; state < model->state_count; state++)
-        if (!builder_add_final(context, &builder, state, number_integer(1)))
-            return NULL;
-    return builder_finish(context, &builder, model->machine.alphabet);
-}
-
 static bool inner_at_length(Context *context, const Automaton *a, const Automaton *b, size_t length,
                             Number *inner) {
-    SCOPED(Automaton) *left = stopping_anywhere(context, a);
-    SCOPED(Automaton) *right = left ? stopping_anywhere(context, b) : NULL;
+    SCOPED(Automaton) *left = automaton_stopping(context, a);
+    SCOPED(Automaton) *right = left ? automaton_stopping(context, b) : NULL;
     if (right && pair_matrix_pays(left, right))
         return pair_matrix_inner_at_length(context, left, right, length, inner);
     SCOPED(Automaton) *product = right ? automaton_intersect(context, left, right) : NULL;
