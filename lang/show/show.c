@@ -248,6 +248,6 @@ BriefValue value_brief(Value value) {
     print_item(&(Printer){&scratch, &text, .shortens = true, .budget = room}, value);
     size_t kept = unicode_valid_length(text_string(&text), text.length < room ? text.length : room);
     (void)snprintf(brief.text, sizeof brief.text, "%.*s%s", (int)kept, text_string(&text),
-                   kept < text.length ? "…" : "");
+                   kept < text.length || text.failed ? "…" : "");
     return brief;
 }
