@@ -193,7 +193,7 @@ static bool interpolate(Context *context, Counts *counts) {
         if (node % 65536 == 0)
             progress(context, "ngram: smoothed %u of %zu n-grams", node, counts->grams.count);
     }
-    return keep_going(context);
+    return !context_failed(context) && keep_going(context);
 }
 
 static bool smooth(Context *context, Counts *counts) {

@@ -51,7 +51,7 @@ static bool normalize_rows(Context *context, const EventTable *table) {
         for (size_t i = 0; i < width; i++)
             number_replace(&cells[i], number_divide(cells[i], sum));
     }
-    return keep_going(context);
+    return !context_failed(context) && keep_going(context);
 }
 
 static bool add_frequencies(Context *context, Factor *factor, bool as_counts, EventTables *tables) {
@@ -72,7 +72,7 @@ static bool add_frequencies(Context *context, Factor *factor, bool as_counts, Ev
                 table_row(table, row)[event] = number_integer(factor_allows(factor, states[row], event));
         }
     }
-    return table && keep_going(context) && (as_counts || normalize_rows(context, table));
+    return table && !context_failed(context) && keep_going(context) && (as_counts || normalize_rows(context, table));
 }
 
 bool find_frequencies(Context *context, const Sample *sample, const ModelClass *model_class, bool as_counts,

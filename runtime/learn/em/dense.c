@@ -12,8 +12,6 @@ static const double MOST_BACKWARD = 1e20;
 // A block's rows should stay in the second cache, and those that are counted together in the first.
 enum { BLOCK_CELLS = 1 << 14, SHORTEST_BLOCK = 64, LONGEST_BLOCK = 1024, COUNTED_TOGETHER = 32 };
 
-typedef int64_t LaneMask __attribute__((vector_size(sizeof(Lanes))));
-
 // With a constant for a width, a narrow row stays in registers.
 #define WITH_WIDTH(width, kernel, ...)                                                                       \
     ((width) == 4    ? kernel(4, __VA_ARGS__)                                                                \
@@ -101,7 +99,7 @@ KERNEL_PART bool forward_rows(size_t width, const DensePass *pass, const Symbol 
         multiply_row(row, dense.forward + matrix * width * width, width, row + width);
         FOR_EACH_VECTOR(state, width) {
             Lanes scaled = LANES_AT(row + width + state) * scale;
-            LANES_AT(row + width + state) = (Lanes)((LaneMask)scaled & (scaled > DENSE_TINY));
+            LANES_AT(row + width + state) = (Lanes)((LaneFlags)scaled & (scaled > DENSE_TINY));
         }
         product *= sum;
         if (product < 1e-250) {

@@ -65,8 +65,10 @@ static size_t divide_rows(Job *job) {
     const Sample *words = job->words;
     size_t symbols = sample_symbol_count(words);
     size_t wanted = MOST_CHUNKS;
+    // Each chunk has counts of its own for every symbol of the alphabet, which its words must repay.
+    size_t least_symbols = LEAST_CHUNK_SYMBOLS + 4 * (size_t)names_count(words->alphabet);
     while (wanted > 1 &&
-           (wanted * LEAST_CHUNK_SYMBOLS > symbols || wanted * job->model->size > MOST_CHUNK_COUNTS))
+           (wanted * least_symbols > symbols || wanted * job->model->size > MOST_CHUNK_COUNTS))
         wanted /= 2;
     size_t chunks = 0;
     for (size_t row = 1; row < words->count; row++)

@@ -59,7 +59,7 @@ bool triangle_decompose(Context *context, double *triangle, const double *floors
         for (size_t row = first; row < first + BAND && row < size; row++)
             finish_row(triangle, row, is_whole ? first : 0, floors[row]);
     }
-    return keep_going(context);
+    return !context_failed(context) && keep_going(context);
 }
 
 void triangle_solve(const double *triangle, double *vector, size_t size) {

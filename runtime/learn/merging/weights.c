@@ -39,7 +39,7 @@ static bool count_words(Context *context, Tally *tally, const Sample *words) {
         FOR_EACH_ARC(arc, dfa, state)
             number_increase(&tally->visits[state], tally->uses[arc]);
     }
-    return keep_going(context);
+    return !context_failed(context) && keep_going(context);
 }
 
 // A symbol that never occurs leads to state 0.
@@ -125,7 +125,7 @@ static bool choose_additions(Context *context, Tally *tally, double *strength) {
     }
     for (size_t event = 0; event <= tally->symbol_count; event++)
         tally->added[event] = number_float(*strength * shares[event]);
-    return keep_going(context);
+    return !context_failed(context) && keep_going(context);
 }
 
 static Number smoothed(Number count, Number added, Number total) {

@@ -39,7 +39,7 @@ static bool multiply(Context *context, const Matrix *a, bool transposed, const M
                 add_multiple(matrix_row(product, transposed ? column : row), cells[column],
                              matrix_row(b, transposed ? row : column), b->width);
     }
-    return keep_going(context);
+    return !context_failed(context) && keep_going(context);
 }
 
 static size_t smaller(size_t a, size_t b) {
