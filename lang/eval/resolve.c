@@ -42,7 +42,7 @@ DEFINE_SCOPED_VALUE(Body, body_clear)
 
 static int find_in(const Body *body, const char *name) {
     uint32_t index = key_table_find(&body->names, name, strlen(name));
-    return index == NO_INDEX ? -1 : body->slots.items[index];
+    return index < body->slots.count ? body->slots.items[index] : -1;
 }
 
 // Gives the name a new slot, which is the last.

@@ -6,9 +6,17 @@ static bool starts_character(char byte) {
     return (byte & 0xC0) != 0x80;
 }
 
+// Eight bytes at a time, since making a long string cannot be interrupted.
 static size_t count_characters(const char *text, size_t length) {
+    const uint64_t ones = 0x0101010101010101;
     size_t count = 0;
-    for (size_t i = 0; i < length; i++)
+    size_t i = 0;
+    for (uint64_t bytes = 0; i + sizeof bytes <= length; i += sizeof bytes) {
+        memcpy(&bytes, text + i, sizeof bytes);
+        uint64_t starts = (~bytes >> 7 | bytes >> 6) & ones;
+        count += starts * ones >> 56;
+    }
+    for (; i < length; i++)
         count += starts_character(text[i]);
     return count;
 }

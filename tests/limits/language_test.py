@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """The limits of the language: past one comes an error that try() catches, and the session goes on.
 
-Work that is to be interrupted would take hours, so a missing check shows as a hang and never as a near miss.
+Work that is to be stopped would take many minutes, so a missing check shows as a hang, not as a near miss.
 """
 import resource
 import sys
@@ -115,7 +115,9 @@ def check_size(server, code, part):
 
 def check_stop(server, code, _):
     reply = server.evaluate(code, interrupt_after=0.1)
-    return None if reply.get("error", {}).get("kind") == "interrupt" else f"the reply is {str(reply)[:300]}"
+    if reply.get("error", {}).get("kind") != "interrupt":
+        return f"the reply is {str(reply)[:300]}"
+    return check_value(server, f"\"time limit\" in run(fn() {{ {code} }}, timeout: 0.05).error", "true")
 
 
 def check_full_memory(server, code, _):
