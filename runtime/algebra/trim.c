@@ -1,5 +1,7 @@
 #include "runtime/algebra/trim.h"
 
+#include <string.h>
+
 #include "runtime/model/rewrite.h"
 
 void incoming_arcs_clear(IncomingArcs *incoming) {
@@ -70,6 +72,8 @@ bool *reachable_states(Context *context, const Automaton *automaton) {
 bool *live_states(Context *context, const Automaton *automaton) {
     SCOPED_MEMORY bool *marked =
         duplicate(context, automaton->is_final, automaton->state_count, sizeof *marked);
+    if (marked && memchr(marked, false, automaton->state_count) == NULL)
+        return TAKE(marked);
     SCOPED(IncomingArcs) incoming = {0};
     if (marked == NULL || !incoming_arcs_find(context, automaton, &incoming))
         return NULL;

@@ -17,6 +17,12 @@ static bool start_rows(Context *context, SparseMatrix *matrix) {
     return matrix->rows.count > 0 || vector_push(context, &matrix->rows, 0);
 }
 
+// For a column that the row does not have yet.
+static bool append_entry(Context *context, SparseMatrix *matrix, uint32_t column, Number entry) {
+    return vector_push(context, &matrix->columns, column) &&
+           vector_push(context, &matrix->entries, number_copy(entry));
+}
+
 bool sparse_matrix_add(Context *context, SparseMatrix *matrix, uint32_t column, Number entry) {
     if (!start_rows(context, matrix))
         return false;
@@ -29,8 +35,7 @@ bool sparse_matrix_add(Context *context, SparseMatrix *matrix, uint32_t column, 
         return true;
     }
     *place = (uint32_t)matrix->columns.count;
-    return vector_push(context, &matrix->columns, column) &&
-           vector_push(context, &matrix->entries, number_copy(entry));
+    return append_entry(context, matrix, column, entry);
 }
 
 bool sparse_matrix_end_row(Context *context, SparseMatrix *matrix) {
@@ -103,16 +108,15 @@ typedef struct {
 // Moves what the row owes to earlier components into its value, and the rest into `inner`.
 static bool split_row(Context *context, const Series *series, uint32_t row, SparseMatrix *inner) {
     const SparseMatrix *matrix = series->matrix;
-    uint32_t component = series->components->of_node[row];
+    uint32_t first = series->components->starts[series->components->of_node[row]];
     FOR_EACH_ENTRY(entry, matrix, row) {
         uint32_t column = matrix->columns.items[entry];
         Number weight = matrix->entries.items[entry];
         if (!series->options->exact)
             weight = number_to_float(weight);
-        if (series->components->of_node[column] != component)
+        if (series->places[column] < first)
             number_add_product(&series->values[row], weight, series->values[column]);
-        else if (!sparse_matrix_add(context, inner,
-                                    series->places[column] - series->components->starts[component], weight))
+        else if (!append_entry(context, inner, series->places[column] - first, weight))
             return false;
     }
     return inner->columns.count == 0 || sparse_matrix_end_row(context, inner);

@@ -28,6 +28,11 @@ bool check_basis_size(Context *context, size_t rank, size_t entry_count, size_t 
                 ENTRIES_FOR_A_STATE);
 }
 
+bool fail_long_fractions(Context *context) {
+    fail_limit(context, "an exact basis for this model has such long fractions that it would take too long");
+    return hint(context, "use floats instead: float(M) converts a model");
+}
+
 void echelon_clear(Echelon *basis) {
     release(basis->starts.items);
     release(basis->columns.items);
@@ -47,6 +52,7 @@ typedef struct {
     Number *sums;
     bool *is_used;
     IndexVector used;
+    double work; // On long fractions, so far.
 } Projection;
 
 static void projection_clear(Projection *projection) {
@@ -70,11 +76,19 @@ static void add_product(Number *sum, Number a, Number b) {
         number_increase(sum, term);
 }
 
+// What the greatest common divisors cost in one operation on fractions of that length.
+static double divisor_work(size_t bits) {
+    double words = (double)bits / 64;
+    return words * (words + 200);
+}
+
 static void add_to_column(Projection *projection, uint32_t column, Number a, Number b) {
     if (!projection->is_used[column])
         projection->used.items[projection->used.count++] = column;
     projection->is_used[column] = true;
     add_product(&projection->sums[column], a, b);
+    if (number_kind(a) == NUMBER_BIG || number_kind(b) == NUMBER_BIG)
+        projection->work += divisor_work(number_bits(a) + number_bits(b));
 }
 
 static bool prepare(Context *context, Projection *projection, bool keeps_sums) {
@@ -166,6 +180,17 @@ static bool add_arcs(Context *context, Projection *projection, uint32_t row) {
     return going;
 }
 
+// Takes the rows that wait to be like those that are done.
+static bool check_outlook(Context *context, const Projection *projection, uint32_t rows_done) {
+    // About a second, and about a minute.
+    static const double FIRST_WORK = 4e8;
+    static const double MOST_WORK = 2e10;
+    const Echelon *basis = projection->basis;
+    double share = (double)basis->starts.items[rows_done] / (double)basis->columns.count;
+    progress(context, "changing the basis: %u of %u states", rows_done, echelon_rank(basis));
+    return projection->work <= fmax(FIRST_WORK, MOST_WORK * share) || fail_long_fractions(context);
+}
+
 Automaton *echelon_project(Context *context, const Echelon *basis, const Automaton *model, bool keeps_sums) {
     SCOPED(Projection) projection = {basis, model, {.weights = weight_kind_of(&model->machine)}};
     if (!prepare(context, &projection, keeps_sums))
@@ -174,7 +199,8 @@ Automaton *echelon_project(Context *context, const Echelon *basis, const Automat
         add_to_column(&projection, model->starts[start], start_weight(model, start), number_integer(1));
     bool going = add_coordinates(context, &projection, NO_INDEX, 0);
     for (uint32_t row = 0; going && row < echelon_rank(basis); row++)
-        going = add_stop(context, &projection, row) && add_arcs(context, &projection, row);
+        going = add_stop(context, &projection, row) && add_arcs(context, &projection, row) &&
+                check_outlook(context, &projection, row + 1);
     return keep_going(context) && going
                ? builder_finish(context, &projection.builder, model->machine.alphabet)
                : NULL;

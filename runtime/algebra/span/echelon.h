@@ -19,6 +19,9 @@ static inline uint32_t echelon_rank(const Echelon *basis) {
 // if its rows went on like those so far.
 bool check_basis_size(Context *context, size_t rank, size_t entry_count, size_t width);
 
+// Records the error for an exact basis that is too costly. Returns false.
+bool fail_long_fractions(Context *context);
+
 void echelon_clear(Echelon *basis);
 DEFINE_SCOPED_VALUE(Echelon, echelon_clear)
 

@@ -107,11 +107,8 @@ static bool is_worth_reading(const Lifting *lifting) {
 // A basis of very long fractions would take far longer to prove than to find.
 static bool check_digits(Context *context, const Lifting *lifting) {
     enum { FEW_PRIMES = 8, DIGITS_FOR_A_PRIME = 15, MOST_DIGITS = 100000000 };
-    if (lifting->prime_count <= FEW_PRIMES ||
-        DIGITS_FOR_A_PRIME * lifting->prime_count * lifting->residues.count <= MOST_DIGITS)
-        return true;
-    fail_limit(context, "an exact basis for this model would have more than %d digits", MOST_DIGITS);
-    return hint(context, "use floats instead: float(M) converts a model");
+    size_t digits = DIGITS_FOR_A_PRIME * lifting->prime_count * lifting->residues.count;
+    return lifting->prime_count <= FEW_PRIMES || digits <= MOST_DIGITS || fail_long_fractions(context);
 }
 
 // Goes on from the span modulo a first prime. No prime can raise the rank, so a full one needs no proof.
