@@ -207,8 +207,11 @@ static inline Value call_value(Interpreter *interpreter, Function *function, Arg
     if (!keep_going(interpreter->context) ||
         !frame_open(&frame, interpreter, function->routine->program, function->routine->slot_count))
         return FAILED;
+    bool was_safe = interpreter->context->limits.safe;
+    interpreter->context->limits.safe |= frame.program->is_safe;
     interpreter->call_depth++;
     Value result = run_routine(&frame, function, arguments);
+    interpreter->context->limits.safe = was_safe;
     interpreter->call_depth--;
     frame_close(&frame);
     return result;

@@ -37,6 +37,14 @@ def test_its_functions_keep_their_globals_and_can_be_called_under_guard(folder):
     assert lines[0] == "6" and "limit of 0.05 s" in lines[1] and "safe mode" in lines[2]
 
 
+def test_its_functions_write_nothing_even_when_called_directly(folder):
+    submission = 'fn h() { save("", "x") }\nfn maker() { fn(y) { save("", "x") } }'
+    lines = grader(folder, submission, 'v = run("s.pfa").vars; print(try(v.h).error)\n'
+                   'print(try(fn() { sort([1, 2], by: v.maker()) }).error); save("", "mine")')
+    assert "safe mode" in lines[0] and "safe mode" in lines[1]
+    assert not (folder / "x").exists() and (folder / "mine").exists()
+
+
 def test_exit_ends_only_the_run(folder):
     assert grader(folder, "x = 1; exit(); x = 2", 'r = run("s.pfa"); [r.ok, r.vars]') == ["[true, {x: 1}]"]
     assert "exit(3)" in grader(folder, "exit(3)", 'run("s.pfa").error')[0]
