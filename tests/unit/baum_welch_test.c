@@ -157,8 +157,8 @@ static void check_kernels_agree(Context *context, const Machine *machine, Word w
 
 TEST(the_vector_kernel_agrees_with_the_plain_one) {
     Symbol symbols[2100];
-    const size_t sizes[][2] = {{1, 1},   {2, 2100}, {5, 1024}, {3, 1025}, {4, 1026},
-                               {13, 40}, {30, 7},   {61, 10},  {7, 30},   {64, 600}};
+    const size_t sizes[][2] = {{1, 1},  {2, 2100}, {5, 1024}, {3, 1025}, {4, 1026}, {13, 40},
+                               {30, 7}, {61, 10},  {7, 30},   {64, 600}, {27, 50}};
     FOR_EACH_SEED(seed, 2 * COUNT_OF(sizes)) {
         const size_t *size = sizes[(seed - 1) / 2];
         for (size_t at = 0; at < size[1]; at++)

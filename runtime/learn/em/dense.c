@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-#include "runtime/learn/em/products.h"
+#include "runtime/learn/em/multiply.h"
+#include "runtime/learn/em/outer_products.h"
 
 // With these and DENSE_TINY, what is dropped at one position is below 1e-55 of the word, and no product is
 // subnormal.
@@ -96,7 +97,7 @@ KERNEL_PART bool forward_rows(size_t width, const DensePass *pass, const Symbol 
         if (sum < LEAST_SCALE || is_abandoned())
             return false;
         double scale = scales[at] = 1 / sum;
-        multiply_row(row, dense.forward + matrix * width * width, width, row + width);
+        multiply_row(&dense.products, row, dense.forward + matrix * width * width, width, row + width);
         FOR_EACH_VECTOR(state, width) {
             Lanes scaled = LANES_AT(row + width + state) * scale;
             LANES_AT(row + width + state) = (Lanes)((LaneFlags)scaled & (scaled > DENSE_TINY));
@@ -138,7 +139,7 @@ KERNEL_PART bool backward_rows(size_t width, const DensePass *pass, const Symbol
             LANES_AT(row + state) = (LANES_AT(future + state) + DENSE_TINY) * scale;
         size_t matrix = dense.emission_rows > 0 ? 0 : symbols[at];
         double *onward = dense.emission_rows > 0 ? own.onward + at * width : future;
-        multiply_row(row, dense.backward + matrix * width * width, width, onward);
+        multiply_row(&dense.products, row, dense.backward + matrix * width * width, width, onward);
         if (dense.emission_rows == 0)
             continue;
         const double *emissions = dense.emissions + symbols[at] * width;
@@ -170,7 +171,7 @@ VECTORISED static void keep_block(DensePass *pass, const Symbol *symbols, size_t
     }
 }
 
-VECTORISED static void count_matrix(const DensePass *pass, uint32_t matrix) {
+static void count_matrix(const DensePass *pass, uint32_t matrix) {
     size_t width = pass->dense->width;
     size_t offsets[COUNTED_TOGETHER];
     for (uint32_t row = pass->first_rows[matrix]; row != NO_INDEX;) {

@@ -49,6 +49,7 @@ static void fill_state(DenseModel *dense, State state) {
 bool dense_model_make(Context *context, DenseModel *dense, const EmModel *model) {
     size_t width = padded_to(model->moves->state_count, LANES);
     *dense = (DenseModel){model, width, matrix_count(model), emission_rows(model)};
+    dense->products = row_products_for_this_processor();
     dense->forward = ALLOCATE_ALIGNED(context, dense->matrices * width * width, double);
     dense->backward = ALLOCATE_ALIGNED(context, dense->matrices * width * width, double);
     dense->row_sums = ALLOCATE_ALIGNED(context, dense->matrices * width, double);

@@ -1,6 +1,7 @@
 // The parameters of Baum-Welch as matrices, which all threads share.
 #pragma once
 
+#include "runtime/infer/row_product.h"
 #include "runtime/learn/em/model.h"
 
 // A parameter that is not 0 is at least this, and a forward weight below it is dropped.
@@ -17,6 +18,7 @@ typedef struct {
     double *row_sums; // A row for each matrix.
     double *emissions;
     double *start, *end;
+    RowProducts products;
 } DenseModel;
 
 // Whether matrices are likely to be faster than arcs.
