@@ -114,8 +114,7 @@ static void check_result(Value result) {
 // NOLINTBEGIN(bugprone-reserved-identifier): the linker names the ends of libFuzzer's counters.
 extern char __start___sancov_cntrs[], __stop___sancov_cntrs[];
 
-// How far an interrupted script got depends on the machine. Without its coverage it stays out of the corpus,
-// so a seeded run is the same each time, and spends little time in endless loops.
+// Without its coverage an interrupted script stays out of the corpus, so little time goes to endless loops.
 static void forget_coverage(void) {
     for (volatile char *counter = __start___sancov_cntrs; counter < __stop___sancov_cntrs; counter++)
         *counter = 0;

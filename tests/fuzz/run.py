@@ -3,11 +3,13 @@
 
     CC=clang CFLAGS='-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
 
-With no options, every target gets a short seeded run. Work and findings go to fuzzing/ in that folder.
+With no options, every target gets a short run, on the same inputs each time. With --seconds, libFuzzer
+searches by coverage. Work and findings go to fuzzing/ in that folder.
 """
 import argparse
 import json
 import os
+import random
 import re
 import resource
 import shutil
@@ -21,7 +23,7 @@ BUILD = Path.cwd()
 WORK = BUILD / "fuzzing"
 TARGETS = ["language", *re.findall(r"^  (\w+): ", (HERE / "targets.pfa").read_text(encoding="utf-8"), re.M)]
 LONGEST = 1500
-SHORT_RUNS = 2500
+MUTANTS = 2500
 STACK = 128 << 20
 
 
@@ -46,11 +48,41 @@ def language_seeds():
     return [re.sub(r" *#.*", "", text).encode() for text in texts]
 
 
+def language_words():
+    """What the fuzzer would not hit on by chance: names of functions and options, and extreme values."""
+    names = re.findall(r"\b[a-z_0-9]+[(:]", (TOP / "docs/builtins.md").read_text(encoding="utf-8"))
+    values = ["nil", "inf", "[]", "{}", "''", "-1", "1e-400", "2^31", "2^63", "1e18", "explain ", "regex('')"]
+    return sorted({*names, *values})
+
+
 def file_seeds():
     folder = fresh_folder(WORK / "saved")
     subprocess.run([BUILD / "pfa", "--quiet", HERE / "seeds.pfa"], cwd=folder, check=True)
     paths = sorted([*folder.iterdir(), *TOP.glob("tests/scripts/formats/data/version1/*")])
     return [path.read_bytes() for path in paths] + [text.encode() for text in strings("") if "\n" in text]
+
+
+def mutants(seeds):
+    """libFuzzer's own choices depend on addresses and on timing, so the short run brings its inputs along."""
+    chance = random.Random(1)
+
+    def pieces():
+        return re.findall(rb"\w+|.", chance.choice(seeds), re.S)
+
+    for _ in range(MUTANTS):
+        parts, other = pieces(), pieces()
+        for _ in range(chance.randint(1, 3)):
+            place, start = chance.randint(0, len(parts)), chance.randint(0, len(other))
+            new = chance.choice([[], [chance.randbytes(1)], other[start:start + 1], other[start:start + 8],
+                                 parts[place:place + 8] * 2])
+            parts[place:place + chance.choice([0, 1, 1, 4])] = new
+        yield b"".join(parts)[:LONGEST]
+
+
+def write_inputs(folder, inputs):
+    fresh_folder(folder)
+    for number, data in enumerate(inputs):
+        (folder / f"{number:04}").write_bytes(data)
 
 
 def fresh_folder(folder):
@@ -63,9 +95,10 @@ def prepare():
     subprocess.run(["make", "-s", "pfa", "tests/fuzz/fuzzer"], check=True, stdout=subprocess.DEVNULL)
     regexes = [text.encode() for text in strings(r"regex\(")]
     for name, seeds in (("language", language_seeds()), ("regex", regexes), ("files", file_seeds())):
-        folder = fresh_folder(WORK / "seeds" / name)
-        for number, seed in enumerate(sorted({seed for seed in seeds if len(seed) <= LONGEST})):
-            (folder / f"{number:04}").write_bytes(seed)
+        seeds = sorted({seed for seed in seeds if len(seed) <= LONGEST})
+        write_inputs(WORK / "seeds" / name, seeds)
+        write_inputs(WORK / "mutants" / name, mutants(seeds))
+    (WORK / "language.words").write_text("".join(f'"{word}"\n' for word in language_words()))
     folder = fresh_folder(WORK / "scratch")
     shutil.copy(HERE / "targets.pfa", folder)
     (folder / "table.syms").write_text("<eps> 0\na 1\nb 2\n7 3\n")
@@ -81,7 +114,10 @@ def fuzz(target, arguments, seconds):
     options = {"FUZZ_TARGET": target, "ASAN_OPTIONS": "handle_abort=1:quarantine_size_mb=32",
                "UBSAN_OPTIONS": "print_stacktrace=1"}
     limit = ["prlimit", f"--cpu={seconds}:"] if seconds else []
-    folder = fresh_folder(WORK / "empty") if target == "language" else WORK / "scratch"
+    folder = WORK / "scratch"
+    if target == "language":
+        folder = fresh_folder(WORK / "empty")
+        command.append(f"-dict={WORK}/language.words")
     before = sum(os.times()[2:4])
     run = subprocess.run(limit + command, cwd=folder, env=os.environ | options, check=False,
                          stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, encoding="utf-8", errors="replace")
@@ -101,12 +137,11 @@ def fuzz(target, arguments, seconds):
 def arguments_for(target, options):
     if options.input:
         return [options.input.resolve()]
-    seeds = WORK / "seeds" / (target if target in ("language", "regex") else "files")
-    if options.seconds:
-        (WORK / "corpus" / target).mkdir(parents=True, exist_ok=True)
-        return [WORK / "corpus" / target, seeds]
-    # Comparisons would bring addresses into the inputs, and those differ from run to run.
-    return ["-seed=1", f"-runs={SHORT_RUNS}", "-use_cmp=0", "-reload=0", fresh_folder(WORK / "short"), seeds]
+    name = target if target in ("language", "regex") else "files"
+    if not options.seconds:
+        return ["-runs=0", WORK / "mutants" / name, WORK / "seeds" / name]
+    (WORK / "corpus" / target).mkdir(parents=True, exist_ok=True)
+    return [WORK / "corpus" / target, WORK / "seeds" / name]
 
 
 def main():
