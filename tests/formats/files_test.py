@@ -108,6 +108,10 @@ class Files(unittest.TestCase):
         data = b'<structure a="' + b"a" * 3000000 + b'"/>'
         self.assertIn("a.jff:1: this XML has a tag or a text of more than", self.words(data, name="a.jff"))
 
+    def test_wide_classes_are_not_multiplied(self):
+        code = 'print("一二" in regex("([一-凿]?){100}"))'
+        self.assertEqual(self.run_pfa(code, flags=["--max-memory", "20M"]), "true\n")
+
     def test_safe_mode_writes_nothing(self):
         self.assertIn("safe mode", self.run_pfa('save(["a"], "out.txt")', flags=["--safe"]))
         self.assertEqual(self.names(), [])

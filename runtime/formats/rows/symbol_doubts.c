@@ -239,7 +239,8 @@ void warn_of_symbols(RowReader *rows, const RowOptions *options, const SampleLay
         return;
     SCOPED_MEMORY Uses *uses = count_uses(rows->context, sample, 0);
     Evidence evidence = {rows, options, &layout->survey.items[layout->columns[ROLE_WORD]], sample, uses};
-    bool is_done = context_failed(rows->context) || (!options->has_split && warn_of_split(&evidence));
+    bool is_done =
+        uses == NULL || context_failed(rows->context) || (!options->has_split && warn_of_split(&evidence));
     for (Symbol symbol = 0; !is_done && symbol < names_count(sample->alphabet); symbol++)
         is_done = warn_of_odd_symbol(&evidence, symbol);
 }
