@@ -70,7 +70,8 @@ static int count_startable(int wanted) {
 // OpenMP ends the program if it cannot start a thread. So the team takes half of the threads that a trial
 // could start, and keeps its size from loop to loop, since then no more are started.
 static int team_size(int allowed) {
-    static int asked, size;
+    static int asked;
+    static int size;
     if (allowed != asked) {
         size_t affordable = address_space_left() / ADDRESS_SPACE_FOR_A_THREAD;
         int others = (allowed < MOST_THREADS ? allowed : MOST_THREADS) - 1;

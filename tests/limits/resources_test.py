@@ -62,6 +62,7 @@ def test_work_that_would_take_too_long_is_refused(folder):
         ("mass(sparse(100, 1, exact: true) & sparse(100, 2, exact: true))", "would take too long"),
         ("reduce(sparse(20000, 1, exact: true))", "too large for linear algebra"),
         ("lengths(sparse(5, 1, exact: true), 1000000)", "an exact answer would have"),
+        ("l2sq(sparse(30, 1, exact: true), sparse(30, 2, exact: true), length: 99999)", "an exact answer"),
     ])
 
 
