@@ -205,6 +205,10 @@ static bool estimate_square(Context *context, const Distribution *sides, size_t 
             return false;
     }
     *error = number_multiply(size, number_float(steps * ERROR_PER_STEP));
+    // Paths of opposite signs can cancel every digit, those of `size` too.
+    for (size_t i = 0; is_exact(sides) && i < 2; i++)
+        if (pair.owned[i] && as_automaton(pair.owned[i])->has_negative_weights)
+            *error = number_float(INFINITY);
     return true;
 }
 
