@@ -138,7 +138,7 @@ static const Builtin builtins[] = {
      "try(fn() { 1/0 })  #=> {ok: false, value: nil, error: \"division by zero\", warnings: []}"},
     {"exit",
      builtin_exit,
-     {{"status", TAKES_COUNT, "0"}},
+     {{"n", TAKES_COUNT, "0"}},
      "Ends the program with an exit status.",
      "print(\"done\")  #=> done\n"
      "exit(0)\n"
