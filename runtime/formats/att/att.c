@@ -54,7 +54,7 @@ static size_t find_label_count(const AttSurvey *survey, const AttOptions *option
         return 2;
     // One label that equals its weight may be chance, unless a program wrote the file or the weight is 0.
     if (survey->unequal_line == 0 && options->scale == SCALE_UNSTATED &&
-        (survey->fourth_varies || survey->has_tabs || survey->has_zero_label))
+        (survey->fourth_varies || survey->has_tabs || survey->fourth_has_tabs || survey->has_zero_label))
         return 2;
     if (survey->fourth_has_decimal)
         return 1;

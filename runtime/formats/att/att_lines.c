@@ -89,8 +89,10 @@ AttSurvey att_survey(LineReader *lines) {
         size_t *first = &survey.first_with[line.count <= ATT_MOST_FIELDS ? line.count : ATT_MOST_FIELDS + 1];
         *first = *first ? *first : lines->line_number;
         survey_line(&survey, &line, lines->line_number);
-        if (line.count == 4)
+        if (line.count == 4) {
             survey_fourth(&survey, &line, lines->line_number, &first_fourth);
+            survey.fourth_has_tabs |= slice_has(slice_trim(lines->line), '\t');
+        }
         if (survey.lines == 0)
             survey.has_tabs = slice_has(slice_trim(lines->line), '\t');
     }

@@ -30,7 +30,7 @@ typedef struct {
 
     // Of the arcs with four fields.
     size_t unequal_line; // The first whose last two fields differ.
-    bool fourth_has_text, fourth_has_decimal, fourth_varies;
+    bool fourth_has_text, fourth_has_decimal, fourth_varies, fourth_has_tabs;
 } AttSurvey;
 
 AttSurvey att_survey(LineReader *lines);
