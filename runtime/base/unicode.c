@@ -72,13 +72,7 @@ static utf8proc_ssize_t map_text(const char *text, size_t length, uint8_t **mapp
     return utf8proc_map((const uint8_t *)text, (utf8proc_ssize_t)length, mapped, (utf8proc_option_t)options);
 }
 
-bool unicode_append_normalized(Context *context, Text *out, const char *text, size_t length) {
-    if (is_surely_normal(text, length)) {
-        text_append_bytes(out, text, length);
-        return text_check(context, out);
-    }
-    if (!check_marks(context, text, length))
-        return false;
+static bool append_composed(Context *context, Text *out, const char *text, size_t length) {
     uint8_t *normal = NULL;
     utf8proc_ssize_t size = map_text(text, length, &normal, UTF8PROC_STABLE | UTF8PROC_COMPOSE);
     if (size < 0)
@@ -87,6 +81,33 @@ bool unicode_append_normalized(Context *context, Text *out, const char *text, si
     text_append_bytes(out, (const char *)normal, (size_t)size);
     free(normal);
     return text_check(context, out);
+}
+
+// utf8proc drops the vowel U+11A7 after a Hangul syllable, taking it for an empty final consonant. It
+// composes with nothing, so the text can be cut before it.
+static size_t safe_piece_length(const char *text, size_t length) {
+    static const char vowel[] = "\u11A7";
+    size_t size = sizeof vowel - 1;
+    for (size_t i = 1; i + size <= length; i++)
+        if (memcmp(text + i, vowel, size) == 0)
+            return i;
+    return length;
+}
+
+bool unicode_append_normalized(Context *context, Text *out, const char *text, size_t length) {
+    if (is_surely_normal(text, length)) {
+        text_append_bytes(out, text, length);
+        return text_check(context, out);
+    }
+    if (!check_marks(context, text, length))
+        return false;
+    for (size_t offset = 0; offset < length;) {
+        size_t piece = safe_piece_length(text + offset, length - offset);
+        if (!append_composed(context, out, text + offset, piece))
+            return false;
+        offset += piece;
+    }
+    return true;
 }
 
 bool unicode_is_space(int32_t code_point) {

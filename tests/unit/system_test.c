@@ -215,6 +215,14 @@ TEST(a_remote_float_is_read_as_its_exact_value_rounds) {
     CHECK_SHOWN(remote, "-2.5e-999999999");
 }
 
+TEST(normalizing_keeps_an_old_hangul_vowel) {
+    const char *text = "\u11A7\uAC00\u11A7\u11A7\u1100\u1161\u11A7e\u0301\uAC00\u11A8\uAC00\u11A7";
+    const char *expected = "\u11A7\uAC00\u11A7\u11A7\uAC00\u11A7\u00E9\uAC01\uAC00\u11A7";
+    SCOPED(Text) normal = {0};
+    REQUIRE(unicode_append_normalized(context, &normal, text, strlen(text)));
+    CHECK(strcmp(text_string(&normal), expected) == 0);
+}
+
 TEST(a_heap_of_marks_is_refused) {
     SCOPED(Text) text = {0};
     SCOPED(Text) normal = {0};
