@@ -144,7 +144,7 @@ class PfaKernel(Kernel):
         if self.progress_id:
             self.show_progress("")
             self.progress_id = None
-        if "exit" in reply:
+        if "exit" in reply and not silent:
             self.show([{"kind": "note", "text": "pfa has ended; the next cell starts with no variables\n"}])
         if reply["ok"]:
             return {"status": "ok", "execution_count": self.execution_count, "payload": [],

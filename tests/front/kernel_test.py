@@ -84,6 +84,20 @@ def test_completion_help_and_interruption(folder):
             "incomplete", "complete"]
 
 
+def test_a_silent_request_shows_nothing(folder):
+    assert install(folder).returncode == 0
+    with client_of_new_kernel(folder) as (_, client):
+        def kinds_shown(code, silent):
+            shown = []
+            client.execute_interactive(code, silent=silent, allow_stdin=False, timeout=PATIENCE,
+                                       output_hook=shown.append)
+            return {message["msg_type"] for message in shown} - {"status", "execute_input"}
+
+        for code in ("print(1)", "1/0", "exit()"):
+            assert not kinds_shown(code, True), code
+        assert kinds_shown("exit()", False) == {"stream"}
+
+
 def test_an_installed_copy_finds_its_own_program(folder):
     for place in ("bin", "share/pfa"):
         (folder / place).mkdir(parents=True)
