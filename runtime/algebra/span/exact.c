@@ -61,6 +61,14 @@ static bool start_afresh(Context *context, Lifting *lifting, Echelon *pattern) {
     return lifting->basis.values && lifting->residues.items;
 }
 
+// FLINT's Chinese remaindering is defined only for moduli above 1, so the first residue is taken as it is.
+static void extend_residue(const Lifting *lifting, fmpz *residue, uint64_t value, uint64_t prime) {
+    if (lifting->prime_count == 0)
+        fmpz_set_ui(residue, value);
+    else
+        fmpz_CRT_ui(residue, residue, lifting->modulus, value, prime, 0);
+}
+
 // Only finitely many primes give a wrong pattern, so starting again whenever it changes comes to an end.
 static bool add_prime(Context *context, Lifting *lifting, ModularSpan *span) {
     SCOPED(Echelon) pattern = {0};
@@ -75,7 +83,7 @@ static bool add_prime(Context *context, Lifting *lifting, ModularSpan *span) {
         uint32_t pivot = lifting->basis.columns.items[lifting->basis.starts.items[i]];
         RowExtent row = span->rows.items[span->row_of[pivot]];
         for (size_t entry = row.begin; entry < row.end; entry++, residue++)
-            fmpz_CRT_ui(residue, residue, lifting->modulus, span->values.items[entry], span->prime, 0);
+            extend_residue(lifting, residue, span->values.items[entry], span->prime);
     }
     fmpz_mul_ui(lifting->modulus, lifting->modulus, span->prime);
     lifting->prime_count++;

@@ -20,9 +20,9 @@ typedef struct {
     Format format; // FORMAT_TEXT for the character terminal.
 } Script;
 
-// gnuplot runs what is in back quotes and expands @ before it reads a string, so all punctuation goes in as
-// octal escapes. It takes four digits for one that starts with 0. Its SVG terminal passes "&#x" and "]]>" on
-// as markup, which a word joiner prevents.
+// gnuplot runs what is in back quotes even inside a string, so all punctuation goes in as octal escapes. It
+// takes four digits for one that starts with 0. Its SVG terminal passes "&#x" and "]]>" on as markup, which a
+// word joiner prevents.
 static void append_string(const Script *script, const char *text) {
     text_append_char(script->out, '"');
     for (const char *next = text; *next; next++) {
