@@ -36,7 +36,7 @@ PFA_REQUIRE([csv.h], [csv], [csv_parse], [libcsv-dev], [RUNTIME_LIBS])
 PFA_REQUIRE([gmp.h], [gmp], [__gmpq_init], [libgmp-dev], [RUNTIME_LIBS])
 PFA_REQUIRE([flint/flint.h], [flint], [fmpz_mat_solve], [libflint-dev], [RUNTIME_LIBS])
 PFA_REQUIRE([lapacke.h], [lapacke], [LAPACKE_dgetrf_work], [liblapacke-dev], [LAPACK_LIBS])
-PFA_REQUIRE([readline/readline.h], [readline], [rl_bind_key], [libreadline-dev], [READLINE_LIBS])
+PFA_REQUIRE([readline/readline.h], [readline], [rl_check_signals], [libreadline-dev], [READLINE_LIBS])
 PFA_REQUIRE([CUnit/Basic.h], [cunit], [CU_basic_run_tests], [libcunit1-dev], [CUNIT_LIBS], [pfa_for_tests])
 
 AS_IF([test -n "$pfa_missing"],
