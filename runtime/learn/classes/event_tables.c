@@ -72,7 +72,8 @@ static bool add_frequencies(Context *context, Factor *factor, bool as_counts, Ev
                 table_row(table, row)[event] = number_integer(factor_allows(factor, states[row], event));
         }
     }
-    return table && !context_failed(context) && keep_going(context) && (as_counts || normalize_rows(context, table));
+    return table && !context_failed(context) && keep_going(context) &&
+           (as_counts || normalize_rows(context, table));
 }
 
 bool find_frequencies(Context *context, const Sample *sample, const ModelClass *model_class, bool as_counts,

@@ -67,8 +67,7 @@ static size_t divide_rows(Job *job) {
     size_t wanted = MOST_CHUNKS;
     // Each chunk has counts of its own for every symbol of the alphabet, which its words must repay.
     size_t least_symbols = LEAST_CHUNK_SYMBOLS + 4 * (size_t)names_count(words->alphabet);
-    while (wanted > 1 &&
-           (wanted * least_symbols > symbols || wanted * job->model->size > MOST_CHUNK_COUNTS))
+    while (wanted > 1 && (wanted * least_symbols > symbols || wanted * job->model->size > MOST_CHUNK_COUNTS))
         wanted /= 2;
     size_t chunks = 0;
     for (size_t row = 1; row < words->count; row++)
