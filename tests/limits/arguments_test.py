@@ -148,8 +148,8 @@ def main():
                 if server.evaluate(usual)["ok"] == (name in ALWAYS_FAILS):
                     faults[usual] = "this call should work, or the others prove little: see SPECIAL"
             calls = list(operations() if name == "operators" else calls_of(name, builtins[name]))
+            count += 1  # A function is one test, however many calls it takes.
             for code, is_vast in calls if tries_all else random.Random(name).sample(calls, len(calls) // 5):
-                count += 1
                 if fault := try_call(server, code, tries_all and not is_vast):
                     faults[code] = fault
     return summarise(count, faults)

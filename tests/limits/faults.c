@@ -216,9 +216,10 @@ static bool try_turns(Script script, Fault fault) {
     long count = count_turns(script, fault, &expected);
     long most = script.is_example || fault == FAULT_FULL ? FEW_TURNS : MOST_TURNS;
     long step = 1 + count / (tries_all ? 100 * most : most);
-    for (long turn = 0; turn < count; turn += step, passed++)
+    for (long turn = 0; turn < count; turn += step)
         if (!try_turn(script, fault, turn, &expected, &before))
             return false;
+    passed++;
     return true;
 }
 

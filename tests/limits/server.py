@@ -96,5 +96,5 @@ def summarise(count, faults):
     """Prints the faults and the counts, and gives the exit status."""
     for name, fault in faults.items():
         print(f"FAIL {name[:200]}: {fault}")
-    print(f"{count - len(faults)} passed, {len(faults)} failed")
+    print(f"{max(count - len(faults), 0)} passed, {len(faults)} failed")
     return 1 if faults or not count else 0
