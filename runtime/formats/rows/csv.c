@@ -23,12 +23,13 @@ Slice csv_unguard(Slice text) {
     return text.length > 0 && text.text[0] == '\'' && needs_guard(text) ? slice_after(text, 1) : text;
 }
 
-// Every separator counts, since a reader that guesses may try each.
+// Every separator counts, since a reader that guesses may try each. A BOM that starts a line is dropped.
 static bool needs_quotes(Slice text) {
     for (size_t i = 0; i < text.length; i++)
         if (strchr(",;\t\"\n", text.text[i]))
             return true;
-    return text.length == 0 || slice_trim(text).length < text.length;
+    return text.length == 0 || slice_trim(text).length < text.length ||
+           slice_starts_with(text, "\xEF\xBB\xBF");
 }
 
 bool csv_append_text(Context *context, Text *out, Slice text, bool quoted) {

@@ -148,15 +148,19 @@ void warn_of_joined_lines(RowReader *rows, size_t word_column) {
     }
 }
 
+static bool has_odd_quotes(Slice text) {
+    bool odd = false;
+    for (size_t i = 0; i < text.length; i++)
+        odd ^= text.text[i] == '"';
+    return odd;
+}
+
 // Whether a quote follows a separator in the text, and is not closed there.
 static bool opens_a_quotation(Slice text) {
-    bool has_opening = false;
-    size_t quotes = 0;
-    for (size_t i = 1; i < text.length; i++) {
-        quotes += text.text[i] == '"';
-        has_opening |= text.text[i] == '"' && strchr(SEPARATORS, text.text[i - 1]);
-    }
-    return has_opening && quotes % 2 == 1;
+    for (size_t i = 1; i < text.length; i++)
+        if (text.text[i] == '"' && strchr(SEPARATORS, text.text[i - 1]))
+            return has_odd_quotes(slice_after(text, 1));
+    return false;
 }
 
 // As the semicolon does in 1,"a;b".
@@ -167,6 +171,14 @@ static bool cuts_a_quotation(const RowReader *rows) {
     return false;
 }
 
+// Whether the next line lies in a cell that another separator would see as quoted.
+static bool ends_in_a_quotation(const RowReader *rows, bool started_in_one) {
+    Cell last = rows->cells.items[rows->cells.count - 1];
+    if (started_in_one)
+        return !has_odd_quotes(rows->lines->line);
+    return !last.quoted && opens_a_quotation(last.text) && has_odd_quotes(rows->lines->line);
+}
+
 // Counts the cells of the first rows, from the first that is cut at all, since a title may stand above it.
 // A separator that is wrong may trip over quotes, which ends the count and is no error.
 static size_t sample_widths(const RowReader *model, char separator, size_t *widths, bool *tripped) {
@@ -174,9 +186,12 @@ static size_t sample_widths(const RowReader *model, char separator, size_t *widt
     LineReader lines = *model->lines;
     SCOPED(RowReader) rows = {&trial.context, &lines, separator, true};
     size_t count = 0;
-    for (size_t seen = 0; seen < SAMPLED_ROWS && row_reader_next_filled(&rows); seen++)
+    bool is_quoted = false;
+    for (size_t seen = 0; seen < SAMPLED_ROWS && row_reader_next_filled(&rows); seen++) {
         if (count > 0 || rows.cells.count > 1)
-            widths[count++] = cuts_a_quotation(&rows) ? 0 : rows.cells.count;
+            widths[count++] = is_quoted || cuts_a_quotation(&rows) ? 0 : rows.cells.count;
+        is_quoted = ends_in_a_quotation(&rows, is_quoted);
+    }
     *tripped = context_failed(&trial.context);
     return count;
 }
