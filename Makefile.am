@@ -80,7 +80,7 @@ tests_unit_run_LDADD = $(runtime_libraries) $(CUNIT_LIBS)
 tests_unit_run_DEPENDENCIES = libruntime.a
 
 TESTS = tests/unit/run $(test_programs)
-TESTS_ENVIRONMENT = PFA='$(abs_builddir)/pfa' PYTHONDONTWRITEBYTECODE=1
+TESTS_ENVIRONMENT = PFA='$(abs_builddir)/pfa' CC='$(CC) $(CPPFLAGS)' PYTHONDONTWRITEBYTECODE=1
 
 include $(srcdir)/tests/fuzz/fuzz.am
 include $(srcdir)/tests/limits/limits.am

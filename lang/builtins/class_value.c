@@ -8,7 +8,7 @@ static void show_class(Text *out, const void *data) {
     class_append(out, class_at(data));
 }
 
-static bool same_term(const Term *a, const Term *b) {
+static bool same_term(const ClassTerm *a, const ClassTerm *b) {
     return a->kind == b->kind && a->k == b->k && a->l == b->l && a->dfa == b->dfa && a->table == b->table &&
            (a->tier == NULL || names_equal(a->tier, b->tier));
 }

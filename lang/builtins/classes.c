@@ -3,17 +3,17 @@
 #include "runtime/learn/classes/structure_machine.h"
 
 static bool read_span(Call *call, int index, uint32_t *span) {
-    if (call->arguments[index].integer > LONGEST_CLASS_SPAN) {
+    if (call->arguments[index].integer > MAX_CLASS_SPAN) {
         blame(call, index);
         return fail_limit(call->context, "%s's %s can be at most %d", call->builtin->name,
-                          call->builtin->parameters[index].name, LONGEST_CLASS_SPAN);
+                          call->builtin->parameters[index].name, MAX_CLASS_SPAN);
     }
     *span = (uint32_t)call->arguments[index].integer;
     return true;
 }
 
 // The first argument is k, and the last is the alphabet.
-static Value class_or_acceptor(Call *call, Term term) {
+static Value class_or_acceptor(Call *call, ClassTerm term) {
     int last = builtin_parameter_count(call->builtin) - 1;
     SCOPED(ModelClass) *model_class = read_span(call, 0, &term.k) ? class_of_term(call->context, term) : NULL;
     if (model_class == NULL || !is_given(call, last))
@@ -23,24 +23,24 @@ static Value class_or_acceptor(Call *call, Term term) {
 }
 
 static Value builtin_sl(Call *call) {
-    return class_or_acceptor(call, (Term){TERM_SL});
+    return class_or_acceptor(call, (ClassTerm){TERM_SL});
 }
 
 static Value builtin_sp(Call *call) {
-    return class_or_acceptor(call, (Term){TERM_SP});
+    return class_or_acceptor(call, (ClassTerm){TERM_SP});
 }
 
 static Value builtin_pt(Call *call) {
-    return class_or_acceptor(call, (Term){TERM_PT});
+    return class_or_acceptor(call, (ClassTerm){TERM_PT});
 }
 
 static Value builtin_tsl(Call *call) {
     SCOPED(Names) *tier = argument_alphabet(call, 1);
-    return tier ? class_or_acceptor(call, (Term){TERM_TSL, .tier = tier}) : FAILED;
+    return tier ? class_or_acceptor(call, (ClassTerm){TERM_TSL, .tier = tier}) : FAILED;
 }
 
 static Value builtin_slp(Call *call) {
-    Term term = {TERM_SLP};
+    ClassTerm term = {TERM_SLP};
     return read_span(call, 1, &term.l) ? class_or_acceptor(call, term) : FAILED;
 }
 

@@ -34,16 +34,16 @@ static const struct {
 typedef struct {
     Suggestion suggestion;
     bool wants_function;
-} Search;
+} SuggestionSearch;
 
 static void offer_global(void *data, const char *name, Value value) {
-    Search *search = data;
+    SuggestionSearch *search = data;
     if (!search->wants_function || value.type == VALUE_FUNCTION)
         suggestion_offer(&search->suggestion, name);
 }
 
 // The tree is the only record of which name has which slot.
-static void offer_locals(const Frame *frame, Search *search, const Node *first) {
+static void offer_locals(const Frame *frame, SuggestionSearch *search, const Node *first) {
     for (const Node *node = first; node; node = node->next) {
         if (node->kind == NODE_NAME && node->slot >= 0 && node->slot < frame->slot_count &&
             !is_failed(frame->slots[node->slot]))
@@ -64,7 +64,7 @@ static const Node *enclosing_function(const Program *program, Span span) {
 }
 
 static const char *guess(const Frame *frame, const Node *name, bool is_called) {
-    Search search = {{.word = name->text}, is_called};
+    SuggestionSearch search = {{.word = name->text}, is_called};
     const Node *function = enclosing_function(frame->program, name->span);
     offer_locals(frame, &search, function ? function->parameters : NULL);
     offer_locals(frame, &search, function ? function->body : frame->program->tree.root);

@@ -60,9 +60,9 @@ typedef struct {
     const char *text;
     const char *typed;
     Names *words;
-} Search;
+} CompletionSearch;
 
-static void offer(Search *search, const char *word, const char *suffix) {
+static void offer(CompletionSearch *search, const char *word, const char *suffix) {
     SCOPED(Text) whole = {0};
     text_printf(&whole, "%s%s", word, suffix);
     if (strncmp(word, search->typed, strlen(search->typed)) == 0)
@@ -76,7 +76,7 @@ static void offer_global(void *data, const char *name, Value value) {
 
 // The value of the `a.b.c` that ends at `end`; borrowed, or FAILED. With `is_called`, a function of that
 // name.
-static Value value_before(const Search *search, size_t end, bool is_called) {
+static Value value_before(const CompletionSearch *search, size_t end, bool is_called) {
     size_t start = name_start(search->text, end);
     SCOPED(Text) name = {0};
     text_append_bytes(&name, search->text + start, end - start);
@@ -89,7 +89,7 @@ static Value value_before(const Search *search, size_t end, bool is_called) {
                                : scope_lookup(search->interpreter->scope, text_string(&name));
 }
 
-static void offer_keys(Search *search, Value map, bool only_bare) {
+static void offer_keys(CompletionSearch *search, Value map, bool only_bare) {
     for (size_t i = 0; map.type == VALUE_MAP && i < map.map->count; i++) {
         const char *key = map.map->items[i].key.string->text;
         if (!only_bare || is_bare_name(key))
@@ -97,7 +97,7 @@ static void offer_keys(Search *search, Value map, bool only_bare) {
     }
 }
 
-static void offer_names(Search *search, const Names *names) {
+static void offer_names(CompletionSearch *search, const Names *names) {
     for (uint32_t i = 0; names && i < names_count(names); i++)
         offer(search, names_text(names, i), "");
 }
@@ -108,14 +108,14 @@ static char character_before(const char *text, size_t offset) {
     return (char)(offset > 0 ? text[offset - 1] : '\0');
 }
 
-static void offer_help(Search *search) {
+static void offer_help(CompletionSearch *search) {
     for (size_t i = 0; help_topic(i); i++)
         offer(search, help_topic(i), "");
     scope_visit(search->interpreter->scope, offer_global, search);
 }
 
 // False if the string is neither an index nor the argument of help, and so may name a file.
-static bool complete_in_string(Search *search, Surroundings here) {
+static bool complete_in_string(CompletionSearch *search, Surroundings here) {
     Value subject = here.bracket ? value_before(search, here.bracket - 1, false) : FAILED;
     if (subject.type == VALUE_FUNCTION && subject.function->name &&
         strcmp(subject.function->name, "help") == 0) {
@@ -131,7 +131,7 @@ static bool complete_in_string(Search *search, Surroundings here) {
     return true;
 }
 
-static void offer_arguments(Search *search, Surroundings here, size_t start) {
+static void offer_arguments(CompletionSearch *search, Surroundings here, size_t start) {
     char before = character_before(search->text, start);
     if (!here.bracket || search->text[here.bracket - 1] != '(' || (before != '(' && before != ','))
         return;
@@ -146,7 +146,7 @@ static void offer_arguments(Search *search, Surroundings here, size_t start) {
     }
 }
 
-static void complete_name(Search *search, Surroundings here, size_t start) {
+static void complete_name(CompletionSearch *search, Surroundings here, size_t start) {
     const char *text = search->text;
     if (start > 0 && text[start - 1] == '.') {
         offer_keys(search, value_before(search, start - 1, false), true);
@@ -172,7 +172,7 @@ Completion complete(const Interpreter *interpreter, const char *text) {
     Surroundings here = skim(text);
     Completion completion = {here.quote ? here.quote : name_start(text, strlen(text)),
                              .words = names_create(NULL)};
-    Search search = {interpreter, text, text + completion.start, completion.words};
+    CompletionSearch search = {interpreter, text, text + completion.start, completion.words};
     if (completion.words && here.quote)
         completion.is_file_name = !complete_in_string(&search, here);
     else if (completion.words && !here.in_comment)

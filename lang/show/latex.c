@@ -7,7 +7,7 @@
 #include "runtime/formats/pictures/tikz.h"
 
 // A longer numeral would run off the page, and TeX allows only 255 groups inside one another.
-enum { LONGEST_NUMERAL = 160, MOST_DEPTH = 30 };
+enum { MAX_NUMERAL_LENGTH = 160, MAX_DEPTH = 30 };
 
 typedef struct {
     Context *context;
@@ -20,7 +20,7 @@ static bool write_item(Writer *writer, Value value);
 static void append_formula(Text *out, Number number) {
     SCOPED(Text) numeral = {0};
     number_append(&numeral, number, STYLE_SHOWN);
-    if (numeral.length > LONGEST_NUMERAL) {
+    if (numeral.length > MAX_NUMERAL_LENGTH) {
         text_append(out, "{\\approx}");
         text_truncate(&numeral, 0);
         number_append(&numeral, number_to_float(number), STYLE_SHOWN);
@@ -194,9 +194,9 @@ static bool write_by_type(Writer *writer, Value value) {
 }
 
 static bool write_item(Writer *writer, Value value) {
-    if (writer->depth == MOST_DEPTH)
+    if (writer->depth == MAX_DEPTH)
         return fail_limit(writer->context, "the value is nested more than %d deep, which LaTeX cannot set",
-                          MOST_DEPTH);
+                          MAX_DEPTH);
     writer->depth++;
     bool written = write_by_type(writer, value);
     writer->depth--;

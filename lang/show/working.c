@@ -9,8 +9,8 @@
 #include "runtime/model/factored.h"
 #include "runtime/model/hmm.h"
 
-enum { MOST_SECTIONS = 12, MOST_LINES_IN_SECTION = 48, MOST_TABLE_ROWS = 12, MOST_TABLE_COLUMNS = 10 };
-enum { FLOAT_DIGITS = 6, MOST_EXACT_BITS = 160, MOST_WEIGHTS_EXAMINED = 1000 };
+enum { MAX_SECTIONS = 12, MAX_LINES_IN_SECTION = 48, MAX_TABLE_ROWS = 12, MAX_TABLE_COLUMNS = 10 };
+enum { FLOAT_DIGITS = 6, MAX_EXACT_BITS = 160, MAX_WEIGHTS_EXAMINED = 1000 };
 
 void working_clear(Working *working) {
     text_clear(&working->plain);
@@ -23,7 +23,7 @@ static void append_both(Working *working, const char *plain, const char *latex) 
 }
 
 static void append_plain_number(Text *text, const Working *working, Number number) {
-    if (number_is_exact(number) && number_bits(number) <= MOST_EXACT_BITS)
+    if (number_is_exact(number) && number_bits(number) <= MAX_EXACT_BITS)
         number_append(text, number, working->uses_fractions ? STYLE_FRACTION : STYLE_SHOWN);
     else if (number_is_double(number_to_float(number)))
         text_printf(text, "%.*g", FLOAT_DIGITS, number_to_double(number));
@@ -171,7 +171,7 @@ void equation(Working *working, const char *format, ...) {
 
 static bool has_fraction(Working *working, const Weights *weights, size_t count) {
     SCOPED(Text) text = {0};
-    for (size_t i = 0; weights->numbers && i < count && i < MOST_WEIGHTS_EXAMINED; i++)
+    for (size_t i = 0; weights->numbers && i < count && i < MAX_WEIGHTS_EXAMINED; i++)
         number_append(&text, weights->numbers[i], STYLE_SHOWN);
     working->plain.failed |= text.failed;
     return strchr(text_string(&text), '/') != NULL;
@@ -190,7 +190,7 @@ static bool needs_fractions(Working *working, const Machine *model) {
 
 bool working_section(Working *working, const Machine *model) {
     working_resume(working);
-    if (++working->section_count > MOST_SECTIONS)
+    if (++working->section_count > MAX_SECTIONS)
         return false;
     close_equations(working);
     if (working->section_count > 1)
@@ -201,8 +201,8 @@ bool working_section(Working *working, const Machine *model) {
 
 bool working_has_room(Working *working) {
     bool has_room =
-        working->section_count <= MOST_SECTIONS && working->lines_in_section++ < MOST_LINES_IN_SECTION;
-    working->left_out += !has_room && working->section_count <= MOST_SECTIONS;
+        working->section_count <= MAX_SECTIONS && working->lines_in_section++ < MAX_LINES_IN_SECTION;
+    working->left_out += !has_room && working->section_count <= MAX_SECTIONS;
     return has_room;
 }
 
@@ -234,7 +234,7 @@ static size_t column_width(Working *working, const Names *rows, const Names *col
     size_t width = column == 0 ? 0
                                : unicode_width(names_text(columns, (uint32_t)column - 1),
                                                names_length(columns, (uint32_t)column - 1));
-    for (uint32_t row = 0; row < names_count(rows) && row < MOST_TABLE_ROWS; row++) {
+    for (uint32_t row = 0; row < names_count(rows) && row < MAX_TABLE_ROWS; row++) {
         SCOPED(Text) text = {0};
         if (column == 0)
             text_append(&text, names_text(rows, row));
@@ -248,9 +248,9 @@ static size_t column_width(Working *working, const Names *rows, const Names *col
 }
 
 void say_table(Working *working, const Names *rows, const Names *columns, const Number *cells) {
-    uint32_t height = names_count(rows) < MOST_TABLE_ROWS ? names_count(rows) : MOST_TABLE_ROWS;
-    uint32_t width = names_count(columns) < MOST_TABLE_COLUMNS ? names_count(columns) : MOST_TABLE_COLUMNS;
-    size_t widths[MOST_TABLE_COLUMNS + 1] = {0};
+    uint32_t height = names_count(rows) < MAX_TABLE_ROWS ? names_count(rows) : MAX_TABLE_ROWS;
+    uint32_t width = names_count(columns) < MAX_TABLE_COLUMNS ? names_count(columns) : MAX_TABLE_COLUMNS;
+    size_t widths[MAX_TABLE_COLUMNS + 1] = {0};
     for (size_t column = 0; column < width; column++)
         widths[column] = column_width(working, rows, columns, cells, column);
     close_equations(working);
@@ -297,8 +297,8 @@ static bool say_result(Context *context, Working *working, Value result) {
 
 Value working_value(Context *context, Working *working, Value result) {
     working_resume(working);
-    if (working->section_count > MOST_SECTIONS)
-        say(working, "… %z more parts are left out.", working->section_count - MOST_SECTIONS);
+    if (working->section_count > MAX_SECTIONS)
+        say(working, "… %z more parts are left out.", working->section_count - MAX_SECTIONS);
     if (!say_result(context, working, result) || !keep_going(context) ||
         !text_check(context, &working->plain) || !text_check(context, &working->latex))
         return FAILED;

@@ -13,7 +13,7 @@ typedef struct {
     uint32_t *pending; // Seen, but not yet in a component.
     uint32_t pending_count, seen;
     Components *components;
-} Search;
+} TarjanSearch;
 
 void components_clear(Components *components) {
     release(components->starts);
@@ -22,14 +22,14 @@ void components_clear(Components *components) {
     *components = (Components){0};
 }
 
-static uint32_t enter(Search *search, uint32_t node, uint32_t parent) {
+static uint32_t enter(TarjanSearch *search, uint32_t node, uint32_t parent) {
     search->seen++;
     search->visits[node] = (Visit){search->seen, search->seen, search->rows[node], parent};
     search->pending[search->pending_count++] = node;
     return node;
 }
 
-static void close_component(Search *search, uint32_t root) {
+static void close_component(TarjanSearch *search, uint32_t root) {
     Components *components = search->components;
     uint32_t end = components->starts[components->count];
     for (uint32_t node = NO_INDEX; node != root;) {
@@ -41,7 +41,7 @@ static void close_component(Search *search, uint32_t root) {
 }
 
 // Follows the node's next edge or leaves it, and says which node the search is at then.
-static uint32_t advance(Search *search, uint32_t node) {
+static uint32_t advance(TarjanSearch *search, uint32_t node) {
     Visit *visit = &search->visits[node];
     if (visit->next_edge == search->rows[node + 1]) {
         if (visit->lowest == visit->order)
@@ -66,7 +66,7 @@ bool components_find(Context *context, uint32_t node_count, const uint32_t *rows
     components->of_node = indices_filled(context, node_count, NO_INDEX);
     if (!visits || !pending || !components->starts || !components->members || !components->of_node)
         return false;
-    Search search = {rows, targets, visits, pending, .components = components};
+    TarjanSearch search = {rows, targets, visits, pending, .components = components};
     for (uint32_t root = 0; root < node_count; root++) {
         uint32_t node = visits[root].order == 0 ? enter(&search, root, NO_INDEX) : NO_INDEX;
         for (; node != NO_INDEX; node = advance(&search, node))

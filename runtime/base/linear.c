@@ -71,29 +71,31 @@ static bool all_zero(const Number *numbers, size_t count) {
 
 // For an irreducible M with no negative entry and b >= 0, b != 0, the series converges just when the
 // solution has no negative entry (Perron and Frobenius).
-static Outcome solve_nonnegative(Context *context, const SparseMatrix *matrix, Number *values, bool exact) {
-    Outcome outcome =
+static SolverStatus solve_nonnegative(Context *context, const SparseMatrix *matrix, Number *values,
+                                      bool exact) {
+    SolverStatus outcome =
         solve_by_elimination(context, matrix, values, exact ? solve_exactly : solve_positive_floats);
     return outcome == SOLVED && any_negative(values, matrix->size) ? UNSOLVABLE : outcome;
 }
 
-static Outcome test_with_ones(Context *context, const SparseMatrix *matrix, bool exact) {
+static SolverStatus test_with_ones(Context *context, const SparseMatrix *matrix, bool exact) {
     SCOPED_NUMBERS Number *ones = numbers_create(context, matrix->size);
     for (uint32_t i = 0; ones && i < matrix->size; i++)
         ones[i] = number_whole(1, exact);
-    return ones ? solve_nonnegative(context, matrix, ones, exact) : FAILED;
+    return ones ? solve_nonnegative(context, matrix, ones, exact) : SOLVER_FAILED;
 }
 
-static Outcome solve_component(Context *context, const SparseMatrix *matrix, Number *values,
-                               const SeriesOptions *options) {
+static SolverStatus solve_component(Context *context, const SparseMatrix *matrix, Number *values,
+                                    const SeriesOptions *options) {
     Solver solver = options->exact ? solve_exactly : solve_in_floats;
     if (any_negative(matrix->entries.items, matrix->entries.count)) {
-        Outcome outcome = options->known_to_converge ? SOLVED : test_eigenvalues(context, matrix);
+        SolverStatus outcome = options->known_to_converge ? SOLVED : test_eigenvalues(context, matrix);
         return outcome == SOLVED ? solver(context, matrix, values) : outcome;
     }
     if (!any_negative(values, matrix->size) && !all_zero(values, matrix->size))
         return solve_nonnegative(context, matrix, values, options->exact);
-    Outcome outcome = options->known_to_converge ? SOLVED : test_with_ones(context, matrix, options->exact);
+    SolverStatus outcome =
+        options->known_to_converge ? SOLVED : test_with_ones(context, matrix, options->exact);
     return outcome == SOLVED ? solve_by_elimination(context, matrix, values, solver) : outcome;
 }
 
@@ -122,27 +124,27 @@ static bool split_row(Context *context, const Series *series, uint32_t row, Spar
     return inner->columns.count == 0 || sparse_matrix_end_row(context, inner);
 }
 
-static Outcome sum_component(Context *context, const Series *series, uint32_t component) {
+static SolverStatus sum_component(Context *context, const Series *series, uint32_t component) {
     const uint32_t *members = series->components->members + series->components->starts[component];
     uint32_t size = series->components->starts[component + 1] - series->components->starts[component];
     SCOPED(SparseMatrix) inner = {0};
     for (uint32_t i = 0; i < size; i++)
         if (!split_row(context, series, members[i], &inner))
-            return FAILED;
+            return SOLVER_FAILED;
     if (inner.size == 0)
         return SOLVED;
     SCOPED_NUMBERS Number *values = numbers_create(context, size);
     if (values == NULL)
-        return FAILED;
+        return SOLVER_FAILED;
     for (uint32_t i = 0; i < size; i++)
         values[i] = number_take(&series->values[members[i]]);
-    Outcome outcome = solve_component(context, &inner, values, series->options);
+    SolverStatus outcome = solve_component(context, &inner, values, series->options);
     for (uint32_t i = 0; i < size; i++)
         series->values[members[i]] = number_take(&values[i]);
     return outcome;
 }
 
-static bool fail_series(Context *context, Outcome outcome, uint32_t unknown, SeriesOptions *options) {
+static bool fail_series(Context *context, SolverStatus outcome, uint32_t unknown, SeriesOptions *options) {
     if (outcome == STALLED)
         return fail_limit(context, "the sum over all words does not settle: it diverges, or its cycles are "
                                    "too slow to leave for a system of this size");
@@ -165,7 +167,7 @@ bool sum_series(Context *context, const SparseMatrix *matrix, Number *values, Se
     }
     Series series = {matrix, values, options, &components, places};
     for (uint32_t component = 0; component < components.count; component++) {
-        Outcome outcome = sum_component(context, &series, component);
+        SolverStatus outcome = sum_component(context, &series, component);
         if (!keep_going(context))
             return false;
         if (outcome != SOLVED)

@@ -29,9 +29,9 @@ typedef struct {
     Number least;        // Enough words weigh this much that anything lighter can be ignored.
     SampleBuilder found;
     IndexVector spelling;
-} Search;
+} BestWordsSearch;
 
-static void clear_search(Search *search) {
+static void clear_search(BestWordsSearch *search) {
     prefixes_clear(&search->prefixes);
     for (size_t i = 0; i < search->candidates.count; i++)
         number_release(&search->candidates.items[i].weight);
@@ -44,7 +44,7 @@ static void clear_search(Search *search) {
     release(search->spelling.items);
 }
 
-DEFINE_SCOPED_VALUE(Search, clear_search)
+DEFINE_SCOPED_VALUE(BestWordsSearch, clear_search)
 
 // Climbs to the prefix that the two share, and compares what follows it. Stopping comes first.
 static bool spelled_earlier(Prefixes *prefixes, Candidate a, Candidate b) {
@@ -59,7 +59,7 @@ static bool spelled_earlier(Prefixes *prefixes, Candidate a, Candidate b) {
 }
 
 static bool precedes(void *data, uint32_t first, uint32_t second) {
-    Search *search = data;
+    BestWordsSearch *search = data;
     Candidate a = search->candidates.items[first];
     Candidate b = search->candidates.items[second];
     int order = compare_weights(a.weight, b.weight);
@@ -72,7 +72,7 @@ static int compare_descending(const void *a, const void *b) {
     return compare_weights(*(const Number *)b, *(const Number *)a);
 }
 
-static bool raise_least(Context *context, Search *search, Number weight) {
+static bool raise_least(Context *context, BestWordsSearch *search, Number weight) {
     if (!vector_push(context, &search->best, number_copy(weight)))
         return false;
     if (search->best.count / 2 < search->wanted)
@@ -85,7 +85,7 @@ static bool raise_least(Context *context, Search *search, Number weight) {
 }
 
 // The candidate's weight is borrowed.
-static bool add_candidate(Context *context, Search *search, Candidate candidate) {
+static bool add_candidate(Context *context, BestWordsSearch *search, Candidate candidate) {
     if (number_sign(candidate.weight) <= 0 || compare_weights(candidate.weight, search->least) < 0)
         return true;
     if (!vector_push(context, &search->candidates, candidate))
@@ -96,7 +96,7 @@ static bool add_candidate(Context *context, Search *search, Candidate candidate)
            (candidate.symbol != END_OF_WORD || raise_least(context, search, candidate.weight));
 }
 
-static bool open_prefix(Context *context, Search *search, uint32_t parent, Symbol symbol) {
+static bool open_prefix(Context *context, BestWordsSearch *search, uint32_t parent, Symbol symbol) {
     Prefixes *prefixes = &search->prefixes;
     uint32_t prefix = (uint32_t)prefixes->opened.count;
     if (!prefixes_open(prefixes, parent, symbol))
@@ -113,13 +113,13 @@ static bool open_prefix(Context *context, Search *search, uint32_t parent, Symbo
     return add_candidate(context, search, (Candidate){prefixes->weight, length, prefix, END_OF_WORD});
 }
 
-static bool add_word(Context *context, Search *search, Candidate word) {
+static bool add_word(Context *context, BestWordsSearch *search, Candidate word) {
     return prefixes_spell(&search->prefixes, word.prefix, &search->spelling) &&
            sample_builder_add_row(context, &search->found,
                                   (Word){search->spelling.items, search->spelling.count}, word.weight, NULL);
 }
 
-static bool check_work(Context *context, const Search *search) {
+static bool check_work(Context *context, const BestWordsSearch *search) {
     size_t found = sample_builder_row_count(&search->found);
     if (search->prefixes.work < MOST_WORK + (double)WORK_FOR_A_WORD * (double)found)
         return true;
@@ -135,7 +135,7 @@ static bool check_work(Context *context, const Search *search) {
 
 static Sample *search_words(Context *context, const Machine *model, const Ceilings *ceilings, size_t count,
                             size_t length) {
-    SCOPED(Search) search = {.wanted = count, .found = {.declared = model->alphabet}};
+    SCOPED(BestWordsSearch) search = {.wanted = count, .found = {.declared = model->alphabet}};
     search.prefixes = (Prefixes){.stepper = {context, model, model->is_exact}, length, ceilings};
     search.heap = (Heap){.precedes = precedes, .data = &search};
     if (count > 0 && !open_prefix(context, &search, NO_INDEX, 0))

@@ -3,7 +3,7 @@
 #include "runtime/infer/score.h"
 
 // An arc is held by the builder and by the automaton at once.
-enum { MOST_ARCS_FOR_A_STATE = 20, LEAST_BYTES_FOR_AN_ARC = 48 };
+enum { MAX_ARCS_FOR_A_STATE = 20, MIN_BYTES_FOR_AN_ARC = 48 };
 
 Sample *training_words(Context *context, const Sample *sample) {
     SCOPED(Sample) *words = sample_distinct(context, sample);
@@ -20,13 +20,13 @@ Sample *training_words(Context *context, const Sample *sample) {
 }
 
 bool check_arc_count(Context *context, double arcs, const char *what) {
-    double most = MOST_ARCS_FOR_A_STATE * (double)context->limits.max_states;
+    double most = MAX_ARCS_FOR_A_STATE * (double)context->limits.max_states;
     arcs = fmin(arcs, DBL_MAX);
     if (arcs > most)
         return fail_limit(context,
                           "%s would have about %.2g arcs, and the limit is %.0f, or %d times --max-states",
-                          what, arcs, most, MOST_ARCS_FOR_A_STATE);
-    return arcs * LEAST_BYTES_FOR_AN_ARC <= (double)memory_limit() ||
+                          what, arcs, most, MAX_ARCS_FOR_A_STATE);
+    return arcs * MIN_BYTES_FOR_AN_ARC <= (double)memory_limit() ||
            fail_limit(context,
                       "%s would have about %.2g arcs, which need more than the %.4g MB of memory allowed",
                       what, arcs, (double)memory_limit() / (1 << 20));
@@ -38,7 +38,8 @@ static bool find_loglik(Context *context, const Machine *model, const Sample *sa
     return log_likelihood(&silent, model, sample, loglik) || context_adopt_error(context, &silent);
 }
 
-bool finish_learning(Context *context, Machine *machine, const Sample *sample, const Outcome *outcome) {
+bool finish_learning(Context *context, Machine *machine, const Sample *sample,
+                     const LearningOutcome *outcome) {
     Report *report = &machine->report;
     double loglik = outcome->loglik ? *outcome->loglik : 0;
     bool has_loglik = !machine->is_acceptor;

@@ -3,7 +3,7 @@
 //     Machine *learn_example(Context *context, const Sample *sample, const ExampleOptions *options) {
 //         SCOPED(Sample) *words = training_words(context, sample);
 //         SCOPED(Machine) *model = words ? fit(context, words, options) : NULL;
-//         Outcome outcome = {.learner = "example", .stopped = "converged", .iterations = 12};
+//         LearningOutcome outcome = {.learner = "example", .stopped = "converged", .iterations = 12};
 //         return model && finish_learning(context, model, words, &outcome) ? TAKE(model) : NULL;
 //     }
 #pragma once
@@ -40,9 +40,10 @@ typedef struct {
     const double *history; // Optional: the log-likelihood as the run went on.
     size_t history_length;
     const double *loglik; // Optional: spares scoring the sample again.
-} Outcome;
+} LearningOutcome;
 
 // Fills in `learner`, `loglik`, `iterations`, `history` and `stopped` in the report of a machine that nobody
 // else holds yet; a learner sets its own entries afterwards. The sample is numbered by the machine's
 // alphabet. An acceptor has no `loglik`, and a missing history is that one value.
-bool finish_learning(Context *context, Machine *machine, const Sample *sample, const Outcome *outcome);
+bool finish_learning(Context *context, Machine *machine, const Sample *sample,
+                     const LearningOutcome *outcome);

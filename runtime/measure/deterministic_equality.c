@@ -38,23 +38,23 @@ typedef struct {
     State *key;
     VECTOR(Move) moves;
     Number stop;
-} Side;
+} ComparedMachine;
 
 typedef struct {
-    Side sides[2];
+    ComparedMachine sides[2];
     VECTOR(Node) nodes; // After NOWHERE, the states of the two sides take turns.
     VECTOR(Claim) claims;
     Trail trail;
 } Comparison;
 
-static void drop_moves(Side *side) {
+static void drop_moves(ComparedMachine *side) {
     while (side->moves.count > 0)
         number_release(&side->moves.items[--side->moves.count].weight);
     number_release(&side->stop);
 }
 
 static void comparison_clear(Comparison *comparison) {
-    for (Side *side = comparison->sides; side < comparison->sides + 2; side++) {
+    for (ComparedMachine *side = comparison->sides; side < comparison->sides + 2; side++) {
         drop_moves(side);
         stepper_clear(&side->stepper);
         key_table_clear(&side->keys);
@@ -73,13 +73,13 @@ static void comparison_clear(Comparison *comparison) {
 
 DEFINE_SCOPED_VALUE(Comparison, comparison_clear)
 
-static size_t key_size(const Side *side) {
+static size_t key_size(const ComparedMachine *side) {
     return side->stepper.machine->key_width * sizeof(State);
 }
 
 // Adds the move that the side's stepper holds, if it holds one.
 static bool add_move(Context *context, Comparison *comparison, int which, Symbol symbol) {
-    Side *side = &comparison->sides[which];
+    ComparedMachine *side = &comparison->sides[which];
     if (stepper_move_count(&side->stepper) == 0)
         return true;
     const State *key = stepper_move_key(&side->stepper, 0);
@@ -103,7 +103,7 @@ static int compare_moves(const void *left, const void *right) {
 }
 
 static bool list_moves(Context *context, Comparison *comparison, int which, uint32_t node) {
-    Side *side = &comparison->sides[which];
+    ComparedMachine *side = &comparison->sides[which];
     Stepper *stepper = &side->stepper;
     drop_moves(side);
     if (node == NOWHERE)
@@ -168,7 +168,7 @@ static bool add_claim(Context *context, Comparison *comparison, Move left, Move 
            vector_push(context, &comparison->trail, word);
 }
 
-static Move move_at(const Side *side, size_t position) {
+static Move move_at(const ComparedMachine *side, size_t position) {
     return position < side->moves.count ? side->moves.items[position]
                                         : (Move){.symbol = NO_INDEX, .target = NOWHERE};
 }
@@ -203,7 +203,7 @@ static bool check_claim(Context *context, Comparison *comparison, uint32_t index
 }
 
 static bool start_side(Context *context, Comparison *comparison, int which, const Names *alphabet) {
-    Side *side = &comparison->sides[which];
+    ComparedMachine *side = &comparison->sides[which];
     side->united = names_mapping(context, side->stepper.machine->alphabet, alphabet);
     side->key = allocate(context, 1, key_size(side));
     return side->united && side->key && stepper_starts(&side->stepper) &&

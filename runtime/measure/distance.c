@@ -11,7 +11,7 @@
 #include "runtime/measure/equivalence.h"
 #include "runtime/model/ngram.h"
 
-enum { MOST_LENGTH = 10000000, MOST_STATES_COMPARED = 20000 };
+enum { MAX_LENGTH = 10000000, MAX_STATES_COMPARED = 20000 };
 
 // The work of each stage, in the units of its own counter. The first is done whatever the tolerance, since it
 // takes milliseconds and often gives every digit. A tolerance below the default multiplies the others.
@@ -34,14 +34,14 @@ static Estimate known(Number value, Method method) {
 static const char *side_name(const Comparison *comparison, size_t index) {
     static const char *const names[2][3] = {{"the first model", "the second model", "the model"},
                                             {"the first sample", "the second sample", "the sample"}};
-    Side *const *sides = comparison->sides;
+    Operand *const *sides = comparison->sides;
     bool is_only = sides[0] == sides[1] || !sides[0]->given.model != !sides[1]->given.model;
     return names[sides[index]->given.model == NULL][is_only ? 2 : index];
 }
 
 // Float rows may each miss 1 a little, also once they are made exact, and that adds up over a word. A trap is
 // another matter.
-static bool has_mass_one(Context *context, const Side *side) {
+static bool has_mass_one(Context *context, const Operand *side) {
     double error = fabs(number_to_double(side->mass) - 1);
     if (sums_to_one(side->mass) || error <= FULL_PRECISION)
         return true;
@@ -52,7 +52,7 @@ static bool has_mass_one(Context *context, const Side *side) {
 }
 
 static bool take_given_length(Context *context, const Comparison *comparison, size_t index) {
-    Side *side = comparison->sides[index];
+    Operand *side = comparison->sides[index];
     const char *name = side_name(comparison, index);
     if (side->is_signed)
         return fail(context, "%s needs probabilities, and %s has negative weights", comparison->options.name,
@@ -71,7 +71,7 @@ static bool take_given_length(Context *context, const Comparison *comparison, si
 
 // The second side of a cross-entropy may lack some of its mass, which then costs it.
 static bool make_distribution(Context *context, const Comparison *comparison, size_t index) {
-    Side *side = comparison->sides[index];
+    Operand *side = comparison->sides[index];
     if (side->length != ANY_LENGTH)
         return take_given_length(context, comparison, index);
     bool may_lack = index == 1 && comparison->options.measure.kind == MEASURE_CROSS_ENTROPY;
@@ -92,7 +92,7 @@ static bool make_distribution(Context *context, const Comparison *comparison, si
 }
 
 static bool prepare_side(Context *context, const Comparison *comparison, size_t index) {
-    Side *side = comparison->sides[index];
+    Operand *side = comparison->sides[index];
     Measure measure = comparison->options.measure;
     // The cross-entropy of a sample asks the model only for the weights of its words.
     bool is_only_scored = measure.kind == MEASURE_CROSS_ENTROPY && comparison->sides[0]->given.sample &&
@@ -116,11 +116,11 @@ static bool check_unsigned(Context *context, const Comparison *comparison, size_
 static bool are_equal(Context *context, const Comparison *comparison, bool *equal) {
     const Machine *models[2];
     for (size_t i = 0; i < 2; i++) {
-        const Side *side = comparison->sides[i];
+        const Operand *side = comparison->sides[i];
         models[i] = side->given.model ? side->given.model : &side->written->machine;
     }
     bool compact = !comparison->sides[0]->written || !comparison->sides[1]->written;
-    Context attempt = attempt_context(context, compact ? MOST_STATES_COMPARED : INFINITY);
+    Context attempt = attempt_context(context, compact ? MAX_STATES_COMPARED : INFINITY);
     if (!machines_equal(&attempt, models[0], models[1], equal))
         *equal = false;
     return attempt_ended(context, &attempt);
@@ -185,7 +185,7 @@ static bool is_same(Distribution a, Distribution b) {
 }
 
 static bool find_closed_form(Context *context, Comparison *comparison, Number *total, bool *done) {
-    Side *const *sides = comparison->sides;
+    Operand *const *sides = comparison->sides;
     bool is_zero = sides[0] == sides[1] && comparison->options.measure.kind != MEASURE_CROSS_ENTROPY;
     if (!is_zero && (sides[0]->given.model || sides[1]->given.model) &&
         !sum_even_power(context, comparison, total, done))
@@ -224,11 +224,11 @@ bool measure_distance(Context *context, Distribution a, Distribution b, Distance
     if (!check_has_words(context, a, options.length, options.name) ||
         !check_has_words(context, b, options.length, options.name))
         return false;
-    if (options.length != ANY_LENGTH && options.length > MOST_LENGTH)
-        return fail_limit(context, "%s takes a length of at most %d", options.name, MOST_LENGTH);
+    if (options.length != ANY_LENGTH && options.length > MAX_LENGTH)
+        return fail_limit(context, "%s takes a length of at most %d", options.name, MAX_LENGTH);
     SCOPED(Names) *alphabet = names_union(context, alphabet_of(a), alphabet_of(b));
-    SCOPED(Side) first = {0};
-    SCOPED(Side) second = {0};
+    SCOPED(Operand) first = {0};
+    SCOPED(Operand) second = {0};
     Comparison comparison = {options, alphabet, {&first, is_same(a, b) ? &first : &second}};
     if (alphabet == NULL || !side_open(context, &first, a, options.length, alphabet) ||
         (!is_same(a, b) && !side_open(context, &second, b, options.length, alphabet)) ||

@@ -9,7 +9,7 @@
 #include "runtime/model/rewrite.h"
 
 // Up to this many pairs of states, exact arithmetic is as quick as any.
-enum { MOST_PAIRS_ALWAYS_EXACT = 100, MOST_PRODUCT_ARCS_REDONE = 500000 };
+enum { MAX_PAIRS_ALWAYS_EXACT = 100, MAX_PRODUCT_ARCS_REDONE = 500000 };
 
 // The relative error of a float inner product, for each symbol in a typical word.
 static const double ERROR_PER_STEP = 2e-14;
@@ -147,10 +147,10 @@ static bool run_round(Context *context, const Distribution *sides, Terms *terms,
 // Refines until the last round's changes no longer show in the square. They always would if it is 0, or if
 // the floats are too coarse to make progress, and then exact arithmetic decides.
 static bool refine_square(Context *context, const Distribution *sides, Number *square) {
-    enum { MOST_ROUNDS = 12, ROUND_TO_TEST_EQUALITY = 3 };
+    enum { MAX_ROUNDS = 12, ROUND_TO_TEST_EQUALITY = 3 };
     SCOPED(Terms) terms = {0};
     SCOPED_NUMBERS Number *values = numbers_create(context, 3);
-    for (size_t round = 1; values && round <= MOST_ROUNDS; round++) {
+    for (size_t round = 1; values && round <= MAX_ROUNDS; round++) {
         Number change = {0};
         if (!run_round(context, sides, &terms, values, &change))
             return false;
@@ -239,7 +239,7 @@ static bool accurate_square(Context *context, const Distribution *sides, size_t 
     double arcs = 0;
     bound_product(sides, &states, &arcs);
     bool between_models = sides[0].model && sides[1].model;
-    if (exact && states <= MOST_PAIRS_ALWAYS_EXACT && length == ANY_LENGTH && (between_models || states == 0))
+    if (exact && states <= MAX_PAIRS_ALWAYS_EXACT && length == ANY_LENGTH && (between_models || states == 0))
         return square_with(context, sides, true, length, square);
     Number error = {0};
     if (!estimate_square(context, sides, length, square, &error)) {
@@ -251,7 +251,7 @@ static bool accurate_square(Context *context, const Distribution *sides, size_t 
     }
     if (number_compare(number_multiply(error, number_float(exact ? 1e9 : 1e5)), *square) <= 0)
         return true;
-    if (exact || (between_models && arcs <= MOST_PRODUCT_ARCS_REDONE && length == ANY_LENGTH))
+    if (exact || (between_models && arcs <= MAX_PRODUCT_ARCS_REDONE && length == ANY_LENGTH))
         return redo_square(context, sides, length, square);
     if (number_compare(error, *square) > 0 && !number_is_zero(*square))
         note(context, "in floats, a distance below %.1g cannot be told from 0 here",

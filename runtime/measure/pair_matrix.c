@@ -5,7 +5,7 @@
 #include "runtime/base/solvers/solvers.h"
 #include "runtime/measure/pair_step.h"
 
-enum { FEWEST_PAIRS = 400, MOST_PAIRS = 20000000 };
+enum { MIN_PAIRS = 400, MAX_PAIRS = 20000000 };
 
 // Whether a fair share of the arcs are a further choice for their state and symbol. If not, few pairs of
 // states are likely to be reached.
@@ -19,7 +19,7 @@ static bool branches(const Automaton *model) {
 
 bool pair_matrix_pays(const Automaton *a, const Automaton *b) {
     double pairs = (double)a->state_count * b->state_count;
-    return pairs >= FEWEST_PAIRS && pairs <= MOST_PAIRS && branches(a) && branches(b);
+    return pairs >= MIN_PAIRS && pairs <= MAX_PAIRS && branches(a) && branches(b);
 }
 
 bool pair_matrix_solves(const Automaton *a, const Automaton *b) {
@@ -27,11 +27,11 @@ bool pair_matrix_solves(const Automaton *a, const Automaton *b) {
            pair_matrix_pays(a, b);
 }
 
-static Outcome solve(Context *context, const Automaton *a, const Automaton *b, double *matrix,
-                     bool nonnegative) {
+static SolverStatus solve(Context *context, const Automaton *a, const Automaton *b, double *matrix,
+                          bool nonnegative) {
     SCOPED(PairStep) step = {a, b};
-    Operator function = {(size_t)a->state_count * b->state_count, pair_step_apply, &step, nonnegative};
-    return pair_step_prepare(context, &step) ? solve_by_gmres(context, function, matrix) : FAILED;
+    LinearOperator function = {(size_t)a->state_count * b->state_count, pair_step_apply, &step, nonnegative};
+    return pair_step_prepare(context, &step) ? solve_by_gmres(context, function, matrix) : SOLVER_FAILED;
 }
 
 bool pair_matrix_inner(Context *context, const Automaton *a, const Automaton *b, Number *inner,
@@ -42,7 +42,7 @@ bool pair_matrix_inner(Context *context, const Automaton *a, const Automaton *b,
         return false;
     for (State p = 0; p < a->state_count; p++)
         add_multiple(matrix + p * width, a->final_weights.doubles[p], b->final_weights.doubles, width);
-    Outcome outcome = solve(context, a, b, matrix, true);
+    SolverStatus outcome = solve(context, a, b, matrix, true);
     double sum = 0;
     for (uint32_t i = 0; i < a->start_count; i++)
         for (uint32_t j = 0; j < b->start_count; j++)
@@ -51,7 +51,7 @@ bool pair_matrix_inner(Context *context, const Automaton *a, const Automaton *b,
     // A sum this small may have underflowed on the way.
     *solved = outcome == SOLVED && sum > 1e-250;
     number_replace(inner, number_float(sum));
-    return outcome != FAILED;
+    return outcome != SOLVER_FAILED;
 }
 
 // Adds to `row` the row of the step's result for state p. `sum` has room for a row.

@@ -8,7 +8,7 @@
 #include "runtime/base/parallel.h"
 #include "runtime/base/simd.h"
 
-enum { BAND = 2 * LANES, AHEAD = 6 * BAND, PAIRS_IN_TASK = 1 << 18, MOST_TASKS = 16 };
+enum { BAND = 2 * LANES, AHEAD = 6 * BAND, PAIRS_IN_TASK = 1 << 18, MAX_TASKS = 16 };
 
 void pair_step_clear(PairStep *step) {
     release(step->b_arcs);
@@ -19,7 +19,7 @@ void pair_step_clear(PairStep *step) {
 bool pair_step_prepare(Context *context, PairStep *step) {
     const Automaton *b = step->b;
     size_t tasks = 1 + (size_t)step->a->state_count * b->state_count / PAIRS_IN_TASK;
-    step->task_count = tasks < MOST_TASKS ? tasks : MOST_TASKS;
+    step->task_count = tasks < MAX_TASKS ? tasks : MAX_TASKS;
     uint32_t *starts = step->symbol_starts =
         ALLOCATE(context, machine_symbol_count(&b->machine) + (size_t)2, uint32_t);
     step->b_arcs = ALLOCATE(context, b->arc_count, FloatArc);

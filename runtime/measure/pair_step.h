@@ -23,5 +23,5 @@ void pair_step_clear(PairStep *step);
 
 DEFINE_SCOPED_VALUE(PairStep, pair_step_clear)
 
-// An Operator's function, whose data is the step.
+// A LinearOperator's function, whose data is the step.
 bool pair_step_apply(Context *context, void *data, const double *matrix, double *product);

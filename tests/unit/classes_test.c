@@ -11,13 +11,13 @@
 
 enum { SYMBOLS = 3, LONGEST = 24, LINE = 256, TEST_LENGTH = 5 };
 
-static const Term terms[] = {
+static const ClassTerm terms[] = {
     {TERM_SL, 1}, {TERM_SL, 2}, {TERM_SL, 4}, {TERM_TSL, 2}, {TERM_TSL, 3},    {TERM_SP, 1},
     {TERM_SP, 2}, {TERM_SP, 3}, {TERM_PT, 2}, {TERM_PT, 3},  {TERM_SLP, 2, 2}, {TERM_SLP, 3, 1},
 };
 
 // The tier is a and b.
-static ModelClass *class_for(Context *context, Term term) {
+static ModelClass *class_for(Context *context, ClassTerm term) {
     SCOPED(Names) *tier = letters(context, 2);
     term.tier = term.kind == TERM_TSL ? tier : NULL;
     return class_of_term(context, term);
@@ -45,7 +45,7 @@ static size_t strings_shorter_than(size_t length) {
     return length == 0 ? 0 : 1 + SYMBOLS * strings_shorter_than(length - 1);
 }
 
-static size_t plain_factor_count(Term term) {
+static size_t plain_factor_count(ClassTerm term) {
     if (term.kind == TERM_SP)
         return strings_shorter_than(term.k);
     return term.kind == TERM_SLP && term.l == 2 ? strings_shorter_than(term.k + 1) : 1;
@@ -64,7 +64,7 @@ static void describe_block_state(const char *block, size_t memory, const char *p
 }
 
 // What the factor remembers of the prefix, in the words of the class's definition.
-static void describe_state(Term term, size_t factor, const char *prefix, char *state) {
+static void describe_state(ClassTerm term, size_t factor, const char *prefix, char *state) {
     char buffer[LONGEST];
     char kept[LINE] = "";
     size_t count = 0;
@@ -87,7 +87,7 @@ static void describe_state(Term term, size_t factor, const char *prefix, char *s
 }
 
 typedef struct {
-    Term term;
+    ClassTerm term;
     KeyTable seen; // Of a factor, a state and an event.
     FloatVector counts;
 } Tally;
@@ -150,7 +150,7 @@ static Sample *some_words(Context *context, size_t count) {
     return generate(context, &source->machine, count, ANY_LENGTH, random_bits(&context->random));
 }
 
-static void check_weights(Context *context, Term term, Number smoothing) {
+static void check_weights(Context *context, ClassTerm term, Number smoothing) {
     SCOPED(ModelClass) *model_class = class_for(context, term);
     SCOPED(Sample) *sample = some_words(context, 12);
     SCOPED(Sample) *tests = all_words(context, SYMBOLS, TEST_LENGTH);
@@ -177,7 +177,7 @@ TEST(plain_counts_follow_the_definition) {
         check_weights(context, terms[i], number_integer(0));
 }
 
-static void check_language(Context *context, Term term, size_t size) {
+static void check_language(Context *context, ClassTerm term, size_t size) {
     SCOPED(ModelClass) *model_class = class_for(context, term);
     SCOPED(Sample) *sample = some_words(context, size);
     SCOPED(Sample) *tests = all_words(context, SYMBOLS, TEST_LENGTH);
@@ -218,7 +218,7 @@ TEST(a_class_written_out_learns_the_same_penalised_model) {
 
 TEST(a_long_window_builds_only_what_the_sample_needs) {
     SCOPED(Sample) *sample = sample_from(context, 26, "abcdefghijkl mnopqrstuvwxyz");
-    SCOPED(ModelClass) *model_class = class_for(context, (Term){TERM_SL, 10});
+    SCOPED(ModelClass) *model_class = class_for(context, (ClassTerm){TERM_SL, 10});
     SCOPED(Machine) *counted = learn_class(context, sample, model_class, &(ClassOptions){0});
     SCOPED(Machine) *smoothed =
         learn_class(context, sample, model_class, &(ClassOptions){.smoothing = number_integer(1)});
@@ -235,7 +235,7 @@ TEST(many_states_count_as_few_do) {
     SCOPED(Automaton) *source = some_pfa(context, 1, 26, true, true);
     SCOPED(Sample) *sample = generate(context, &source->machine, 1, 60000, 1);
     SCOPED(Sample) *twice = sample_concatenate(context, sample, sample);
-    SCOPED(ModelClass) *model_class = class_for(context, (Term){TERM_SL, 40});
+    SCOPED(ModelClass) *model_class = class_for(context, (ClassTerm){TERM_SL, 40});
     SCOPED(Machine) *model = learn_class(context, twice, model_class, &(ClassOptions){0});
     REQUIRE(model && as_automaton(model)->state_count == 60001);
     SCOPED_NUMBERS Number *weights = word_weights(context, model, sample);

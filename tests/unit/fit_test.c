@@ -13,7 +13,7 @@
 
 enum { SYMBOLS = 4, EVENTS = SYMBOLS + 1, CLASS_COUNT = 7, FEATURAL = 5 };
 
-static ModelClass *product_of(Context *context, Term first, Term second) {
+static ModelClass *product_of(Context *context, ClassTerm first, ClassTerm second) {
     SCOPED(ModelClass) *a = class_of_term(context, first);
     SCOPED(ModelClass) *b = class_of_term(context, second);
     return a && b ? class_product(context, a, b) : NULL;
@@ -28,7 +28,7 @@ static ModelClass *featural_class(Context *context) {
     for (uint32_t feature = 0; feature < 2; feature++)
         for (Symbol segment = 0; segment < SYMBOLS; segment++)
             feature_table_set(context, table, segment, feature, values[feature][segment]);
-    SCOPED(ModelClass) *base = product_of(context, (Term){TERM_SL, 2}, (Term){TERM_SP, 2});
+    SCOPED(ModelClass) *base = product_of(context, (ClassTerm){TERM_SL, 2}, (ClassTerm){TERM_SP, 2});
     return class_featural(context, base, table);
 }
 
@@ -37,13 +37,13 @@ static ModelClass *nth_class(Context *context, size_t number) {
         automaton_from(context, WEIGHTS_NONE, SYMBOLS,
                        "start 0; 0 a 1; 1 a 0; 0 b 0; 1 b 1; 0 c 0; 1 c 1; 0 d 0; 1 d 0; final 0; final 1");
     switch (number) {
-    case 0: return class_of_term(context, (Term){TERM_SP, 2});
-    case 1: return class_of_term(context, (Term){TERM_SP, 3});
-    case 2: return product_of(context, (Term){TERM_SL, 2}, (Term){TERM_SP, 2});
-    case 3: return product_of(context, (Term){TERM_DFA, .dfa = parity}, (Term){TERM_PT, 2});
-    case 4: return class_of_term(context, (Term){TERM_SLP, 2, 2});
+    case 0: return class_of_term(context, (ClassTerm){TERM_SP, 2});
+    case 1: return class_of_term(context, (ClassTerm){TERM_SP, 3});
+    case 2: return product_of(context, (ClassTerm){TERM_SL, 2}, (ClassTerm){TERM_SP, 2});
+    case 3: return product_of(context, (ClassTerm){TERM_DFA, .dfa = parity}, (ClassTerm){TERM_PT, 2});
+    case 4: return class_of_term(context, (ClassTerm){TERM_SLP, 2, 2});
     case FEATURAL: return featural_class(context);
-    default: return product_of(context, (Term){TERM_SL, 3}, (Term){TERM_SL, 2});
+    default: return product_of(context, (ClassTerm){TERM_SL, 3}, (ClassTerm){TERM_SL, 2});
     }
 }
 
@@ -71,7 +71,7 @@ static void check_derivatives(Context *context, Loss *loss) {
     double higher = 0;
     double lower = 0;
     REQUIRE(loss_evaluate(context, loss, point, &value, gradient) &&
-            loss_curve(context, loss, direction, curvature));
+            loss_hessian_product(context, loss, direction, curvature));
     add_multiple(point, step, direction, size);
     REQUIRE(loss_evaluate(context, loss, point, &higher, above));
     add_multiple(point, -2 * step, direction, size);
@@ -113,7 +113,7 @@ TEST(the_whole_hessian_is_the_curvature_along_each_parameter) {
         for (size_t row = 0; row < size; row++) {
             memset(point, 0, size * sizeof *point);
             point[row] = 1;
-            REQUIRE(loss_curve(context, &loss, point, product));
+            REQUIRE(loss_hessian_product(context, &loss, point, product));
             for (size_t column = 0; column <= row; column++)
                 worst = fmax(worst, fabs(product[column] - triangle[triangle_start(row) + column]));
         }
@@ -209,8 +209,8 @@ TEST(the_fit_meets_the_conditions_of_the_optimum) {
 
 TEST(a_factor_that_another_refines_adds_nothing) {
     SCOPED(Sample) *sample = some_words(context, 300);
-    SCOPED(ModelClass) *both = product_of(context, (Term){TERM_SL, 3}, (Term){TERM_SL, 2});
-    SCOPED(ModelClass) *finer = class_of_term(context, (Term){TERM_SL, 3});
+    SCOPED(ModelClass) *both = product_of(context, (ClassTerm){TERM_SL, 3}, (ClassTerm){TERM_SL, 2});
+    SCOPED(ModelClass) *finer = class_of_term(context, (ClassTerm){TERM_SL, 3});
     SCOPED(Machine) *fitted = learn_class(context, sample, both, &(ClassOptions){0});
     SCOPED(Machine) *counted = learn_class(context, sample, finer, &(ClassOptions){0});
     REQUIRE(fitted && counted && counted->is_exact);
@@ -262,7 +262,7 @@ static Sample *many_long_words(Context *context) {
 
 TEST(threads_do_not_change_the_model) {
     SCOPED(Sample) *sample = many_long_words(context);
-    SCOPED(ModelClass) *model_class = product_of(context, (Term){TERM_SL, 2}, (Term){TERM_SP, 2});
+    SCOPED(ModelClass) *model_class = product_of(context, (ClassTerm){TERM_SL, 2}, (ClassTerm){TERM_SP, 2});
     SCOPED(Structure) structure = {0};
     SCOPED(Loss) loss = {0};
     REQUIRE(structure_trace(context, model_class, sample, ALL_FACTORS, &structure));

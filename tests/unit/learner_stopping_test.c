@@ -15,7 +15,7 @@
 
 typedef enum { AUTOMATIC, EM_PFA, EM_HMM, GIBBS, SPECTRAL, NGRAM, ALERGIA, MDI, FIT, COUNT, KINDS } Kind;
 
-static Machine *learn_term(Context *context, const Sample *sample, Term term, ClassOptions options) {
+static Machine *learn_term(Context *context, const Sample *sample, ClassTerm term, ClassOptions options) {
     SCOPED(ModelClass) *model_class = class_of_term(context, term);
     return model_class ? learn_class(context, sample, model_class, &options) : NULL;
 }
@@ -36,9 +36,9 @@ static Machine *learn_kind(Context *context, const Sample *sample, Kind kind) {
     case NGRAM: return learn_ngram(context, sample, &(NgramOptions){.order = 12});
     case ALERGIA: return learn_alergia(context, sample, &merging);
     case MDI: return learn_mdi(context, sample, &merging);
-    case FIT: return learn_term(context, sample, (Term){TERM_SLP, 2, 2}, (ClassOptions){.penalty = 1});
+    case FIT: return learn_term(context, sample, (ClassTerm){TERM_SLP, 2, 2}, (ClassOptions){.penalty = 1});
     default:
-        return learn_term(context, sample, (Term){TERM_PT, 4},
+        return learn_term(context, sample, (ClassTerm){TERM_PT, 4},
                           (ClassOptions){.smoothing = number_integer(1)});
     }
 }

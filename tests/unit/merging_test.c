@@ -132,7 +132,8 @@ TEST(any_merges_keep_the_counts_and_any_trial_is_undone) {
                                                       : red_blue_promote(&engine, blue));
         }
         SCOPED(Automaton) *dfa = red_blue_dfa(&engine);
-        SCOPED(Machine) *counts = weigh_merged(context, dfa, sample, (MergeSmoothing){0}, &(Outcome){"test"});
+        SCOPED(Machine) *counts =
+            weigh_merged(context, dfa, sample, (MergeSmoothing){0}, &(LearningOutcome){"test"});
         for (State state = 0; state < dfa->state_count; state++) {
             const TreeNode *node = &engine.tree.items[engine.reds.items[state]];
             CHECK_CLOSE(number_to_double(final_weight(as_automaton(counts), state)),

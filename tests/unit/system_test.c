@@ -116,26 +116,26 @@ TEST(a_task_that_runs_out_of_memory_stops_the_others) {
     CHECK(alarm_current() == ALARM_NONE);
 }
 
-static Outcome never_end(Context *context, const SparseMatrix *matrix, Number *values) {
+static SolverStatus never_end(Context *context, const SparseMatrix *matrix, Number *values) {
     (void)context, (void)matrix, (void)values;
     while (pause() < 0) {
     }
     return SOLVED;
 }
 
-static Outcome overspend(Context *context, const SparseMatrix *matrix, Number *values) {
+static SolverStatus overspend(Context *context, const SparseMatrix *matrix, Number *values) {
     memory_set_limit(0);
     values[0] = number_power(number_integer(3), 1000);
     return never_end(context, matrix, values);
 }
 
-static Outcome grow_huge(Context *context, const SparseMatrix *matrix, Number *values) {
+static SolverStatus grow_huge(Context *context, const SparseMatrix *matrix, Number *values) {
     (void)context, (void)matrix;
     values[0] = number_power(number_integer(3), INT32_MAX);
     return SOLVED;
 }
 
-static Outcome get_killed(Context *context, const SparseMatrix *matrix, Number *values) {
+static SolverStatus get_killed(Context *context, const SparseMatrix *matrix, Number *values) {
     (void)raise(SIGKILL);
     return never_end(context, matrix, values);
 }
@@ -147,7 +147,7 @@ static void interrupt_at_progress(void *data, MessageKind kind, const char *text
 
 static void check_child_fails(Context *context, Solver solver, const char *error) {
     Number value = {0};
-    CHECK(solve_in_child(context, solver, &(SparseMatrix){1}, &value) == FAILED);
+    CHECK(solve_in_child(context, solver, &(SparseMatrix){1}, &value) == SOLVER_FAILED);
     CHECK_ERROR(error);
     CHECK(waitpid(-1, NULL, WNOHANG) < 0 && errno == ECHILD);
 }
@@ -162,7 +162,7 @@ TEST(a_solver_in_a_child_process_says_why_it_ended_and_is_gone) {
 }
 
 // Orphans itself.
-static Outcome kill_parent(Context *context, const SparseMatrix *matrix, Number *values) {
+static SolverStatus kill_parent(Context *context, const SparseMatrix *matrix, Number *values) {
     kill(getppid(), SIGKILL);
     return never_end(context, matrix, values);
 }
@@ -182,7 +182,7 @@ TEST(a_solver_does_not_outlive_its_parent) {
     close(ends[0]);
 }
 
-static Outcome give_each_kind(Context *context, const SparseMatrix *matrix, Number *values) {
+static SolverStatus give_each_kind(Context *context, const SparseMatrix *matrix, Number *values) {
     (void)context, (void)matrix;
     values[0] = number_ratio(-2, 3);
     values[1] = number_wide(0.75, -5000);

@@ -76,11 +76,11 @@ static void write_emissions(const Step *step, State state) {
 
 bool narrate_reestimation(Context *context, const EmModel *model, const Sample *words, const double *counts,
                           double loglik) {
-    enum { MOST_SECTIONS_IN_FULL = 2 };
+    enum { MAX_SECTIONS_IN_FULL = 2 };
     Step step = {context->observer_data, model, counts};
     if (!working_section(step.working, NULL))
         return true;
-    if (step.working->section_count > MOST_SECTIONS_IN_FULL) {
+    if (step.working->section_count > MAX_SECTIONS_IN_FULL) {
         say(step.working, "The next step starts from a log-likelihood of %n.", number_float(loglik));
         return true;
     }

@@ -32,9 +32,9 @@ static void write_transition(Working *working, const Automaton *pfa, const Hmm *
     equation_start(working);
     equation_part(working, "A(%s, %s) = ", STATE_NAME(pfa, state), STATE_NAME(pfa, target));
     FOR_EACH_ARC(arc, pfa, state)
-        if (pfa->targets[arc] == target && terms++ < MOST_TERMS)
+        if (pfa->targets[arc] == target && terms++ < MAX_TERMS)
             equation_part(working, terms > 1 ? " + %n" : "%n", arc_weight(pfa, arc));
-    equation_part(working, terms > MOST_TERMS ? " + … = %n" : terms > 1 ? " = %n" : "", total);
+    equation_part(working, terms > MAX_TERMS ? " + … = %n" : terms > 1 ? " = %n" : "", total);
     equation_end(working);
     FOR_EACH_ARC(arc, pfa, state)
         if (pfa->targets[arc] == target && working_has_room(working))

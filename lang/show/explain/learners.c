@@ -3,11 +3,11 @@
 #include "lang/show/explain/narrators.h"
 #include "runtime/learn/classes/event_tables.h"
 
-enum { MOST_FACTORS_SHOWN = 6 };
+enum { MAX_FACTORS_SHOWN = 6 };
 
 static void say_factors_left_out(Working *working, size_t count) {
-    if (count > MOST_FACTORS_SHOWN)
-        say(working, "… %z more factors are left out.", count - MOST_FACTORS_SHOWN);
+    if (count > MAX_FACTORS_SHOWN)
+        say(working, "… %z more factors are left out.", count - MAX_FACTORS_SHOWN);
 }
 
 static void write_share(Working *working, const EventTable *counts, uint32_t row, uint32_t event,
@@ -53,7 +53,7 @@ bool narrate_counts(Context *context, const ModelClass *model_class, const Sampl
     if (!find_frequencies(context, words, model_class, true, &counts))
         return false;
     say(working, "Run the sample through the structure, and count what comes next in each state:");
-    for (size_t i = 0; i < counts.count && i < MOST_FACTORS_SHOWN; i++) {
+    for (size_t i = 0; i < counts.count && i < MAX_FACTORS_SHOWN; i++) {
         if (counts.count > 1)
             say(working, "Factor %z:", i + 1);
         say_table(working, counts.items[i].rows, counts.items[i].columns, counts.items[i].cells);
@@ -108,7 +108,7 @@ bool narrate_fit(Context *context, const Sample *words, const Machine *model) {
         !find_mean_coemission(&silent, words, model, &means))
         return context_adopt_error(context, &silent);
     introduce_fit(working, &model->report);
-    for (size_t i = 0; i < means.count && i < MOST_FACTORS_SHOWN; i++) {
+    for (size_t i = 0; i < means.count && i < MAX_FACTORS_SHOWN; i++) {
         say(working, "Factor %z, relative frequencies:", i + 1);
         say_table(working, frequencies.items[i].rows, frequencies.items[i].columns,
                   frequencies.items[i].cells);

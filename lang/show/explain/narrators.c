@@ -47,9 +47,9 @@ const Observer *narrator_for(const char *builtin) {
 
 void say_states(Working *working, const Automaton *automaton, const State *states, size_t count) {
     say_part(working, count > 0 ? "{" : "∅");
-    for (size_t i = 0; i < count && i < MOST_MEMBERS; i++)
+    for (size_t i = 0; i < count && i < MAX_MEMBERS; i++)
         say_part(working, i > 0 ? ", %s" : "%s", STATE_NAME(automaton, states[i]));
-    if (count > MOST_MEMBERS)
-        say_part(working, ", … %z more", count - MOST_MEMBERS);
+    if (count > MAX_MEMBERS)
+        say_part(working, ", … %z more", count - MAX_MEMBERS);
     say_part(working, count > 0 ? "}" : "");
 }

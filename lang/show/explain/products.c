@@ -95,13 +95,13 @@ static void write_event(Working *working, const Factored *product, const State *
                         Number chance, Number total) {
     equation_start(working);
     equation_part(working, "P(%s) = ", shown_symbol(&product->machine, event));
-    for (uint32_t i = 0; i < product->factor_count && i < MOST_TERMS; i++) {
+    for (uint32_t i = 0; i < product->factor_count && i < MAX_TERMS; i++) {
         SCOPED_NUMBER Number weight = event_weight(product->factors[i], key[i], event);
         equation_part(working, i > 0 ? "·%n" : "(%n", weight);
     }
     SCOPED_NUMBER Number together = number_multiply(chance, total);
     equation_part(working,
-                  product->factor_count > MOST_TERMS ? "·…) / Z = %q / Z = %n" : ") / Z = %q / Z = %n",
+                  product->factor_count > MAX_TERMS ? "·…) / Z = %q / Z = %n" : ") / Z = %q / Z = %n",
                   together, chance);
     equation_end(working);
 }
@@ -112,9 +112,9 @@ static bool narrate_rescaling(Context *context, const Factored *product, const S
     Symbol count = machine_symbol_count(&product->machine);
     if (!working_has_room(working))
         return true;
-    for (uint32_t i = 0; i < product->factor_count && i < MOST_MEMBERS; i++)
+    for (uint32_t i = 0; i < product->factor_count && i < MAX_MEMBERS; i++)
         say_part(working, i > 0 ? ", %s" : "In (%s", STATE_NAME(product->factors[i], key[i]));
-    say_part(working, product->factor_count > MOST_MEMBERS ? ", …)" : ")");
+    say_part(working, product->factor_count > MAX_MEMBERS ? ", …)" : ")");
     say(working,
         number_is_zero(chances[count + 1]) ? " the factors agree on nothing: it is a dead end."
                                            : " the products sum to Z = %n:",
@@ -137,19 +137,19 @@ static bool introduce_product(Working *working) {
 
 // Making the product computes nothing, so its first states are written out to show the rescaling.
 bool narrate_product(Context *context, const Factored *product) {
-    enum { MOST_STATES = 200 };
+    enum { MAX_STATES = 200 };
     static const Observer listener = {.rescaled = narrate_rescaling};
     Working *working = context->observer_data;
     if (product->machine.is_acceptor || !introduce_product(working))
         return true;
     Context trial = context_silent(context, context->random);
-    trial.limits.max_states = MOST_STATES;
+    trial.limits.max_states = MAX_STATES;
     trial.observer = &listener;
     trial.observer_data = working;
     SCOPED(Automaton) *expanded = machine_expand(&trial, &product->machine);
     working_resume(working);
     if (expanded == NULL && trial.error.kind == ERROR_LIMIT)
-        say(working, "The product has more than %z states, and stays in factors.", (size_t)MOST_STATES);
+        say(working, "The product has more than %z states, and stays in factors.", (size_t)MAX_STATES);
     return trial.error.kind <= ERROR_LIMIT || context_adopt_error(context, &trial);
 }
 

@@ -23,11 +23,11 @@ static void write_equation(Working *working, const Automaton *model, const Spars
     if (terms > 0)
         equation_part(working, "%n", final_weight(model, state));
     FOR_EACH_ENTRY(entry, matrix, state)
-        if (terms++ < MOST_TERMS)
+        if (terms++ < MAX_TERMS)
             write_unknown(working, model, terms - 1, matrix->entries.items[entry],
                           matrix->columns.items[entry]);
-    if (terms > MOST_TERMS)
-        equation_part(working, " + … %z` more`", terms - MOST_TERMS);
+    if (terms > MAX_TERMS)
+        equation_part(working, " + … %z` more`", terms - MAX_TERMS);
     equation_end(working);
 }
 
@@ -36,12 +36,12 @@ static void write_total(Working *working, const Automaton *model, const Number *
     say(working, "Weighted by the starts:");
     equation_start(working);
     equation_part(working, "`mass` = ");
-    for (uint32_t start = 0; start < model->start_count && start < MOST_TERMS; start++)
+    for (uint32_t start = 0; start < model->start_count && start < MAX_TERMS; start++)
         write_unknown(working, model, start, start_weight(model, start), model->starts[start]);
     equation_part(working,
-                  model->start_count > MOST_TERMS ? " + … = %n"
-                  : model->start_count > 0        ? " = %n"
-                                                  : "%n",
+                  model->start_count > MAX_TERMS ? " + … = %n"
+                  : model->start_count > 0       ? " = %n"
+                                                 : "%n",
                   mass);
     equation_end(working);
 }

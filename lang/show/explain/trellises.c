@@ -19,7 +19,7 @@ typedef struct {
 } Term;
 
 typedef struct {
-    Term items[MOST_TERMS];
+    Term items[MAX_TERMS];
     size_t count; // Of all of them, which may be more than are kept.
 } Terms;
 
@@ -41,7 +41,7 @@ static Number emission(const Board *board, State state, size_t position) {
 }
 
 static void add_term(Terms *terms, State state, Number cell, Number weight) {
-    if (!number_is_zero(cell) && !number_is_zero(weight) && terms->count++ < MOST_TERMS)
+    if (!number_is_zero(cell) && !number_is_zero(weight) && terms->count++ < MAX_TERMS)
         terms->items[terms->count - 1] = (Term){state, cell, weight};
 }
 
@@ -91,12 +91,12 @@ static void write_terms(const Board *board, const Terms *terms, size_t row, cons
     bool is_max = board->pass == VITERBI && terms->count > 1;
     bool bracketed = is_max || (factor && terms->count > 1);
     equation_part(board->working, is_max ? " = `max`(" : bracketed ? " = (" : " = ");
-    for (size_t i = 0; i < terms->count && i < MOST_TERMS; i++) {
+    for (size_t i = 0; i < terms->count && i < MAX_TERMS; i++) {
         equation_part(board->working, i == 0 ? "" : is_max ? ", " : " + ");
         write_term(board, terms->items[i], row, as_numbers);
     }
-    if (terms->count > MOST_TERMS)
-        equation_part(board->working, is_max ? ", … %z` more`" : " + … %z` more`", terms->count - MOST_TERMS);
+    if (terms->count > MAX_TERMS)
+        equation_part(board->working, is_max ? ", … %z` more`" : " + … %z` more`", terms->count - MAX_TERMS);
     equation_part(board->working, bracketed ? ")" : "");
     if (factor)
         equation_part(board->working, "·%n", *factor);

@@ -5,7 +5,7 @@
 #include "runtime/model/builder.h"
 
 // Scaling a float row by a smaller sum would magnify its rounding too much.
-static const double SMALLEST_FLOAT_SUM = 1e-3;
+static const double MIN_FLOAT_SUM = 1e-3;
 
 enum { ENTRIES_FOR_A_STATE = 5 };
 
@@ -105,7 +105,7 @@ static bool prepare(Context *context, Projection *projection, bool keeps_sums) {
         projection->row_of[basis->columns.items[begin]] = row;
         SCOPED_NUMBER Number sum = numbers_sum(basis->values + begin, basis->starts.items[row + 1] - begin);
         bool is_usable =
-            number_is_exact(sum) ? !number_is_zero(sum) : fabs(number_to_double(sum)) > SMALLEST_FLOAT_SUM;
+            number_is_exact(sum) ? !number_is_zero(sum) : fabs(number_to_double(sum)) > MIN_FLOAT_SUM;
         projection->scales[row] = keeps_sums && is_usable ? number_take(&sum) : number_integer(1);
     }
     return vector_reserve(context, &projection->used, width) &&
@@ -184,11 +184,11 @@ static bool add_arcs(Context *context, Projection *projection, uint32_t row) {
 static bool check_outlook(Context *context, const Projection *projection, uint32_t rows_done) {
     // About a second, and about a minute.
     static const double FIRST_WORK = 4e8;
-    static const double MOST_WORK = 2e10;
+    static const double MAX_WORK = 2e10;
     const Echelon *basis = projection->basis;
     double share = (double)basis->starts.items[rows_done] / (double)basis->columns.count;
     progress(context, "changing the basis: %u of %u states", rows_done, echelon_rank(basis));
-    return projection->work <= fmax(FIRST_WORK, MOST_WORK * share) || fail_long_fractions(context);
+    return projection->work <= fmax(FIRST_WORK, MAX_WORK * share) || fail_long_fractions(context);
 }
 
 Automaton *echelon_project(Context *context, const Echelon *basis, const Automaton *model, bool keeps_sums) {

@@ -114,9 +114,9 @@ static bool is_worth_reading(const Lifting *lifting) {
 
 // A basis of very long fractions would take far longer to prove than to find.
 static bool check_digits(Context *context, const Lifting *lifting) {
-    enum { FEW_PRIMES = 8, DIGITS_FOR_A_PRIME = 15, MOST_DIGITS = 100000000 };
+    enum { FEW_PRIMES = 8, DIGITS_FOR_A_PRIME = 15, MAX_DIGITS = 100000000 };
     size_t digits = DIGITS_FOR_A_PRIME * lifting->prime_count * lifting->residues.count;
-    return lifting->prime_count <= FEW_PRIMES || digits <= MOST_DIGITS || fail_long_fractions(context);
+    return lifting->prime_count <= FEW_PRIMES || digits <= MAX_DIGITS || fail_long_fractions(context);
 }
 
 // Goes on from the span modulo a first prime. No prime can raise the rank, so a full one needs no proof.

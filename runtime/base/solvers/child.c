@@ -63,8 +63,8 @@ static bool read_value(FILE *pipe, Number *slot) {
 static _Noreturn void serve(Context *context, int descriptor, Solver solver, const SparseMatrix *matrix,
                             Number *values) {
     Context own = context_silent(context, context->random);
-    Outcome outcome = solver(&own, matrix, values);
-    FILE *pipe = outcome != FAILED ? fdopen(descriptor, "wb") : NULL;
+    SolverStatus outcome = solver(&own, matrix, values);
+    FILE *pipe = outcome != SOLVER_FAILED ? fdopen(descriptor, "wb") : NULL;
     leave_if_unwanted(0);
     bool written = pipe && fputc(outcome, pipe) != EOF;
     for (uint32_t row = 0; written && values && row < matrix->size; row++)
@@ -72,19 +72,19 @@ static _Noreturn void serve(Context *context, int descriptor, Solver solver, con
     _exit(written && fclose(pipe) == 0 ? ALARM_NONE : ALARM_MEMORY);
 }
 
-static Outcome receive(Context *context, FILE *pipe, Number *values, uint32_t size) {
+static SolverStatus receive(Context *context, FILE *pipe, Number *values, uint32_t size) {
     bool is_exact = values && number_is_exact(values[0]);
     while (poll(&(struct pollfd){.fd = fileno(pipe), .events = POLLIN}, 1, POLL_MILLISECONDS) <= 0) {
         progress(context, "solving %u equations%s", size,
                  is_exact ? " exactly; float(M) would be quicker" : "");
         if (!keep_going(context))
-            return FAILED;
+            return SOLVER_FAILED;
     }
     int outcome = fgetc(pipe);
     bool whole = outcome != EOF;
     for (uint32_t row = 0; whole && values && row < size; row++)
         whole = keep_going(context) && read_value(pipe, &values[row]);
-    return whole && keep_going(context) ? (Outcome)outcome : FAILED;
+    return whole && keep_going(context) ? (SolverStatus)outcome : SOLVER_FAILED;
 }
 
 // A child that has ended already keeps its status.
@@ -108,13 +108,13 @@ static void explain_silence(Context *context, int status) {
     }
 }
 
-static Outcome fail_to_start(Context *context) {
+static SolverStatus fail_to_start(Context *context) {
     fail_limit(context, "cannot start the solver, which runs as a process of its own: %s", strerror(errno));
     hint(context, "`ulimit -u` and `ulimit -n` limit the processes and the open files");
-    return FAILED;
+    return SOLVER_FAILED;
 }
 
-Outcome solve_in_child(Context *context, Solver solver, const SparseMatrix *matrix, Number *values) {
+SolverStatus solve_in_child(Context *context, Solver solver, const SparseMatrix *matrix, Number *values) {
     int ends[2];
     if (pipe(ends) != 0)
         return fail_to_start(context);
@@ -127,13 +127,13 @@ Outcome solve_in_child(Context *context, Solver solver, const SparseMatrix *matr
     }
     close(ends[1]);
     FILE *answer = child > 0 ? fdopen(ends[0], "rb") : NULL;
-    Outcome outcome = answer ? receive(context, answer, values, matrix->size) : fail_to_start(context);
+    SolverStatus outcome = answer ? receive(context, answer, values, matrix->size) : fail_to_start(context);
     int status = child > 0 ? end_child(child) : 0;
     if (answer)
         (void)fclose(answer);
     else
         close(ends[0]);
-    if (outcome == FAILED)
+    if (outcome == SOLVER_FAILED)
         explain_silence(context, status);
     return outcome;
 }

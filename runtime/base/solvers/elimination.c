@@ -114,18 +114,18 @@ static bool substitute(Elimination *work, Entry reference, const IndexVector *li
     return vector_push(work->context, &work->candidates, reference.row);
 }
 
-static Outcome eliminate(Elimination *work, uint32_t index) {
+static SolverStatus eliminate(Elimination *work, uint32_t index) {
     Unknown *unknown = &work->unknowns.items[index];
     SCOPED_NUMBER Number pivot = number_subtract(number_integer(1), unknown->loop);
     if (number_is_exact(pivot) ? number_sign(pivot) <= 0 : number_to_double(pivot) < SMALLEST_FLOAT_PIVOT)
         return UNSOLVABLE;
     SCOPED_MEMORY IndexVector live = {0};
     if (!detach_row(work, index, pivot, &live) || !vector_push(work->context, &work->eliminated, index))
-        return FAILED;
+        return SOLVER_FAILED;
     unknown->rank = (uint32_t)work->eliminated.count;
     for (uint32_t i = unknown->first_in_column; i != NO_INDEX; i = work->entries.items[i].next_in_column)
         if (is_live(work, work->entries.items[i].row) && !substitute(work, work->entries.items[i], &live))
-            return FAILED;
+            return SOLVER_FAILED;
     return SOLVED;
 }
 
@@ -141,30 +141,30 @@ static bool add_remaining_row(Elimination *work, uint32_t row, const uint32_t *n
            sparse_matrix_end_row(work->context, rest);
 }
 
-static Outcome solve_remaining(Elimination *work, Solver solver) {
+static SolverStatus solve_remaining(Elimination *work, Solver solver) {
     SCOPED_MEMORY uint32_t *numbers = ALLOCATE(work->context, work->unknowns.count, uint32_t);
     SCOPED_NUMBERS Number *values =
         numbers_create(work->context, work->unknowns.count - work->eliminated.count);
     SCOPED(SparseMatrix) rest = {0};
     if (numbers == NULL || values == NULL)
-        return FAILED;
+        return SOLVER_FAILED;
     uint32_t count = 0;
     for (uint32_t i = 0; i < work->unknowns.count; i++)
         numbers[i] = is_live(work, i) ? count++ : NO_INDEX;
     for (uint32_t i = 0; i < work->unknowns.count; i++) {
         if (is_live(work, i) && !add_remaining_row(work, i, numbers, &rest))
-            return FAILED;
+            return SOLVER_FAILED;
         if (is_live(work, i))
             values[numbers[i]] = number_take(&work->values[i]);
     }
-    Outcome outcome = count > 0 ? solver(work->context, &rest, values) : SOLVED;
+    SolverStatus outcome = count > 0 ? solver(work->context, &rest, values) : SOLVED;
     for (uint32_t i = 0; i < work->unknowns.count; i++)
         if (is_live(work, i))
             work->values[i] = number_take(&values[numbers[i]]);
     return outcome;
 }
 
-static Outcome substitute_back(Elimination *work) {
+static SolverStatus substitute_back(Elimination *work) {
     for (size_t rank = work->eliminated.count; rank > 0; rank--) {
         uint32_t row = work->eliminated.items[rank - 1];
         for (uint32_t i = work->unknowns.items[row].first_in_row; i != NO_INDEX;
@@ -174,18 +174,18 @@ static Outcome substitute_back(Elimination *work) {
                 number_add_product(&work->values[row], entry->weight, work->values[entry->column]);
         }
         if (!keep_going(work->context))
-            return FAILED;
+            return SOLVER_FAILED;
     }
     return SOLVED;
 }
 
-Outcome solve_by_elimination(Context *context, const SparseMatrix *matrix, Number *values,
-                             Solver solve_rest) {
+SolverStatus solve_by_elimination(Context *context, const SparseMatrix *matrix, Number *values,
+                                  Solver solve_rest) {
     // Where rows are long on average, next to nothing would go.
     if (solve_rest && matrix->entries.count > (size_t)matrix->size * MOST_NEW_ENTRIES / 2)
         return solve_rest(context, matrix, values);
     SCOPED(Elimination) work = {context, values};
-    Outcome outcome = load(&work, matrix) ? SOLVED : FAILED;
+    SolverStatus outcome = load(&work, matrix) ? SOLVED : SOLVER_FAILED;
     for (size_t next = 0; outcome == SOLVED && next < work.candidates.count; next++) {
         const Unknown *unknown = &work.unknowns.items[work.candidates.items[next]];
         bool is_cheap = (uint64_t)unknown->row_count * unknown->column_count <= MOST_NEW_ENTRIES;

@@ -49,7 +49,7 @@ static void set_entry(fmpq *entry, Number number) {
     fmpq_set_mpq(entry, rational_view(&view, number));
 }
 
-static Outcome solve_by_lifting(Context *context, const SparseMatrix *matrix, Number *values) {
+static SolverStatus solve_by_lifting(Context *context, const SparseMatrix *matrix, Number *values) {
     (void)context;
     fmpq_mat_t system;
     fmpq_mat_t right;
@@ -80,10 +80,10 @@ static Outcome solve_by_lifting(Context *context, const SparseMatrix *matrix, Nu
     return solved ? SOLVED : UNSOLVABLE;
 }
 
-Outcome solve_exactly(Context *context, const SparseMatrix *matrix, Number *values) {
+SolverStatus solve_exactly(Context *context, const SparseMatrix *matrix, Number *values) {
     double work = estimated_work(matrix, values);
     if (!keep_going(context))
-        return FAILED;
+        return SOLVER_FAILED;
     if (work <= MOST_WORK_IN_PLACE)
         return solve_by_lifting(context, matrix, values);
     if (work <= MOST_WORK)
@@ -91,5 +91,5 @@ Outcome solve_exactly(Context *context, const SparseMatrix *matrix, Number *valu
     fail_limit(context, "an exact answer needs %u equations solved together, which would take too long",
                matrix->size);
     hint(context, "use floats instead: float(M) converts a model");
-    return FAILED;
+    return SOLVER_FAILED;
 }

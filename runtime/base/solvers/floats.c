@@ -33,12 +33,12 @@ static double *dense_copy(Context *context, const SparseMatrix *matrix, double f
 
 // It factors the transpose, whose columns dominate their diagonal in a PFA. No rows are then swapped and
 // nothing cancels, so that even the smallest entries of the answer are accurate.
-static Outcome solve_by_lu(Context *context, const SparseMatrix *matrix, double *values) {
+static SolverStatus solve_by_lu(Context *context, const SparseMatrix *matrix, double *values) {
     lapack_int size = (lapack_int)matrix->size;
     SCOPED_MEMORY double *dense = dense_copy(context, matrix, -1, 1);
     SCOPED_MEMORY lapack_int *pivots = ALLOCATE(context, matrix->size, lapack_int);
     if (dense == NULL || pivots == NULL)
-        return FAILED;
+        return SOLVER_FAILED;
     if (LAPACKE_dgetrf_work(LAPACK_COL_MAJOR, size, size, dense, size, pivots) != 0)
         return UNSOLVABLE;
     LAPACKE_dgetrs_work(LAPACK_COL_MAJOR, 'T', size, 1, dense, size, pivots, values, size);
@@ -68,11 +68,11 @@ static double *rounded_entries(Context *context, const SparseMatrix *matrix) {
     return entries;
 }
 
-static Outcome solve_iteratively(Context *context, const SparseMatrix *matrix, double *values) {
+static SolverStatus solve_iteratively(Context *context, const SparseMatrix *matrix, double *values) {
     SCOPED_MEMORY double *entries = rounded_entries(context, matrix);
     if (entries == NULL)
-        return FAILED;
-    Operator function = {matrix->size, apply, &(RoundedMatrix){matrix, entries}, .nonnegative = true};
+        return SOLVER_FAILED;
+    LinearOperator function = {matrix->size, apply, &(RoundedMatrix){matrix, entries}, .nonnegative = true};
     for (size_t i = 0; i < matrix->entries.count; i++)
         function.nonnegative &= entries[i] >= 0;
     for (size_t i = 0; i < matrix->size; i++)
@@ -91,15 +91,15 @@ static int64_t largest_exponent(const Number *values, size_t count) {
 }
 
 // Leaves the values as they are unless it solves the system.
-static Outcome solve_in_doubles(Context *context, const SparseMatrix *matrix, Number *values,
-                                Outcome (*solve)(Context *, const SparseMatrix *, double *)) {
+static SolverStatus solve_in_doubles(Context *context, const SparseMatrix *matrix, Number *values,
+                                     SolverStatus (*solve)(Context *, const SparseMatrix *, double *)) {
     SCOPED_MEMORY double *scaled = ALLOCATE(context, matrix->size, double);
     if (scaled == NULL)
-        return FAILED;
+        return SOLVER_FAILED;
     int64_t exponent = largest_exponent(values, matrix->size);
     for (uint32_t i = 0; i < matrix->size; i++)
         scaled[i] = number_to_double(number_multiply(values[i], number_wide(1, -exponent)));
-    Outcome outcome = solve(context, matrix, scaled);
+    SolverStatus outcome = solve(context, matrix, scaled);
     for (uint32_t i = 0; outcome == SOLVED && i < matrix->size; i++)
         outcome = fabs(scaled[i]) < MOST_AMPLIFICATION ? SOLVED : UNSOLVABLE;
     for (uint32_t i = 0; outcome == SOLVED && i < matrix->size; i++)
@@ -107,14 +107,14 @@ static Outcome solve_in_doubles(Context *context, const SparseMatrix *matrix, Nu
     return outcome;
 }
 
-static Outcome solve_densely(Context *context, const SparseMatrix *matrix, Number *values) {
+static SolverStatus solve_densely(Context *context, const SparseMatrix *matrix, Number *values) {
     return solve_in_doubles(context, matrix, values, solve_by_lu);
 }
 
-Outcome solve_in_floats(Context *context, const SparseMatrix *matrix, Number *values) {
-    Outcome outcome = matrix->size > MOST_FOR_LU_FIRST
-                          ? solve_in_doubles(context, matrix, values, solve_iteratively)
-                          : STALLED;
+SolverStatus solve_in_floats(Context *context, const SparseMatrix *matrix, Number *values) {
+    SolverStatus outcome = matrix->size > MOST_FOR_LU_FIRST
+                               ? solve_in_doubles(context, matrix, values, solve_iteratively)
+                               : STALLED;
     if (outcome != STALLED || matrix->size > MOST_FOR_LU)
         return outcome;
     return matrix->size > MOST_FOR_LU_IN_PLACE ? solve_in_child(context, solve_densely, matrix, values)
@@ -138,12 +138,12 @@ static bool may_have_overflowed(const SparseMatrix *matrix) {
     return false;
 }
 
-Outcome solve_positive_floats(Context *context, const SparseMatrix *matrix, Number *values) {
+SolverStatus solve_positive_floats(Context *context, const SparseMatrix *matrix, Number *values) {
     if (matrix->size > MOST_FOR_WIDE_FLOATS)
         return solve_in_floats(context, matrix, values);
     SCOPED_MEMORY Number *right = duplicate(context, values, matrix->size, sizeof *values);
-    Outcome outcome = right ? solve_in_floats(context, matrix, values) : FAILED;
-    if (outcome == FAILED ||
+    SolverStatus outcome = right ? solve_in_floats(context, matrix, values) : SOLVER_FAILED;
+    if (outcome == SOLVER_FAILED ||
         !(outcome == SOLVED ? may_have_underflowed(values, matrix->size) : may_have_overflowed(matrix)))
         return outcome;
     memcpy(values, right, matrix->size * sizeof *values);
@@ -164,19 +164,19 @@ static bool rows_contract(const SparseMatrix *matrix, double limit) {
 
 // A random vector has a part along every eigenvector, so the powers of M shrink it away just when they
 // tend to 0.
-static Outcome test_by_powers(Context *context, const SparseMatrix *matrix) {
+static SolverStatus test_by_powers(Context *context, const SparseMatrix *matrix) {
     enum { MOST_STEPS = 20000 };
     SCOPED_MEMORY double *entries = rounded_entries(context, matrix);
     SCOPED_MEMORY double *vectors = ALLOCATE(context, 2 * (size_t)matrix->size, double);
     if (entries == NULL || vectors == NULL)
-        return FAILED;
+        return SOLVER_FAILED;
     Random random = random_stream(0, 0);
     for (uint32_t i = 0; i < matrix->size; i++)
         vectors[i] = random_uniform(&random) - 0.5;
     for (size_t step = 0; step < MOST_STEPS; step++) {
         double *product = vectors + (step + 1) % 2 * matrix->size;
         if (!apply(context, &(RoundedMatrix){matrix, entries}, vectors + step % 2 * matrix->size, product))
-            return FAILED;
+            return SOLVER_FAILED;
         double length = sqrt(dot_product(product, product, matrix->size));
         if (length < 1e-12 || !(length < 1e100))
             return length < 1 ? SOLVED : UNSOLVABLE;
@@ -184,13 +184,13 @@ static Outcome test_by_powers(Context *context, const SparseMatrix *matrix) {
     return STALLED;
 }
 
-static Outcome test_densely(Context *context, const SparseMatrix *matrix, Number *no_values) {
+static SolverStatus test_densely(Context *context, const SparseMatrix *matrix, Number *no_values) {
     (void)no_values;
     lapack_int size = (lapack_int)matrix->size;
     SCOPED_MEMORY double *dense = dense_copy(context, matrix, 1, 0);
     SCOPED_MEMORY double *real = ALLOCATE(context, 8 * (size_t)size, double);
     if (dense == NULL || real == NULL)
-        return FAILED;
+        return SOLVER_FAILED;
     double *imaginary = real + size;
     if (LAPACKE_dgeev_work(LAPACK_COL_MAJOR, 'N', 'N', size, dense, size, real, imaginary, NULL, 1, NULL, 1,
                            imaginary + size, 6 * size) != 0)
@@ -201,7 +201,7 @@ static Outcome test_densely(Context *context, const SparseMatrix *matrix, Number
     return SOLVED;
 }
 
-Outcome test_eigenvalues(Context *context, const SparseMatrix *matrix) {
+SolverStatus test_eigenvalues(Context *context, const SparseMatrix *matrix) {
     if (rows_contract(matrix, LARGEST_EIGENVALUE))
         return SOLVED;
     // LAPACK ends the program if it meets a number that is not finite.

@@ -14,7 +14,7 @@ static const double ACCEPTABLE = 1e-11;
 
 typedef struct {
     Context *context;
-    Operator matrix;
+    LinearOperator matrix;
     const double *right;
     double *solution, *scales, *spare;
     bool scaled; // The unknowns are measured in units of their own size.
@@ -185,7 +185,7 @@ static double measure_residual(Gmres *gmres) {
     return gmres->scaled ? error : error / largest;
 }
 
-static Outcome converge(Gmres *gmres, double aim) {
+static SolverStatus converge(Gmres *gmres, double aim) {
     double best = INFINITY;
     for (size_t cycle = 0, without_gain = 0; cycle < MOST_CYCLES; cycle++) {
         double error = measure_residual(gmres);
@@ -197,15 +197,15 @@ static Outcome converge(Gmres *gmres, double aim) {
             break;
         progress(gmres->context, "solving %zu equations: residual %.1e", gmres->matrix.size, error);
         if (!run_cycle(gmres, fmax(0.25 * aim / error, 2e-14)) || !find_residual(gmres))
-            return FAILED;
+            return SOLVER_FAILED;
     }
     return STALLED;
 }
 
-Outcome solve_by_gmres(Context *context, Operator matrix, double *values) {
+SolverStatus solve_by_gmres(Context *context, LinearOperator matrix, double *values) {
     SCOPED(Gmres) *gmres = ALLOCATE(context, 1, Gmres);
     if (gmres == NULL)
-        return FAILED;
+        return SOLVER_FAILED;
     gmres->context = context;
     gmres->matrix = matrix;
     gmres->right = values;
@@ -216,9 +216,9 @@ Outcome solve_by_gmres(Context *context, Operator matrix, double *values) {
     gmres->spare = ALLOCATE(context, matrix.size, double);
     gmres->basis[0] = duplicate(context, values, matrix.size, sizeof *values);
     if (!gmres->solution || !gmres->scales || !gmres->spare || !gmres->basis[0])
-        return FAILED;
+        return SOLVER_FAILED;
     // The first round finds how large each unknown is, and the second gives every one of them its digits.
-    Outcome outcome = converge(gmres, AIM);
+    SolverStatus outcome = converge(gmres, AIM);
     gmres->scaled = true;
     if (outcome == SOLVED && matrix.nonnegative)
         outcome = converge(gmres, AIM_FOR_EACH);

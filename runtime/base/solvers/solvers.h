@@ -5,30 +5,31 @@
 
 typedef enum {
     SOLVED,
-    UNSOLVABLE, // Singular, or shown to diverge.
-    STALLED,    // An iteration that is getting nowhere.
-    FAILED,     // The error is in the context.
-} Outcome;
+    UNSOLVABLE,    // Singular, or shown to diverge.
+    STALLED,       // An iteration that is getting nowhere.
+    SOLVER_FAILED, // The error is in the context.
+} SolverStatus;
 
-typedef Outcome (*Solver)(Context *context, const SparseMatrix *matrix, Number *values);
+typedef SolverStatus (*Solver)(Context *context, const SparseMatrix *matrix, Number *values);
 
 // For a matrix with no negative entry: eliminates the unknowns that have few neighbours, which solves chains
 // and rings in linear time, and hands the rest to another solver. If that is NULL, it eliminates them all.
-Outcome solve_by_elimination(Context *context, const SparseMatrix *matrix, Number *values, Solver solve_rest);
+SolverStatus solve_by_elimination(Context *context, const SparseMatrix *matrix, Number *values,
+                                  Solver solve_rest);
 
 // Runs a solver that cannot be interrupted, and can fail only for lack of memory, so that it can be stopped.
 // The values may be NULL.
-Outcome solve_in_child(Context *context, Solver solver, const SparseMatrix *matrix, Number *values);
+SolverStatus solve_in_child(Context *context, Solver solver, const SparseMatrix *matrix, Number *values);
 
-Outcome solve_exactly(Context *context, const SparseMatrix *matrix, Number *values);
-Outcome solve_in_floats(Context *context, const SparseMatrix *matrix, Number *values);
+SolverStatus solve_exactly(Context *context, const SparseMatrix *matrix, Number *values);
+SolverStatus solve_in_floats(Context *context, const SparseMatrix *matrix, Number *values);
 
 // The same where neither M nor b has a negative entry. Up to a few hundred unknowns, it is right even if the
 // numbers span more than a double can hold.
-Outcome solve_positive_floats(Context *context, const SparseMatrix *matrix, Number *values);
+SolverStatus solve_positive_floats(Context *context, const SparseMatrix *matrix, Number *values);
 
 // SOLVED if every eigenvalue lies inside the unit circle by more than rounding.
-Outcome test_eigenvalues(Context *context, const SparseMatrix *matrix);
+SolverStatus test_eigenvalues(Context *context, const SparseMatrix *matrix);
 
 // M as a function: product = M·vector.
 typedef struct {
@@ -37,7 +38,7 @@ typedef struct {
     void *data;
     // With no negative number in M or b, each entry of x is made accurate, however small beside the others.
     bool nonnegative;
-} Operator;
+} LinearOperator;
 
 // Restarted GMRES (Saad and Schultz 1986), until the residual is at the level of rounding.
-Outcome solve_by_gmres(Context *context, Operator matrix, double *values);
+SolverStatus solve_by_gmres(Context *context, LinearOperator matrix, double *values);

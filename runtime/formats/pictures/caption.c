@@ -3,13 +3,13 @@
 #include "runtime/base/unicode.h"
 #include "runtime/model/hmm.h"
 
-enum { LONGEST_NAME = 80, LONGEST_WORD = 50, LONGEST_PATH = 70 };
+enum { MAX_NAME_WIDTH = 80, MAX_WORD_WIDTH = 50, MAX_PATH_WIDTH = 70 };
 
 void append_drawn_state_name(Text *out, const Machine *machine, const State *key) {
     SCOPED(Text) name = {0};
     machine->operations->append_state_name(&name, machine, key);
     out->failed |= name.failed;
-    append_legible_name(out, text_string(&name), LONGEST_NAME);
+    append_legible_name(out, text_string(&name), MAX_NAME_WIDTH);
 }
 
 static void append_word(Text *out, DiagramOptions options) {
@@ -21,7 +21,7 @@ static void append_word(Text *out, DiagramOptions options) {
         return;
     }
     text_append(out, "“");
-    append_legible_name(out, word.bytes, LONGEST_WORD);
+    append_legible_name(out, word.bytes, MAX_WORD_WIDTH);
     text_append(out, "”");
 }
 
@@ -44,7 +44,7 @@ static void append_verdict(Text *out, const Machine *machine, const Route *route
 static void append_states(Text *out, const Machine *machine, const Route *route) {
     for (size_t step = 0; step < route->length; step++) {
         text_append(out, step > 0 ? " → " : "");
-        if (unicode_width(text_string(out), out->length) > LONGEST_PATH) {
+        if (unicode_width(text_string(out), out->length) > MAX_PATH_WIDTH) {
             text_append(out, "…");
             return;
         }

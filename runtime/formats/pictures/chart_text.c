@@ -5,7 +5,7 @@
 #include "runtime/formats/pictures/gnuplot.h"
 #include "runtime/formats/pictures/legible.h"
 
-enum { LONGEST_TITLE = 200, VALUE_COLUMNS = 10, SHORTEST_BAR = 10, LONGEST_BAR = 50 };
+enum { MAX_TITLE_WIDTH = 200, VALUE_COLUMNS = 10, MIN_BAR_WIDTH = 10, MAX_BAR_WIDTH = 50 };
 
 static const char *const shades[] = {"·", "░", "▒", "▓", "█"};
 
@@ -30,7 +30,7 @@ static void append_title(Text *out, const char *title, size_t indent) {
     if (title == NULL || *title == '\0')
         return;
     text_append_repeated(out, ' ', indent);
-    append_legible_name(out, title, LONGEST_TITLE);
+    append_legible_name(out, title, MAX_TITLE_WIDTH);
     end_line(out);
 }
 
@@ -88,7 +88,7 @@ static bool write_bars(Context *context, const Chart *chart, size_t width, Text 
     size_t labels = widest_row_label(chart) + 2;
     size_t names = chart->series_names ? widest_series_name(chart) + 2 : 0;
     double room =
-        fmin(fmax((double)width - (double)(labels + names + VALUE_COLUMNS), SHORTEST_BAR), LONGEST_BAR);
+        fmin(fmax((double)width - (double)(labels + names + VALUE_COLUMNS), MIN_BAR_WIDTH), MAX_BAR_WIDTH);
     append_title(out, chart->x_label, 0);
     for (size_t i = 0; i < chart->count && keep_going(context); i++)
         for (size_t series = 0; series < chart->series_count; series++) {

@@ -5,8 +5,8 @@
 #include "runtime/model/factored.h"
 #include "runtime/model/hmm.h"
 
-enum { MOST_ARROWS = 64, MOST_ARROWS_IN_PART = 40, MOST_FACTORS = 12 };
-enum { LINES_IN_ALL = 100, MOST_LINES = 30, LEAST_ARROW_LINES = 3, LEAST_EMISSION_LINES = 8 };
+enum { MAX_ARROWS = 64, MAX_ARROWS_IN_PART = 40, MAX_FACTORS = 12 };
+enum { LINES_IN_ALL = 100, MAX_LINES = 30, MIN_ARROW_LINES = 3, MIN_EMISSION_LINES = 8 };
 
 typedef struct {
     Context *context;
@@ -16,7 +16,7 @@ typedef struct {
     Excerpt excerpt;
     KeyTable lit; // The steps of the path, each as a source, a target and a symbol.
     Entries entries;
-    Panel *panel;
+    DiagramPanel *panel;
 } Painter;
 
 static void clear_painter(Painter *painter) {
@@ -27,7 +27,7 @@ static void clear_painter(Painter *painter) {
 
 DEFINE_SCOPED_VALUE(Painter, clear_painter)
 
-static void clear_panel(Panel *panel) {
+static void clear_panel(DiagramPanel *panel) {
     for (size_t i = 0; i < panel->states.count; i++) {
         label_clear(&panel->states.items[i].label);
         label_clear(&panel->states.items[i].start);
@@ -56,7 +56,7 @@ static size_t scaled_limit(size_t most_states, size_t usual) {
 
 // The fewer labels there are, the more lines each may have.
 static size_t line_limit(const Painter *painter, size_t labels, size_t least) {
-    size_t share = LINES_IN_ALL / labels < MOST_LINES ? LINES_IN_ALL / labels : MOST_LINES;
+    size_t share = LINES_IN_ALL / labels < MAX_LINES ? LINES_IN_ALL / labels : MAX_LINES;
     return scaled_limit(painter->options.most_states, share > least ? share : least);
 }
 
@@ -118,7 +118,7 @@ static bool add_state(Painter *painter, const ExcerptState *row) {
         (state->is_final && !add_weight(painter, &state->label, row->stop)) ||
         (shows_start && !add_weight(painter, &state->start, row->start)))
         return false;
-    size_t most_lines = line_limit(painter, painter->excerpt.states.count, LEAST_EMISSION_LINES);
+    size_t most_lines = line_limit(painter, painter->excerpt.states.count, MIN_EMISSION_LINES);
     return !emits_in_states(painter->machine) || (gather_emissions(painter, row->state, row->state) &&
                                                   write_entries(painter, &state->emissions, "", most_lines));
 }
@@ -129,7 +129,7 @@ static bool add_arrow(Painter *painter, const ExcerptArrow *joined) {
         return false;
     Label *label = &painter->panel->arrows.items[painter->panel->arrows.count - 1].label;
     State source = painter->excerpt.states.items[joined->source].state;
-    size_t most_lines = line_limit(painter, painter->excerpt.arrows.count, LEAST_ARROW_LINES);
+    size_t most_lines = line_limit(painter, painter->excerpt.arrows.count, MIN_ARROW_LINES);
     if (as_hmm(painter->machine))
         return add_weight(painter, label, joined->moves[0].weight) &&
                (emits_in_states(painter->machine) ||
@@ -180,7 +180,7 @@ static void describe_cut(Text *out, const Painter *painter) {
 // `cut` gets a description of the part that is shown, unless that is all.
 static bool add_panel(Context *context, Diagram *diagram, const Machine *machine, ExcerptOptions options,
                       const Route *route, Text *cut) {
-    if (!vector_push(context, &diagram->panels, (Panel){0}))
+    if (!vector_push(context, &diagram->panels, (DiagramPanel){0}))
         return false;
     const Machine *graph = as_hmm(machine) ? AS_MACHINE(as_hmm(machine)->transitions) : machine;
     SCOPED(Painter) painter = {context, machine, graph, options};
@@ -200,7 +200,7 @@ static bool add_panel(Context *context, Diagram *diagram, const Machine *machine
 
 static bool add_factors(Context *context, Diagram *diagram, const Factored *factored, ExcerptOptions options,
                         const Route *route, Text *cut) {
-    size_t most = scaled_limit(options.most_states, MOST_FACTORS);
+    size_t most = scaled_limit(options.most_states, MAX_FACTORS);
     bool is_cut = false;
     for (uint32_t i = 0; i < factored->factor_count && i < most; i++) {
         SCOPED(Text) title = {0};
@@ -230,7 +230,7 @@ static bool report_cut(Context *context, Diagram *diagram, const Text *cut) {
     return label_add(context, &diagram->caption, &text, NULL, false);
 }
 
-static bool has_fraction(const Panel *panel) {
+static bool has_fraction(const DiagramPanel *panel) {
     bool found = false;
     for (size_t i = 0; i < panel->states.count && !found; i++) {
         const DiagramState *state = &panel->states.items[i];
@@ -242,7 +242,7 @@ static bool has_fraction(const Panel *panel) {
     return found;
 }
 
-static bool use_fractions(Context *context, Panel *panel) {
+static bool use_fractions(Context *context, DiagramPanel *panel) {
     for (size_t i = 0; i < panel->states.count && keep_going(context); i++) {
         label_use_fractions(&panel->states.items[i].label);
         label_use_fractions(&panel->states.items[i].start);
@@ -268,8 +268,8 @@ bool make_diagram(Context *context, const Machine *machine, DiagramOptions optio
     if (options.word && !find_route(context, machine, *options.word, &route))
         return false;
     ExcerptOptions part = {options.most_states,
-                           scaled_limit(options.most_states, MOST_ARROWS),
-                           scaled_limit(options.most_states, MOST_ARROWS_IN_PART),
+                           scaled_limit(options.most_states, MAX_ARROWS),
+                           scaled_limit(options.most_states, MAX_ARROWS_IN_PART),
                            route.keys.items,
                            route.length,
                            machine->key_width};

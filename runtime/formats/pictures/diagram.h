@@ -22,10 +22,10 @@ typedef struct {
     VECTOR(DiagramState) states;
     VECTOR(DiagramArrow) arrows;
     Label title;
-} Panel;
+} DiagramPanel;
 
 typedef struct {
-    VECTOR(Panel) panels;
+    VECTOR(DiagramPanel) panels;
     Label caption;
     bool uses_fractions; // Even where a decimal would do.
 } Diagram;

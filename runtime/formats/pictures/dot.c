@@ -7,7 +7,7 @@
 #define FONT "fontname=\"Helvetica\""
 #define PEN "color=\"#263238\", " FONT
 
-enum { WIDEST_IN_CIRCLE = 6 };
+enum { MAX_WIDTH_IN_CIRCLE = 6 };
 
 typedef struct {
     Context *context;
@@ -23,7 +23,7 @@ static bool can_go_on(const Writer *writer) {
 Shape state_shape(const DiagramState *state) {
     if (state->emissions.count > 0)
         return SHAPE_BOX;
-    return label_width(&state->label) > WIDEST_IN_CIRCLE ? SHAPE_ELLIPSE : SHAPE_CIRCLE;
+    return label_width(&state->label) > MAX_WIDTH_IN_CIRCLE ? SHAPE_ELLIPSE : SHAPE_CIRCLE;
 }
 
 // Graphviz reads entities and backslashes in both kinds of label.
@@ -115,14 +115,14 @@ static void append_state(const Writer *writer, const DiagramState *state, size_t
 }
 
 // States with a stopping weight are larger, and the others should not look lesser.
-static double least_diameter(const Panel *panel) {
+static double least_diameter(const DiagramPanel *panel) {
     for (size_t i = 0; i < panel->states.count; i++)
         if (panel->states.items[i].label.count > 1)
             return 0.68;
     return 0.5;
 }
 
-static void append_panel(const Writer *writer, const Panel *panel) {
+static void append_panel(const Writer *writer, const DiagramPanel *panel) {
     double diameter = least_diameter(panel) * (writer->is_outline ? 0.75 : 1);
     text_printf(writer->out, "  node [width=%.2f, height=%.2f];\n", diameter, diameter);
     // Graphviz ranks from the first node that it meets, so the starts come first.
@@ -139,7 +139,7 @@ static void append_panel(const Writer *writer, const Panel *panel) {
     }
 }
 
-static void append_titled_panel(const Writer *writer, const Panel *panel, size_t index) {
+static void append_titled_panel(const Writer *writer, const DiagramPanel *panel, size_t index) {
     text_printf(writer->out, "  subgraph cluster_%zu {\n  graph [", index);
     append_label(writer, &panel->title, "");
     text_append(writer->out, ", labelloc=t, style=rounded, color=\"#b0bec5\"];\n");
@@ -149,7 +149,7 @@ static void append_titled_panel(const Writer *writer, const Panel *panel, size_t
 
 // Unseen arrows from every state of a panel to the starts of the next put that one to the right. Graphviz's
 // own packing would do too, but it loses the labels of arrows inside clusters.
-static void append_spacer(const Writer *writer, const Panel *left, const Panel *right) {
+static void append_spacer(const Writer *writer, const DiagramPanel *left, const DiagramPanel *right) {
     size_t gap = writer->first_state;
     text_printf(writer->out, "  gap%zu [label=\"\", style=invis, width=0, height=0];\n", gap);
     for (size_t i = 0; i < left->states.count; i++)
@@ -162,7 +162,7 @@ static void append_spacer(const Writer *writer, const Panel *left, const Panel *
 
 // Rows are stacked upwards, so the last is written first.
 static void append_factors(Writer writer, const Diagram *diagram) {
-    const Panel *panels = diagram->panels.items;
+    const DiagramPanel *panels = diagram->panels.items;
     size_t count = diagram->panels.count;
     size_t across = count == 4 ? 2 : 3;
     for (size_t i = 0; i < count; i++)
@@ -180,7 +180,7 @@ static void append_factors(Writer writer, const Diagram *diagram) {
 
 static bool append_dot(Context *context, Text *out, const Diagram *diagram) {
     Writer writer = {context, out};
-    const Panel *first = &diagram->panels.items[0];
+    const DiagramPanel *first = &diagram->panels.items[0];
     text_printf(out,
                 "digraph automaton {\n"
                 "  graph [rankdir=LR, pad=0.15, nodesep=0.3, ranksep=%s, " FONT "];\n"
@@ -200,7 +200,7 @@ static bool append_dot(Context *context, Text *out, const Diagram *diagram) {
     return can_go_on(&writer) && !context_failed(context);
 }
 
-bool append_dot_outline(Context *context, Text *out, const Panel *panel) {
+bool append_dot_outline(Context *context, Text *out, const DiagramPanel *panel) {
     Writer writer = {context, out, true};
     text_append(out, "digraph outline {\n"
                      "  graph [rankdir=LR, nodesep=0.25, ranksep=0.3];\n"

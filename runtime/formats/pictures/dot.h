@@ -10,7 +10,7 @@ Shape state_shape(const DiagramState *state);
 
 // One panel, for its layout alone: each label is a stand-in, as large as the label is in 10-point LaTeX, and
 // the arrows have no heads. State i is called "s" and i, and the tail of its start arrow "i" and i.
-bool append_dot_outline(Context *context, Text *out, const Panel *panel);
+bool append_dot_outline(Context *context, Text *out, const DiagramPanel *panel);
 
 // Runs dot, with an argument such as "-Tsvg".
 bool run_dot(Context *context, const char *format_flag, const Text *source, Text *out);

@@ -8,7 +8,7 @@
 #include "runtime/formats/pictures/thinning.h"
 #include "runtime/formats/program.h"
 
-enum { MOST_TICKS = 40, MOST_MARKED_POINTS = 40, LONGEST_TITLE = 200, COLUMNS_ACROSS = 64 };
+enum { MAX_TICKS = 40, MAX_MARKED_POINTS = 40, MAX_TITLE_WIDTH = 200, COLUMNS_ACROSS = 64 };
 
 // Okabe and Ito's palette, which stays distinct for colour-blind readers.
 static const char *const colours[] = {"#0072b2", "#d55e00", "#009e73", "#cc79a7",
@@ -46,7 +46,7 @@ static void set_title(const Script *script, const char *which, const char *title
         text_append_bytes(&line, next, strcspn(next, "\n"));
         text_append(&lines, next > title ? "\n" : "");
         if (line.length > 0)
-            append_legible_name(&lines, line.bytes, LONGEST_TITLE);
+            append_legible_name(&lines, line.bytes, MAX_TITLE_WIDTH);
         script->out->failed |= line.failed || lines.failed;
         next += strcspn(next, "\n");
     }
@@ -120,7 +120,7 @@ static void label_x_axis(const Script *script, bool of_series) {
     char *const *names = of_series ? chart->series_names : chart->labels;
     size_t count = of_series ? chart->series_count : chart->count;
     size_t room = COLUMNS_ACROSS / (widest_of(names, count) + 1);
-    size_t most = names ? MOST_TICKS : 16;
+    size_t most = names ? MAX_TICKS : 16;
     if (script->format == FORMAT_TEXT)
         most = room > 0 ? room : 1;
     size_t step = tick_step(count, most);
@@ -207,7 +207,7 @@ static void append_style(const Script *script, size_t series) {
                     width * ((double)series + 0.5) - 0.4, width * 0.94);
     else if (chart->kind == CHART_POINTS)
         text_append(script->out, "using 1:2 with points");
-    else if (chart->count > (script->format == FORMAT_TEXT ? 1 : MOST_MARKED_POINTS))
+    else if (chart->count > (script->format == FORMAT_TEXT ? 1 : MAX_MARKED_POINTS))
         text_append(script->out, "using 1:2 with lines");
     else
         text_append(script->out, "using 1:2 with linespoints");
@@ -218,9 +218,9 @@ static void append_style(const Script *script, size_t series) {
     text_printf(script->out, " linecolor '%s'", colours[series % COUNT_OF(colours)]);
     if (chart->kind == CHART_LINES)
         text_printf(script->out, " linewidth 2 dashtype %zu", series / COUNT_OF(colours) + 1);
-    if (chart->kind == CHART_POINTS || (chart->kind == CHART_LINES && chart->count <= MOST_MARKED_POINTS))
+    if (chart->kind == CHART_POINTS || (chart->kind == CHART_LINES && chart->count <= MAX_MARKED_POINTS))
         text_printf(script->out, " pointtype %d pointsize %.1f", marks[series % COUNT_OF(marks)],
-                    chart->kind == CHART_POINTS && chart->count <= MOST_MARKED_POINTS ? 1.3 : 0.7);
+                    chart->kind == CHART_POINTS && chart->count <= MAX_MARKED_POINTS ? 1.3 : 0.7);
 }
 
 static void plot_series(const Script *script) {
@@ -261,7 +261,7 @@ static void plot_heat(const Script *script) {
     const Chart *chart = script->chart;
     Range range = chart_colour_range(chart);
     label_x_axis(script, true);
-    define_labels(script, "down", false, tick_step(chart->count, chart->labels ? MOST_TICKS : 20));
+    define_labels(script, "down", false, tick_step(chart->count, chart->labels ? MAX_TICKS : 20));
     text_printf(script->out,
                 "%sset cbrange [%.17g:%.17g]\nset yrange [%zu.5:-0.5]\nset border 15\nunset key\n",
                 chart->log_y ? "set logscale cb\n" : "", range.low, range.high, chart->count - 1);

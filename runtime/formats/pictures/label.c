@@ -5,7 +5,7 @@
 
 #include "runtime/base/unicode.h"
 
-enum { LONGEST_SYMBOL = 60, LINE_COLUMNS = 18 };
+enum { MAX_SYMBOL_WIDTH = 60, LINE_COLUMNS = 18 };
 
 bool label_add(Context *context, Label *label, const Text *text, const Number *weight, bool is_lit) {
     Line line = {NULL, weight ? legible_number(*weight) : (BriefNumber){""}, is_lit};
@@ -80,7 +80,7 @@ static void append_symbol(Text *out, const Names *alphabet, Symbol symbol) {
     bool misleads = (symbol != EMPTY_MOVE && strcmp(name, symbol_name(alphabet, EMPTY_MOVE)) == 0) ||
                     strcmp(name, ",") == 0 || strcmp(name, ":") == 0 || strstr(name, ", ");
     text_append(out, misleads ? "\"" : "");
-    append_legible_name(out, name, LONGEST_SYMBOL);
+    append_legible_name(out, name, MAX_SYMBOL_WIDTH);
     text_append(out, misleads ? "\"" : "");
 }
 

@@ -16,7 +16,7 @@ void layout_clear(Layout *layout) {
     *layout = (Layout){0};
 }
 
-static bool make_room(Context *context, const Panel *panel, Layout *layout) {
+static bool make_room(Context *context, const DiagramPanel *panel, Layout *layout) {
     layout->states = ALLOCATE(context, panel->states.count, Box);
     layout->starts = ALLOCATE(context, panel->states.count, Curve);
     layout->arrows = ALLOCATE(context, panel->arrows.count, Curve);
@@ -36,7 +36,7 @@ static Point next_point(Slice *line) {
 }
 
 // The number in a name such as "s12" or "i12"; NO_INDEX unless it is one of the panel's states.
-static uint32_t state_number(const Panel *panel, Slice name) {
+static uint32_t state_number(const DiagramPanel *panel, Slice name) {
     size_t number = 0;
     bool is_known =
         name.length > 1 && slice_to_count(slice_after(name, 1), &number) && number < panel->states.count;
@@ -51,7 +51,7 @@ static int compare_arrows(const void *first, const void *second) {
     return (a->target > b->target) - (a->target < b->target);
 }
 
-static Curve *curve_between(const Panel *panel, Layout *layout, Slice tail, Slice head) {
+static Curve *curve_between(const DiagramPanel *panel, Layout *layout, Slice tail, Slice head) {
     DiagramArrow wanted = {state_number(panel, tail), state_number(panel, head)};
     if (wanted.source == NO_INDEX || wanted.target == NO_INDEX)
         return NULL;
@@ -63,7 +63,7 @@ static Curve *curve_between(const Panel *panel, Layout *layout, Slice tail, Slic
 }
 
 // "edge TAIL HEAD COUNT X Y ... [LABEL X Y] STYLE COLOUR"
-static bool read_edge(Context *context, const Panel *panel, Layout *layout, Slice line) {
+static bool read_edge(Context *context, const DiagramPanel *panel, Layout *layout, Slice line) {
     Slice tail = next_field(&line);
     Curve *curve = curve_between(panel, layout, tail, next_field(&line));
     if (!curve || !slice_to_count(next_field(&line), &curve->count) || curve->count > line.length)
@@ -77,7 +77,7 @@ static bool read_edge(Context *context, const Panel *panel, Layout *layout, Slic
     return true;
 }
 
-static bool read_statement(Context *context, const Panel *panel, Layout *layout, Slice line) {
+static bool read_statement(Context *context, const DiagramPanel *panel, Layout *layout, Slice line) {
     Slice keyword = next_field(&line);
     if (slice_is(keyword, "edge"))
         return read_edge(context, panel, layout, line);
@@ -102,7 +102,7 @@ static void join_continued_lines(Text *text) {
     text_truncate(text, kept);
 }
 
-bool lay_out_by_graphviz(Context *context, const Panel *panel, Layout *layout) {
+bool lay_out_by_graphviz(Context *context, const DiagramPanel *panel, Layout *layout) {
     SCOPED(Text) outline = {0};
     SCOPED(Text) plain = {0};
     if (!append_dot_outline(context, &outline, panel) || !make_room(context, panel, layout) ||
@@ -137,7 +137,8 @@ static Point state_size(const DiagramState *state) {
 }
 
 // The point that lies `beyond` the outline of a state, in a direction from its centre.
-static Point outside(const Panel *panel, const Layout *layout, size_t state, double angle, double beyond) {
+static Point outside(const DiagramPanel *panel, const Layout *layout, size_t state, double angle,
+                     double beyond) {
     Box box = layout->states[state];
     double across = fabs(cos(angle)) / box.size.x;
     double up = fabs(sin(angle)) / box.size.y;
@@ -170,12 +171,12 @@ static bool add_curve(Context *context, Layout *layout, Curve *curve, const Poin
 }
 
 // From the middle of the ring. State 0 is on the left, and the others follow clockwise.
-static double bearing(const Panel *panel, size_t state) {
+static double bearing(const DiagramPanel *panel, size_t state) {
     return M_PI - 2 * M_PI * (double)state / (double)panel->states.count;
 }
 
 // A loop points away from the ring, and any other arrow bends to its left.
-static bool add_ring_arrow(Context *context, const Panel *panel, Layout *layout, size_t index) {
+static bool add_ring_arrow(Context *context, const DiagramPanel *panel, Layout *layout, size_t index) {
     const DiagramArrow *arrow = &panel->arrows.items[index];
     Point from = layout->states[arrow->source].centre;
     Point to = layout->states[arrow->target].centre;
@@ -191,7 +192,7 @@ static bool add_ring_arrow(Context *context, const Panel *panel, Layout *layout,
     return add_curve(context, layout, &layout->arrows[index], points, &arrow->label, side);
 }
 
-static bool add_ring_start(Context *context, const Panel *panel, Layout *layout, size_t state) {
+static bool add_ring_start(Context *context, const DiagramPanel *panel, Layout *layout, size_t state) {
     double angle = bearing(panel, state) + 0.3;
     Point points[4];
     for (int i = 0; i < 4; i++)
@@ -200,7 +201,7 @@ static bool add_ring_start(Context *context, const Panel *panel, Layout *layout,
                      angle + M_PI_2);
 }
 
-bool lay_out_in_ring(Context *context, const Panel *panel, Layout *layout) {
+bool lay_out_in_ring(Context *context, const DiagramPanel *panel, Layout *layout) {
     size_t count = panel->states.count;
     if (!make_room(context, panel, layout))
         return false;

@@ -25,10 +25,10 @@ typedef struct {
     VECTOR(Point) points;
 } Layout;
 
-bool lay_out_by_graphviz(Context *context, const Panel *panel, Layout *layout);
+bool lay_out_by_graphviz(Context *context, const DiagramPanel *panel, Layout *layout);
 
 // For want of Graphviz. Labels may collide once there are more than a few states.
-bool lay_out_in_ring(Context *context, const Panel *panel, Layout *layout);
+bool lay_out_in_ring(Context *context, const DiagramPanel *panel, Layout *layout);
 
 void layout_clear(Layout *layout);
 DEFINE_SCOPED_VALUE(Layout, layout_clear)

@@ -6,7 +6,7 @@
 
 #include "runtime/base/unicode.h"
 
-enum { LONGEST_EXACT = 9, MOST_EXACT_BITS = 256, DIGITS = 3, MOST_DIGITS = 8 };
+enum { MAX_EXACT_LENGTH = 9, MAX_EXACT_BITS = 256, DIGITS = 3, MAX_DIGITS = 8 };
 
 // XML cannot hold U+FFFE and U+FFFF, and Pango breaks lines at U+2028 and U+2029.
 static bool is_unprintable(int32_t code_point) {
@@ -54,7 +54,7 @@ static BriefNumber rounded(Number number) {
     }
     for (int digits = fabs(narrow) >= 999 && fabs(narrow) < 1e6 ? 6 : DIGITS;; digits++) {
         (void)snprintf(brief.text, sizeof brief.text, "%s%.*g", mark, digits, narrow);
-        if (digits == MOST_DIGITS || strcmp(brief.text + strlen(mark), "1") != 0)
+        if (digits == MAX_DIGITS || strcmp(brief.text + strlen(mark), "1") != 0)
             return brief;
     }
 }
@@ -62,12 +62,12 @@ static BriefNumber rounded(Number number) {
 // Whether the text is short, and just that number.
 static bool is_legible_form(BriefNumber brief, Number number) {
     SCOPED_NUMBER Number read = {0};
-    return strlen(brief.text) <= LONGEST_EXACT && number_parse(brief.text, strlen(brief.text), &read) &&
+    return strlen(brief.text) <= MAX_EXACT_LENGTH && number_parse(brief.text, strlen(brief.text), &read) &&
            number_equal(read, number);
 }
 
 BriefNumber legible_number(Number number) {
-    if (!number_is_exact(number) || number_bits(number) > MOST_EXACT_BITS)
+    if (!number_is_exact(number) || number_bits(number) > MAX_EXACT_BITS)
         return rounded(number);
     BriefNumber brief = number_brief(number);
     return is_legible_form(brief, number) ? brief : rounded(number);
@@ -76,7 +76,7 @@ BriefNumber legible_number(Number number) {
 BriefNumber legible_fraction(Number number) {
     SCOPED(Text) fraction = {0};
     BriefNumber brief = {""};
-    if (number_is_exact(number) && number_bits(number) <= MOST_EXACT_BITS)
+    if (number_is_exact(number) && number_bits(number) <= MAX_EXACT_BITS)
         number_append(&fraction, number, STYLE_FRACTION);
     (void)snprintf(brief.text, sizeof brief.text, "%s", text_string(&fraction));
     return is_legible_form(brief, number) ? brief : legible_number(number);

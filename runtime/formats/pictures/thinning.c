@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { LONGEST_WHOLE_SERIES = 10000, STRIPS = 1600, GRID_COLUMNS = 400, GRID_ROWS = 250 };
+enum { MAX_UNTHINNED_VALUES = 10000, STRIPS = 1600, GRID_COLUMNS = 400, GRID_ROWS = 250 };
 
 typedef struct {
     Range range; // Of the logarithms, if it is logarithmic.
@@ -68,7 +68,7 @@ bool *thin_chart(Context *context, const Chart *chart) {
     Canvas canvas = {chart, axis_over(chart_position_range(chart), chart->log_x),
                      axis_over(chart_range(chart), chart->log_y)};
     for (size_t start = 0; start < chart->count * chart->series_count; start += chart->count) {
-        if (chart->kind > CHART_POINTS || chart->count <= LONGEST_WHOLE_SERIES)
+        if (chart->kind > CHART_POINTS || chart->count <= MAX_UNTHINNED_VALUES)
             memset(kept + start, true, chart->count);
         else if (chart->kind == CHART_LINES)
             thin_line(&canvas, chart->values + start, kept + start);

@@ -90,7 +90,7 @@ static void append_arrow(Text *out, const Layout *layout, Curve curve, const Lab
     text_append(out, "};\n");
 }
 
-static void append_frame(Text *out, const Panel *panel, Point size, double scale) {
+static void append_frame(Text *out, const DiagramPanel *panel, Point size, double scale) {
     text_append(out, "  \\draw[black!30, rounded corners] ");
     append_point(out, (Point){-FRAME_GAP, -FRAME_GAP}, scale);
     text_append(out, " rectangle ");
@@ -102,7 +102,7 @@ static void append_frame(Text *out, const Panel *panel, Point size, double scale
     text_append(out, "};\n");
 }
 
-static bool append_panel(Context *context, Text *out, const Panel *panel, const Layout *layout) {
+static bool append_panel(Context *context, Text *out, const DiagramPanel *panel, const Layout *layout) {
     double scale =
         fmin(1, fmin(PAGE_WIDTH / (layout->size.x + 2 * FRAME_GAP), PAGE_HEIGHT / (layout->size.y + 1)));
     text_printf(out,

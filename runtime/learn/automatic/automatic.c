@@ -8,7 +8,7 @@
 #include "runtime/learn/latent/machine.h"
 #include "runtime/model/rewrite.h"
 
-enum { MOST_MEMBERS = 8, MOST_READABLE_STATES = 100, MOST_EFFORT = 1000 };
+enum { MAX_MEMBERS = 8, MAX_READABLE_STATES = 100, MAX_EFFORT = 1000 };
 
 // An arc is kept if the sample would use it this often: in a model to read, and in one only to predict with.
 static const double READABLE_USES = 0.5;
@@ -20,14 +20,14 @@ static const double SLACK_PER_MEMBER = 0.5;
 
 typedef struct {
     Contest *contest;
-    Candidate *members[MOST_MEMBERS];
-    double shares[MOST_MEMBERS];
+    Candidate *members[MAX_MEMBERS];
+    double shares[MAX_MEMBERS];
     size_t count;
     double held_loglik;
     double least_uses;
     uint64_t seed;
-    Machine *models[MOST_MEMBERS];
-    double *logs[MOST_MEMBERS]; // What each of those gives the words.
+    Machine *models[MAX_MEMBERS];
+    double *logs[MAX_MEMBERS]; // What each of those gives the words.
 } Choice;
 
 static void choice_clear(Choice *choice) {
@@ -51,13 +51,13 @@ static bool choose_mixture(Context *context, Choice *choice, double *mixed_logs)
     const Contest *contest = choice->contest;
     SCOPED_MEMORY const double **logs = allocate(context, contest->candidates.count, sizeof(double *));
     SCOPED_MEMORY double *shares = ALLOCATE(context, contest->candidates.count, double);
-    Panel panel = {&contest->held.distinct, logs};
+    HeldOutScores scores = {&contest->held.distinct, logs};
     if (!logs || !shares)
         return false;
     for (size_t index = 0; index < contest->candidates.count; index++)
         if (contest->candidates.items[index].is_mixable)
-            logs[panel.count++] = contest->candidates.items[index].held_logs;
-    if (!stack_models(context, panel, MOST_MEMBERS, shares, mixed_logs))
+            logs[scores.count++] = contest->candidates.items[index].held_logs;
+    if (!stack_models(context, scores, MAX_MEMBERS, shares, mixed_logs))
         return false;
     for (size_t index = 0, place = 0; index < contest->candidates.count; index++) {
         if (!contest->candidates.items[index].is_mixable || shares[place++] == 0)
@@ -65,7 +65,7 @@ static bool choose_mixture(Context *context, Choice *choice, double *mixed_logs)
         choice->members[choice->count] = &contest->candidates.items[index];
         choice->shares[choice->count++] = shares[place - 1];
     }
-    choice->held_loglik = held_loglik(panel.held, mixed_logs);
+    choice->held_loglik = held_loglik(scores.held, mixed_logs);
     return true;
 }
 
@@ -85,7 +85,7 @@ static Candidate *smallest_match(const Contest *contest, const double *rival_log
     for (size_t index = 0; index < contest->candidates.count; index++) {
         Candidate *candidate = &contest->candidates.items[index];
         bool is_eligible =
-            (candidate == best || candidate->is_finalist) && candidate->states <= MOST_READABLE_STATES;
+            (candidate == best || candidate->is_finalist) && candidate->states <= MAX_READABLE_STATES;
         if (is_eligible && (!smallest || is_plainer(candidate, smallest)) &&
             fits_as_well(&contest->held.distinct, candidate->held_logs, rival_logs, slack))
             smallest = candidate;
@@ -222,8 +222,9 @@ static bool write_report(Context *context, Machine *model, const Choice *choice)
     describe_choice(&chosen, choice);
     describe_finalists(&among, contest);
     double loglik = mixture_loglik(choice);
-    Outcome outcome = {"automatic", contest->settled[contest->tied_leads] ? "converged" : "effort spent",
-                       contest->candidates.count, .loglik = &loglik};
+    LearningOutcome outcome = {"automatic",
+                               contest->settled[contest->tied_leads] ? "converged" : "effort spent",
+                               contest->candidates.count, .loglik = &loglik};
     return text_check(context, &chosen) && text_check(context, &among) &&
            finish_learning(context, model, contest->words, &outcome) &&
            report_set_text(context, &model->report, "chosen", "%s", text_string(&chosen)) &&
@@ -243,8 +244,8 @@ static Machine *learn(Context *context, const Sample *sample, double effort, uin
 }
 
 Machine *learn_automatically(Context *context, const Sample *sample, double effort, uint64_t seed) {
-    if (!(effort > 0 && effort <= MOST_EFFORT)) {
-        fail(context, "the effort must be above 0 and at most %d", MOST_EFFORT);
+    if (!(effort > 0 && effort <= MAX_EFFORT)) {
+        fail(context, "the effort must be above 0 and at most %d", MAX_EFFORT);
         hint(context, "1 is the default, and 2 takes about twice as long");
         return NULL;
     }

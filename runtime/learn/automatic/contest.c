@@ -7,15 +7,15 @@
 #include "runtime/model/ngram.h"
 #include "runtime/model/sample_builder.h"
 
-enum { MOST_SEARCHES = 3, MOST_ORDER = 32, MOST_MIXED_ARCS = 1500000, MOST_SEARCH_CELLS = 2000000 };
+enum { MAX_SEARCHES = 3, MAX_ORDER = 32, MAX_MIXED_ARCS = 1500000, MAX_SEARCH_CELLS = 2000000 };
 
 // The work of one search on a sample of this many symbols. It grows more slowly than the sample.
 static const double USUAL_STEPS = 3e5;
 static const double USUAL_WORK = 1.1e10;
 
 // Searching reads at most this many symbols of a sample, and holds out at most this many.
-static const double MOST_KEPT_STEPS = 2.5e6;
-static const double MOST_HELD_STEPS = 1.5e5;
+static const double MAX_KEPT_STEPS = 2.5e6;
+static const double MAX_HELD_STEPS = 1.5e5;
 
 void contest_clear(Contest *contest) {
     for (size_t index = 0; index < contest->candidates.count; index++) {
@@ -44,7 +44,7 @@ void candidate_describe(Text *text, const Candidate *candidate) {
 // Each copy is a row. They are shuffled, so any run of them is a random part of the sample.
 static Sample *words_of_copies(Context *context, const Corpus *whole, size_t first, size_t end) {
     SCOPED(SampleBuilder) builder = {.declared = whole->alphabet};
-    Symbol symbols[LONGEST_PIECE];
+    Symbol symbols[MAX_PIECE_LENGTH];
     for (const Piece *piece = whole->copies.items + first; piece < whole->copies.items + end; piece++) {
         for (uint32_t at = 0; at < piece->length; at++)
             symbols[at] = whole->originals[piece->symbols[at]];
@@ -61,9 +61,9 @@ static bool divide(Context *context, Contest *contest, double effort) {
     const Pieces *copies = &contest->whole.copies;
     double count = (double)copies->count;
     double steps = (double)contest->whole.distinct.steps;
-    size_t held = (size_t)ceil(count * fmin(count < 3000 ? 0.2 : 0.1, MOST_HELD_STEPS / steps));
+    size_t held = (size_t)ceil(count * fmin(count < 3000 ? 0.2 : 0.1, MAX_HELD_STEPS / steps));
     size_t first = held < copies->count ? held : 0;
-    size_t end = (size_t)fmin(count, (double)first + ceil(count * MOST_KEPT_STEPS * effort / steps));
+    size_t end = (size_t)fmin(count, (double)first + ceil(count * MAX_KEPT_STEPS * effort / steps));
     contest->held_words = words_of_copies(context, &contest->whole, 0, held);
     contest->kept_words = contest->held_words ? words_of_copies(context, &contest->whole, first, end) : NULL;
     double cut_steps = 0;
@@ -92,7 +92,7 @@ static bool enter_ngram(Context *context, Contest *contest, NgramOptions options
         return false;
     Candidate candidate = {.ngram = options, .states = context_count(as_ngram(model)), .is_finalist = true};
     double growth = (double)contest->whole.distinct.steps / (double)contest->kept.distinct.steps;
-    candidate.is_mixable = growth * (double)candidate.states * machine_symbol_count(model) <= MOST_MIXED_ARCS;
+    candidate.is_mixable = growth * (double)candidate.states * machine_symbol_count(model) <= MAX_MIXED_ARCS;
     candidate.held_loglik = held_loglik(&contest->held.distinct, logs);
     candidate.held_logs = logs;
     return vector_push(context, &contest->candidates, candidate) && TAKE(logs);
@@ -115,7 +115,7 @@ static void keep_best_mixable(Candidate *first, const Candidate *end) {
 static bool enter_ngrams(Context *context, Contest *contest, NgramSmoothing smoothing) {
     size_t first = contest->candidates.count;
     double best = -INFINITY;
-    for (size_t order = 1, idle = 0; order <= MOST_ORDER && idle < 3; order++) {
+    for (size_t order = 1, idle = 0; order <= MAX_ORDER && idle < 3; order++) {
         if (!enter_ngram(context, contest,
                          (NgramOptions){.order = order, .smoothing = smoothing, .floats = true}))
             return false;
@@ -133,11 +133,11 @@ static bool enter_ngrams(Context *context, Contest *contest, NgramSmoothing smoo
 // The number of states is bounded by what the sample could support, and by the size of the tables.
 static SearchPlan plan_search(Contest *contest, bool tied, double width) {
     double symbols = fmax(1, names_count(contest->whole.alphabet));
-    double cells = fmin(MOST_SEARCH_CELLS, contest->work / 1000);
+    double cells = fmin(MAX_SEARCH_CELLS, contest->work / 1000);
     double steps = (double)contest->kept.distinct.steps;
     double most =
         fmin(fmin(256, steps + 1), tied ? fmin(cells / symbols, 2 * sqrt(cells)) : sqrt(cells / symbols));
-    most = fmax(most, fmin(8, MOST_SEARCH_CELLS / symbols / (tied ? 1 : 8)));
+    most = fmax(most, fmin(8, MAX_SEARCH_CELLS / symbols / (tied ? 1 : 8)));
     double first = width * fmin(tied ? fmin(144, 16 * symbols) : 32, sqrt(steps) / (tied ? 5 : 10) + 2);
     return (SearchPlan){tied, (uint32_t)fmax(1, fmin(first, most)), (uint32_t)fmax(1, most), contest->work,
                         random_stream(random_bits(&contest->random), 0)};
@@ -146,11 +146,11 @@ static SearchPlan plan_search(Contest *contest, bool tied, double width) {
 typedef struct {
     const Contest *contest;
     const SearchPlan *plans;
-    Finds finds[MOST_SEARCHES];
+    Finds finds[MAX_SEARCHES];
 } Round;
 
 static void round_clear(Round *round) {
-    for (size_t index = 0; index < MOST_SEARCHES; index++)
+    for (size_t index = 0; index < MAX_SEARCHES; index++)
         finds_clear(&round->finds[index]);
 }
 
@@ -191,12 +191,12 @@ static bool run_round(Context *context, Contest *contest, const SearchPlan *plan
 // Each shape once, and a short search from what state merging finds. Where the target is deterministic, that
 // gives the plainest of the many models that are equal to it.
 static bool run_first_round(Context *context, Contest *contest) {
-    SearchPlan plans[MOST_SEARCHES];
-    for (size_t index = 0; index < MOST_SEARCHES; index++) {
+    SearchPlan plans[MAX_SEARCHES];
+    for (size_t index = 0; index < MAX_SEARCHES; index++) {
         plans[index] = plan_search(contest, index == 0, 1);
         plans[index].work *= 0.65;
     }
-    SearchPlan *merged = &plans[MOST_SEARCHES - 1];
+    SearchPlan *merged = &plans[MAX_SEARCHES - 1];
     MergingOptions options = {.states = merged->most_states / 2 + 1};
     SCOPED(Machine) *dpfa = learn_alergia(context, contest->kept_words, &options);
     if (dpfa == NULL)
@@ -204,7 +204,7 @@ static bool run_first_round(Context *context, Contest *contest) {
     merged->start = as_automaton(dpfa);
     merged->first_states = merged->start->state_count;
     merged->work /= 4;
-    return run_round(context, contest, plans, MOST_SEARCHES);
+    return run_round(context, contest, plans, MAX_SEARCHES);
 }
 
 static const Candidate *best_of_shape(const Contest *contest, bool tied) {

@@ -8,11 +8,11 @@ typedef struct {
     const Pieces *held;
     const double *const *logs;
     size_t count;
-} Panel;
+} HeldOutScores;
 
 // The shares of a mixture of at most `most` models under which the pieces are likeliest, drawn a little
 // towards even ones, and the logarithms that this mixture gives the pieces.
-bool stack_models(Context *context, Panel panel, size_t most, double *shares, double *mixed_logs);
+bool stack_models(Context *context, HeldOutScores scores, size_t most, double *shares, double *mixed_logs);
 
 double held_loglik(const Pieces *held, const double *logs);
 

@@ -44,7 +44,7 @@ void class_release(ModelClass *model_class) {
     if (model_class == NULL || --model_class->references > 0)
         return;
     for (size_t i = 0; i < model_class->terms.count; i++) {
-        Term *term = &model_class->terms.items[i];
+        ClassTerm *term = &model_class->terms.items[i];
         names_release(term->tier);
         automaton_release(term->dfa);
         feature_table_release(term->table);
@@ -60,7 +60,7 @@ static ModelClass *class_create(Context *context) {
     return model_class;
 }
 
-static bool add_term(Context *context, ModelClass *model_class, Term term) {
+static bool add_term(Context *context, ModelClass *model_class, ClassTerm term) {
     if (!vector_push(context, &model_class->terms, term))
         return false;
     names_retain(term.tier);
@@ -70,7 +70,7 @@ static bool add_term(Context *context, ModelClass *model_class, Term term) {
     return true;
 }
 
-ModelClass *class_of_term(Context *context, Term term) {
+ModelClass *class_of_term(Context *context, ClassTerm term) {
     SCOPED(ModelClass) *model_class = class_create(context);
     return model_class && add_term(context, model_class, term) ? TAKE(model_class) : NULL;
 }
@@ -89,7 +89,7 @@ ModelClass *class_of_machine(Context *context, const Machine *machine) {
         return NULL;
     for (size_t i = 0; i < factors.count; i++) {
         SCOPED(Automaton) *dfa = automaton_with_weights(context, factors.items[i], WEIGHTS_NONE);
-        if (dfa == NULL || !add_term(context, model_class, (Term){TERM_DFA, .dfa = dfa}))
+        if (dfa == NULL || !add_term(context, model_class, (ClassTerm){TERM_DFA, .dfa = dfa}))
             return NULL;
     }
     return TAKE(model_class);
@@ -98,7 +98,7 @@ ModelClass *class_of_machine(Context *context, const Machine *machine) {
 static bool add_terms(Context *context, ModelClass *model_class, const ModelClass *from,
                       const FeatureTable *table) {
     for (size_t i = 0; i < from->terms.count; i++) {
-        Term term = from->terms.items[i];
+        ClassTerm term = from->terms.items[i];
         if (table)
             term.table = (FeatureTable *)table;
         if (!add_term(context, model_class, term))
@@ -129,7 +129,7 @@ static void append_tier(Text *text, const Names *tier) {
         text_printf(text, "%s\"%s\"", symbol > 0 ? ", " : "", names_text(tier, symbol));
 }
 
-static void append_term(Text *text, const Term *term) {
+static void append_term(Text *text, const ClassTerm *term) {
     switch (term->kind) {
     case TERM_DFA:
         text_printf(text, "<dfa of %u state%s>", term->dfa->state_count, plural(term->dfa->state_count));
@@ -147,7 +147,7 @@ static void append_term(Text *text, const Term *term) {
 }
 
 void class_append(Text *text, const ModelClass *model_class) {
-    const Term *terms = model_class->terms.items;
+    const ClassTerm *terms = model_class->terms.items;
     for (size_t i = 0; i < model_class->terms.count; i++) {
         const FeatureTable *table = terms[i].table;
         text_append(text, i > 0 ? " * " : "");
@@ -183,12 +183,12 @@ Names *class_own_alphabet(Context *context, const ModelClass *model_class) {
 }
 
 bool class_is_one_dfa(const ModelClass *model_class) {
-    const Term *term = model_class->terms.items;
+    const ClassTerm *term = model_class->terms.items;
     bool has_blocks = (term->kind == TERM_SP && term->k > 1) || (term->kind == TERM_SLP && term->l > 1);
     return model_class->terms.count == 1 && term->table == NULL && !has_blocks;
 }
 
-static bool may_be_on_tier(const Term *term, const Names *alphabet, const char *name) {
+static bool may_be_on_tier(const ClassTerm *term, const Names *alphabet, const char *name) {
     for (uint32_t feature = 0; term->table && feature < names_count(term->table->features); feature++)
         if (names_find(term->table->values[feature], name, strlen(name)) != NO_INDEX)
             return true;
@@ -197,7 +197,7 @@ static bool may_be_on_tier(const Term *term, const Names *alphabet, const char *
 
 void class_check_tiers(Context *context, const ModelClass *model_class, const Names *alphabet) {
     for (size_t i = 0; i < model_class->terms.count; i++) {
-        const Term *term = &model_class->terms.items[i];
+        const ClassTerm *term = &model_class->terms.items[i];
         const Names *tier = term->tier;
         for (Symbol symbol = 0; tier && symbol < names_count(tier); symbol++) {
             if (!may_be_on_tier(term, alphabet, names_text(tier, symbol))) {

@@ -18,26 +18,26 @@ bool feature_table_set(Context *context, FeatureTable *table, Symbol segment, ui
 void feature_table_release(FeatureTable *table);
 DEFINE_SCOPED(FeatureTable, feature_table_release)
 
-typedef enum { TERM_DFA, TERM_SL, TERM_TSL, TERM_SP, TERM_SLP, TERM_PT } TermKind;
+typedef enum { TERM_DFA, TERM_SL, TERM_TSL, TERM_SP, TERM_SLP, TERM_PT } ClassTermKind;
 
 // The most that k and l may be.
-enum { LONGEST_CLASS_SPAN = 1000 };
+enum { MAX_CLASS_SPAN = 1000 };
 
 typedef struct {
-    TermKind kind;
+    ClassTermKind kind;
     uint32_t k, l;
     Names *tier;
     Automaton *dfa;
     FeatureTable *table; // If set, the term's factors come once for each feature.
-} Term;
+} ClassTerm;
 
 typedef struct ModelClass {
     atomic_size_t references;
-    VECTOR(Term) terms;
+    VECTOR(ClassTerm) terms;
 } ModelClass;
 
 // What the term points to is borrowed.
-ModelClass *class_of_term(Context *context, Term term);
+ModelClass *class_of_term(Context *context, ClassTerm term);
 
 // From a DFA or a product of DFAs. A deterministic model stands for the DFAs under it.
 ModelClass *class_of_machine(Context *context, const Machine *machine);

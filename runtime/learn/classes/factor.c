@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 // The most entries in the full table of a factor's steps.
-enum { MOST_NEAR_STEPS = 1 << 20 };
+enum { MAX_NEAR_STEPS = 1 << 20 };
 
 void factor_clear(Factor *factor) {
     for (size_t i = 0; i < factor->steps.count; i++)
@@ -75,7 +75,7 @@ uint32_t factor_find_far_step(const Factor *factor, State state, uint32_t event)
 
 static bool index_step(Context *context, Factor *factor, State state, uint32_t event, uint32_t step) {
     size_t width = (size_t)view_stop(factor->view) + 1;
-    if ((state + 1) * width > MOST_NEAR_STEPS) {
+    if ((state + 1) * width > MAX_NEAR_STEPS) {
         uint32_t pair[] = {state, event};
         return vector_push(context, &factor->far_steps, step) &&
                key_table_add(context, &factor->far_events, pair, sizeof pair) != NO_INDEX;

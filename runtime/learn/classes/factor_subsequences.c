@@ -177,12 +177,12 @@ static uint32_t most_values_seen(const Factor *factor) {
 }
 
 static bool estimate_states(Context *context, Factor *factor, double *count) {
-    enum { FEWEST_VALUES = 10, FEWEST_PATHS = 20, PATHS_TIMES_VALUES = 20000 };
+    enum { MIN_VALUES = 10, MIN_PATHS = 20, PATHS_TIMES_VALUES = 20000 };
     uint32_t values = view_stop(factor->view);
     *count = 0;
-    if (factor->memory == 0 || values < FEWEST_VALUES)
+    if (factor->memory == 0 || values < MIN_VALUES)
         return true;
-    uint32_t paths = FEWEST_PATHS + PATHS_TIMES_VALUES / values;
+    uint32_t paths = MIN_PATHS + PATHS_TIMES_VALUES / values;
     Random random = random_stream(0, 0);
     for (uint32_t path = 0; path < paths; path++)
         if (!add_random_path(context, factor, &random, count))

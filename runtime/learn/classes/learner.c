@@ -37,7 +37,8 @@ bool check_class_options(Context *context, const ClassOptions *options) {
     return true;
 }
 
-static Machine *count(Context *context, Structure *structure, const ClassOptions *options, Outcome outcome) {
+static Machine *count(Context *context, Structure *structure, const ClassOptions *options,
+                      LearningOutcome outcome) {
     SCOPED(Machine) *machine = NULL;
     if (options->boolean)
         machine = keep_used_steps(context, structure);
@@ -48,16 +49,16 @@ static Machine *count(Context *context, Structure *structure, const ClassOptions
     return machine && finish_learning(context, machine, structure->words, &outcome) ? TAKE(machine) : NULL;
 }
 
-static Machine *fit(Context *context, Structure *structure, double penalty, Outcome outcome) {
-    SCOPED(Fit) *fit = fit_create(context, structure, penalty > 0);
+static Machine *fit(Context *context, Structure *structure, double penalty, LearningOutcome outcome) {
+    SCOPED(ProductFit) *fit = fit_create(context, structure, penalty > 0);
     FitResult result = {0};
     if (fit == NULL)
         return NULL;
     fit_foretell(context, fit);
     if (!fit_run(context, fit, penalty, FIT_TOLERANCE, &result))
         return NULL;
-    outcome = (Outcome){outcome.learner,      result.stopped,       result.history.count - 1,
-                        result.history.items, result.history.count, &result.loglik};
+    outcome = (LearningOutcome){outcome.learner,      result.stopped,       result.history.count - 1,
+                                result.history.items, result.history.count, &result.loglik};
     SCOPED(Machine) *model = fit_machine(context, fit);
     if (model == NULL || !finish_learning(context, model, structure->words, &outcome) ||
         !report_set_number(context, &model->report, "residual", number_float(result.residual)) ||
@@ -116,7 +117,7 @@ Machine *learn_class(Context *context, const Sample *sample, const ModelClass *m
         (options->chooses_penalty && !choose_penalty(context, model_class, structure.words, &penalty)))
         return NULL;
     class_check_tiers(context, model_class, structure.alphabet);
-    Outcome outcome = {.learner = name_of(options)};
+    LearningOutcome outcome = {.learner = name_of(options)};
     SCOPED(Machine) *machine =
         fits ? fit(context, &structure, penalty, outcome) : count(context, &structure, options, outcome);
     if (machine == NULL || !report_class(context, machine, model_class) ||

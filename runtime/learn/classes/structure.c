@@ -62,9 +62,9 @@ static View *add_feature_view(const Maker *maker, const FeatureTable *table, uin
 }
 
 static bool check_factor_count(Context *context, size_t count) {
-    if (count <= MOST_FACTORS)
+    if (count <= MAX_FACTORS)
         return true;
-    fail_limit(context, "the class would have more than %d factors", MOST_FACTORS);
+    fail_limit(context, "the class would have more than %d factors", MAX_FACTORS);
     return hint(context, "use a shorter span, or fewer symbols");
 }
 
@@ -105,7 +105,7 @@ static bool add_dfa(const Maker *maker, const Automaton *dfa) {
     return trim && add_factor(maker, (Factor){&dfa_rule, .dfa = TAKE(trim)});
 }
 
-static bool add_tier_window(const Maker *maker, const Term *term) {
+static bool add_tier_window(const Maker *maker, const ClassTerm *term) {
     const Names *values = maker->view->values;
     bool *tier = keep(maker, names_count(values), sizeof *tier);
     if (tier == NULL)
@@ -144,7 +144,7 @@ static bool add_block(Context *context, KeyTable *blocks, const uint32_t *values
 
 static bool list_all_blocks(const Maker *maker, uint32_t longest, KeyTable *blocks) {
     uint32_t value_count = view_stop(maker->view);
-    uint32_t block[LONGEST_CLASS_SPAN] = {0};
+    uint32_t block[MAX_CLASS_SPAN] = {0};
     for (uint32_t length = 1; length <= longest && value_count > 0;) {
         if (!add_block(maker->context, blocks, block, length))
             return false;
@@ -179,7 +179,7 @@ static size_t end_of_match(const View *view, Word blocks, Word word) {
 }
 
 static bool add_blocks_at(const Maker *maker, Word word, size_t start, uint32_t longest, KeyTable *blocks) {
-    uint32_t block[LONGEST_CLASS_SPAN];
+    uint32_t block[MAX_CLASS_SPAN];
     for (size_t length = 1; length <= longest && start + length <= word.length; length++) {
         block[length - 1] = view_value(maker->view, word.symbols[start + length - 1]);
         if (!add_block(maker->context, blocks, block, length))
@@ -246,7 +246,7 @@ static bool add_patterns(const Maker *maker, uint32_t k, uint32_t l) {
     return true;
 }
 
-static bool add_term(const Maker *maker, const Term *term) {
+static bool add_term(const Maker *maker, const ClassTerm *term) {
     switch (term->kind) {
     case TERM_DFA: return add_dfa(maker, term->dfa);
     case TERM_SL: return add_patterns(maker, term->k, 1);
@@ -258,7 +258,7 @@ static bool add_term(const Maker *maker, const Term *term) {
     return add_factor(maker, (Factor){&subsequence_rule, .memory = term->k - 1});
 }
 
-static bool add_featural_terms(Maker maker, const Term *terms, size_t count) {
+static bool add_featural_terms(Maker maker, const ClassTerm *terms, size_t count) {
     const FeatureTable *table = terms[0].table;
     for (uint32_t feature = 0; feature < names_count(table->features); feature++) {
         maker.view = add_feature_view(&maker, table, feature);
@@ -273,7 +273,7 @@ static bool add_factors(Context *context, const ModelClass *model_class, FactorC
                         Structure *structure) {
     Maker maker = {context, structure, choice};
     maker.view = add_view(&maker, structure->alphabet);
-    const Term *terms = model_class->terms.items;
+    const ClassTerm *terms = model_class->terms.items;
     for (size_t first = 0, end = 1; maker.view && first < model_class->terms.count; first = end++) {
         while (terms[first].table && end < model_class->terms.count && terms[end].table == terms[first].table)
             end++;

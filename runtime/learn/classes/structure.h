@@ -6,7 +6,7 @@
 #include "runtime/learn/classes/factor.h"
 
 // The most factors in a class.
-enum { MOST_FACTORS = 100000 };
+enum { MAX_FACTORS = 100000 };
 
 typedef struct {
     Names *alphabet;

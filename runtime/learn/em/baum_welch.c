@@ -83,9 +83,9 @@ static Machine *improve(Context *context, EmModel *model, const Sample *words,
         warn(context, "baum_welch had not converged after %zu steps; give the result as init: to go on",
              limit);
     size_t steps = history->count - 1;
-    Outcome outcome = {"baum_welch",   course.converged ? "converged" : "iteration limit",
-                       steps,          history->items,
-                       history->count, &history->items[steps]};
+    LearningOutcome outcome = {"baum_welch",   course.converged ? "converged" : "iteration limit",
+                               steps,          history->items,
+                               history->count, &history->items[steps]};
     return finish_learning(context, machine, words, &outcome) ? TAKE(machine) : NULL;
 }
 

@@ -4,12 +4,12 @@
 
 #include "runtime/base/simd.h"
 
-void trait_basis_clear(TraitBasis *basis) {
+void feature_basis_clear(FeatureBasis *basis) {
     release(basis->places);
-    release(basis->trait_of_row.items);
-    release(basis->traits.items);
+    release(basis->feature_of_row.items);
+    release(basis->features.items);
     release(basis->views.items);
-    *basis = (TraitBasis){0};
+    *basis = (FeatureBasis){0};
 }
 
 static bool is_chain(const Factor *factor) {
@@ -21,22 +21,22 @@ static bool is_chain(const Factor *factor) {
     return true;
 }
 
-// What tells the traits apart.
+// What tells the features apart.
 typedef struct {
-    KeyTable traits, courses;
+    KeyTable features, courses;
     IndexVector key;
     uint32_t view, course; // Of the factor at hand.
 } Keys;
 
 static void keys_clear(Keys *keys) {
-    key_table_clear(&keys->traits);
+    key_table_clear(&keys->features);
     key_table_clear(&keys->courses);
     release(keys->key.items);
 }
 
 DEFINE_SCOPED_VALUE(Keys, keys_clear)
 
-static bool number_view(Context *context, TraitBasis *basis, Keys *keys, const View *view) {
+static bool number_view(Context *context, FeatureBasis *basis, Keys *keys, const View *view) {
     keys->view = 0;
     while (keys->view < basis->views.count && basis->views.items[keys->view] != view)
         keys->view++;
@@ -56,9 +56,9 @@ static bool number_course(Context *context, Keys *keys, const Factor *factor) {
     return keys->course != NO_INDEX;
 }
 
-// Two rows have the same trait if they have the same key. On a chain that is the trait before and the values
-// that lead on from it, or for the start, the view.
-static bool make_key(Context *context, const TraitBasis *basis, uint32_t index, State state, Keys *keys) {
+// Two rows have the same feature if they have the same key. On a chain that is the feature before and the
+// values that lead on from it, or for the start, the view.
+static bool make_key(Context *context, const FeatureBasis *basis, uint32_t index, State state, Keys *keys) {
     enum { OWN, START, LINK };
     const Factor *factor = &basis->structure->factors.items[index];
     IndexVector *key = &keys->key;
@@ -67,7 +67,7 @@ static bool make_key(Context *context, const TraitBasis *basis, uint32_t index, 
         return index_vector_append(context, key, (uint32_t[]){OWN, keys->course, state}, 3);
     if (state == 0)
         return index_vector_append(context, key, (uint32_t[]){START, keys->view}, 2);
-    if (!index_vector_append(context, key, (uint32_t[]){LINK, trait_of_row(basis, index, state - 1)}, 2))
+    if (!index_vector_append(context, key, (uint32_t[]){LINK, feature_of_row(basis, index, state - 1)}, 2))
         return false;
     for (uint32_t i = factor->rows[state - 1]; i < factor->rows[state]; i++) {
         const Step *step = &factor->steps.items[factor->by_state[i]];
@@ -78,9 +78,9 @@ static bool make_key(Context *context, const TraitBasis *basis, uint32_t index, 
     return true;
 }
 
-static bool add_rows(Context *context, TraitBasis *basis, Keys *keys, uint32_t index) {
+static bool add_rows(Context *context, FeatureBasis *basis, Keys *keys, uint32_t index) {
     const Factor *factor = &basis->structure->factors.items[index];
-    basis->places[index] = (FactorPlace){basis->trait_of_row.count, basis->row_size, is_chain(factor)};
+    basis->places[index] = (FactorPlace){basis->feature_of_row.count, basis->row_size, is_chain(factor)};
     if (!number_view(context, basis, keys, factor->view) ||
         (!basis->places[index].is_chain && !number_course(context, keys, factor)))
         return false;
@@ -88,35 +88,35 @@ static bool add_rows(Context *context, TraitBasis *basis, Keys *keys, uint32_t i
         if (!make_key(context, basis, index, state, keys) || !keep_going(context))
             return false;
         uint32_t number =
-            key_table_add(context, &keys->traits, keys->key.items, keys->key.count * sizeof(uint32_t));
+            key_table_add(context, &keys->features, keys->key.items, keys->key.count * sizeof(uint32_t));
         bool follows = basis->places[index].is_chain && state > 0;
-        Trait trait = {factor->view, basis->size, follows ? trait_of_row(basis, index, state - 1) : NO_INDEX,
-                       index, state};
-        if (number == NO_INDEX || !vector_push(context, &basis->trait_of_row, number))
+        Feature feature = {factor->view, basis->size,
+                           follows ? feature_of_row(basis, index, state - 1) : NO_INDEX, index, state};
+        if (number == NO_INDEX || !vector_push(context, &basis->feature_of_row, number))
             return false;
-        if (number == basis->traits.count) {
-            if (!vector_push(context, &basis->traits, trait))
+        if (number == basis->features.count) {
+            if (!vector_push(context, &basis->features, feature))
                 return false;
-            basis->size += trait_width(&trait);
+            basis->size += feature_width(&feature);
         }
-        basis->traits.items[number].rows++;
-        basis->row_size += trait_width(&trait);
+        basis->features.items[number].rows++;
+        basis->row_size += feature_width(&feature);
     }
     return true;
 }
 
-// A trait with a parent is a difference of two rows in each factor that has it, so K has 2·rows on the
+// A feature with a parent is a difference of two rows in each factor that has it, so K has 2·rows on the
 // diagonal and -rows beside the parent.
-static void find_pivots(TraitBasis *basis) {
-    for (size_t i = basis->traits.count; i-- > 0;) {
-        Trait *trait = &basis->traits.items[i];
-        trait->pivot += trait->parent == NO_INDEX ? trait->rows : 2 * trait->rows;
-        if (trait->parent != NO_INDEX)
-            basis->traits.items[trait->parent].pivot -= trait->rows * trait->rows / trait->pivot;
+static void find_pivots(FeatureBasis *basis) {
+    for (size_t i = basis->features.count; i-- > 0;) {
+        Feature *feature = &basis->features.items[i];
+        feature->pivot += feature->parent == NO_INDEX ? feature->rows : 2 * feature->rows;
+        if (feature->parent != NO_INDEX)
+            basis->features.items[feature->parent].pivot -= feature->rows * feature->rows / feature->pivot;
     }
 }
 
-bool trait_basis_find(Context *context, const Structure *structure, TraitBasis *basis) {
+bool feature_basis_find(Context *context, const Structure *structure, FeatureBasis *basis) {
     basis->structure = structure;
     basis->places = ALLOCATE(context, structure->factors.count, FactorPlace);
     SCOPED(Keys) keys = {0};
@@ -127,55 +127,56 @@ bool trait_basis_find(Context *context, const Structure *structure, TraitBasis *
     return true;
 }
 
-void trait_basis_from_rows(const TraitBasis *basis, const double *rows, double *traits) {
-    memset(traits, 0, basis->size * sizeof *traits);
+void feature_basis_from_rows(const FeatureBasis *basis, const double *rows, double *features) {
+    memset(features, 0, basis->size * sizeof *features);
     for (size_t i = 0; i < basis->structure->factors.count; i++) {
         for (State state = 0; state < basis->structure->factors.items[i].visited; state++) {
-            const Trait *trait = &basis->traits.items[trait_of_row(basis, i, state)];
-            const double *row = rows + trait_basis_row_offset(basis, i, state);
-            add_multiple(traits + trait->offset, 1, row, trait_width(trait));
-            if (trait->parent != NO_INDEX)
-                add_multiple(traits + trait->offset, -1, row - trait_width(trait), trait_width(trait));
+            const Feature *feature = &basis->features.items[feature_of_row(basis, i, state)];
+            const double *row = rows + feature_basis_row_offset(basis, i, state);
+            add_multiple(features + feature->offset, 1, row, feature_width(feature));
+            if (feature->parent != NO_INDEX)
+                add_multiple(features + feature->offset, -1, row - feature_width(feature),
+                             feature_width(feature));
         }
     }
 }
 
-void trait_basis_to_rows(const TraitBasis *basis, const double *traits, double *rows) {
+void feature_basis_to_rows(const FeatureBasis *basis, const double *features, double *rows) {
     for (size_t i = 0; i < basis->structure->factors.count; i++) {
         for (State state = 0; state < basis->structure->factors.items[i].visited; state++) {
-            const Trait *trait = &basis->traits.items[trait_of_row(basis, i, state)];
-            double *row = rows + trait_basis_row_offset(basis, i, state);
-            memcpy(row, traits + trait->offset, trait_width(trait) * sizeof *row);
-            if (trait->parent != NO_INDEX)
-                add_multiple(row - trait_width(trait), -1, row, trait_width(trait));
+            const Feature *feature = &basis->features.items[feature_of_row(basis, i, state)];
+            double *row = rows + feature_basis_row_offset(basis, i, state);
+            memcpy(row, features + feature->offset, feature_width(feature) * sizeof *row);
+            if (feature->parent != NO_INDEX)
+                add_multiple(row - feature_width(feature), -1, row, feature_width(feature));
         }
     }
 }
 
-void trait_basis_solve(const TraitBasis *basis, double *traits) {
-    const Trait *all = basis->traits.items;
-    for (size_t i = basis->traits.count; i-- > 0;)
+void feature_basis_solve(const FeatureBasis *basis, double *features) {
+    const Feature *all = basis->features.items;
+    for (size_t i = basis->features.count; i-- > 0;)
         if (all[i].parent != NO_INDEX)
-            add_multiple(traits + all[all[i].parent].offset, all[i].rows / all[i].pivot,
-                         traits + all[i].offset, trait_width(&all[i]));
-    for (size_t i = 0; i < basis->traits.count; i++) {
-        double *own = traits + all[i].offset;
+            add_multiple(features + all[all[i].parent].offset, all[i].rows / all[i].pivot,
+                         features + all[i].offset, feature_width(&all[i]));
+    for (size_t i = 0; i < basis->features.count; i++) {
+        double *own = features + all[i].offset;
         if (all[i].parent != NO_INDEX)
-            add_multiple(own, all[i].rows, traits + all[all[i].parent].offset, trait_width(&all[i]));
+            add_multiple(own, all[i].rows, features + all[all[i].parent].offset, feature_width(&all[i]));
         double scale = 1 / all[i].pivot;
-        for (size_t event = 0; scale != 1 && event < trait_width(&all[i]); event++)
+        for (size_t event = 0; scale != 1 && event < feature_width(&all[i]); event++)
             own[event] *= scale;
     }
 }
 
-void trait_basis_count(const TraitBasis *basis, double *counts) {
-    for (size_t i = 0; i < basis->traits.count; i++) {
-        const Trait *trait = &basis->traits.items[i];
-        const Factor *factor = &basis->structure->factors.items[trait->factor];
-        State end = basis->places[trait->factor].is_chain ? factor->visited : trait->state + 1;
-        for (uint32_t j = factor->rows[trait->state]; j < factor->rows[end]; j++) {
+void feature_basis_count(const FeatureBasis *basis, double *counts) {
+    for (size_t i = 0; i < basis->features.count; i++) {
+        const Feature *feature = &basis->features.items[i];
+        const Factor *factor = &basis->structure->factors.items[feature->factor];
+        State end = basis->places[feature->factor].is_chain ? factor->visited : feature->state + 1;
+        for (uint32_t j = factor->rows[feature->state]; j < factor->rows[end]; j++) {
             const Step *step = &factor->steps.items[factor->by_state[j]];
-            counts[trait->offset + step->event] += number_to_double(step->count);
+            counts[feature->offset + step->event] += number_to_double(step->count);
         }
     }
 }

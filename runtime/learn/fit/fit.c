@@ -7,19 +7,19 @@
 #include "runtime/learn/fit/preconditioner.h"
 
 // A step is idle unless it brings the residual below half of the last milestone.
-enum { MOST_IDLE_STEPS = 60, MOST_IDLE_ROUNDS = 2000 };
+enum { MAX_IDLE_STEPS = 60, MAX_IDLE_ROUNDS = 2000 };
 
-enum { MOST_HALVINGS = 40, MOST_ROUNDS = 250 };
+enum { MAX_HALVINGS = 40, MAX_ROUNDS = 250 };
 
 // Without a penalty, a class this large tends to have its optimum at infinity.
-enum { MANY_FREE_PARAMETERS = 50000, MANY_PARAMETERS = 200000, MANY_SITUATIONS = 10000 };
+enum { MANY_FREE_PARAMETERS = 50000, MANY_PARAMETERS = 200000, MANY_CONTEXTS = 10000 };
 
 typedef struct {
     double *parameters, *gradient;
     double loglik, objective;
 } Point;
 
-struct Fit {
+struct ProductFit {
     Structure *structure;
     Loss loss;
     Preconditioner preconditioner;
@@ -36,7 +36,7 @@ struct Fit {
     FloatVector history;
 };
 
-void fit_free(Fit *fit) {
+void fit_free(ProductFit *fit) {
     if (fit == NULL)
         return;
     preconditioner_clear(&fit->preconditioner);
@@ -48,7 +48,7 @@ void fit_free(Fit *fit) {
     release(fit);
 }
 
-static bool count_visits(Context *context, Fit *fit) {
+static bool count_visits(Context *context, ProductFit *fit) {
     for (size_t i = 0; i < fit->structure->factors.count; i++) {
         const Factor *factor = &fit->structure->factors.items[i];
         for (State state = 0; state < factor->visited; state++) {
@@ -77,10 +77,10 @@ static bool check_weights(Context *context, const Sample *words) {
     return true;
 }
 
-void fit_foretell(Context *context, const Fit *fit) {
+void fit_foretell(Context *context, const ProductFit *fit) {
     const Loss *loss = &fit->loss;
     if (fit->size < (loss->keeps_zeros ? MANY_FREE_PARAMETERS : MANY_PARAMETERS) ||
-        loss->tree.count < MANY_SITUATIONS)
+        loss->tree.count < MANY_CONTEXTS)
         return;
     note(context,
          "fitting %zu parameters to %u contexts may take minutes; %smethod: \"frequency\" only counts",
@@ -88,8 +88,8 @@ void fit_foretell(Context *context, const Fit *fit) {
          loss->keeps_zeros ? "a penalty: makes it several times faster, and " : "");
 }
 
-Fit *fit_create(Context *context, Structure *structure, bool penalised) {
-    SCOPED(Fit) *fit = ALLOCATE(context, 1, Fit);
+ProductFit *fit_create(Context *context, Structure *structure, bool penalised) {
+    SCOPED(ProductFit) *fit = ALLOCATE(context, 1, ProductFit);
     if (fit == NULL || !check_weights(context, structure->words) ||
         !loss_create(context, structure, !penalised, &fit->loss) ||
         !preconditioner_create(context, &fit->loss, &fit->preconditioner))
@@ -110,15 +110,15 @@ Fit *fit_create(Context *context, Structure *structure, bool penalised) {
 }
 
 // Adds the penalty's gradient at the parameters to the sum, and returns the penalty there.
-static double add_penalty(const Fit *fit, const double *parameters, double *sum) {
+static double add_penalty(const ProductFit *fit, const double *parameters, double *sum) {
     if (fit->penalty == 0)
         return 0;
-    trait_basis_solve(&fit->loss.basis, memcpy(fit->scratch, parameters, fit->size * sizeof *parameters));
+    feature_basis_solve(&fit->loss.basis, memcpy(fit->scratch, parameters, fit->size * sizeof *parameters));
     add_multiple(sum, fit->penalty, fit->scratch, fit->size);
     return fit->penalty / 2 * dot_product(parameters, fit->scratch, fit->size);
 }
 
-static bool evaluate(Context *context, Fit *fit, Point *point) {
+static bool evaluate(Context *context, ProductFit *fit, Point *point) {
     double loss = 0;
     if (!loss_evaluate(context, &fit->loss, point->parameters, &loss, point->gradient))
         return false;
@@ -127,8 +127,8 @@ static bool evaluate(Context *context, Fit *fit, Point *point) {
     return true;
 }
 
-static double residual_of(const Fit *fit, const double *trait_gradient) {
-    trait_basis_to_rows(&fit->loss.basis, trait_gradient, fit->rows);
+static double residual_of(const ProductFit *fit, const double *feature_gradient) {
+    feature_basis_to_rows(&fit->loss.basis, feature_gradient, fit->rows);
     const double *gradient = fit->rows;
     const double *visits = fit->visits.items;
     double residual = 0;
@@ -141,8 +141,8 @@ static double residual_of(const Fit *fit, const double *trait_gradient) {
     return residual;
 }
 
-static bool multiply_direction(Context *context, Fit *fit) {
-    if (!loss_curve(context, &fit->loss, fit->direction, fit->product))
+static bool multiply_direction(Context *context, ProductFit *fit) {
+    if (!loss_hessian_product(context, &fit->loss, fit->direction, fit->product))
         return false;
     add_penalty(fit, fit->direction, fit->product);
     add_multiple(fit->product, fit->damping, fit->direction, fit->size);
@@ -152,7 +152,7 @@ static bool multiply_direction(Context *context, Fit *fit) {
 
 // Conjugate gradients, until the preconditioned remainder has shrunk to a tenth, or the step promises a
 // residual that is small enough.
-static bool find_step(Context *context, Fit *fit) {
+static bool find_step(Context *context, ProductFit *fit) {
     size_t size = fit->size;
     for (size_t i = 0; i < size; i++) {
         fit->step[i] = fit->direction[i] = 0;
@@ -160,7 +160,7 @@ static bool find_step(Context *context, Fit *fit) {
     }
     double goal = 0;
     double previous = INFINITY;
-    for (fit->rounds = 0; fit->rounds < MOST_ROUNDS; fit->rounds++) {
+    for (fit->rounds = 0; fit->rounds < MAX_ROUNDS; fit->rounds++) {
         if (!preconditioner_apply(context, &fit->preconditioner, fit->remainder, fit->product))
             return false;
         double square = dot_product(fit->remainder, fit->product, size);
@@ -184,7 +184,7 @@ static bool find_step(Context *context, Fit *fit) {
 }
 
 // How much lower the trial is. Near the optimum rounding drowns the difference, but the slopes still tell it.
-static double gain_of_trial(const Fit *fit, double length, double slope) {
+static double gain_of_trial(const ProductFit *fit, double length, double slope) {
     double gain = fit->point.objective - fit->trial.objective;
     if (!(fabs(gain) < 1e-11 * (fit->total_weight + fabs(fit->point.objective))))
         return gain;
@@ -192,10 +192,10 @@ static double gain_of_trial(const Fit *fit, double length, double slope) {
 }
 
 // Moves along the step, as far as pays, and sets the damping by how well the quadratic model foretold that.
-static bool take_step(Context *context, Fit *fit, bool *moved) {
+static bool take_step(Context *context, ProductFit *fit, bool *moved) {
     double slope = dot_product(fit->point.gradient, fit->step, fit->size);
     *moved = false;
-    for (int halvings = 0; slope < 0 && halvings < MOST_HALVINGS && !*moved; halvings++) {
+    for (int halvings = 0; slope < 0 && halvings < MAX_HALVINGS && !*moved; halvings++) {
         double length = ldexp(1, -halvings);
         memcpy(fit->trial.parameters, fit->point.parameters, fit->size * sizeof(double));
         add_multiple(fit->trial.parameters, length, fit->step, fit->size);
@@ -205,7 +205,7 @@ static bool take_step(Context *context, Fit *fit, bool *moved) {
         *moved = share > 0.1;
         if (halvings > 0)
             fit->damping *= 2;
-        else if (share > 0.75 && fit->rounds < MOST_ROUNDS)
+        else if (share > 0.75 && fit->rounds < MAX_ROUNDS)
             fit->damping /= 5;
     }
     if (*moved) {
@@ -217,7 +217,7 @@ static bool take_step(Context *context, Fit *fit, bool *moved) {
 }
 
 // An update is bought once the rounds since the last have cost about as much.
-static bool refresh_preconditioner(Context *context, Fit *fit) {
+static bool refresh_preconditioner(Context *context, ProductFit *fit) {
     preconditioner_adapt(&fit->preconditioner, fit->rounds);
     if (fit->staleness < 4 + (double)fit->preconditioner.block_size / 64)
         return true;
@@ -227,12 +227,12 @@ static bool refresh_preconditioner(Context *context, Fit *fit) {
 
 // Where the optimum lies at infinity there is next to no curvature, and an undamped step would go far beyond
 // what the quadratic model can tell. So the damping falls no faster than the residual does.
-static bool improve(Context *context, Fit *fit, bool *moved) {
+static bool improve(Context *context, ProductFit *fit, bool *moved) {
     fit->damping = fmax(fit->damping, 1e-3 * fit->residual * fit->fewest_visits);
     return refresh_preconditioner(context, fit) && find_step(context, fit) && take_step(context, fit, moved);
 }
 
-bool fit_run(Context *context, Fit *fit, double penalty, double tolerance, FitResult *result) {
+bool fit_run(Context *context, ProductFit *fit, double penalty, double tolerance, FitResult *result) {
     fit->penalty = penalty;
     fit->tolerance = tolerance;
     fit->staleness = INFINITY;
@@ -252,8 +252,7 @@ bool fit_run(Context *context, Fit *fit, double penalty, double tolerance, FitRe
             milestone = residual / 2;
             idle_steps = idle_rounds = 0;
         }
-        if (residual <= tolerance || !moved || idle_steps == MOST_IDLE_STEPS ||
-            idle_rounds > MOST_IDLE_ROUNDS)
+        if (residual <= tolerance || !moved || idle_steps == MAX_IDLE_STEPS || idle_rounds > MAX_IDLE_ROUNDS)
             return true;
         progress(context, "fitting: step %zu, %.6f nats a symbol, residual %.1e", fit->history.count,
                  -result->loglik / fit->total_weight, residual);
@@ -263,9 +262,9 @@ bool fit_run(Context *context, Fit *fit, double penalty, double tolerance, FitRe
 }
 
 static bool fill_row(Context *context, const Factor *factor, State state, Row *row, const void *data) {
-    const Fit *fit = data;
+    const ProductFit *fit = data;
     size_t index = (size_t)(factor - fit->structure->factors.items);
-    const double *logarithms = fit->rows + trait_basis_row_offset(&fit->loss.basis, index, state);
+    const double *logarithms = fit->rows + feature_basis_row_offset(&fit->loss.basis, index, state);
     for (uint32_t event = 0; event <= view_stop(factor->view); event++)
         if (!loss_rules_out(&fit->loss, factor, state, event) &&
             !row_add(context, row, event, number_exp(logarithms[event])))
@@ -273,9 +272,9 @@ static bool fill_row(Context *context, const Factor *factor, State state, Row *r
     return true;
 }
 
-Machine *fit_machine(Context *context, Fit *fit) {
-    trait_basis_solve(&fit->loss.basis,
-                      memcpy(fit->scratch, fit->point.parameters, fit->size * sizeof(double)));
-    trait_basis_to_rows(&fit->loss.basis, fit->scratch, fit->rows);
+Machine *fit_machine(Context *context, ProductFit *fit) {
+    feature_basis_solve(&fit->loss.basis,
+                        memcpy(fit->scratch, fit->point.parameters, fit->size * sizeof(double)));
+    feature_basis_to_rows(&fit->loss.basis, fit->scratch, fit->rows);
     return structure_machine(context, fit->structure, WEIGHTS_FLOAT, fill_row, fit);
 }

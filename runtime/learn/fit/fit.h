@@ -8,7 +8,7 @@
 
 #define FIT_TOLERANCE 1e-6
 
-typedef struct Fit Fit;
+typedef struct ProductFit ProductFit;
 
 typedef struct {
     double loglik, residual;
@@ -18,16 +18,16 @@ typedef struct {
 
 // It starts from uniform factors, and borrows the traced structure. Unless it will be `penalised`, an event
 // that a visited state never saw has a probability of exactly 0.
-Fit *fit_create(Context *context, Structure *structure, bool penalised);
+ProductFit *fit_create(Context *context, Structure *structure, bool penalised);
 
 // Sends a note, with the way out, if the fit is likely to take minutes.
-void fit_foretell(Context *context, const Fit *fit);
+void fit_foretell(Context *context, const ProductFit *fit);
 
 // Goes on from where the fit stands until the residual is within the tolerance, or nothing more is gained.
 // The penalty is λ in λ/2 times the sum of the squared log-parameters.
-bool fit_run(Context *context, Fit *fit, double penalty, double tolerance, FitResult *result);
+bool fit_run(Context *context, ProductFit *fit, double penalty, double tolerance, FitResult *result);
 
-Machine *fit_machine(Context *context, Fit *fit);
+Machine *fit_machine(Context *context, ProductFit *fit);
 
-void fit_free(Fit *fit);
-DEFINE_SCOPED(Fit, fit_free)
+void fit_free(ProductFit *fit);
+DEFINE_SCOPED(ProductFit, fit_free)

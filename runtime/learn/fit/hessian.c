@@ -6,15 +6,15 @@
 #include "runtime/learn/fit/cholesky.h"
 #include "runtime/learn/fit/index_set.h"
 
-// Where a trait's events lie among the columns of the Hessian and those of a covariance, each padded to whole
-// vectors.
+// Where a feature's events lie among the columns of the Hessian and those of a covariance, each padded to
+// whole vectors.
 typedef struct {
     size_t column, event_column, padded_width;
-} TraitColumns;
+} FeatureColumns;
 
 typedef struct {
     const Loss *loss;
-    TraitColumns *columns;
+    FeatureColumns *columns;
     size_t column_count, event_column_count;
     double *indicators; // For each symbol and stopping, a 1 at the event that it is in each view.
     double *halves;     // A row for each parameter. The Hessian is this plus its transpose.
@@ -36,7 +36,7 @@ static size_t padded_width(const View *view) {
     return padded_to((size_t)view_stop(view) + 1, LANES);
 }
 
-static size_t first_event_column(const TraitBasis *basis, const View *view) {
+static size_t first_event_column(const FeatureBasis *basis, const View *view) {
     size_t column = 0;
     for (const View **earlier = basis->views.items; *earlier != view; earlier++)
         column += padded_width(*earlier);
@@ -44,12 +44,12 @@ static size_t first_event_column(const TraitBasis *basis, const View *view) {
 }
 
 static bool lay_out(Context *context, Layout *layout) {
-    const TraitBasis *basis = &layout->loss->basis;
-    layout->columns = ALLOCATE(context, basis->traits.count, TraitColumns);
-    for (size_t i = 0; layout->columns && i < basis->traits.count; i++) {
-        const View *view = basis->traits.items[i].view;
+    const FeatureBasis *basis = &layout->loss->basis;
+    layout->columns = ALLOCATE(context, basis->features.count, FeatureColumns);
+    for (size_t i = 0; layout->columns && i < basis->features.count; i++) {
+        const View *view = basis->features.items[i].view;
         layout->columns[i] =
-            (TraitColumns){layout->column_count, first_event_column(basis, view), padded_width(view)};
+            (FeatureColumns){layout->column_count, first_event_column(basis, view), padded_width(view)};
         layout->column_count += padded_width(view);
     }
     for (size_t i = 0; i < basis->views.count; i++)
@@ -67,13 +67,13 @@ static bool lay_out(Context *context, Layout *layout) {
     return true;
 }
 
-// One task: the rows of the traits of one view.
+// One task: the rows of the features of one view.
 typedef struct {
     const Layout *layout;
     const View *view;
     size_t width; // The view's events.
     IndexSet holding;
-    // For each situation on the way from the root, the covariance of the view's events with all events,
+    // For each context on the way from the root, the covariance of the view's events with all events,
     // summed over what has been seen of its subtree.
     double *covariances;
     double *means;
@@ -90,77 +90,75 @@ KERNEL_PART void add_lanes(double *sum, double factor, const double *term, size_
 
 KERNEL_PART void find_covariance(const Band *band, uint32_t index) {
     const Loss *loss = band->layout->loss;
-    const Situation *situation = &loss->tree.situations[index];
-    const double *chances = loss->chances + index * loss->stride;
+    const ContextNode *node = &loss->tree.nodes[index];
+    const double *probabilities = loss->probabilities + index * loss->stride;
     size_t columns = band->layout->event_column_count;
-    double *covariance =
-        memset(covariance_at(band, situation->depth), 0, band->width * columns * sizeof(double));
+    double *covariance = memset(covariance_at(band, node->depth), 0, band->width * columns * sizeof(double));
     Symbol stop = names_count(loss->basis.structure->alphabet);
     for (Symbol symbol = 0; symbol <= stop; symbol++)
         add_lanes(covariance + event_in(band->view, symbol, stop) * columns,
-                  situation->weight * chances[symbol], band->layout->indicators + symbol * columns, columns);
+                  node->weight * probabilities[symbol], band->layout->indicators + symbol * columns, columns);
     memset(band->means, 0, columns * sizeof(double));
     for (size_t event = 0; event < band->width; event++)
         add_lanes(band->means, 1, covariance + event * columns, columns);
     const double *own_means = band->means + first_event_column(&loss->basis, band->view);
     for (size_t event = 0; event < band->width; event++)
-        add_lanes(covariance + event * columns, -own_means[event] / situation->weight, band->means, columns);
+        add_lanes(covariance + event * columns, -own_means[event] / node->weight, band->means, columns);
 }
 
 KERNEL_PART void add_pair(const Band *band, double *rows, uint32_t other, double factor,
                           const double *covariance) {
     const Layout *layout = band->layout;
-    TraitColumns columns = layout->columns[other];
+    FeatureColumns columns = layout->columns[other];
     for (size_t event = 0; event < band->width; event++)
         add_lanes(rows + event * layout->column_count + columns.column, factor,
                   covariance + event * layout->event_column_count + columns.event_column,
                   columns.padded_width);
 }
 
-// A trait that comes or goes does so for the whole subtree, beside itself and every other that holds just
+// A feature that comes or goes does so for the whole subtree, beside itself and every other that holds just
 // then.
-KERNEL_PART void add_change(const Band *band, uint32_t trait, double sign, const double *covariance) {
-    const Trait *changed = &band->layout->loss->basis.traits.items[trait];
+KERNEL_PART void add_change(const Band *band, uint32_t feature, double sign, const double *covariance) {
+    const Feature *changed = &band->layout->loss->basis.features.items[feature];
     if (changed->view != band->view)
         return;
     double *rows = band->layout->halves + changed->offset * band->layout->column_count;
-    add_pair(band, rows, trait, sign / 2, covariance);
+    add_pair(band, rows, feature, sign / 2, covariance);
     for (uint32_t i = 0; i < band->holding.count; i++)
         add_pair(band, rows, band->holding.members[i], sign, covariance);
 }
 
 KERNEL_PART void enter(Band *band, uint32_t index) {
-    const SituationTree *tree = &band->layout->loss->tree;
-    for (uint32_t change = tree->situations[index].gained; change < tree->situations[index + 1].gained;
-         change++)
+    const ContextTree *tree = &band->layout->loss->tree;
+    for (uint32_t change = tree->nodes[index].gained; change < tree->nodes[index + 1].gained; change++)
         index_set_toggle(&band->holding, tree->changes[change]);
     find_covariance(band, index);
 }
 
 // Undoes the changes, now that the subtree is summed. Gives the parent.
 KERNEL_PART uint32_t leave(Band *band, uint32_t index) {
-    const SituationTree *tree = &band->layout->loss->tree;
-    const Situation *situation = &tree->situations[index];
-    const double *covariance = covariance_at(band, situation->depth);
-    for (uint32_t change = situation->gained; change < situation->lost; change++) {
+    const ContextTree *tree = &band->layout->loss->tree;
+    const ContextNode *node = &tree->nodes[index];
+    const double *covariance = covariance_at(band, node->depth);
+    for (uint32_t change = node->gained; change < node->lost; change++) {
         index_set_remove(&band->holding, tree->changes[change]);
         add_change(band, tree->changes[change], 1, covariance);
     }
-    for (uint32_t change = situation->lost; change < situation[1].gained; change++) {
+    for (uint32_t change = node->lost; change < node[1].gained; change++) {
         add_change(band, tree->changes[change], -1, covariance);
         index_set_add(&band->holding, tree->changes[change]);
     }
-    if (situation->depth > 0)
-        add_lanes(covariance_at(band, situation->depth - 1), 1, covariance,
+    if (node->depth > 0)
+        add_lanes(covariance_at(band, node->depth - 1), 1, covariance,
                   band->width * band->layout->event_column_count);
-    return situation->parent;
+    return node->parent;
 }
 
 VECTORISED static void walk_tree(Band *band) {
-    const SituationTree *tree = &band->layout->loss->tree;
+    const ContextTree *tree = &band->layout->loss->tree;
     uint32_t current = NO_INDEX;
     for (uint32_t next = 0; (next < tree->count || current != NO_INDEX) && !is_abandoned();) {
-        if (next < tree->count && tree->situations[next].parent == current)
+        if (next < tree->count && tree->nodes[next].parent == current)
             enter(band, current = next++);
         else
             current = leave(band, current);
@@ -183,19 +181,19 @@ static bool fill_band(Context *context, size_t index, void *data) {
     band.covariances =
         ALLOCATE_ALIGNED(context, loss->tree.height * band.width * layout->event_column_count, double);
     band.means = ALLOCATE_ALIGNED(context, layout->event_column_count, double);
-    if (context_failed(context) || !index_set_create(context, &band.holding, loss->basis.traits.count))
+    if (context_failed(context) || !index_set_create(context, &band.holding, loss->basis.features.count))
         return false;
     walk_tree(&band);
     return keep_going(context);
 }
 
 static void add_halves(const Layout *layout, size_t row, double *triangle) {
-    const TraitBasis *basis = &layout->loss->basis;
-    for (size_t i = 0; i < basis->traits.count; i++) {
-        const Trait *trait = &basis->traits.items[i];
+    const FeatureBasis *basis = &layout->loss->basis;
+    for (size_t i = 0; i < basis->features.count; i++) {
+        const Feature *feature = &basis->features.items[i];
         const double *halves = layout->halves + row * layout->column_count + layout->columns[i].column;
-        for (size_t event = 0; event < trait_width(trait); event++) {
-            size_t column = trait->offset + event;
+        for (size_t event = 0; event < feature_width(feature); event++) {
+            size_t column = feature->offset + event;
             triangle[row > column ? triangle_start(row) + column : triangle_start(column) + row] +=
                 (row == column ? 2 : 1) * halves[event];
         }

@@ -1,7 +1,7 @@
-// The whole Hessian of the loss, for a class with few parameters. Features repeat one another, so a featural
-// class has many directions without curvature that no block for a single event can see.
+// The whole Hessian of the loss, for a class with few parameters. Phonological features overlap, so a
+// featural class has many directions without curvature that no block for a single event can see.
 //
-// It costs the changes of the situation tree, times the traits that hold at once, times their widths.
+// It costs the changes of the context tree, times the features that hold at once, times their widths.
 #pragma once
 
 #include "runtime/learn/fit/loss.h"

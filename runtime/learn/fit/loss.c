@@ -6,50 +6,49 @@
 
 #define FOR_EACH_LANE_GROUP(i, stride) for (size_t i = 0; (i) < (stride); (i) += LANES)
 
-// A sweep goes down the tree to sum the table's rows over the traits of each situation, turns that sum into a
-// result as its job says, and on the way back adds each result to the sums of the situation's traits.
-typedef enum { JOB_RULE_OUT, JOB_EVALUATE, JOB_CURVE } Job;
+// A sweep goes down the tree to sum the table's rows over the features of each context, turns that sum into a
+// result as its job says, and on the way back adds each result to the sums of the context's features.
+typedef enum { JOB_RULE_OUT, JOB_EVALUATE, JOB_HESSIAN_PRODUCT } Job;
 
 typedef struct {
     Loss *loss;
     Job job;
 } Sweep;
 
-// The situations from the root to the current one, with a row of input and a row of results for each.
+// The contexts from the root to the current one, with a row of input and a row of results for each.
 // Level 0 stands above the root.
 typedef struct {
     const Loss *loss;
     size_t stride, level;
     uint32_t *path;
     double *inputs, *results, *sums;
-} Trail;
+} TreeWalk;
 
-KERNEL_PART void descend(Trail *trail, uint32_t index) {
-    const SituationTree *tree = &trail->loss->tree;
-    const Situation *situation = &tree->situations[index];
-    size_t stride = trail->stride;
-    trail->path[++trail->level] = index;
-    double *input = trail->inputs + trail->level * stride;
+KERNEL_PART void descend(TreeWalk *walk, uint32_t index) {
+    const ContextTree *tree = &walk->loss->tree;
+    const ContextNode *node = &tree->nodes[index];
+    size_t stride = walk->stride;
+    walk->path[++walk->level] = index;
+    double *input = walk->inputs + walk->level * stride;
     const double *from = input - stride;
-    for (uint32_t change = situation->gained, end = situation[1].gained; change < end;
-         change++, from = input) {
-        const double *row = trail->loss->table + tree->changes[change] * stride;
-        double sign = change < situation->lost ? 1 : -1;
+    for (uint32_t change = node->gained, end = node[1].gained; change < end; change++, from = input) {
+        const double *row = walk->loss->table + tree->changes[change] * stride;
+        double sign = change < node->lost ? 1 : -1;
         FOR_EACH_LANE_GROUP(i, stride)
         LANES_AT(input + i) = LANES_AT(from + i) + sign * LANES_AT(row + i);
     }
 }
 
-KERNEL_PART void ascend(Trail *trail) {
-    const SituationTree *tree = &trail->loss->tree;
-    const Situation *situation = &tree->situations[trail->path[trail->level]];
-    size_t stride = trail->stride;
-    double *result = trail->results + trail->level-- * stride;
+KERNEL_PART void ascend(TreeWalk *walk) {
+    const ContextTree *tree = &walk->loss->tree;
+    const ContextNode *node = &tree->nodes[walk->path[walk->level]];
+    size_t stride = walk->stride;
+    double *result = walk->results + walk->level-- * stride;
     FOR_EACH_LANE_GROUP(i, stride)
     LANES_AT(result - stride + i) += LANES_AT(result + i);
-    for (uint32_t change = situation->gained, end = situation[1].gained; change < end; change++) {
-        double *sum = trail->sums + tree->changes[change] * stride;
-        double sign = change < situation->lost ? 1 : -1;
+    for (uint32_t change = node->gained, end = node[1].gained; change < end; change++) {
+        double *sum = walk->sums + tree->changes[change] * stride;
+        double sign = change < node->lost ? 1 : -1;
         FOR_EACH_LANE_GROUP(i, stride)
         LANES_AT(sum + i) += sign * LANES_AT(result + i);
     }
@@ -92,8 +91,8 @@ KERNEL_PART void exponentiate(Lanes *lanes) {
 KERNEL_PART double evaluate(const Loss *loss, uint32_t index, const double *input, double *result) {
     size_t stride = loss->stride;
     const int8_t *possible = loss->possible + index * stride;
-    double *chances = loss->chances + index * stride;
-    double weight = loss->tree.situations[index].weight;
+    double *probabilities = loss->probabilities + index * stride;
+    double weight = loss->tree.nodes[index].weight;
     const Lanes impossible = (Lanes){0} - INFINITY;
     Lanes tops = impossible;
     FOR_EACH_LANE_GROUP(i, stride) {
@@ -116,49 +115,49 @@ KERNEL_PART double evaluate(const Loss *loss, uint32_t index, const double *inpu
     double total = (partial[0] + partial[1]) + (partial[2] + partial[3]);
     double scale = 1 / total;
     FOR_EACH_LANE_GROUP(i, stride)
-    LANES_AT(result + i) = weight * (LANES_AT(chances + i) = LANES_AT(result + i) * scale);
+    LANES_AT(result + i) = weight * (LANES_AT(probabilities + i) = LANES_AT(result + i) * scale);
     return weight * (largest + log(total));
 }
 
-KERNEL_PART void curve(const Loss *loss, uint32_t index, const double *input, double *result) {
+KERNEL_PART void multiply_by_hessian(const Loss *loss, uint32_t index, const double *input, double *result) {
     size_t stride = loss->stride;
-    const double *chances = loss->chances + index * stride;
-    double weight = loss->tree.situations[index].weight;
+    const double *probabilities = loss->probabilities + index * stride;
+    double weight = loss->tree.nodes[index].weight;
     Lanes partial = {0};
     FOR_EACH_LANE_GROUP(i, stride)
-    partial += LANES_AT(chances + i) * LANES_AT(input + i);
+    partial += LANES_AT(probabilities + i) * LANES_AT(input + i);
     double mean = (partial[0] + partial[1]) + (partial[2] + partial[3]);
     FOR_EACH_LANE_GROUP(i, stride)
-    LANES_AT(result + i) = weight * LANES_AT(chances + i) * (LANES_AT(input + i) - mean);
+    LANES_AT(result + i) = weight * LANES_AT(probabilities + i) * (LANES_AT(input + i) - mean);
 }
 
-VECTORISED static double sweep_range(Trail trail, Job job, uint32_t begin, uint32_t end) {
-    const Situation *situations = trail.loss->tree.situations;
-    for (uint32_t index = situations[begin].parent; index != NO_INDEX; index = situations[index].parent)
-        trail.path[situations[index].depth + 1] = index;
-    while (trail.level < situations[begin].depth)
-        descend(&trail, trail.path[trail.level + 1]);
+VECTORISED static double sweep_range(TreeWalk walk, Job job, uint32_t begin, uint32_t end) {
+    const ContextNode *nodes = walk.loss->tree.nodes;
+    for (uint32_t index = nodes[begin].parent; index != NO_INDEX; index = nodes[index].parent)
+        walk.path[nodes[index].depth + 1] = index;
+    while (walk.level < nodes[begin].depth)
+        descend(&walk, walk.path[walk.level + 1]);
     double total = 0;
     for (uint32_t index = begin; index < end && alarm_current() == ALARM_NONE; index++) {
-        while (trail.level > situations[index].depth)
-            ascend(&trail);
-        descend(&trail, index);
-        const double *input = trail.inputs + trail.level * trail.stride;
-        double *result = trail.results + trail.level * trail.stride;
-        if (job == JOB_CURVE)
-            curve(trail.loss, index, input, result);
+        while (walk.level > nodes[index].depth)
+            ascend(&walk);
+        descend(&walk, index);
+        const double *input = walk.inputs + walk.level * walk.stride;
+        double *result = walk.results + walk.level * walk.stride;
+        if (job == JOB_HESSIAN_PRODUCT)
+            multiply_by_hessian(walk.loss, index, input, result);
         else if (job == JOB_EVALUATE)
-            total += evaluate(trail.loss, index, input, result);
+            total += evaluate(walk.loss, index, input, result);
         else
-            rule_out(trail.loss, index, input, result);
+            rule_out(walk.loss, index, input, result);
     }
-    while (trail.level > 0)
-        ascend(&trail);
+    while (walk.level > 0)
+        ascend(&walk);
     return total;
 }
 
 static size_t table_size(const Loss *loss) {
-    return loss->basis.traits.count * loss->stride;
+    return loss->basis.features.count * loss->stride;
 }
 
 static bool sweep_part(Context *context, size_t part, void *data) {
@@ -170,44 +169,43 @@ static bool sweep_part(Context *context, size_t part, void *data) {
     if (rows == NULL)
         return false;
     double *sums = memset(loss->sums + part * table_size(loss), 0, table_size(loss) * sizeof *sums);
-    Trail trail = {loss, loss->stride, 0, path, rows, rows + levels * loss->stride, sums};
-    loss->totals[part] =
-        sweep_range(trail, sweep->job, (uint32_t)(part * loss->tree.count / loss->part_count),
-                    (uint32_t)((part + 1) * loss->tree.count / loss->part_count));
+    TreeWalk walk = {loss, loss->stride, 0, path, rows, rows + levels * loss->stride, sums};
+    loss->totals[part] = sweep_range(walk, sweep->job, (uint32_t)(part * loss->tree.count / loss->part_count),
+                                     (uint32_t)((part + 1) * loss->tree.count / loss->part_count));
     release_aligned(rows);
     return keep_going(context);
 }
 
-static void spread(const Loss *loss, const Trait *trait, const double *parameters, double *row) {
+static void spread(const Loss *loss, const Feature *feature, const double *parameters, double *row) {
     Symbol stop = names_count(loss->basis.structure->alphabet);
-    if (trait->view->value_of == NULL)
+    if (feature->view->value_of == NULL)
         memcpy(row, parameters, stop * sizeof *row);
-    for (Symbol symbol = 0; trait->view->value_of && symbol < stop; symbol++)
-        row[symbol] = parameters[trait->view->value_of[symbol]];
-    row[stop] = parameters[view_stop(trait->view)];
+    for (Symbol symbol = 0; feature->view->value_of && symbol < stop; symbol++)
+        row[symbol] = parameters[feature->view->value_of[symbol]];
+    row[stop] = parameters[view_stop(feature->view)];
 }
 
-static void gather(const Loss *loss, const Trait *trait, const double *row, double *parameters) {
+static void gather(const Loss *loss, const Feature *feature, const double *row, double *parameters) {
     Symbol stop = names_count(loss->basis.structure->alphabet);
-    if (trait->view->value_of == NULL)
+    if (feature->view->value_of == NULL)
         memcpy(parameters, row, stop * sizeof *row);
     else
-        memset(parameters, 0, trait_width(trait) * sizeof *row);
-    for (Symbol symbol = 0; trait->view->value_of && symbol < stop; symbol++)
-        parameters[trait->view->value_of[symbol]] += row[symbol];
-    parameters[view_stop(trait->view)] = row[stop];
+        memset(parameters, 0, feature_width(feature) * sizeof *row);
+    for (Symbol symbol = 0; feature->view->value_of && symbol < stop; symbol++)
+        parameters[feature->view->value_of[symbol]] += row[symbol];
+    parameters[view_stop(feature->view)] = row[stop];
 }
 
 static bool sweep(Context *context, Loss *loss, Job job, const double *input, double *output) {
-    const Trait *traits = loss->basis.traits.items;
-    for (size_t i = 0; i < loss->basis.traits.count; i++)
-        spread(loss, &traits[i], input + traits[i].offset, loss->table + i * loss->stride);
+    const Feature *features = loss->basis.features.items;
+    for (size_t i = 0; i < loss->basis.features.count; i++)
+        spread(loss, &features[i], input + features[i].offset, loss->table + i * loss->stride);
     if (!parallel_for(context, loss->part_count, sweep_part, &(Sweep){loss, job}))
         return false;
     for (size_t part = 1; part < loss->part_count; part++)
         add_multiple(loss->sums, 1, loss->sums + part * table_size(loss), table_size(loss));
-    for (size_t i = 0; i < loss->basis.traits.count; i++)
-        gather(loss, &traits[i], loss->sums + i * loss->stride, output + traits[i].offset);
+    for (size_t i = 0; i < loss->basis.features.count; i++)
+        gather(loss, &features[i], loss->sums + i * loss->stride, output + features[i].offset);
     return true;
 }
 
@@ -221,15 +219,15 @@ bool loss_evaluate(Context *context, Loss *loss, const double *point, double *va
     return true;
 }
 
-bool loss_curve(Context *context, Loss *loss, const double *direction, double *product) {
-    return sweep(context, loss, JOB_CURVE, direction, product);
+bool loss_hessian_product(Context *context, Loss *loss, const double *direction, double *product) {
+    return sweep(context, loss, JOB_HESSIAN_PRODUCT, direction, product);
 }
 
 static bool find_possible(Context *context, Loss *loss) {
-    const TraitBasis *basis = &loss->basis;
+    const FeatureBasis *basis = &loss->basis;
     SCOPED_MEMORY double *rows = ALLOCATE(context, basis->row_size, double);
-    SCOPED_MEMORY double *traits = ALLOCATE(context, basis->size, double);
-    if (rows == NULL || traits == NULL)
+    SCOPED_MEMORY double *features = ALLOCATE(context, basis->size, double);
+    if (rows == NULL || features == NULL)
         return false;
     double *next = rows;
     for (size_t i = 0; i < basis->structure->factors.count; i++) {
@@ -238,30 +236,30 @@ static bool find_possible(Context *context, Loss *loss) {
             for (uint32_t event = 0; event <= view_stop(factor->view); event++)
                 *next++ = loss_rules_out(loss, factor, state, event);
     }
-    trait_basis_from_rows(basis, rows, traits);
-    if (!sweep(context, loss, JOB_RULE_OUT, traits, traits))
+    feature_basis_from_rows(basis, rows, features);
+    if (!sweep(context, loss, JOB_RULE_OUT, features, features))
         return false;
     for (size_t i = 0; i < basis->size; i++)
-        loss->matters[i] = traits[i] > 0;
+        loss->matters[i] = features[i] > 0;
     return true;
 }
 
 // It depends on the problem alone, so that threads cannot change the order of any sum. Each part has its own
 // sums, so there are only as many as the work repays.
 static size_t choose_part_count(const Loss *loss) {
-    enum { MOST_PARTS = 16, LEAST_CELLS = 1 << 17, CHANGES_A_TRAIT = 16 };
-    size_t changes = situation_tree_change_count(&loss->tree);
+    enum { MAX_PARTS = 16, MIN_CELLS = 1 << 17, CHANGES_A_FEATURE = 16 };
+    size_t changes = context_tree_change_count(&loss->tree);
     size_t parts = 1;
-    while (parts < MOST_PARTS && 2 * parts <= loss->tree.count &&
-           changes * loss->stride >= 2 * parts * LEAST_CELLS &&
-           changes >= 2 * parts * CHANGES_A_TRAIT * loss->basis.traits.count)
+    while (parts < MAX_PARTS && 2 * parts <= loss->tree.count &&
+           changes * loss->stride >= 2 * parts * MIN_CELLS &&
+           changes >= 2 * parts * CHANGES_A_FEATURE * loss->basis.features.count)
         parts *= 2;
     return parts;
 }
 
 bool loss_create(Context *context, const Structure *structure, bool keeps_zeros, Loss *loss) {
-    if (!trait_basis_find(context, structure, &loss->basis) ||
-        !situation_tree_find(context, &loss->basis, &loss->tree))
+    if (!feature_basis_find(context, structure, &loss->basis) ||
+        !context_tree_find(context, &loss->basis, &loss->tree))
         return false;
     loss->keeps_zeros = keeps_zeros;
     loss->stride = padded_to((size_t)names_count(structure->alphabet) + 1, LANES);
@@ -269,23 +267,23 @@ bool loss_create(Context *context, const Structure *structure, bool keeps_zeros,
     loss->counts = ALLOCATE(context, loss->basis.size, double);
     loss->matters = ALLOCATE(context, loss->basis.size, bool);
     loss->possible = ALLOCATE(context, loss->tree.count * loss->stride, int8_t);
-    loss->chances = ALLOCATE_ALIGNED(context, loss->tree.count * loss->stride, double);
+    loss->probabilities = ALLOCATE_ALIGNED(context, loss->tree.count * loss->stride, double);
     loss->table = ALLOCATE_ALIGNED(context, table_size(loss), double);
     loss->sums = ALLOCATE_ALIGNED(context, loss->part_count * table_size(loss), double);
     loss->totals = ALLOCATE(context, loss->part_count, double);
     if (context_failed(context))
         return false;
-    trait_basis_count(&loss->basis, loss->counts);
+    feature_basis_count(&loss->basis, loss->counts);
     return find_possible(context, loss);
 }
 
 void loss_clear(Loss *loss) {
-    trait_basis_clear(&loss->basis);
-    situation_tree_clear(&loss->tree);
+    feature_basis_clear(&loss->basis);
+    context_tree_clear(&loss->tree);
     release(loss->counts);
     release(loss->matters);
     release(loss->possible);
-    release_aligned(loss->chances);
+    release_aligned(loss->probabilities);
     release_aligned(loss->table);
     release_aligned(loss->sums);
     release(loss->totals);

@@ -8,11 +8,11 @@ void moments_clear(Moments *moments) {
     release_aligned(moments->square);
 }
 
-KERNEL_PART void find_chances(const Moments *moments, uint32_t situation, Lanes *lanes) {
+KERNEL_PART void find_chances(const Moments *moments, uint32_t node, Lanes *lanes) {
     const View *view = moments->view;
-    const double *chances = moments->loss->chances + situation * moments->loss->stride;
+    const double *probabilities = moments->loss->probabilities + node * moments->loss->stride;
     if (view->value_of == NULL) {
-        *lanes = LANES_AT(chances + moments->first_event);
+        *lanes = LANES_AT(probabilities + moments->first_event);
         return;
     }
     Symbol stop = names_count(moments->loss->basis.structure->alphabet);
@@ -20,47 +20,47 @@ KERNEL_PART void find_chances(const Moments *moments, uint32_t situation, Lanes 
     for (Symbol symbol = 0; symbol <= stop; symbol++) {
         uint32_t lane = (symbol < stop ? view->value_of[symbol] : view_stop(view)) - moments->first_event;
         if (lane < LANES)
-            sums[lane] += chances[symbol];
+            sums[lane] += probabilities[symbol];
     }
     *lanes = LANES_AT(sums);
 }
 
 VECTORISED static void sum_variances(const Moments *moments) {
-    const SituationTree *tree = &moments->loss->tree;
+    const ContextTree *tree = &moments->loss->tree;
     for (uint32_t index = tree->count; index-- > 0 && !is_abandoned();) {
-        const Situation *situation = &tree->situations[index];
-        Lanes chances;
-        find_chances(moments, index, &chances);
-        Lanes weight = moments->weights[index] += situation->weight * chances * (1 - chances);
+        const ContextNode *node = &tree->nodes[index];
+        Lanes probabilities;
+        find_chances(moments, index, &probabilities);
+        Lanes weight = moments->weights[index] += node->weight * probabilities * (1 - probabilities);
         if (index > 0)
-            moments->weights[situation->parent] += weight;
-        for (uint32_t change = situation->gained, end = situation[1].gained; change < end; change++)
-            moments->diagonal[tree->changes[change]] += (change < situation->lost ? 1.0 : -1.0) * weight;
+            moments->weights[node->parent] += weight;
+        for (uint32_t change = node->gained, end = node[1].gained; change < end; change++)
+            moments->diagonal[tree->changes[change]] += (change < node->lost ? 1.0 : -1.0) * weight;
     }
 }
 
 bool moments_find_diagonal(Context *context, Moments *moments) {
     moments->weights = ALLOCATE(context, moments->loss->tree.count, Lanes);
-    moments->diagonal = ALLOCATE(context, moments->loss->basis.traits.count, Lanes);
+    moments->diagonal = ALLOCATE(context, moments->loss->basis.features.count, Lanes);
     if (moments->weights == NULL || moments->diagonal == NULL)
         return false;
     sum_variances(moments);
     return keep_going(context);
 }
 
-// The chosen traits that hold in the current situation, each known by its slot in the square.
+// The chosen features that hold in the current context, each known by its slot in the square.
 typedef struct {
-    const uint32_t *slot_of; // For each trait, or NO_INDEX.
+    const uint32_t *slot_of; // For each feature, or NO_INDEX.
     IndexSet slots;
 } Holding;
 
-// A trait that comes or goes does so for the whole subtree, beside every other that holds just then.
+// A feature that comes or goes does so for the whole subtree, beside every other that holds just then.
 KERNEL_PART void enter(const Moments *moments, Holding *holding, uint32_t index) {
-    const SituationTree *tree = &moments->loss->tree;
-    const Situation *situation = &tree->situations[index];
-    for (uint32_t change = situation[1].gained; change-- > situation->gained;) {
+    const ContextTree *tree = &moments->loss->tree;
+    const ContextNode *node = &tree->nodes[index];
+    for (uint32_t change = node[1].gained; change-- > node->gained;) {
         uint32_t slot = holding->slot_of[tree->changes[change]];
-        bool comes = change < situation->lost;
+        bool comes = change < node->lost;
         if (slot == NO_INDEX)
             continue;
         if (!comes)
@@ -75,11 +75,11 @@ KERNEL_PART void enter(const Moments *moments, Holding *holding, uint32_t index)
     }
 }
 
-KERNEL_PART void leave(const SituationTree *tree, Holding *holding, uint32_t index) {
-    const Situation *situation = &tree->situations[index];
-    for (uint32_t change = situation->gained; change < situation[1].gained; change++) {
+KERNEL_PART void leave(const ContextTree *tree, Holding *holding, uint32_t index) {
+    const ContextNode *node = &tree->nodes[index];
+    for (uint32_t change = node->gained; change < node[1].gained; change++) {
         uint32_t slot = holding->slot_of[tree->changes[change]];
-        if (slot != NO_INDEX && change < situation->lost)
+        if (slot != NO_INDEX && change < node->lost)
             index_set_remove(&holding->slots, slot);
         else if (slot != NO_INDEX)
             index_set_add(&holding->slots, slot);
@@ -87,24 +87,24 @@ KERNEL_PART void leave(const SituationTree *tree, Holding *holding, uint32_t ind
 }
 
 VECTORISED static void sum_pairs(const Moments *moments, Holding holding) {
-    const SituationTree *tree = &moments->loss->tree;
+    const ContextTree *tree = &moments->loss->tree;
     uint32_t current = NO_INDEX;
     for (uint32_t index = 0; index < tree->count && alarm_current() == ALARM_NONE; current = index++) {
-        for (; current != tree->situations[index].parent; current = tree->situations[current].parent)
+        for (; current != tree->nodes[index].parent; current = tree->nodes[current].parent)
             leave(tree, &holding, current);
         enter(moments, &holding, index);
     }
 }
 
-bool moments_find_square(Context *context, Moments *moments, const uint32_t *traits, size_t count) {
-    SCOPED_MEMORY uint32_t *slot_of = indices_filled(context, moments->loss->basis.traits.count, NO_INDEX);
+bool moments_find_square(Context *context, Moments *moments, const uint32_t *features, size_t count) {
+    SCOPED_MEMORY uint32_t *slot_of = indices_filled(context, moments->loss->basis.features.count, NO_INDEX);
     SCOPED_MEMORY IndexSet slots = {0};
     moments->square = ALLOCATE_ALIGNED(context, count * count, Lanes);
     if (slot_of == NULL || moments->square == NULL || !index_set_create(context, &slots, count))
         return false;
     moments->size = count;
     for (uint32_t slot = 0; slot < count; slot++)
-        slot_of[traits[slot]] = slot;
+        slot_of[features[slot]] = slot;
     if (count > 1)
         sum_pairs(moments, (Holding){slot_of, slots});
     return keep_going(context);

@@ -4,23 +4,23 @@
 #include "runtime/learn/fit/fit.h"
 #include "runtime/model/sample_split.h"
 
-enum { FOLDS = 5, SMALL_SAMPLE = 2000, FARTHEST_RUNG = 8 };
+enum { FOLDS = 5, SMALL_SAMPLE = 2000, MAX_RUNG = 8 };
 
 // Held-out scores need no more than this.
 #define SEARCH_TOLERANCE 1e-3
 
 typedef struct {
     Structure structure;
-    Fit *fit;
+    ProductFit *fit;
     Sample *test;
 } Fold;
 
 typedef struct {
     Fold folds[FOLDS];
     size_t count;
-} Search;
+} PenaltySearch;
 
-static void clear_search(Search *search) {
+static void clear_search(PenaltySearch *search) {
     for (size_t i = 0; i < FOLDS; i++) {
         fit_free(search->folds[i].fit);
         structure_clear(&search->folds[i].structure);
@@ -28,7 +28,7 @@ static void clear_search(Search *search) {
     }
 }
 
-DEFINE_SCOPED_VALUE(Search, clear_search)
+DEFINE_SCOPED_VALUE(PenaltySearch, clear_search)
 
 // The rows that the words stand for when they are split, counted only as far as it matters.
 static size_t count_units(const Sample *words) {
@@ -42,7 +42,7 @@ static size_t count_units(const Sample *words) {
 }
 
 static bool start_search(Context *context, const ModelClass *model_class, const Sample *words,
-                         Search *search) {
+                         PenaltySearch *search) {
     size_t parts = count_units(words);
     if (parts < 2) {
         fail(context, "penalty: \"auto\" holds some words out, so it needs at least two");
@@ -69,7 +69,7 @@ static double penalty_at(int rung) {
     return decade < 0 ? leading / pow(10, -decade) : leading * pow(10, decade);
 }
 
-static bool score_rung(Context *context, Search *search, int rung, double *score) {
+static bool score_rung(Context *context, PenaltySearch *search, int rung, double *score) {
     *score = 0;
     for (size_t i = 0; i < search->count; i++) {
         Fold *fold = &search->folds[i];
@@ -86,14 +86,14 @@ static bool score_rung(Context *context, Search *search, int rung, double *score
 }
 
 bool choose_penalty(Context *context, const ModelClass *model_class, const Sample *words, double *penalty) {
-    SCOPED(Search) search = {0};
+    SCOPED(PenaltySearch) search = {0};
     int best = 0;
     double best_score = 0;
     if (!start_search(context, model_class, words, &search) ||
         !score_rung(context, &search, best, &best_score))
         return false;
     for (int direction = 1; direction >= -1 && best == 0; direction -= 2) {
-        for (int rung = direction; rung == best + direction && rung * direction <= FARTHEST_RUNG;
+        for (int rung = direction; rung == best + direction && rung * direction <= MAX_RUNG;
              rung += direction) {
             double score = 0;
             if (!score_rung(context, &search, rung, &score))

@@ -8,12 +8,7 @@
 #include "runtime/learn/fit/hessian.h"
 #include "runtime/learn/fit/moments.h"
 
-enum {
-    FIRST_BLOCK_SIZE = 256,
-    LARGEST_BLOCK_SIZE = 1200,
-    LARGEST_WHOLE_SIZE = 3000,
-    MOST_BLOCK_ENTRIES = 1 << 25
-};
+enum { FIRST_BLOCK_SIZE = 256, MAX_BLOCK_SIZE = 1200, MAX_WHOLE_SIZE = 3000, MAX_BLOCK_ENTRIES = 1 << 25 };
 
 // The whole Hessian costs about as much as one round for each so many parameters.
 enum { FEW_ROUNDS = 12, MANY_ROUNDS = 60, PARAMETERS_FOR_A_ROUND = 50 };
@@ -38,28 +33,27 @@ void preconditioner_clear(Preconditioner *preconditioner) {
     *preconditioner = (Preconditioner){0};
 }
 
-// The penalty ties the traits of a chain together, so it moves even those that the likelihood ignores.
+// The penalty ties the features of a chain together, so it moves even those that the likelihood ignores.
 static void find_free(const Loss *loss, bool *is_free) {
-    const TraitBasis *basis = &loss->basis;
-    for (size_t i = 0; i < basis->traits.count; i++) {
-        const Trait *trait = &basis->traits.items[i];
-        bool is_tied = !loss->keeps_zeros && basis->places[trait->factor].is_chain;
-        for (size_t at = trait->offset; at < trait->offset + trait_width(trait); at++)
+    const FeatureBasis *basis = &loss->basis;
+    for (size_t i = 0; i < basis->features.count; i++) {
+        const Feature *feature = &basis->features.items[i];
+        bool is_tied = !loss->keeps_zeros && basis->places[feature->factor].is_chain;
+        for (size_t at = feature->offset; at < feature->offset + feature_width(feature); at++)
             is_free[at] = is_tied || loss->matters[at];
     }
 }
 
 // The states of a lone factor never hold together, so its diagonal is all there is.
 static void limit_block_size(Preconditioner *preconditioner, size_t wanted) {
-    double affordable = sqrt(2.0 * MOST_BLOCK_ENTRIES / (double)(LANES * preconditioner->groups.count));
+    double affordable = sqrt(2.0 * MAX_BLOCK_ENTRIES / (double)(LANES * preconditioner->groups.count));
     bool is_lone = preconditioner->loss->basis.structure->factors.count == 1;
-    preconditioner->block_size =
-        is_lone ? 0 : (size_t)fmin(fmin((double)wanted, LARGEST_BLOCK_SIZE), affordable);
+    preconditioner->block_size = is_lone ? 0 : (size_t)fmin(fmin((double)wanted, MAX_BLOCK_SIZE), affordable);
 }
 
 void preconditioner_adapt(Preconditioner *preconditioner, size_t rounds) {
-    const TraitBasis *basis = &preconditioner->loss->basis;
-    preconditioner->is_whole |= basis->views.count > 1 && basis->size <= LARGEST_WHOLE_SIZE &&
+    const FeatureBasis *basis = &preconditioner->loss->basis;
+    preconditioner->is_whole |= basis->views.count > 1 && basis->size <= MAX_WHOLE_SIZE &&
                                 rounds * PARAMETERS_FOR_A_ROUND > basis->size && rounds > FEW_ROUNDS;
     if (preconditioner->is_whole)
         preconditioner->block_size = basis->size;
@@ -83,7 +77,7 @@ bool preconditioner_create(Context *context, const Loss *loss, Preconditioner *p
     return true;
 }
 
-// One trait and event, as the preconditioner sees them.
+// One feature and event, as the preconditioner sees them.
 typedef struct {
     size_t parameter;
     double curvature; // 0 where there is no free parameter.
@@ -92,14 +86,14 @@ typedef struct {
 
 static bool find_entry(const Preconditioner *preconditioner, const Moments *moments, uint32_t index,
                        size_t lane, Entry *entry) {
-    const Trait *trait = &preconditioner->loss->basis.traits.items[index];
+    const Feature *feature = &preconditioner->loss->basis.features.items[index];
     size_t event = moments->first_event + lane;
-    if (trait->view != moments->view || event >= trait_width(trait) ||
-        !preconditioner->is_free[trait->offset + event])
+    if (feature->view != moments->view || event >= feature_width(feature) ||
+        !preconditioner->is_free[feature->offset + event])
         return false;
     double curvature = moments->diagonal[index][lane];
-    *entry = (Entry){trait->offset + event, curvature > 0 ? curvature : 0,
-                     preconditioner->penalty / trait->pivot + preconditioner->damping +
+    *entry = (Entry){feature->offset + event, curvature > 0 ? curvature : 0,
+                     preconditioner->penalty / feature->pivot + preconditioner->damping +
                          1e-14 * moments->weights[0][lane]};
     return true;
 }
@@ -118,20 +112,21 @@ static int by_more_curvature(const void *left, const void *right, void *curvatur
     return (a > b) - (a < b);
 }
 
-// Sets the diagonal, and lists the traits that deserve more.
-static bool choose_traits(Context *context, const Preconditioner *preconditioner, const Moments *moments,
-                          IndexVector *chosen) {
-    size_t count = preconditioner->loss->basis.traits.count;
+// Sets the diagonal, and lists the features that deserve more.
+static bool choose_features(Context *context, const Preconditioner *preconditioner, const Moments *moments,
+                            IndexVector *chosen) {
+    size_t count = preconditioner->loss->basis.features.count;
     SCOPED_MEMORY double *curvatures = ALLOCATE(context, count, double);
-    for (uint32_t trait = 0; curvatures && trait < count; trait++) {
+    for (uint32_t feature = 0; curvatures && feature < count; feature++) {
         for (size_t lane = 0; lane < LANES; lane++) {
             Entry entry;
-            if (!find_entry(preconditioner, moments, trait, lane, &entry))
+            if (!find_entry(preconditioner, moments, feature, lane, &entry))
                 continue;
             preconditioner->inverse_diagonal[entry.parameter] = 1 / (entry.curvature + entry.ridge);
-            curvatures[trait] += deserves_block(entry) ? entry.curvature : 0;
+            curvatures[feature] += deserves_block(entry) ? entry.curvature : 0;
         }
-        if (preconditioner->block_size > 0 && curvatures[trait] > 0 && !vector_push(context, chosen, trait))
+        if (preconditioner->block_size > 0 && curvatures[feature] > 0 &&
+            !vector_push(context, chosen, feature))
             return false;
     }
     if (chosen->count > preconditioner->block_size) {
@@ -142,7 +137,7 @@ static bool choose_traits(Context *context, const Preconditioner *preconditioner
 }
 
 static bool fill_block(Context *context, const Preconditioner *preconditioner, const Moments *moments,
-                       const uint32_t *traits, size_t lane, Block *block) {
+                       const uint32_t *features, size_t lane, Block *block) {
     SCOPED_MEMORY uint32_t *slots = ALLOCATE(context, moments->size, uint32_t);
     SCOPED_MEMORY double *floors = ALLOCATE(context, moments->size, double);
     block->triangle = ALLOCATE(context, triangle_start(moments->size), double);
@@ -150,7 +145,7 @@ static bool fill_block(Context *context, const Preconditioner *preconditioner, c
         return false;
     for (uint32_t slot = 0; slot < moments->size; slot++) {
         Entry entry;
-        if (!find_entry(preconditioner, moments, traits[slot], lane, &entry) || !deserves_block(entry))
+        if (!find_entry(preconditioner, moments, features[slot], lane, &entry) || !deserves_block(entry))
             continue;
         size_t size = block->parameters.count;
         double *row = block->triangle + triangle_start(size);
@@ -172,7 +167,7 @@ static bool update_group(Context *context, size_t index, void *data) {
     SCOPED(Moments) moments = {preconditioner->loss, group->view, group->first_event};
     SCOPED_MEMORY IndexVector chosen = {0};
     if (!moments_find_diagonal(context, &moments) ||
-        !choose_traits(context, preconditioner, &moments, &chosen) ||
+        !choose_features(context, preconditioner, &moments, &chosen) ||
         !moments_find_square(context, &moments, chosen.items, chosen.count))
         return false;
     for (size_t lane = 0; chosen.count > 0 && lane < LANES; lane++)
@@ -184,12 +179,12 @@ static bool update_group(Context *context, size_t index, void *data) {
 // Appends the parameter's row of the Hessian, with the penalty's, over the free parameters so far. Rows only
 // move forward in the triangle, so this is done in place.
 static void keep_whole_row(const Preconditioner *preconditioner, const Block *block, double *scratch) {
-    const TraitBasis *basis = &preconditioner->loss->basis;
+    const FeatureBasis *basis = &preconditioner->loss->basis;
     size_t count = block->parameters.count;
     size_t parameter = block->parameters.items[count - 1];
     memset(scratch, 0, basis->size * sizeof *scratch);
     scratch[parameter] = preconditioner->penalty;
-    trait_basis_solve(basis, scratch);
+    feature_basis_solve(basis, scratch);
     const double *full = block->triangle + triangle_start(parameter);
     double *row = block->triangle + triangle_start(count - 1);
     for (size_t i = 0; i < count; i++)
@@ -238,7 +233,7 @@ typedef struct {
 static bool solve_group(Context *context, size_t index, void *data) {
     (void)context;
     const Application *application = data;
-    double vector[LARGEST_WHOLE_SIZE];
+    double vector[MAX_WHOLE_SIZE];
     for (size_t lane = 0; lane < LANES; lane++) {
         const Block *block = &application->preconditioner->groups.items[index].blocks[lane];
         for (size_t i = 0; i < block->parameters.count; i++)
@@ -264,15 +259,15 @@ static void center(const bool *is_free, double *values, size_t count) {
 
 bool preconditioner_apply(Context *context, const Preconditioner *preconditioner, const double *input,
                           double *output) {
-    const TraitBasis *basis = &preconditioner->loss->basis;
+    const FeatureBasis *basis = &preconditioner->loss->basis;
     for (size_t i = 0; i < basis->size; i++)
         output[i] = input[i] * preconditioner->inverse_diagonal[i];
     if (!parallel_for(context, preconditioner->groups.count, solve_group,
                       &(Application){preconditioner, input, output}))
         return false;
-    for (size_t i = 0; i < basis->traits.count; i++) {
-        const Trait *trait = &basis->traits.items[i];
-        center(preconditioner->is_free + trait->offset, output + trait->offset, trait_width(trait));
+    for (size_t i = 0; i < basis->features.count; i++) {
+        const Feature *feature = &basis->features.items[i];
+        center(preconditioner->is_free + feature->offset, output + feature->offset, feature_width(feature));
     }
     return true;
 }

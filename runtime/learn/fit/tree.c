@@ -4,7 +4,7 @@
 
 #include "runtime/learn/fit/index_set.h"
 
-// A set of traits is known by the exclusive or of 128 random bits for each.
+// A set of features is known by the exclusive or of 128 random bits for each.
 typedef __uint128_t Signature;
 
 // Trying an anchor may cost this many times the changes that it could save.
@@ -13,23 +13,23 @@ enum { ANCHOR_EFFORT = 4 };
 typedef struct {
     IndexVector movers,
         starters; // The factors that the symbol ever moves, and those that it moves at their start.
-    // Of the situations that it has led to, the one nearest to the root, and how that differs from the root.
+    // Of the contexts that it has led to, the one nearest to the root, and how that differs from the root.
     uint32_t anchor;
     IndexVector anchor_toggled;
 } SymbolFacts;
 
 typedef struct {
-    const TraitBasis *basis;
+    const FeatureBasis *basis;
     SymbolFacts *symbols;
-    Signature *marks; // For each trait.
+    Signature *marks; // For each feature.
     State *states;    // For each factor.
     IndexSet started; // The factors that are not at their start.
-    IndexSet toggled; // The traits that hold now or at the root, but not both.
+    IndexSet toggled; // The features that hold now or at the root, but not both.
     IndexSet difference;
     IndexVector candidates, gained, lost;
     Signature signature;
     KeyTable signatures;
-    VECTOR(Situation) found; // In order of arrival.
+    VECTOR(ContextNode) found; // In order of arrival.
     IndexVector changes;
 } Walk;
 
@@ -71,14 +71,14 @@ static bool list_movers(Context *context, Walk *walk, uint32_t index) {
     return keep_going(context);
 }
 
-// Adds the situation that the pending changes lead to from the parent.
-static bool add_situation(Context *context, Walk *walk, uint32_t parent) {
+// Adds the context that the pending changes lead to from the parent.
+static bool add_node(Context *context, Walk *walk, uint32_t parent) {
     size_t start = walk->changes.count;
     if (start + walk->gained.count + walk->lost.count >= NO_INDEX)
         return fail_limit(context, "the sample is too large for a class of this many factors");
-    Situation situation = {0, parent, parent == NO_INDEX ? 0 : walk->found.items[parent].depth + 1,
-                           (uint32_t)start, (uint32_t)(start + walk->gained.count)};
-    return vector_push(context, &walk->found, situation) &&
+    ContextNode node = {0, parent, parent == NO_INDEX ? 0 : walk->found.items[parent].depth + 1,
+                        (uint32_t)start, (uint32_t)(start + walk->gained.count)};
+    return vector_push(context, &walk->found, node) &&
            index_vector_append(context, &walk->changes, walk->gained.items, walk->gained.count) &&
            index_vector_append(context, &walk->changes, walk->lost.items, walk->lost.count);
 }
@@ -95,15 +95,16 @@ static bool try_anchor(Walk *walk, const IndexVector *anchor_toggled) {
         return false;
     walk->gained.count = walk->lost.count = 0;
     for (uint32_t i = 0; i < difference->count; i++) {
-        uint32_t trait = difference->members[i];
-        bool holds = (walk->basis->traits.items[trait].state == 0) != index_set_has(&walk->toggled, trait);
+        uint32_t feature = difference->members[i];
+        bool holds =
+            (walk->basis->features.items[feature].state == 0) != index_set_has(&walk->toggled, feature);
         IndexVector *list = holds ? &walk->gained : &walk->lost;
-        list->items[list->count++] = trait;
+        list->items[list->count++] = feature;
     }
     return true;
 }
 
-// The number of the situation after the symbol; NO_INDEX after an error.
+// The number of the context after the symbol; NO_INDEX after an error.
 static uint32_t arrive(Context *context, Walk *walk, Symbol symbol, uint32_t parent) {
     uint32_t number = key_table_add(context, &walk->signatures, &walk->signature, sizeof walk->signature);
     if (number != walk->found.count)
@@ -118,47 +119,47 @@ static uint32_t arrive(Context *context, Walk *walk, Symbol symbol, uint32_t par
         if (!index_vector_append(context, &facts->anchor_toggled, walk->toggled.members, walk->toggled.count))
             return NO_INDEX;
     }
-    return add_situation(context, walk, parent) ? number : NO_INDEX;
+    return add_node(context, walk, parent) ? number : NO_INDEX;
 }
 
 static bool start_walk(Context *context, Walk *walk) {
-    const TraitBasis *basis = walk->basis;
+    const FeatureBasis *basis = walk->basis;
     size_t factor_count = basis->structure->factors.count;
-    size_t trait_count = basis->traits.count;
+    size_t feature_count = basis->features.count;
     walk->symbols = ALLOCATE(context, names_count(basis->structure->alphabet), SymbolFacts);
-    walk->marks = ALLOCATE(context, trait_count, Signature);
+    walk->marks = ALLOCATE(context, feature_count, Signature);
     walk->states = ALLOCATE(context, factor_count, State);
     if (walk->symbols == NULL || walk->marks == NULL || walk->states == NULL ||
         !index_set_create(context, &walk->started, factor_count) ||
-        !index_set_create(context, &walk->toggled, trait_count) ||
-        !index_set_create(context, &walk->difference, trait_count) ||
+        !index_set_create(context, &walk->toggled, feature_count) ||
+        !index_set_create(context, &walk->difference, feature_count) ||
         !vector_reserve(context, &walk->candidates, factor_count) ||
-        !vector_reserve(context, &walk->gained, trait_count) ||
-        !vector_reserve(context, &walk->lost, trait_count))
+        !vector_reserve(context, &walk->gained, feature_count) ||
+        !vector_reserve(context, &walk->lost, feature_count))
         return false;
     Random random = random_stream(0, 0);
-    for (uint32_t trait = 0; trait < basis->traits.count; trait++) {
-        walk->marks[trait] = (Signature)random_bits(&random) << 64;
-        walk->marks[trait] |= random_bits(&random);
-        if (basis->traits.items[trait].state == 0)
-            walk->gained.items[walk->gained.count++] = trait;
+    for (uint32_t feature = 0; feature < basis->features.count; feature++) {
+        walk->marks[feature] = (Signature)random_bits(&random) << 64;
+        walk->marks[feature] |= random_bits(&random);
+        if (basis->features.items[feature].state == 0)
+            walk->gained.items[walk->gained.count++] = feature;
     }
     for (uint32_t factor = 0; factor < factor_count; factor++)
         if (!list_movers(context, walk, factor))
             return false;
     return key_table_add(context, &walk->signatures, &walk->signature, sizeof walk->signature) != NO_INDEX &&
-           add_situation(context, walk, NO_INDEX);
+           add_node(context, walk, NO_INDEX);
 }
 
-static void note_change(Walk *walk, IndexVector *list, uint32_t trait) {
-    list->items[list->count++] = trait;
-    walk->signature ^= walk->marks[trait];
-    index_set_toggle(&walk->toggled, trait);
+static void note_change(Walk *walk, IndexVector *list, uint32_t feature) {
+    list->items[list->count++] = feature;
+    walk->signature ^= walk->marks[feature];
+    index_set_toggle(&walk->toggled, feature);
 }
 
-// A trait that several factors share is gained when the first of them moves.
+// A feature that several factors share is gained when the first of them moves.
 static void move_factor(Walk *walk, uint32_t index, Symbol symbol) {
-    const TraitBasis *basis = walk->basis;
+    const FeatureBasis *basis = walk->basis;
     const Factor *factor = &basis->structure->factors.items[index];
     State source = walk->states[index];
     State target =
@@ -168,12 +169,12 @@ static void move_factor(Walk *walk, uint32_t index, Symbol symbol) {
     if (source == 0 || target == 0)
         index_set_toggle(&walk->started, index);
     walk->states[index] = target;
-    uint32_t gained = trait_of_row(basis, index, target);
-    if (basis->traits.items[gained].factor != index)
+    uint32_t gained = feature_of_row(basis, index, target);
+    if (basis->features.items[gained].factor != index)
         return;
     note_change(walk, &walk->gained, gained);
     if (!basis->places[index].is_chain)
-        note_change(walk, &walk->lost, trait_of_row(basis, index, source));
+        note_change(walk, &walk->lost, feature_of_row(basis, index, source));
 }
 
 // The shorter of two lists that each hold every factor which the symbol moves now.
@@ -210,7 +211,7 @@ static bool walk_word(Context *context, Walk *walk, Word word, double weight) {
     return true;
 }
 
-// For each situation in order of arrival, its position in preorder.
+// For each context in order of arrival, its position in preorder.
 static uint32_t *preorder_positions(Context *context, const Walk *walk) {
     size_t count = walk->found.count;
     SCOPED_MEMORY uint32_t *sizes = indices_filled(context, count, 1);
@@ -227,33 +228,33 @@ static uint32_t *preorder_positions(Context *context, const Walk *walk) {
     return positions;
 }
 
-static bool arrange(Context *context, const Walk *walk, SituationTree *tree) {
+static bool arrange(Context *context, const Walk *walk, ContextTree *tree) {
     uint32_t count = tree->count = (uint32_t)walk->found.count;
     SCOPED_MEMORY uint32_t *positions = preorder_positions(context, walk);
     SCOPED_MEMORY uint32_t *order = ALLOCATE(context, count, uint32_t);
-    tree->situations = ALLOCATE(context, (size_t)count + 1, Situation);
+    tree->nodes = ALLOCATE(context, (size_t)count + 1, ContextNode);
     tree->changes = ALLOCATE(context, walk->changes.count, uint32_t);
-    if (positions == NULL || order == NULL || tree->situations == NULL || tree->changes == NULL)
+    if (positions == NULL || order == NULL || tree->nodes == NULL || tree->changes == NULL)
         return false;
     for (uint32_t i = 0; i < count; i++)
         order[positions[i]] = i;
     uint32_t used = 0;
     for (uint32_t position = 0; position < count && keep_going(context); position++) {
         uint32_t number = order[position];
-        Situation old = walk->found.items[number];
+        ContextNode old = walk->found.items[number];
         uint32_t end =
             number + 1 < count ? walk->found.items[number + 1].gained : (uint32_t)walk->changes.count;
-        tree->situations[position] = (Situation){old.weight, number > 0 ? positions[old.parent] : NO_INDEX,
-                                                 old.depth, used, used + old.lost - old.gained};
+        tree->nodes[position] = (ContextNode){old.weight, number > 0 ? positions[old.parent] : NO_INDEX,
+                                              old.depth, used, used + old.lost - old.gained};
         memcpy(tree->changes + used, walk->changes.items + old.gained, (end - old.gained) * sizeof(uint32_t));
         used += end - old.gained;
         tree->height = old.depth >= tree->height ? old.depth + 1 : tree->height;
     }
-    tree->situations[count].gained = used;
+    tree->nodes[count].gained = used;
     return !context_failed(context);
 }
 
-bool situation_tree_find(Context *context, const TraitBasis *basis, SituationTree *tree) {
+bool context_tree_find(Context *context, const FeatureBasis *basis, ContextTree *tree) {
     const Sample *words = basis->structure->words;
     SCOPED(Walk) walk = {basis};
     if (!start_walk(context, &walk))
@@ -267,8 +268,8 @@ bool situation_tree_find(Context *context, const TraitBasis *basis, SituationTre
     return arrange(context, &walk, tree);
 }
 
-void situation_tree_clear(SituationTree *tree) {
-    release(tree->situations);
+void context_tree_clear(ContextTree *tree) {
+    release(tree->nodes);
     release(tree->changes);
-    *tree = (SituationTree){0};
+    *tree = (ContextTree){0};
 }

@@ -1,8 +1,8 @@
-// The distinct situations of a sample: the sets of traits that hold at some position of some word.
+// The distinct contexts of a sample: the sets of features that hold at some position of some word.
 //
-// One position differs from the next in few traits, so each situation is stored as the changes from the one
+// One position differs from the next in few features, so each context is stored as the changes from the one
 // that first led to it, or from an early one after the same symbol if that is closer. That makes a tree, and
-// a sum over the traits of every situation costs only as much as the changes. The situations are in preorder,
+// a sum over the features of every context costs only as much as the changes. The contexts are in preorder,
 // and the root is the start of a word.
 #pragma once
 
@@ -11,20 +11,20 @@
 typedef struct {
     double weight; // Of all its positions.
     uint32_t parent, depth;
-    // In `changes`, the traits that begin to hold start at `gained`, and those that cease to at `lost`.
-    // They end where the next situation's start; one more than `count` is stored to say so.
+    // In `changes`, the features that begin to hold start at `gained`, and those that cease to at `lost`.
+    // They end where the next context's start; one more than `count` is stored to say so.
     uint32_t gained, lost;
-} Situation;
+} ContextNode;
 
 typedef struct {
-    Situation *situations;
+    ContextNode *nodes;
     uint32_t *changes;
     uint32_t count, height; // The height counts the root.
-} SituationTree;
+} ContextTree;
 
-bool situation_tree_find(Context *context, const TraitBasis *basis, SituationTree *tree);
-void situation_tree_clear(SituationTree *tree);
+bool context_tree_find(Context *context, const FeatureBasis *basis, ContextTree *tree);
+void context_tree_clear(ContextTree *tree);
 
-static inline size_t situation_tree_change_count(const SituationTree *tree) {
-    return tree->situations[tree->count].gained;
+static inline size_t context_tree_change_count(const ContextTree *tree) {
+    return tree->nodes[tree->count].gained;
 }

@@ -4,8 +4,8 @@
 
 bool beam_start(Context *context, Beam *beam, uint32_t capacity, Random random) {
     *beam = (Beam){.capacity = capacity, .threshold = 3e-3F, .random = random};
-    beam->entries = ALLOCATE(context, (size_t)(LONGEST_PIECE + 1) * capacity, BeamEntry);
-    beam->begins = ALLOCATE(context, LONGEST_PIECE + 2, uint32_t);
+    beam->entries = ALLOCATE(context, (size_t)(MAX_PIECE_LENGTH + 1) * capacity, BeamEntry);
+    beam->begins = ALLOCATE(context, MAX_PIECE_LENGTH + 2, uint32_t);
     beam->vector = ALLOCATE_ALIGNED(context, capacity + FLOAT_LANES, float);
     beam->other = ALLOCATE_ALIGNED(context, capacity + FLOAT_LANES, float);
     beam->products = ALLOCATE(context, capacity, float);
@@ -172,7 +172,7 @@ KERNEL_PART void dot_four(const float *rows, const BeamEntry *entries, const flo
 
 // Fills `earlier` from `later`, and tallies the position. Returns how many rows it added to.
 KERNEL_PART uint32_t step_back(Beam *beam, const Latent *latent, const Piece *piece, uint32_t at,
-                               const float *later, float *earlier, Tally *tally) {
+                               const float *later, float *earlier, ExpectedCounts *tally) {
     size_t width = latent->width;
     const BeamEntry *entries = beam->entries + beam->begins[at];
     uint32_t count = beam->begins[at + 1] - beam->begins[at];
@@ -208,7 +208,7 @@ KERNEL_PART uint32_t step_back(Beam *beam, const Latent *latent, const Piece *pi
 }
 
 // Sets the backward vector at the end of the piece.
-KERNEL_PART void start_backward(Beam *beam, const Latent *latent, const Piece *piece, Tally *tally) {
+KERNEL_PART void start_backward(Beam *beam, const Latent *latent, const Piece *piece, ExpectedCounts *tally) {
     const BeamEntry *begin = beam->entries + beam->begins[piece->length];
     const BeamEntry *end = beam->entries + beam->begins[piece->length + 1];
     float total = 0;
@@ -223,7 +223,8 @@ KERNEL_PART void start_backward(Beam *beam, const Latent *latent, const Piece *p
     }
 }
 
-VECTORISED static void run_backward(Beam *beam, const Latent *latent, const Piece *piece, Tally *tally) {
+VECTORISED static void run_backward(Beam *beam, const Latent *latent, const Piece *piece,
+                                    ExpectedCounts *tally) {
     size_t width = latent->width;
     float weight = (float)piece->weight;
     float *later = beam->vector;
@@ -249,7 +250,7 @@ double beam_forward(Beam *beam, const Latent *latent, const Piece *piece) {
     return run_forward(beam, latent, piece);
 }
 
-void beam_backward(Beam *beam, const Latent *latent, const Piece *piece, Tally *tally) {
+void beam_backward(Beam *beam, const Latent *latent, const Piece *piece, ExpectedCounts *tally) {
     run_backward(beam, latent, piece, tally);
 }
 

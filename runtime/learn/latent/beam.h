@@ -30,7 +30,7 @@ typedef struct {
 typedef struct {
     float *emit;
     float *move; // Still to be multiplied by the move weights.
-} Tally;
+} ExpectedCounts;
 
 bool beam_start(Context *context, Beam *beam, uint32_t capacity, Random random);
 void beam_clear(Beam *beam);
@@ -41,7 +41,7 @@ DEFINE_SCOPED_VALUE(Beam, beam_clear)
 double beam_forward(Beam *beam, const Latent *latent, const Piece *piece);
 
 // Adds the expected counts, times the piece's weight.
-void beam_backward(Beam *beam, const Latent *latent, const Piece *piece, Tally *tally);
+void beam_backward(Beam *beam, const Latent *latent, const Piece *piece, ExpectedCounts *tally);
 
 // Draws the state before each symbol, and the one after the last.
 void beam_sample(Beam *beam, const Latent *latent, const Piece *piece, uint16_t *path);

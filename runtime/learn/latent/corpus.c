@@ -6,8 +6,8 @@
 // A sample whose weights are huge gets about this many copies beyond its distinct words.
 enum { SPARE_COPIES = 100000 };
 
-static const double MOST_EVENTS = 2e8;
-static const double LEAST_WEIGHT = 1e-6;
+static const double MAX_EVENTS = 2e8;
+static const double MIN_WEIGHT = 1e-6;
 
 typedef VECTOR(Piece) PieceVector;
 
@@ -55,11 +55,11 @@ static Number counting_factor(const Sample *words) {
         smaller(number_divide(one, least), number_multiply(to_thousand, number_float((double)words->count)));
     bool is_distribution = !number_equal(least, one) && number_to_double(total) < 1.001;
     return smaller(larger(factor, is_distribution ? to_thousand : one),
-                   number_divide(number_float(MOST_EVENTS), events));
+                   number_divide(number_float(MAX_EVENTS), events));
 }
 
 static double counted_weight(const Sample *words, size_t row, Number factor) {
-    return fmax(number_to_double(number_multiply(sample_weight(words, row), factor)), LEAST_WEIGHT);
+    return fmax(number_to_double(number_multiply(sample_weight(words, row), factor)), MIN_WEIGHT);
 }
 
 Sample *words_as_counted(Context *context, const Sample *words) {
@@ -98,7 +98,7 @@ static bool renumber(Context *context, Corpus *corpus, const Corpus *whole, cons
 
 static bool cut_word(Context *context, PieceVector *pieces, Word word, double weight, bool endless) {
     size_t length = word.length;
-    size_t parts = length == 0 ? 1 : (length + LONGEST_PIECE - 1) / LONGEST_PIECE;
+    size_t parts = length == 0 ? 1 : (length + MAX_PIECE_LENGTH - 1) / MAX_PIECE_LENGTH;
     for (size_t part = 0; part < parts; part++) {
         size_t begin = length * part / parts;
         size_t end = length * (part + 1) / parts;

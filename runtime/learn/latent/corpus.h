@@ -4,7 +4,7 @@
 
 #include "runtime/model/sample.h"
 
-enum { LONGEST_PIECE = 512 };
+enum { MAX_PIECE_LENGTH = 512 };
 
 typedef struct {
     const Symbol *symbols;

@@ -13,14 +13,14 @@ static const double DISCOUNT = 0.5;
 static const float ROUGH_THRESHOLD = 0.012F;
 static const float FINE_THRESHOLD = 1e-5F;
 
-static void tally_clear(Tally *tally) {
+static void tally_clear(ExpectedCounts *tally) {
     release_aligned(tally->emit);
     release_aligned(tally->move);
 }
 
-DEFINE_SCOPED_VALUE(Tally, tally_clear)
+DEFINE_SCOPED_VALUE(ExpectedCounts, tally_clear)
 
-static bool tally_start(Context *context, Tally *tally, const Latent *latent) {
+static bool tally_start(Context *context, ExpectedCounts *tally, const Latent *latent) {
     tally->emit = ALLOCATE_ALIGNED(context, latent_emit_size(latent), float);
     tally->move = ALLOCATE_ALIGNED(context, latent_move_size(latent), float);
     return tally->emit && tally->move;
@@ -28,7 +28,7 @@ static bool tally_start(Context *context, Tally *tally, const Latent *latent) {
 
 // counts = keep·counts + gain·tally, and the tally is emptied. Adding a trace keeps decaying counts from
 // becoming subnormal, which is slow.
-VECTORISED static void flush(Latent *latent, Tally *tally, double keep, double gain) {
+VECTORISED static void flush(Latent *latent, ExpectedCounts *tally, double keep, double gain) {
     FOR_EACH_STRETCH(begin, end, latent_emit_size(latent)) {
         for (size_t index = begin; index < end; index++)
             latent->emit_counts[index] =
@@ -63,11 +63,12 @@ static double complete_loglik(const Latent *latent) {
 }
 
 // Replaces the counts by those expected under the weights, which stay as they are.
-static bool latent_expect(Context *context, Latent *latent, Beam *beam, const Pieces *pieces, Fit *fit) {
-    SCOPED(Tally) tally = {0};
+static bool latent_expect(Context *context, Latent *latent, Beam *beam, const Pieces *pieces,
+                          LatentScore *fit) {
+    SCOPED(ExpectedCounts) tally = {0};
     if (!tally_start(context, &tally, latent))
         return false;
-    *fit = (Fit){.pass_work = -beam->work};
+    *fit = (LatentScore){.pass_work = -beam->work};
     double keep = 0;
     size_t steps = 0;
     for (size_t index = 0; index < pieces->count; index++) {
@@ -92,7 +93,7 @@ static bool latent_expect(Context *context, Latent *latent, Beam *beam, const Pi
 
 // Adds a batch to the tally, and gives its weight.
 static double tally_batch(Context *context, const Latent *latent, Beam *beam, const Pieces *copies,
-                          double steps, size_t *next, Tally *tally) {
+                          double steps, size_t *next, ExpectedCounts *tally) {
     double weight = 0;
     for (size_t taken = 0; (double)taken < steps && keep_going(context);
          *next = (*next + 1) % copies->count) {
@@ -110,7 +111,7 @@ static double tally_batch(Context *context, const Latent *latent, Beam *beam, co
 // next to none of that noise.
 static bool run_online(Context *context, Latent *latent, Beam *beam, const Pieces *copies,
                        Allowance allowance) {
-    SCOPED(Tally) tally = {0};
+    SCOPED(ExpectedCounts) tally = {0};
     SCOPED(Latent) *mean = latent_copy(context, latent);
     if (!mean || !tally_start(context, &tally, latent))
         return false;
@@ -177,7 +178,7 @@ static void extrapolate(double *counts, double *previous, size_t size, double mo
 }
 
 bool latent_converge(Context *context, Latent *latent, Beam *beam, const Pieces *pieces, Allowance allowance,
-                     double tolerance, Fit *fit) {
+                     double tolerance, LatentScore *fit) {
     SCOPED_MEMORY double *emitted = ALLOCATE(context, latent_emit_size(latent), double);
     SCOPED_MEMORY double *moved = ALLOCATE(context, latent_move_size(latent), double);
     Random noise = random_stream(random_bits(&beam->random), 0);
@@ -257,7 +258,7 @@ Latent *latent_best_start(Context *context, const Corpus *corpus, uint32_t state
 bool latent_fit_extra(Context *context, Latent *latent, Beam *beam, const Pieces *extra,
                       Allowance allowance) {
     SCOPED(Latent) *others = latent_copy(context, latent);
-    SCOPED(Tally) tally = {0};
+    SCOPED(ExpectedCounts) tally = {0};
     if (!others || !tally_start(context, &tally, latent))
         return false;
     double last_work = beam->work + allowance.work;
@@ -286,7 +287,7 @@ bool latent_starve(Context *context, Latent *latent, Beam *beam, const Pieces *p
             latent->move_counts[index] *=
                 (latent->move_counts[index] + discount / 4) / (latent->move_counts[index] + discount);
         latent_refresh(latent, DISCOUNT);
-        if (!latent_expect(context, latent, beam, pieces, &(Fit){0}))
+        if (!latent_expect(context, latent, beam, pieces, &(LatentScore){0}))
             return false;
     }
     return moved && latent_fit_prior(context, latent);

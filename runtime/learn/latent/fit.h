@@ -11,7 +11,7 @@ typedef struct {
     double loglik;
     double evidence; // The log-likelihood, less that charge.
     double pass_work;
-} Fit;
+} LatentScore;
 
 // Work ends when either is used up. Neither is a time, so a result does not depend on the machine or its
 // load.
@@ -27,7 +27,7 @@ bool latent_fit_online(Context *context, Latent *latent, Beam *beam, const Piece
 // One pass or more, with momentum and a discount, until one gains less evidence than `tolerance`.
 // It fits the prior too, and leaves the weights fresh.
 bool latent_converge(Context *context, Latent *latent, Beam *beam, const Pieces *pieces, Allowance allowance,
-                     double tolerance, Fit *fit);
+                     double tolerance, LatentScore *fit);
 
 // Scores with a wide beam. `logs` is optional, and gets the logarithm of each piece's probability.
 bool latent_score(Context *context, const Latent *latent, Beam *beam, const Pieces *pieces, double *logs,

@@ -5,15 +5,15 @@
 #include "runtime/learn/latent/fit.h"
 #include "runtime/learn/latent/machine.h"
 
-enum { DEFAULT_STARTS = 4, MOST_STARTS = 10000, FEWEST_SWEEPS = 20, MOST_SWEEPS = 400 };
+enum { DEFAULT_STARTS = 4, MAX_STARTS = 10000, MIN_SWEEPS = 20, MAX_SWEEPS = 400 };
 
 // By default the sweeps together take about this many steps.
 static const double DEFAULT_STEPS = 2e7;
-static const double LEAST_USES = 1e-3;
+static const double MIN_USES = 1e-3;
 
 bool check_gibbs_options(Context *context, const GibbsOptions *options) {
-    if (options->restarts > MOST_STARTS)
-        return fail(context, "there can be at most %d restarts", MOST_STARTS);
+    if (options->restarts > MAX_STARTS)
+        return fail(context, "there can be at most %d restarts", MAX_STARTS);
     if (options->prior == 0 || (options->prior >= 1e-6 && options->prior <= 1e6))
         return true;
     fail(context, "the prior must be from 1e-6 to 1e6");
@@ -36,7 +36,7 @@ static Latent *first_model(Context *context, const Corpus *corpus, const GibbsOp
 static size_t sweep_count(const Corpus *corpus, const GibbsOptions *options) {
     if (options->iterations > 0)
         return options->iterations;
-    return (size_t)fmax(FEWEST_SWEEPS, fmin(MOST_SWEEPS, DEFAULT_STEPS / (double)corpus->copies.steps));
+    return (size_t)fmax(MIN_SWEEPS, fmin(MAX_SWEEPS, DEFAULT_STEPS / (double)corpus->copies.steps));
 }
 
 // Gives the mean of the counts after the burn-in.
@@ -74,7 +74,7 @@ static Machine *sample_posterior(Context *context, const Corpus *corpus, const G
     if (mean == NULL)
         return NULL;
     latent_refresh(mean, 0);
-    return AS_MACHINE(latent_pruned_pfa(context, mean, corpus, LEAST_USES));
+    return AS_MACHINE(latent_pruned_pfa(context, mean, corpus, MIN_USES));
 }
 
 Machine *learn_gibbs(Context *context, const Sample *sample, const GibbsOptions *options) {
@@ -86,6 +86,6 @@ Machine *learn_gibbs(Context *context, const Sample *sample, const GibbsOptions 
         return NULL;
     SCOPED_MEMORY FloatVector history = {0};
     SCOPED(Machine) *model = sample_posterior(context, &corpus, options, &history);
-    Outcome outcome = {"gibbs", "iteration limit", history.count, history.items, history.count};
+    LearningOutcome outcome = {"gibbs", "iteration limit", history.count, history.items, history.count};
     return model && finish_learning(context, model, words, &outcome) ? TAKE(model) : NULL;
 }

@@ -127,10 +127,10 @@ void latent_blend(Latent *mean, const Latent *latent, double share) {
 
 bool check_latent_size(Context *context, size_t states, uint32_t symbols, bool tied) {
     double cells = (double)states * (tied ? (double)states + symbols : (double)states * fmax(symbols, 1));
-    if (cells <= MOST_LATENT_CELLS)
+    if (cells <= MAX_LATENT_CELLS)
         return check_state_count(context, states, "the model");
     fail_limit(context, "%zu states and %u symbol%s make %.3g parameters, and the limit is %d", states,
-               symbols, plural(symbols), cells, MOST_LATENT_CELLS);
+               symbols, plural(symbols), cells, MAX_LATENT_CELLS);
     return hint(context, "use fewer states");
 }
 

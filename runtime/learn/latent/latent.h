@@ -5,7 +5,7 @@
 
 #include "runtime/learn/latent/float_lanes.h"
 
-enum { MOST_LATENT_CELLS = 20000000 };
+enum { MAX_LATENT_CELLS = 20000000 };
 
 // The rows of moves that belong to no state: into the start of a word, and into the middle of a long one.
 enum { ROW_START, ROW_RESUME, FIRST_STATE_ROW };
@@ -101,5 +101,5 @@ void latent_loosen(Latent *latent, double share);
 // Moves the counts of `mean` that share of the way to those of a model of the same shape.
 void latent_blend(Latent *mean, const Latent *latent, double share);
 
-// False, with the error set, if a model of that size would have more than MOST_LATENT_CELLS parameters.
+// False, with the error set, if a model of that size would have more than MAX_LATENT_CELLS parameters.
 bool check_latent_size(Context *context, size_t states, uint32_t symbols, bool tied);

@@ -5,7 +5,7 @@
 
 #include "runtime/base/vector.h"
 
-static const double FEWEST_VISITS = 0.3;
+static const double MIN_VISITS = 0.3;
 
 typedef struct {
     const Latent *latent;
@@ -122,7 +122,7 @@ static void survey_piece(Survey *survey, const Piece *piece) {
 
 static bool survey_start(Context *context, Survey *survey, const Latent *latent) {
     survey->latent = latent;
-    survey->arrivals = ALLOCATE(context, (size_t)(LONGEST_PIECE + 1) * latent->width, float);
+    survey->arrivals = ALLOCATE(context, (size_t)(MAX_PIECE_LENGTH + 1) * latent->width, float);
     survey->later = ALLOCATE(context, latent->width, float);
     survey->earlier = ALLOCATE(context, latent->width, float);
     survey->visits = ALLOCATE(context, latent->width, float);
@@ -222,7 +222,7 @@ static bool rank_pairs(Context *context, const Survey *survey, double scale, Mer
     size_t listed = 0;
     for (uint32_t a = 0; a < latent->states; a++)
         for (uint32_t b = a + 1; b < latent->states; b++)
-            if (survey->visits[a] >= FEWEST_VISITS && survey->visits[b] >= FEWEST_VISITS)
+            if (survey->visits[a] >= MIN_VISITS && survey->visits[b] >= MIN_VISITS)
                 pairs[listed++] = (Merge){a, b, scale * pair_loss(survey, a, b),
                                           sqrtf(fminf(survey->visits[a], survey->visits[b]))};
     // Savings are dear to work out, so a rough one picks the pairs that get a true one.
@@ -288,7 +288,7 @@ Latent *latent_merge(Context *context, const Latent *latent, const Merge *merges
     uint32_t states = 0;
     for (uint32_t state = 0; state < latent->states; state++)
         if (numbers[state] != NO_INDEX)
-            numbers[state] = latent_visits(latent, state) >= FEWEST_VISITS / 2 ? states++ : NO_INDEX;
+            numbers[state] = latent_visits(latent, state) >= MIN_VISITS / 2 ? states++ : NO_INDEX;
     for (size_t index = 0; index < count; index++)
         numbers[merges[index].dropped] = numbers[merges[index].kept];
     SCOPED(Latent) *merged = latent_create_like(context, latent, states > 0 ? states : 1);

@@ -4,7 +4,7 @@
 #include "runtime/learn/latent/merge.h"
 #include "runtime/learn/latent/split.h"
 
-enum { MOST_IDLE_ROUNDS = 3, OPENING_LENGTH = 2 };
+enum { MAX_IDLE_ROUNDS = 3, OPENING_LENGTH = 2 };
 
 // A move has helped if it gains this many times the tolerance of a fit.
 static const double PROGRESS = 6;
@@ -14,7 +14,7 @@ static const double CHANCE_GAIN = 3;
 
 typedef struct {
     Latent *latent;
-    Fit fit;
+    LatentScore fit;
 } Fitted;
 
 typedef struct {
@@ -25,15 +25,15 @@ typedef struct {
     Finds *finds;
     double held_loglik; // Of the current model.
     bool is_past_peak;
-} Search;
+} StateSearch;
 
-static void search_clear(Search *search) {
+static void search_clear(StateSearch *search) {
     beam_clear(&search->beam);
     latent_free(search->current.latent);
     latent_free(search->best.latent);
 }
 
-DEFINE_SCOPED_VALUE(Search, search_clear)
+DEFINE_SCOPED_VALUE(StateSearch, search_clear)
 
 static void find_clear(Find *find) {
     latent_free(find->latent);
@@ -44,13 +44,13 @@ static void find_clear(Find *find) {
 DEFINE_SCOPED_VALUE(Find, find_clear)
 
 void finds_clear(Finds *finds) {
-    for (size_t index = 0; index < MOST_FINDS; index++)
+    for (size_t index = 0; index < MAX_FINDS; index++)
         find_clear(&finds->items[index]);
     finds->count = 0;
 }
 
 // A move that has begun is finished, so none begins at the very end.
-static bool has_work_left(const Search *search) {
+static bool has_work_left(const StateSearch *search) {
     return !search->is_past_peak && search->beam.work < 0.9 * search->plan.work;
 }
 
@@ -67,7 +67,7 @@ static double tolerance(const Corpus *corpus) {
     return fmax(0.02, 3e-5 * fmin(corpus->distinct.events, epoch(corpus)));
 }
 
-static bool make_find(Context *context, Search *search, const Fitted *fitted, Find *find) {
+static bool make_find(Context *context, StateSearch *search, const Fitted *fitted, Find *find) {
     const Pieces *held = &search->held->distinct;
     find->evidence = fitted->fit.evidence;
     find->latent = latent_copy(context, fitted->latent);
@@ -80,7 +80,7 @@ static bool make_find(Context *context, Search *search, const Fitted *fitted, Fi
 
 // Keeps the current model among the finds after the first, in place of one of about its size or else of the
 // worst: models that differ make a better mixture.
-static bool offer_find(Context *context, Search *search) {
+static bool offer_find(Context *context, StateSearch *search) {
     SCOPED(Find) find = {0};
     if (!make_find(context, search, &search->current, &find))
         return false;
@@ -91,7 +91,7 @@ static bool offer_find(Context *context, Search *search) {
         if (fabs(log((double)other->latent->states / find.latent->states)) < 0.1 &&
             (!rival || other->held_loglik < rival->held_loglik))
             rival = other;
-    if (rival == NULL && finds->count < MOST_FINDS)
+    if (rival == NULL && finds->count < MAX_FINDS)
         rival = &finds->items[finds->count++];
     bool takes_worst = rival == NULL;
     for (Find *other = finds->items + 1; takes_worst && other < finds->items + finds->count; other++)
@@ -107,7 +107,7 @@ static bool offer_find(Context *context, Search *search) {
 // Online EM gets further for its work, and whole passes are needed to compare evidence. A model that has only
 // been merged can do with those alone, if they are cheap. A diffuse HMM forgets most of its moves first: its
 // emissions are enough to find them again, and it then ends in a better optimum than the one that it left.
-static bool refit(Context *context, Search *search, Fitted *fitted, bool explores) {
+static bool refit(Context *context, StateSearch *search, Fitted *fitted, bool explores) {
     const Corpus *kept = search->kept;
     bool is_diffuse = is_diffuse_hmm(fitted->latent);
     double work = search->plan.work / (is_diffuse ? 7 : 24);
@@ -125,14 +125,14 @@ static bool refit(Context *context, Search *search, Fitted *fitted, bool explore
                            &fitted->fit);
 }
 
-static void replace(Fitted *slot, Latent *latent, Fit fit) {
+static void replace(Fitted *slot, Latent *latent, LatentScore fit) {
     latent_free(slot->latent);
     *slot = (Fitted){latent, fit};
 }
 
 // Makes the first `count` merges if that gains evidence, and otherwise tries fewer.
-static bool try_merges(Context *context, Search *search, const Merge *merges, size_t count, bool explores,
-                       bool *merged) {
+static bool try_merges(Context *context, StateSearch *search, const Merge *merges, size_t count,
+                       bool explores, bool *merged) {
     for (int tries = 0; count > 0 && tries < 2 && !*merged; tries++, count /= 3) {
         SCOPED(Latent) *latent = latent_merge(context, search->current.latent, merges, count);
         Fitted trial = {latent};
@@ -153,7 +153,7 @@ static bool try_merges(Context *context, Search *search, const Merge *merges, si
 // Merges once, if that pays. The estimated loss leaves out what refitting wins back, so it may be several
 // times the saving, and a bold search tries the best pair whatever it seems to lose. Where many merges look
 // worthwhile, only the nearly free ones are all made at once.
-static bool merge_some(Context *context, Search *search, bool is_bold, bool *merged) {
+static bool merge_some(Context *context, StateSearch *search, bool is_bold, bool *merged) {
     const Latent *latent = search->current.latent;
     SCOPED_MEMORY Merge *merges = ALLOCATE(context, latent->states, Merge);
     double step_work = 60 + latent->states * (10 + 0.2 * latent->states);
@@ -171,7 +171,7 @@ static bool merge_some(Context *context, Search *search, bool is_bold, bool *mer
     return *merged || !is_bold || try_merges(context, search, merges, count > 0, true, merged);
 }
 
-static bool thin_arcs(Context *context, Search *search, bool *thinned) {
+static bool thin_arcs(Context *context, StateSearch *search, bool *thinned) {
     const Corpus *kept = search->kept;
     SCOPED(Latent) *latent = latent_copy(context, search->current.latent);
     if (latent == NULL)
@@ -191,7 +191,7 @@ static bool thin_arcs(Context *context, Search *search, bool *thinned) {
 }
 
 // Takes states out, and in a bold search arcs too, until that stops paying.
-static bool shrink(Context *context, Search *search, bool is_bold) {
+static bool shrink(Context *context, StateSearch *search, bool is_bold) {
     for (bool changed = true; changed && has_work_left(search);) {
         changed = false;
         bool dares = is_bold && !is_diffuse_hmm(search->current.latent);
@@ -204,7 +204,7 @@ static bool shrink(Context *context, Search *search, bool is_bold) {
 
 // Some states are split even where that seems not to pay: the merges that follow may then find a better place
 // for them, which is the way out of most local optima.
-static bool grow(Context *context, Search *search) {
+static bool grow(Context *context, StateSearch *search) {
     const Latent *latent = search->best.latent;
     uint32_t room = search->plan.most_states - latent->states;
     uint32_t most = latent->states / 2 + 2 < room ? latent->states / 2 + 2 : room;
@@ -213,12 +213,12 @@ static bool grow(Context *context, Search *search) {
     replace(&search->current,
             latent_split(context, latent, &search->beam, &some, 2 + latent->states / 6, most,
                          &search->plan.random),
-            (Fit){0});
+            (LatentScore){0});
     return search->current.latent && refit(context, search, &search->current, true) &&
            offer_find(context, search);
 }
 
-static bool start_at_random(Context *context, Search *search) {
+static bool start_at_random(Context *context, StateSearch *search) {
     const Corpus *kept = search->kept;
     Latent *latent = search->current.latent =
         latent_create(context, search->plan.first_states, kept->symbol_count, search->plan.tied);
@@ -232,14 +232,14 @@ static bool start_at_random(Context *context, Search *search) {
                            &search->current.fit);
 }
 
-static bool start_from_pfa(Context *context, Search *search) {
+static bool start_from_pfa(Context *context, StateSearch *search) {
     search->current.latent =
         latent_from_pfa(context, search->plan.start, search->kept, search->kept->copies.events);
     return search->current.latent && latent_fit_prior(context, search->current.latent) &&
            refit(context, search, &search->current, false);
 }
 
-static bool start(Context *context, Search *search) {
+static bool start(Context *context, StateSearch *search) {
     return beam_start(context, &search->beam, search->plan.most_states,
                       random_stream(random_bits(&search->plan.random), 0)) &&
            (search->plan.start ? start_from_pfa : start_at_random)(context, search) &&
@@ -247,7 +247,7 @@ static bool start(Context *context, Search *search) {
 }
 
 bool latent_search(Context *context, const Corpus *kept, const Corpus *held, SearchPlan plan, Finds *finds) {
-    SCOPED(Search) search = {kept, held, plan, .finds = finds};
+    SCOPED(StateSearch) search = {kept, held, plan, .finds = finds};
     finds->count = 1;
     if (!start(context, &search))
         return false;
@@ -256,7 +256,7 @@ bool latent_search(Context *context, const Corpus *kept, const Corpus *held, Sea
         if (search.best.latent == NULL || gain > CHANCE_GAIN)
             replace(&search.best, TAKE(search.current.latent), search.current.fit);
         idle = gain > PROGRESS * tolerance(kept) ? 0 : idle + 1;
-        finds->settled = idle >= MOST_IDLE_ROUNDS;
+        finds->settled = idle >= MAX_IDLE_ROUNDS;
         if (finds->settled || !has_work_left(&search))
             return make_find(context, &search, &search.best, &finds->items[0]);
         if (!grow(context, &search))
@@ -288,5 +288,5 @@ bool latent_polish(Context *context, Latent *latent, const Corpus *corpus, doubl
         return polish_diffuse(context, latent, &beam, corpus, work);
     Allowance allowance = {60.0 * (double)corpus->distinct.steps, work};
     return latent_converge(context, latent, &beam, &corpus->distinct, allowance, tolerance(corpus) / 30,
-                           &(Fit){0});
+                           &(LatentScore){0});
 }

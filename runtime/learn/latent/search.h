@@ -5,7 +5,7 @@
 #include "runtime/learn/latent/fit.h"
 #include "runtime/model/automaton.h"
 
-enum { MOST_FINDS = 5 };
+enum { MAX_FINDS = 5 };
 
 typedef struct {
     bool tied;
@@ -26,7 +26,7 @@ typedef struct {
 // The first has the greatest evidence; the others, met on the way, are those that fit the held-out words
 // best.
 typedef struct {
-    Find items[MOST_FINDS];
+    Find items[MAX_FINDS];
     size_t count;
     bool settled; // It ended because nothing helped any more, with work to spare.
 } Finds;

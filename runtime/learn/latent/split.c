@@ -4,7 +4,7 @@
 
 #include "runtime/base/key_table.h"
 
-enum { MOST_VISITS = 30000, MIXTURE_STEPS = 20, MIXTURE_TRIES = 2 };
+enum { MAX_VISITS = 30000, MIXTURE_STEPS = 20, MIXTURE_TRIES = 2 };
 
 // A visit touches three counts: the move in, the emission and the move out.
 enum { CELL_IN, CELL_EMIT, CELL_OUT, CELLS };
@@ -62,7 +62,7 @@ static bool record_path(Context *context, const Latent *latent, const Piece *pie
         Symbol symbol = stops ? latent->symbols : piece->symbols[at];
         uint32_t out = stops ? NO_INDEX : latent_row(latent, path[at], symbol) * latent->width + path[at + 1];
         Visit visit = {{in, symbol * latent->width + path[at], out}, (float)piece->weight};
-        if (visits[path[at]].count < MOST_VISITS && !vector_push(context, &visits[path[at]], visit))
+        if (visits[path[at]].count < MAX_VISITS && !vector_push(context, &visits[path[at]], visit))
             return false;
         in = out;
     }
@@ -71,7 +71,7 @@ static bool record_path(Context *context, const Latent *latent, const Piece *pie
 
 static bool draw_visits(Context *context, const Latent *latent, Beam *beam, const Pieces *copies,
                         Visits *visits) {
-    uint16_t path[LONGEST_PIECE + 1];
+    uint16_t path[MAX_PIECE_LENGTH + 1];
     for (size_t index = 0; index < copies->count; index++) {
         beam_forward(beam, latent, &copies->items[index]);
         beam_sample(beam, latent, &copies->items[index], path);

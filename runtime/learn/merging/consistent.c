@@ -92,7 +92,8 @@ static Machine *learn_by(Context *context, const Sample *sample, const char *lea
             return NULL;
     SCOPED(Automaton) *dfa = red_blue_dfa(&engine);
     SCOPED(Machine) *trimmed = dfa ? AS_MACHINE(automaton_trim(context, dfa)) : NULL;
-    Outcome outcome = {.learner = learner, .stopped = "no merge left", .iterations = engine.merge_count};
+    LearningOutcome outcome = {
+        .learner = learner, .stopped = "no merge left", .iterations = engine.merge_count};
     return trimmed && finish_learning(context, trimmed, examples, &outcome) ? TAKE(trimmed) : NULL;
 }
 

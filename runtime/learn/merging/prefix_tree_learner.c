@@ -2,12 +2,12 @@
 #include "runtime/learn/merging/state_merging.h"
 #include "runtime/model/builder.h"
 
-enum { MOST_NAMED_STATES = 10000, LONGEST_NAMED_WORD = 64 };
+enum { MAX_NAMED_STATES = 10000, MAX_NAMED_LENGTH = 64 };
 
 static bool is_worth_naming(const PrefixTree *tree, const Sample *words) {
-    bool is_small = tree->count <= MOST_NAMED_STATES;
+    bool is_small = tree->count <= MAX_NAMED_STATES;
     for (size_t row = 0; is_small && row < words->count; row++)
-        is_small = sample_word(words, row).length <= LONGEST_NAMED_WORD;
+        is_small = sample_word(words, row).length <= MAX_NAMED_LENGTH;
     return is_small;
 }
 
@@ -60,6 +60,6 @@ static Automaton *tree_dfa(Context *context, const Sample *words) {
 Machine *learn_prefix_tree(Context *context, const Sample *sample, const MergingOptions *options) {
     SCOPED(Sample) *words = training_words(context, sample);
     SCOPED(Automaton) *dfa = words ? tree_dfa(context, words) : NULL;
-    Outcome outcome = {.learner = "prefix_tree"};
+    LearningOutcome outcome = {.learner = "prefix_tree"};
     return dfa ? weigh_merged(context, dfa, words, options->smoothing, &outcome) : NULL;
 }

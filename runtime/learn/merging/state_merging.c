@@ -122,7 +122,7 @@ static double merit_of(const RedBlue *engine) {
 typedef struct {
     Automaton *dfa;
     double alpha, merit;
-    Outcome outcome;
+    LearningOutcome outcome;
 } Run;
 
 static void clear_run(Run *run) {
@@ -158,8 +158,8 @@ static bool try_run(Context *context, const Sample *words, const Method *method,
     if (best->dfa && merit <= best->merit)
         return true;
     clear_run(best);
-    Outcome outcome = {method->name, merging.met_limit ? "state limit" : "no merge left",
-                       merging.engine.merge_count};
+    LearningOutcome outcome = {method->name, merging.met_limit ? "state limit" : "no merge left",
+                               merging.engine.merge_count};
     *best = (Run){red_blue_dfa(&merging.engine), alpha, merit, outcome};
     return best->dfa != NULL;
 }
@@ -180,12 +180,12 @@ static Machine *learn_by(Context *context, const Sample *sample, const Method *m
 }
 
 // Above this a single word could fail a test, and every rare word would get states of its own.
-static const double LARGEST_LEVEL = 0.25;
+static const double MAX_LEVEL = 0.25;
 
 // As the level goes to 0 so does the chance of a spurious state, while the bound still narrows.
 static double alergia_alpha(const Ranking *ranking, double words) {
     (void)ranking;
-    return fmin(LARGEST_LEVEL, 10 / sqrt(words));
+    return fmin(MAX_LEVEL, 10 / sqrt(words));
 }
 
 // Most nodes hold one event, so removing one costs that event's surprise, which in a good merge is no more
@@ -199,7 +199,7 @@ static double mdi_alpha(const Ranking *ranking, double words) {
 
 static double clark_thollard_delta(const Ranking *ranking, double words) {
     (void)ranking;
-    return fmin(LARGEST_LEVEL, 5 / sqrt(words));
+    return fmin(MAX_LEVEL, 5 / sqrt(words));
 }
 
 Machine *learn_alergia(Context *context, const Sample *sample, const MergingOptions *options) {

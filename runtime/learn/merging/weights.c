@@ -10,46 +10,46 @@ typedef struct {
     Number *stops, *visits; // For each state.
     Number *added;          // For each event.
     State *usual_targets;   // For each symbol.
-} Tally;
+} EventCounts;
 
-static void clear_tally(Tally *tally) {
-    numbers_free(tally->uses);
-    numbers_free(tally->stops);
-    numbers_free(tally->visits);
-    numbers_free(tally->added);
-    release(tally->usual_targets);
+static void clear_counts(EventCounts *counts) {
+    numbers_free(counts->uses);
+    numbers_free(counts->stops);
+    numbers_free(counts->visits);
+    numbers_free(counts->added);
+    release(counts->usual_targets);
 }
 
-DEFINE_SCOPED_VALUE(Tally, clear_tally)
+DEFINE_SCOPED_VALUE(EventCounts, clear_counts)
 
-static bool count_words(Context *context, Tally *tally, const Sample *words) {
-    const Automaton *dfa = tally->dfa;
+static bool count_words(Context *context, EventCounts *counts, const Sample *words) {
+    const Automaton *dfa = counts->dfa;
     for (size_t row = 0; row < words->count && keep_going(context); row++) {
         Word word = sample_word(words, row);
         State state = dfa->starts[0];
         for (size_t i = 0; i < word.length; i++) {
             uint32_t arc = automaton_find_arc(dfa, state, word.symbols[i]);
-            number_increase(&tally->uses[arc], sample_weight(words, row));
+            number_increase(&counts->uses[arc], sample_weight(words, row));
             state = dfa->targets[arc];
         }
-        number_increase(&tally->stops[state], sample_weight(words, row));
+        number_increase(&counts->stops[state], sample_weight(words, row));
     }
     for (State state = 0; state < dfa->state_count; state++) {
-        tally->visits[state] = number_copy(tally->stops[state]);
+        counts->visits[state] = number_copy(counts->stops[state]);
         FOR_EACH_ARC(arc, dfa, state)
-            number_increase(&tally->visits[state], tally->uses[arc]);
+            number_increase(&counts->visits[state], counts->uses[arc]);
     }
     return !context_failed(context) && keep_going(context);
 }
 
 // A symbol that never occurs leads to state 0.
-static bool find_usual_targets(Context *context, Tally *tally) {
-    const Automaton *dfa = tally->dfa;
+static bool find_usual_targets(Context *context, EventCounts *counts) {
+    const Automaton *dfa = counts->dfa;
     SCOPED(KeyTable) arrivals = {0};
     SCOPED_MEMORY double *totals = ALLOCATE(context, dfa->arc_count, double);
-    SCOPED_MEMORY double *most = ALLOCATE(context, tally->symbol_count, double);
-    tally->usual_targets = ALLOCATE(context, tally->symbol_count, State);
-    if (totals == NULL || most == NULL || tally->usual_targets == NULL)
+    SCOPED_MEMORY double *most = ALLOCATE(context, counts->symbol_count, double);
+    counts->usual_targets = ALLOCATE(context, counts->symbol_count, State);
+    if (totals == NULL || most == NULL || counts->usual_targets == NULL)
         return false;
     for (uint32_t arc = 0; arc < dfa->arc_count; arc++) {
         Symbol symbol = dfa->symbols[arc];
@@ -57,26 +57,26 @@ static bool find_usual_targets(Context *context, Tally *tally) {
         uint32_t arrival = key_table_add(context, &arrivals, key, sizeof key);
         if (arrival == NO_INDEX || !keep_going(context))
             return false;
-        totals[arrival] += number_to_double(tally->uses[arc]);
+        totals[arrival] += number_to_double(counts->uses[arc]);
         if (totals[arrival] > most[symbol]) {
             most[symbol] = totals[arrival];
-            tally->usual_targets[symbol] = dfa->targets[arc];
+            counts->usual_targets[symbol] = dfa->targets[arc];
         }
     }
     return true;
 }
 
 // Each event's share of the sample, with a half added to its count so that none is 0.
-static double *overall_shares(Context *context, const Tally *tally) {
-    SCOPED_MEMORY double *shares = ALLOCATE(context, (size_t)tally->symbol_count + 1, double);
+static double *overall_shares(Context *context, const EventCounts *counts) {
+    SCOPED_MEMORY double *shares = ALLOCATE(context, (size_t)counts->symbol_count + 1, double);
     if (shares == NULL)
         return NULL;
-    for (uint32_t arc = 0; arc < tally->dfa->arc_count; arc++)
-        shares[tally->dfa->symbols[arc]] += number_to_double(tally->uses[arc]);
-    double total = 0.5 * (tally->symbol_count + 1);
-    for (State state = 0; state < tally->dfa->state_count; state++) {
-        shares[tally->symbol_count] += number_to_double(tally->stops[state]);
-        total += number_to_double(tally->visits[state]);
+    for (uint32_t arc = 0; arc < counts->dfa->arc_count; arc++)
+        shares[counts->dfa->symbols[arc]] += number_to_double(counts->uses[arc]);
+    double total = 0.5 * (counts->symbol_count + 1);
+    for (State state = 0; state < counts->dfa->state_count; state++) {
+        shares[counts->symbol_count] += number_to_double(counts->stops[state]);
+        total += number_to_double(counts->visits[state]);
     }
     if (!(total <= 1e305)) {
         fail(context,
@@ -84,7 +84,7 @@ static double *overall_shares(Context *context, const Tally *tally) {
         hint(context, "scale the weights, or give smoothing: a number");
         return NULL;
     }
-    for (size_t event = 0; event <= tally->symbol_count; event++)
+    for (size_t event = 0; event <= counts->symbol_count; event++)
         shares[event] = (shares[event] + 0.5) / total;
     return TAKE(shares);
 }
@@ -96,35 +96,35 @@ static double left_out_term(Number count, Number visits, double share, double st
            log((weight - removed + strength * share) / (number_to_double(visits) - removed + strength));
 }
 
-static double left_out_loglik(const Tally *tally, const double *shares, double strength) {
-    const Automaton *dfa = tally->dfa;
+static double left_out_loglik(const EventCounts *counts, const double *shares, double strength) {
+    const Automaton *dfa = counts->dfa;
     double total = 0;
     for (State state = 0; state < dfa->state_count; state++) {
-        total +=
-            left_out_term(tally->stops[state], tally->visits[state], shares[tally->symbol_count], strength);
+        total += left_out_term(counts->stops[state], counts->visits[state], shares[counts->symbol_count],
+                               strength);
         FOR_EACH_ARC(arc, dfa, state)
             total +=
-                left_out_term(tally->uses[arc], tally->visits[state], shares[dfa->symbols[arc]], strength);
+                left_out_term(counts->uses[arc], counts->visits[state], shares[dfa->symbols[arc]], strength);
     }
     return total;
 }
 
 // Tries the powers of two from 1/64 up, as long as the fit improves.
-static bool choose_additions(Context *context, Tally *tally, double *strength) {
-    SCOPED_MEMORY double *shares = overall_shares(context, tally);
+static bool choose_additions(Context *context, EventCounts *counts, double *strength) {
+    SCOPED_MEMORY double *shares = overall_shares(context, counts);
     if (shares == NULL)
         return false;
     *strength = 1.0 / 64;
-    double best = left_out_loglik(tally, shares, *strength);
-    while (*strength < tally->symbol_count + 1 && keep_going(context)) {
-        double loglik = left_out_loglik(tally, shares, 2 * *strength);
+    double best = left_out_loglik(counts, shares, *strength);
+    while (*strength < counts->symbol_count + 1 && keep_going(context)) {
+        double loglik = left_out_loglik(counts, shares, 2 * *strength);
         if (!(loglik > best + 1e-9))
             break;
         best = loglik;
         *strength *= 2;
     }
-    for (size_t event = 0; event <= tally->symbol_count; event++)
-        tally->added[event] = number_float(*strength * shares[event]);
+    for (size_t event = 0; event <= counts->symbol_count; event++)
+        counts->added[event] = number_float(*strength * shares[event]);
     return !context_failed(context) && keep_going(context);
 }
 
@@ -133,38 +133,39 @@ static Number smoothed(Number count, Number added, Number total) {
     return number_divide(sum, total);
 }
 
-static bool add_row(Context *context, Builder *builder, const Tally *tally, State state, Number all_added) {
-    const Automaton *dfa = tally->dfa;
-    SCOPED_NUMBER Number total = number_add(tally->visits[state], all_added);
+static bool add_row(Context *context, Builder *builder, const EventCounts *counts, State state,
+                    Number all_added) {
+    const Automaton *dfa = counts->dfa;
+    SCOPED_NUMBER Number total = number_add(counts->visits[state], all_added);
     FOR_EACH_ARC(arc, dfa, state) {
-        SCOPED_NUMBER Number weight = smoothed(tally->uses[arc], tally->added[dfa->symbols[arc]], total);
+        SCOPED_NUMBER Number weight = smoothed(counts->uses[arc], counts->added[dfa->symbols[arc]], total);
         if (!builder_add_arc(context, builder, state, dfa->symbols[arc], dfa->targets[arc], weight))
             return false;
     }
-    for (Symbol symbol = 0; tally->usual_targets && symbol < tally->symbol_count; symbol++) {
-        SCOPED_NUMBER Number weight = number_divide(tally->added[symbol], total);
+    for (Symbol symbol = 0; counts->usual_targets && symbol < counts->symbol_count; symbol++) {
+        SCOPED_NUMBER Number weight = number_divide(counts->added[symbol], total);
         if (automaton_find_arc(dfa, state, symbol) == NO_INDEX &&
-            !builder_add_arc(context, builder, state, symbol, tally->usual_targets[symbol], weight))
+            !builder_add_arc(context, builder, state, symbol, counts->usual_targets[symbol], weight))
             return false;
     }
-    SCOPED_NUMBER Number stop = smoothed(tally->stops[state], tally->added[tally->symbol_count], total);
+    SCOPED_NUMBER Number stop = smoothed(counts->stops[state], counts->added[counts->symbol_count], total);
     return builder_add_final(context, builder, state, stop);
 }
 
-static Automaton *build(Context *context, const Tally *tally) {
-    const Automaton *dfa = tally->dfa;
+static Automaton *build(Context *context, const EventCounts *counts) {
+    const Automaton *dfa = counts->dfa;
     SCOPED(Builder) builder = {.weights = WEIGHTS_EXACT, .state_names = names_retain(dfa->state_names)};
-    SCOPED_NUMBER Number all_added = numbers_sum(tally->added, (size_t)tally->symbol_count + 1);
+    SCOPED_NUMBER Number all_added = numbers_sum(counts->added, (size_t)counts->symbol_count + 1);
     if (!builder_add_start(context, &builder, dfa->starts[0], number_integer(1)))
         return NULL;
     for (State state = 0; state < dfa->state_count; state++)
-        if (!add_row(context, &builder, tally, state, all_added))
+        if (!add_row(context, &builder, counts, state, all_added))
             return NULL;
     return builder_finish(context, &builder, dfa->machine.alphabet);
 }
 
-static bool check_smoothed_size(Context *context, const Tally *tally) {
-    double arcs = (double)tally->dfa->state_count * tally->symbol_count;
+static bool check_smoothed_size(Context *context, const EventCounts *counts) {
+    double arcs = (double)counts->dfa->state_count * counts->symbol_count;
     return check_arc_count(context, arcs, "with every symbol in every state, the smoothed model") ||
            hint(context, "use smoothing: 0, or ngram(n), which smooths without adding arcs");
 }
@@ -177,23 +178,24 @@ static bool report_smoothing(Context *context, Report *report, MergeSmoothing sm
 }
 
 Machine *weigh_merged(Context *context, const Automaton *dfa, const Sample *words, MergeSmoothing smoothing,
-                      const Outcome *outcome) {
-    SCOPED(Tally) tally = {.dfa = dfa, .symbol_count = machine_symbol_count(&dfa->machine)};
-    tally.uses = numbers_create(context, dfa->arc_count);
-    tally.stops = numbers_create(context, dfa->state_count);
-    tally.visits = numbers_create(context, dfa->state_count);
-    tally.added = numbers_create(context, (size_t)tally.symbol_count + 1);
-    if (!tally.uses || !tally.stops || !tally.visits || !tally.added || !count_words(context, &tally, words))
+                      const LearningOutcome *outcome) {
+    SCOPED(EventCounts) counts = {.dfa = dfa, .symbol_count = machine_symbol_count(&dfa->machine)};
+    counts.uses = numbers_create(context, dfa->arc_count);
+    counts.stops = numbers_create(context, dfa->state_count);
+    counts.visits = numbers_create(context, dfa->state_count);
+    counts.added = numbers_create(context, (size_t)counts.symbol_count + 1);
+    if (!counts.uses || !counts.stops || !counts.visits || !counts.added ||
+        !count_words(context, &counts, words))
         return NULL;
     bool adds_arcs = smoothing.is_automatic || !number_is_zero(smoothing.addend);
-    if (adds_arcs && !(check_smoothed_size(context, &tally) && find_usual_targets(context, &tally)))
+    if (adds_arcs && !(check_smoothed_size(context, &counts) && find_usual_targets(context, &counts)))
         return NULL;
     double strength = 0;
-    if (smoothing.is_automatic && !choose_additions(context, &tally, &strength))
+    if (smoothing.is_automatic && !choose_additions(context, &counts, &strength))
         return NULL;
-    for (size_t event = 0; !smoothing.is_automatic && event <= tally.symbol_count; event++)
-        tally.added[event] = number_copy(smoothing.addend);
-    SCOPED(Machine) *model = AS_MACHINE(build(context, &tally));
+    for (size_t event = 0; !smoothing.is_automatic && event <= counts.symbol_count; event++)
+        counts.added[event] = number_copy(smoothing.addend);
+    SCOPED(Machine) *model = AS_MACHINE(build(context, &counts));
     bool is_done = model && finish_learning(context, model, words, outcome) &&
                    report_smoothing(context, &model->report, smoothing, strength);
     return is_done ? TAKE(model) : NULL;

@@ -17,4 +17,4 @@ typedef struct {
 // The DFA must accept every word, and each of its states must be visited. The report gets the outcome and
 // `smoothing`.
 Machine *weigh_merged(Context *context, const Automaton *dfa, const Sample *words, MergeSmoothing smoothing,
-                      const Outcome *outcome);
+                      const LearningOutcome *outcome);

@@ -56,9 +56,9 @@ typedef struct {
     uint32_t *ends;      // For each symbol.
     double *frequencies; // For each symbol.
     VECTOR(Candidate) candidates;
-} Search;
+} BasisSearch;
 
-static void clear_search(Search *search) {
+static void clear_search(BasisSearch *search) {
     release(search->positions);
     release(search->spare);
     release(search->ends);
@@ -66,15 +66,15 @@ static void clear_search(Search *search) {
     release(search->candidates.items);
 }
 
-DEFINE_SCOPED_VALUE(Search, clear_search)
+DEFINE_SCOPED_VALUE(BasisSearch, clear_search)
 
-static Symbol symbol_beyond(const Search *search, uint32_t position, uint32_t length) {
+static Symbol symbol_beyond(const BasisSearch *search, uint32_t position, uint32_t length) {
     return search->joined
         ->symbols[search->direction == LOOK_AHEAD ? position + length : position - length - 1];
 }
 
 // Sorts the string's positions by the symbol beyond it, which gives a candidate for each such symbol.
-static bool add_extensions(Context *context, Search *search, Candidate string, uint32_t index) {
+static bool add_extensions(Context *context, BasisSearch *search, Candidate string, uint32_t index) {
     size_t symbol_count = (size_t)search->joined->boundary + 1;
     memset(search->ends, 0, symbol_count * sizeof *search->ends);
     memset(search->frequencies, 0, symbol_count * sizeof *search->frequencies);
@@ -103,7 +103,7 @@ static bool add_extensions(Context *context, Search *search, Candidate string, u
 }
 
 // The most frequent, and of those the shortest.
-static Candidate take_best(Search *search) {
+static Candidate take_best(BasisSearch *search) {
     Candidate *candidates = search->candidates.items;
     size_t best = 0;
     for (size_t i = 1; i < search->candidates.count; i++)
@@ -116,7 +116,7 @@ static Candidate take_best(Search *search) {
     return taken;
 }
 
-static bool start_search(Context *context, Search *search) {
+static bool start_search(Context *context, BasisSearch *search) {
     const JoinedWords *joined = search->joined;
     search->positions = ALLOCATE(context, joined->count, uint32_t);
     search->spare = ALLOCATE(context, joined->count, uint32_t);
@@ -134,7 +134,7 @@ static bool start_search(Context *context, Search *search) {
 
 bool hankel_basis_create(Context *context, HankelBasis *basis, const JoinedWords *joined, Direction direction,
                          uint32_t size) {
-    SCOPED(Search) search = {.joined = joined, .direction = direction};
+    SCOPED(BasisSearch) search = {.joined = joined, .direction = direction};
     basis->parents = ALLOCATE(context, size, uint32_t);
     basis->frequencies = ALLOCATE(context, size, double);
     basis->longest = ALLOCATE(context, joined->count, uint32_t);

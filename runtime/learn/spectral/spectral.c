@@ -248,7 +248,7 @@ Machine *learn_spectral(Context *context, const Sample *sample, const SpectralOp
         return NULL;
     SCOPED(Machine) *model = AS_MACHINE(build(context, &spectral, words->alphabet));
     bool is_done =
-        model && finish_learning(context, model, words, &(Outcome){.learner = "spectral"}) &&
+        model && finish_learning(context, model, words, &(LearningOutcome){.learner = "spectral"}) &&
         report_set_number(context, &model->report, "rank", number_integer((int64_t)spectral.rank)) &&
         report_set_series(context, &model->report, "singular_values", spectral.svd.values,
                           spectral.svd.count);

@@ -6,12 +6,12 @@
 #include "runtime/base/rational.h"
 #include "runtime/model/stepper.h"
 
-enum { MOST_WORK = 200000000, ARC_COST = 20, MOST_SOLVED_EXACTLY = 40, MOST_ENTRIES_REFINED = 50000 };
-static const double MOST_STEPS = 1e9;
+enum { MAX_WORK = 200000000, ARC_COST = 20, MAX_SOLVED_EXACTLY = 40, MAX_ENTRIES_REFINED = 50000 };
+static const double MAX_STEPS = 1e9;
 
 typedef struct {
     Measure measure;
-    const Side *sides[2]; // The first is explicit.
+    const Operand *sides[2]; // The first is explicit.
     Stepper steppers[2];
     KeyTable pairs;
     State *source, *target; // A state of the first side, then a key of the second.
@@ -154,7 +154,7 @@ static bool find_pairs(Context *context, Pairs *pairs, size_t length, bool *fits
         }
         if (!add_row(context, pairs, pair, depth < length))
             return false;
-        *fits = pairs->work <= MOST_WORK && pairs->pairs.count <= context->limits.max_states;
+        *fits = pairs->work <= MAX_WORK && pairs->pairs.count <= context->limits.max_states;
         if (pair % 4096 == 4095)
             progress(context, "pairing states: %u", pairs->pairs.count);
     }
@@ -179,14 +179,14 @@ static Number *sum_steps(Context *context, Pairs *pairs, size_t length) {
 // Floats lose the digits of a loop near 1, so exact input gets more than floats where that is cheap.
 static Number *sum_all_steps(Context *context, const Pairs *pairs) {
     const SparseMatrix *matrix = &pairs->matrix;
-    bool exact = pairs->steppers[0].exact && matrix->entries.count <= MOST_ENTRIES_REFINED;
+    bool exact = pairs->steppers[0].exact && matrix->entries.count <= MAX_ENTRIES_REFINED;
     SCOPED_NUMBERS Number *terms = numbers_create(context, matrix->size);
     SCOPED_NUMBERS Number *values = numbers_create(context, matrix->size);
     if (terms == NULL || values == NULL)
         return NULL;
     for (uint32_t pair = 0; pair < matrix->size; pair++)
         terms[pair] = exact ? number_true_value(pairs->terms.items[pair]) : pairs->terms.items[pair];
-    if (!exact || matrix->size <= MOST_SOLVED_EXACTLY)
+    if (!exact || matrix->size <= MAX_SOLVED_EXACTLY)
         return sum_series(context, matrix, terms, &(SeriesOptions){exact, true}) ? TAKE(terms) : NULL;
     for (int round = 0; round < 3; round++)
         if (!refine_series(context, matrix, terms, values))
@@ -203,7 +203,7 @@ static Number with_masses(const Pairs *pairs, Number total) {
     return number_add(total, measure_term(pairs->measure, first, second));
 }
 
-static bool has_closed_form(Measure measure, const Side *first, const Side *second) {
+static bool has_closed_form(Measure measure, const Operand *first, const Operand *second) {
     if (first->process == NULL || second->process == NULL || first->is_signed || second->is_signed ||
         number_is_zero(first->mass) || number_is_zero(second->mass))
         return false;
@@ -215,7 +215,7 @@ static bool has_closed_form(Measure measure, const Side *first, const Side *seco
 
 static bool solve(Context *context, Pairs *pairs, size_t length, Number *total, bool *done) {
     bool stepwise = pairs->sides[0]->process->is_endless && pairs->sides[1]->process->is_endless;
-    *done = !stepwise || (double)length * (double)pairs->matrix.entries.count <= MOST_STEPS;
+    *done = !stepwise || (double)length * (double)pairs->matrix.entries.count <= MAX_STEPS;
     if (!*done)
         return true;
     SCOPED_NUMBERS Number *values =
@@ -233,8 +233,8 @@ bool sum_by_chain_rule(Context *context, const Comparison *comparison, Number *t
     Measure measure = comparison->options.measure;
     bool swap = measure.kind == MEASURE_HELLINGER && comparison->sides[0]->process &&
                 !as_automaton(comparison->sides[0]->process);
-    const Side *first = comparison->sides[swap];
-    const Side *second = comparison->sides[!swap];
+    const Operand *first = comparison->sides[swap];
+    const Operand *second = comparison->sides[!swap];
     if (!has_closed_form(measure, first, second))
         return true;
     bool exact = first->process->is_exact && second->process->is_exact;

@@ -35,7 +35,7 @@ static void compare_sides(Enumeration *enumeration, Number p, Number q) {
 
 // With the side's mass multiplied in.
 static Branch branch_of(const Enumeration *enumeration, size_t index, Symbol symbol) {
-    const Side *side = enumeration->comparison->sides[index];
+    const Operand *side = enumeration->comparison->sides[index];
     const Branch *branch = prefixes_branch(&enumeration->prefixes[index], side->own[symbol]);
     if (branch == NULL)
         return (Branch){.mass = number_float(0), .ceiling = number_float(0)};
@@ -54,7 +54,7 @@ static Number most_surprise(const Enumeration *enumeration, uint32_t prefix) {
 
 static void bound_proportional(const Enumeration *enumeration, Number p, Number q, Subtree *subtree) {
     Measure measure = measure_of(enumeration);
-    Side *const *sides = enumeration->comparison->sides;
+    Operand *const *sides = enumeration->comparison->sides;
     Number zero = number_float(0);
     if (is_logarithmic(measure)) {
         subtree->low = number_is_zero(q) ? zero : measure_term(measure, p, q);
@@ -73,7 +73,7 @@ static Subtree bounded_subtree(Enumeration *enumeration, uint32_t prefix, Symbol
     Measure measure = measure_of(enumeration);
     Branch p = branch_of(enumeration, 0, symbol);
     Branch q = branch_of(enumeration, 1, symbol);
-    Side *const *sides = enumeration->comparison->sides;
+    Operand *const *sides = enumeration->comparison->sides;
     bool may_differ_in_sign = sides[0]->is_signed || sides[1]->is_signed;
     Subtree subtree = {prefix, symbol, number_float(0),
                        (may_differ_in_sign ? number_add : larger_of)(p.ceiling, q.ceiling)};
@@ -119,7 +119,7 @@ static bool add_word(Enumeration *enumeration, uint32_t prefix) {
 }
 
 static bool open_prefix(Context *context, Enumeration *enumeration, uint32_t parent, Symbol symbol) {
-    Side *const *sides = enumeration->comparison->sides;
+    Operand *const *sides = enumeration->comparison->sides;
     Prefixes *prefixes = enumeration->prefixes;
     uint32_t prefix = (uint32_t)prefixes[0].opened.count;
     for (size_t side = 0; side < 2; side++)

@@ -8,18 +8,18 @@
 #include "runtime/model/rewrite.h"
 
 enum {
-    MOST_SOLVED_EXACTLY = 40,
-    MOST_ENTRIES_ALWAYS_EXACT = 5000,
+    MAX_SOLVED_EXACTLY = 40,
+    MAX_ENTRIES_ALWAYS_EXACT = 5000,
     ROUND_TO_TEST_EQUALITY = 3,
-    MOST_ROUNDS = 200
+    MAX_ROUNDS = 200
 };
-static const double MOST_STEPS = 1e9;
+static const double MAX_STEPS = 1e9;
 
 // A float sum is trusted if it is at least this share of its parts, for exact input and for floats.
-static const double LEAST_SHARE_IF_EXACT = 1e-4, LEAST_SHARE = 1e-7;
+static const double MIN_SHARE_IF_EXACT = 1e-4, MIN_SHARE = 1e-7;
 
 // A prefix of an endless model counts as a word.
-static Automaton *with_words(Context *context, const Side *side, bool exact) {
+static Automaton *with_words(Context *context, const Operand *side, bool exact) {
     bool is_endless = side->given.model && side->given.model->is_endless;
     SCOPED(Automaton) *stopping =
         is_endless ? automaton_stopping_anywhere(context, side->written) : automaton_retain(side->written);
@@ -51,7 +51,7 @@ static Parts weigh(const PowerSystem *system, const Number *values) {
 }
 
 static bool take_steps(Context *context, const SparseMatrix *matrix, size_t length, Number **values) {
-    if ((double)length * (double)matrix->entries.count > MOST_STEPS)
+    if ((double)length * (double)matrix->entries.count > MAX_STEPS)
         return fail_limit(context, "too many steps");
     for (size_t step = 0; step < length; step++) {
         SCOPED_NUMBERS Number *shorter = TAKE(*values);
@@ -94,7 +94,7 @@ static bool refine_once(Context *context, const PowerSystem *system, Number *val
 // A sum of 0 never stands out from the changes, so equal models are looked for early.
 static bool refine(Context *context, const Comparison *comparison, const PowerSystem *system, Number *total) {
     SCOPED_NUMBERS Number *values = numbers_create(context, system->matrix.size);
-    for (int round = 1; values && round <= MOST_ROUNDS; round++) {
+    for (int round = 1; values && round <= MAX_ROUNDS; round++) {
         Number change = {0};
         bool equal = false;
         if (!refine_once(context, system, values, &change) ||
@@ -114,7 +114,7 @@ static bool sum_accurately(Context *context, const Comparison *comparison, Numbe
     SCOPED(PowerSystem) system = {0};
     if (!build_system(context, comparison, true, &system))
         return false;
-    if (length == ANY_LENGTH && system.matrix.size > MOST_SOLVED_EXACTLY)
+    if (length == ANY_LENGTH && system.matrix.size > MAX_SOLVED_EXACTLY)
         return refine(context, comparison, &system, total);
     Parts parts = {0};
     bool solved = solve(context, &system, length, true, &parts);
@@ -130,12 +130,12 @@ static bool sum_power(Context *context, const Comparison *comparison, Number *to
     Parts parts = {0};
     if (!build_system(context, comparison, false, &system))
         return false;
-    bool redo = exact && length == ANY_LENGTH && system.matrix.size <= MOST_SOLVED_EXACTLY;
+    bool redo = exact && length == ANY_LENGTH && system.matrix.size <= MAX_SOLVED_EXACTLY;
     if (!redo && !solve(context, &system, length, false, &parts))
         return false;
-    Number least = number_multiply(parts.size, number_float(exact ? LEAST_SHARE_IF_EXACT : LEAST_SHARE));
+    Number least = number_multiply(parts.size, number_float(exact ? MIN_SHARE_IF_EXACT : MIN_SHARE));
     redo |= number_compare(parts.sum, least) < 0 ||
-            (exact && length == ANY_LENGTH && system.matrix.entries.count <= MOST_ENTRIES_ALWAYS_EXACT);
+            (exact && length == ANY_LENGTH && system.matrix.entries.count <= MAX_ENTRIES_ALWAYS_EXACT);
     *total = parts.sum;
     power_system_clear(&system);
     return !redo || sum_accurately(context, comparison, total);

@@ -6,10 +6,10 @@
 #include "runtime/infer/prefixes.h"
 #include "runtime/model/sample_builder.h"
 
-enum { MOST_PREFIXES = 600000, MOST_SYMBOLS = 5000000, MOST_WORK = 100000000, MOST_EXACT_WORK = 20000000 };
+enum { MAX_PREFIXES = 600000, MAX_SYMBOLS = 5000000, MAX_WORK = 100000000, MAX_EXACT_WORK = 20000000 };
 
 // Below this share of the weights, a result in floats has lost digits that exact input could give.
-static const double LEAST_TRUSTED = 1e-4;
+static const double MIN_TRUSTED = 1e-4;
 
 static bool has_no_cycle(Context *context, const Automaton *model, bool *acyclic) {
     SCOPED(Components) components = {0};
@@ -67,10 +67,10 @@ static bool is_too_long(const Listing *listing, size_t done) {
     size_t reached = prefixes->opened.items[done - 1].length;
     double to_go = prefixes->length == ANY_LENGTH ? 1 : fmax(1, (double)(prefixes->length - reached));
     double count = (double)done + (double)(listing->steps.count - done) * to_go;
-    return count > MOST_PREFIXES || prefixes->work > MOST_WORK || listing->words.symbols.count > MOST_SYMBOLS;
+    return count > MAX_PREFIXES || prefixes->work > MAX_WORK || listing->words.symbols.count > MAX_SYMBOLS;
 }
 
-static bool list_words(Context *context, Side *side) {
+static bool list_words(Context *context, Operand *side) {
     bool finite = side->length != ANY_LENGTH;
     if (side->words)
         return true;
@@ -152,7 +152,7 @@ static bool is_worth_redoing(const Sum *sum) {
     double work = 0;
     bool may_cancel = false;
     for (size_t i = 0; i < 2; i++) {
-        const Side *side = sum->comparison->sides[i];
+        const Operand *side = sum->comparison->sides[i];
         const Machine *model = side->given.model;
         if (model && !model->is_exact)
             return false;
@@ -163,9 +163,8 @@ static bool is_worth_redoing(const Sum *sum) {
             work += model->key_width > 1 ? (double)model->key_width * machine_symbol_count(model) : 10;
     }
     Number result = is_proportional(measure) ? sum->total : measure_finish(measure, sum->total);
-    return work * (double)sample_symbol_count(sum->words) <= MOST_EXACT_WORK &&
-           (may_cancel ||
-            number_compare(result, number_multiply(sum->size, number_float(LEAST_TRUSTED))) < 0);
+    return work * (double)sample_symbol_count(sum->words) <= MAX_EXACT_WORK &&
+           (may_cancel || number_compare(result, number_multiply(sum->size, number_float(MIN_TRUSTED))) < 0);
 }
 
 static bool add_up_accurately(Context *context, Sum *sum) {
@@ -180,13 +179,13 @@ static bool add_up_accurately(Context *context, Sum *sum) {
     return attempt_ended(context, &attempt);
 }
 
-static Sample *words_of_both(Context *context, const Side *first, const Side *second) {
+static Sample *words_of_both(Context *context, const Operand *first, const Operand *second) {
     SCOPED(Sample) *both = sample_concatenate(context, first->words, second->words);
     return both ? sample_distinct(context, both) : NULL;
 }
 
 // Whether the words that are not listed can be one term. Those of kl sum to what is missing from 1.
-static bool rest_is_known(Measure measure, const Side *side, int index) {
+static bool rest_is_known(Measure measure, const Operand *side, int index) {
     if (measure.kind == MEASURE_KL)
         return index == 1 && !side->is_signed;
     return is_proportional(measure) && !side->is_signed && !side->may_leak;
@@ -194,7 +193,7 @@ static bool rest_is_known(Measure measure, const Side *side, int index) {
 
 bool sum_listed(Context *context, Comparison *comparison, Number *total, bool *done) {
     Measure measure = comparison->options.measure;
-    Side **sides = comparison->sides;
+    Operand **sides = comparison->sides;
     bool one_sided = measure.kind == MEASURE_CROSS_ENTROPY;
     if (!list_words(context, sides[0]) || (!one_sided && !list_words(context, sides[1])))
         return false;

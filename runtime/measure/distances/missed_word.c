@@ -5,7 +5,7 @@
 #include "runtime/model/full_support.h"
 #include "runtime/model/stepper.h"
 
-enum { MOST_WORK = 100000000, MOVE_COST = 8 };
+enum { MAX_WORK = 100000000, MOVE_COST = 8 };
 
 typedef struct {
     uint32_t parent;
@@ -16,16 +16,16 @@ typedef struct {
 // States go by the numbers that they get in `states`. A node is a state of the first side and then,
 // ascending, some of the second.
 typedef struct {
-    const Side *sides[2];
+    const Operand *sides[2];
     Stepper steppers[2];
     KeyTable states[2];
     KeyTable nodes;
     VECTOR(Visit) visits;
     IndexVector node, next;
     double work;
-} Search;
+} MissedWordSearch;
 
-static void clear_search(Search *search) {
+static void clear_search(MissedWordSearch *search) {
     for (size_t side = 0; side < 2; side++) {
         stepper_clear(&search->steppers[side]);
         key_table_clear(&search->states[side]);
@@ -36,21 +36,21 @@ static void clear_search(Search *search) {
     release(search->next.items);
 }
 
-DEFINE_SCOPED_VALUE(Search, clear_search)
+DEFINE_SCOPED_VALUE(MissedWordSearch, clear_search)
 
-static uint32_t number_of_move(Context *context, Search *search, size_t side, size_t move) {
+static uint32_t number_of_move(Context *context, MissedWordSearch *search, size_t side, size_t move) {
     const Stepper *stepper = &search->steppers[side];
     search->work += MOVE_COST + stepper->machine->key_width;
     return key_table_add(context, &search->states[side], stepper_move_key(stepper, move),
                          stepper->machine->key_width * sizeof(State));
 }
 
-static bool find_moves(Search *search, size_t side, uint32_t state, Symbol symbol) {
+static bool find_moves(MissedWordSearch *search, size_t side, uint32_t state, Symbol symbol) {
     search->work += 2 * search->steppers[side].machine->key_width;
     return stepper_moves(&search->steppers[side], key_table_key(&search->states[side], state), symbol);
 }
 
-static bool gather_moves(Context *context, Search *search) {
+static bool gather_moves(Context *context, MissedWordSearch *search) {
     for (size_t move = 0; move < stepper_move_count(&search->steppers[1]); move++) {
         uint32_t state = number_of_move(context, search, 1, move);
         if (state == NO_INDEX || !vector_push(context, &search->next, state))
@@ -60,7 +60,7 @@ static bool gather_moves(Context *context, Search *search) {
 }
 
 // Pairs each move of the first stepper with the states gathered in `next`, after its first item.
-static bool add_nodes(Context *context, Search *search, Visit visit) {
+static bool add_nodes(Context *context, MissedWordSearch *search, Visit visit) {
     uint32_t *next = search->next.items;
     size_t size = 1;
     indices_sort(next + 1, search->next.count - 1);
@@ -78,7 +78,7 @@ static bool add_nodes(Context *context, Search *search, Visit visit) {
     return true;
 }
 
-static bool follow(Context *context, Search *search, uint32_t node, Symbol symbol) {
+static bool follow(Context *context, MissedWordSearch *search, uint32_t node, Symbol symbol) {
     Symbol own = side_symbol_for(search->sides[1], search->sides[0], symbol);
     search->next.count = 1;
     for (size_t i = 1; own != NO_INDEX && i < search->node.count; i++)
@@ -90,7 +90,7 @@ static bool follow(Context *context, Search *search, uint32_t node, Symbol symbo
 }
 
 // With a length, any prefix that a process has goes on to a whole word, so it is enough to miss a prefix.
-static bool visit(Context *context, Search *search, uint32_t node, bool *is_missed) {
+static bool visit(Context *context, MissedWordSearch *search, uint32_t node, bool *is_missed) {
     size_t length = search->sides[0]->length;
     search->node.count = 0;
     if (!index_vector_append(context, &search->node, key_table_key(&search->nodes, node),
@@ -110,7 +110,7 @@ static bool visit(Context *context, Search *search, uint32_t node, bool *is_miss
     return true;
 }
 
-static bool complete_word(Context *context, Search *search, IndexVector *word) {
+static bool complete_word(Context *context, MissedWordSearch *search, IndexVector *word) {
     Stepper *first = &search->steppers[0];
     size_t length = search->sides[0]->length;
     for (uint32_t state = search->node.items[0]; length != ANY_LENGTH && word->count < length;) {
@@ -126,7 +126,7 @@ static bool complete_word(Context *context, Search *search, IndexVector *word) {
     return !context_failed(context);
 }
 
-static bool name_word(Context *context, Search *search, uint32_t node, BriefWord *name) {
+static bool name_word(Context *context, MissedWordSearch *search, uint32_t node, BriefWord *name) {
     const Visit *visits = search->visits.items;
     size_t length = visits[node].length;
     SCOPED_MEMORY IndexVector word = {ALLOCATE(context, length, Symbol), length, length};
@@ -140,7 +140,7 @@ static bool name_word(Context *context, Search *search, uint32_t node, BriefWord
     return true;
 }
 
-static bool plainly_misses_nothing(const Side *first, const Side *second) {
+static bool plainly_misses_nothing(const Operand *first, const Operand *second) {
     for (Symbol symbol = 0; symbol < machine_symbol_count(first->process); symbol++)
         if (side_symbol_for(second, first, symbol) == NO_INDEX)
             return false;
@@ -149,7 +149,7 @@ static bool plainly_misses_nothing(const Side *first, const Side *second) {
 }
 
 bool find_missed_word(Context *context, Comparison *comparison) {
-    SCOPED(Search) search = {{comparison->sides[0], comparison->sides[1]}};
+    SCOPED(MissedWordSearch) search = {{comparison->sides[0], comparison->sides[1]}};
     comparison->misses_nothing = plainly_misses_nothing(search.sides[0], search.sides[1]);
     if (comparison->misses_nothing)
         return true;
@@ -165,7 +165,7 @@ bool find_missed_word(Context *context, Comparison *comparison) {
             return false;
         if (is_missed)
             return name_word(context, &search, node, &comparison->missed);
-        if (search.work > MOST_WORK)
+        if (search.work > MAX_WORK)
             return true;
     }
     comparison->misses_nothing = true;

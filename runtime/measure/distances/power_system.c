@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { MOST_WORK = 400000000, MOST_ENTRIES = 5000000, PRODUCT_COST = 8, EXACT_COST = 3 };
+enum { MAX_WORK = 400000000, MAX_ENTRIES = 5000000, PRODUCT_COST = 8, EXACT_COST = 3 };
 
 static void clear_coefficients(Coefficients *coefficients) {
     numbers_reset(coefficients->items, coefficients->count);
@@ -52,8 +52,7 @@ static bool add_term(Context *context, Power *power, size_t degree, Number a, Nu
         return false;
     number_add_product(&next->coefficients.items[term], a, b);
     power->work += (double)(PRODUCT_COST + degree) * (power->model->machine.is_exact ? EXACT_COST : 1);
-    return (power->work <= MOST_WORK && term <= MOST_ENTRIES) ||
-           fail_limit(context, "the power is too large");
+    return (power->work <= MAX_WORK && term <= MAX_ENTRIES) || fail_limit(context, "the power is too large");
 }
 
 static void adopt_next(Power *power) {
@@ -151,13 +150,13 @@ static bool add_row(Context *context, Power *power, State state, PowerSystem *sy
 static bool check_outlook(Context *context, const Power *power, const SparseMatrix *matrix) {
     enum { ROWS_TO_JUDGE_BY = 16 };
     double factor = matrix->size < ROWS_TO_JUDGE_BY ? 1 : (double)power->states.count / matrix->size;
-    if (power->work * factor > MOST_WORK || (double)matrix->entries.count * factor > MOST_ENTRIES)
+    if (power->work * factor > MAX_WORK || (double)matrix->entries.count * factor > MAX_ENTRIES)
         return fail_limit(context, "the power is too large");
     return check_state_count(context, power->states.count, "the power");
 }
 
 bool power_system_build(Context *context, const Automaton *model, size_t exponent, PowerSystem *system) {
-    if (pow((double)exponent, 3) > MOST_WORK)
+    if (pow((double)exponent, 3) > MAX_WORK)
         return fail_limit(context, "the power is too large");
     SCOPED(Power) power = {model, exponent};
     power.members = ALLOCATE(context, exponent, State);

@@ -3,7 +3,7 @@
 #include "runtime/infer/generate.h"
 #include "runtime/model/hmm.h"
 
-enum { FIRST_BATCH = 16, FEWEST_DRAWS = 32, DRAWS_BEFORE_STOPPING = 1000, MOST_SYMBOLS_IN_BATCH = 2000000 };
+enum { FIRST_BATCH = 16, MIN_DRAWS = 32, DRAWS_BEFORE_STOPPING = 1000, MAX_SYMBOLS_IN_BATCH = 2000000 };
 
 // The normal law has 99% within 2.58 standard errors; the rest allows for skew, and for stopping at will.
 static const double STANDARD_ERRORS = 2.8;
@@ -53,7 +53,7 @@ static bool add_steps(Context *context, Sampler *sampler, const IndexVector *sub
     return true;
 }
 
-static bool is_open(const Sampler *sampler, const Side *side, Word word) {
+static bool is_open(const Sampler *sampler, const Operand *side, Word word) {
     uint32_t prefix = 0;
     for (size_t i = 0; i < word.length; i++) {
         uint32_t step[] = {prefix, side->shared[word.symbols[i]]};
@@ -69,7 +69,7 @@ static bool is_open(const Sampler *sampler, const Side *side, Word word) {
 // largest.
 static Number unit_of(const Sampler *sampler) {
     const Enumeration *enumeration = sampler->enumeration;
-    Side *const *sides = sampler->comparison->sides;
+    Operand *const *sides = sampler->comparison->sides;
     Measure measure = sampler->comparison->options.measure;
     Number mass = number_to_float(larger_of(sides[0]->mass, sides[1]->mass));
     if (measure.kind != MEASURE_LP)
@@ -81,7 +81,7 @@ static Number unit_of(const Sampler *sampler) {
 }
 
 // These two are for one symbol, in units of about a nanosecond.
-static double drawing_cost(const Side *side) {
+static double drawing_cost(const Operand *side) {
     const Machine *process = side->process;
     const Automaton *automaton = as_automaton(process);
     double symbols = machine_symbol_count(process) + 1.0;
@@ -92,7 +92,7 @@ static double drawing_cost(const Side *side) {
     return 200 + symbols * (12 + 4.0 * process->key_width);
 }
 
-static double scoring_cost(const Side *side) {
+static double scoring_cost(const Operand *side) {
     const Machine *model = side->given.model ? side->given.model : side->process;
     double symbols = machine_symbol_count(model) + 1.0;
     if (as_hmm(model))
@@ -105,7 +105,7 @@ static double scoring_cost(const Side *side) {
 }
 
 static Number chance_of_drawing(const Sampler *sampler, Number p, Number q) {
-    Side *const *sides = sampler->comparison->sides;
+    Operand *const *sides = sampler->comparison->sides;
     Number chance = number_float(0);
     for (size_t side = 0; side < 2; side++)
         if (sampler->is_drawn[side])
@@ -131,7 +131,7 @@ static void count_word(Sampler *sampler, size_t side, const Sample *words, size_
         add_to(&sampler->lengths, (double)word.length);
 }
 
-static Sample *draw_words(Context *context, const Comparison *comparison, const Side *side, size_t count,
+static Sample *draw_words(Context *context, const Comparison *comparison, const Operand *side, size_t count,
                           uint64_t seed) {
     bool counts_length = side->may_leak || side->process->is_endless;
     Sample *words =
@@ -147,7 +147,7 @@ static Sample *draw_words(Context *context, const Comparison *comparison, const 
 }
 
 static bool draw_batch(Context *context, Sampler *sampler, size_t side, size_t count, uint64_t seed) {
-    Side *const *sides = sampler->comparison->sides;
+    Operand *const *sides = sampler->comparison->sides;
     SCOPED(Sample) *words = draw_words(context, sampler->comparison, sides[side], count, seed);
     SCOPED_NUMBERS Number *p = words ? side_weights(context, sides[0], words, false, false) : NULL;
     bool same = sides[0] == sides[1];
@@ -197,10 +197,9 @@ static Estimate current_estimate(const Sampler *sampler, Estimate certain) {
 static size_t next_batch(const Sampler *sampler, double work) {
     size_t length = sampler->comparison->options.length;
     if (sampler->draws == 0)
-        return length != ANY_LENGTH && length > MOST_SYMBOLS_IN_BATCH / FIRST_BATCH ? 1 : FIRST_BATCH;
+        return length != ANY_LENGTH && length > MAX_SYMBOLS_IN_BATCH / FIRST_BATCH ? 1 : FIRST_BATCH;
     double growth = sampler->draws < DRAWS_BEFORE_STOPPING ? 3 : 0.3;
-    double affordable =
-        fmin((work - sampler->work) / sampler->work, MOST_SYMBOLS_IN_BATCH / sampler->symbols);
+    double affordable = fmin((work - sampler->work) / sampler->work, MAX_SYMBOLS_IN_BATCH / sampler->symbols);
     return (size_t)ceil(sampler->draws * fmin(growth, affordable));
 }
 
@@ -223,7 +222,7 @@ bool sample_the_rest(Context *context, const Enumeration *enumeration, double wo
             if (sampler.is_drawn[side] && !draw_batch(&quiet, &sampler, side, count, random_bits(&seeds)))
                 return context_adopt_error(context, &quiet);
         sampler.draws += (double)count;
-        if (sampler.draws >= FEWEST_DRAWS)
+        if (sampler.draws >= MIN_DRAWS)
             *estimate = current_estimate(&sampler, certain);
         if (sampler.draws >= DRAWS_BEFORE_STOPPING &&
             estimate_is_within(*estimate, comparison->options.tolerance))

@@ -12,9 +12,9 @@
 #include "runtime/model/rewrite.h"
 
 // Past these sizes, work goes on in floats.
-enum { MOST_EXPANDED_EXACTLY = 2000, MOST_NORMALIZED_EXACTLY = 200 };
+enum { MAX_EXPANDED_EXACTLY = 2000, MAX_NORMALIZED_EXACTLY = 200 };
 
-void side_clear(Side *side) {
+void side_clear(Operand *side) {
     release(side->shared);
     release(side->own);
     number_release(&side->scale);
@@ -22,13 +22,13 @@ void side_clear(Side *side) {
     sample_release(side->words);
     automaton_release(side->written);
     machine_release(side->process);
-    *side = (Side){0};
+    *side = (Operand){0};
 }
 
 static bool expand_model(Context *context, const Machine *model, Automaton **written) {
     if (as_automaton(model) || !model->is_exact)
         return attempt_expansion(context, model, written);
-    Context attempt = attempt_context(context, MOST_EXPANDED_EXACTLY);
+    Context attempt = attempt_context(context, MAX_EXPANDED_EXACTLY);
     if (!attempt_expansion(&attempt, model, written))
         return context_adopt_error(context, &attempt);
     if (*written)
@@ -37,10 +37,10 @@ static bool expand_model(Context *context, const Machine *model, Automaton **wri
     return floats && attempt_expansion(context, floats, written);
 }
 
-bool side_open(Context *context, Side *side, Distribution given, size_t length, const Names *alphabet) {
+bool side_open(Context *context, Operand *side, Distribution given, size_t length, const Names *alphabet) {
     const Names *own = given.model ? given.model->alphabet : given.sample->alphabet;
-    *side = (Side){given, length, names_mapping(context, own, alphabet),
-                   names_mapping(context, alphabet, own), number_integer(1)};
+    *side = (Operand){given, length, names_mapping(context, own, alphabet),
+                      names_mapping(context, alphabet, own), number_integer(1)};
     if (side->shared == NULL || side->own == NULL)
         return false;
     if (given.model)
@@ -65,7 +65,7 @@ static bool add_branch(Context *context, Builder *builder, KeyTable *arcs, Word 
     return builder_add_final(context, builder, state, weight);
 }
 
-bool side_write_out(Context *context, Side *side) {
+bool side_write_out(Context *context, Operand *side) {
     if (side->is_written_out)
         return true;
     side->is_written_out = true;
@@ -98,11 +98,11 @@ static bool is_proper(const Automaton *trimmed) {
 
 static Machine *rounded_if_large(Context *context, const Machine *model, double copies) {
     bool is_small =
-        as_automaton(model) && as_automaton(model)->state_count * copies <= MOST_NORMALIZED_EXACTLY;
+        as_automaton(model) && as_automaton(model)->state_count * copies <= MAX_NORMALIZED_EXACTLY;
     return machine_convert(context, model, model->is_exact && is_small);
 }
 
-static bool adopt_trimmed(Context *context, Side *side, const Automaton *trimmed) {
+static bool adopt_trimmed(Context *context, Operand *side, const Automaton *trimmed) {
     side->is_signed = trimmed->has_negative_weights;
     if (side->is_signed || trimmed->start_count == 0 || is_proper(trimmed)) {
         number_replace(&side->mass, number_integer(trimmed->start_count > 0));
@@ -117,7 +117,7 @@ static bool adopt_trimmed(Context *context, Side *side, const Automaton *trimmed
 }
 
 // An endless product with a dead end expands to a model that is not endless and gives every word 0.
-static bool expansion_serves(const Side *side) {
+static bool expansion_serves(const Operand *side) {
     const Machine *model = side->given.model;
     return side->written && (model == NULL || !model->is_endless || side->written->machine.is_endless);
 }
@@ -126,7 +126,7 @@ static bool may_have_dead_ends(const Machine *model) {
     return as_factored(model) && !gives_every_word(model);
 }
 
-static bool adopt_stochastic(Context *context, Side *side, const Machine *model) {
+static bool adopt_stochastic(Context *context, Operand *side, const Machine *model) {
     bool is_sound = false;
     if (!has_sound_rows(context, model, &is_sound))
         return false;
@@ -139,7 +139,7 @@ static bool adopt_stochastic(Context *context, Side *side, const Machine *model)
     return side->process != NULL;
 }
 
-static bool find_model_process(Context *context, Side *side, bool unroll) {
+static bool find_model_process(Context *context, Operand *side, bool unroll) {
     const Machine *model = expansion_serves(side) ? &side->written->machine : side->given.model;
     bool has_length = side->length != ANY_LENGTH;
     bool may_leak = (has_length && !model->is_endless) || may_have_dead_ends(model);
@@ -160,7 +160,7 @@ static bool find_model_process(Context *context, Side *side, bool unroll) {
 }
 
 // The mass of a sample is known already, and exactly.
-static bool find_sample_process(Context *context, Side *side) {
+static bool find_sample_process(Context *context, Operand *side) {
     SCOPED(Automaton) *trimmed = automaton_trim(context, side->written);
     Number known = number_take(&side->mass);
     bool found = trimmed && adopt_trimmed(context, side, trimmed);
@@ -168,7 +168,7 @@ static bool find_sample_process(Context *context, Side *side) {
     return found;
 }
 
-bool side_find_process(Context *context, Side *side, bool unroll) {
+bool side_find_process(Context *context, Operand *side, bool unroll) {
     if (side->process)
         return true;
     if (!side_write_out(context, side))
@@ -176,7 +176,7 @@ bool side_find_process(Context *context, Side *side, bool unroll) {
     return side->given.model ? find_model_process(context, side, unroll) : find_sample_process(context, side);
 }
 
-void side_make_whole(Side *side) {
+void side_make_whole(Operand *side) {
     if (number_is_zero(side->mass))
         return;
     number_replace(&side->scale, number_divide(side->scale, side->mass));
@@ -201,7 +201,7 @@ static Number *model_weights(Context *context, const Machine *model, const Sampl
     return weights;
 }
 
-Number *side_weights(Context *context, const Side *side, const Sample *words, bool exact, bool stand_in) {
+Number *side_weights(Context *context, const Operand *side, const Sample *words, bool exact, bool stand_in) {
     const Machine *model = side->given.model;
     if (expansion_serves(side) && !exact && !stand_in && !(model && as_hmm(model)))
         model = &side->written->machine;

@@ -20,33 +20,33 @@ typedef struct {
     Number mass;
     bool is_signed; // It has negative weights, and the mass is not known.
     bool may_leak;  // A walk may end in no word of the right length, so the mass is only an upper bound.
-} Side;
+} Operand;
 
 typedef struct {
     DistanceOptions options;
     Names *alphabet;
-    Side *sides[2];      // They may be one and the same.
+    Operand *sides[2];   // They may be one and the same.
     BriefWord missed;    // Once it is found, a word that the first side has and the second lacks.
     bool misses_nothing; // It is certain that there is none.
 } Comparison;
 
 // A sample gets its words and its mass. The rest is made only when it is needed.
-bool side_open(Context *context, Side *side, Distribution given, size_t length, const Names *alphabet);
+bool side_open(Context *context, Operand *side, Distribution given, size_t length, const Names *alphabet);
 
 // Expands a model, or makes a sample a prefix tree.
-bool side_write_out(Context *context, Side *side);
+bool side_write_out(Context *context, Operand *side);
 
 // Sets the process and the mass. With `unroll`, even an endless model is laid out position by position.
-bool side_find_process(Context *context, Side *side, bool unroll);
+bool side_find_process(Context *context, Operand *side, bool unroll);
 
 // Rescales it to mass 1.
-void side_make_whole(Side *side);
+void side_make_whole(Operand *side);
 
 // The weight of each word, over any alphabet. Without `exact` they may be floats. With `stand_in`, a model's
 // symbol for what it does not know is used, as by prob.
-Number *side_weights(Context *context, const Side *side, const Sample *words, bool exact, bool stand_in);
+Number *side_weights(Context *context, const Operand *side, const Sample *words, bool exact, bool stand_in);
 
-static inline Symbol side_symbol_for(const Side *side, const Side *other, Symbol symbol) {
+static inline Symbol side_symbol_for(const Operand *side, const Operand *other, Symbol symbol) {
     return symbol == END_OF_WORD ? symbol : side->own[other->shared[symbol]];
 }
 
@@ -54,5 +54,5 @@ static inline bool comparison_has_missed(const Comparison *comparison) {
     return comparison->missed.text[0] != '\0';
 }
 
-void side_clear(Side *side);
-DEFINE_SCOPED_VALUE(Side, side_clear)
+void side_clear(Operand *side);
+DEFINE_SCOPED_VALUE(Operand, side_clear)
