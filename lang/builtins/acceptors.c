@@ -102,12 +102,7 @@ static const Builtin builtins[] = {
      {{"A", TAKES_MACHINE}},
      "Only the states that lie on an accepting path. A model that never stops keeps those that it can reach.",
      "states(trim(dfa { start p;  p -a-> q;  p -b-> dead;  final q }))  #=> [\"p\", \"q\"]"},
-    {"reverse",
-     builtin_reverse,
-     {{"A", TAKES_MACHINE}},
-     "The automaton that reads each word backwards. For a PFA that is a `wfa`, which `normalize` makes a PFA "
-     "again.",
-     "reverse(regex(\"a b*\")) == regex(\"b* a\")  #=> true"},
+    {"_reverse_automaton", builtin_reverse, {{"A", TAKES_MACHINE}}, "What reverse gives for an automaton."},
     {"concat",
      builtin_concat,
      {{"A", TAKES_MACHINE}, {"B", TAKES_MACHINE}},

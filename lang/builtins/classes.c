@@ -175,7 +175,7 @@ static const Builtin builtins[] = {
      "len(factors(slp(2, 2, alphabet: \"ab\")))  #=> 7"},
     {"featural",
      builtin_featural,
-     {{"C", TAKES_OBJECT | TAKES_ACCEPTOR, NULL, &class_type}, {"table", TAKES_TABLE}},
+     {{"C", TAKES_CLASS | TAKES_ACCEPTOR}, {"table", TAKES_TABLE}},
      "The factors of a class once for each feature of a table, each seeing and predicting a segment only "
      "through its value for that feature. The alphabet is the table's, so a segment that the sample lacks "
      "gets a chance too.",
@@ -184,9 +184,7 @@ static const Builtin builtins[] = {
      "prob(learn([\"p\", \"b\", \"t\"], featural(sl(2), F)), \"d\")  #~> 0.1111111 1e-4"},
     {"frequencies",
      builtin_frequencies,
-     {{"D", TAKES_SAMPLE},
-      {"C", TAKES_OBJECT | TAKES_MACHINE, NULL, &class_type},
-      {"counts", TAKES_BOOLEAN, "false"}},
+     {{"D", TAKES_SAMPLE}, {"C", TAKES_CLASS | TAKES_MACHINE}, {"counts", TAKES_BOOLEAN, "false"}},
      "How often each symbol, or stopping, follows each state of a class when the sample runs through it: a "
      "table of relative frequencies or of counts, and for a product a list of them. A deterministic model "
      "stands for its own structure.",

@@ -1,5 +1,5 @@
 // Errors, and the running script itself.
-#include "lang/builtins/manual.h"
+#include "lang/eval/interpreter.h"
 #include "lang/eval/timer.h"
 #include "lang/show/show.h"
 
@@ -21,6 +21,24 @@ static Value builtin_assert(Call *call) {
 static Value builtin_error(Call *call) {
     fail_with(call, "", call->arguments[0]);
     return is_given(call, 1) ? HINT(call->context, "%s", call->arguments[1].string->text) : FAILED;
+}
+
+static Value builtin_refuse(Call *call) {
+    context_record_error(call->context, call->arguments[3].boolean ? ERROR_LIMIT : ERROR_INPUT, "%s",
+                         call->arguments[1].string->text);
+    if (is_given(call, 2))
+        hint(call->context, "%s", call->arguments[2].string->text);
+    return blame(call, 0);
+}
+
+static Value builtin_warn(Call *call) {
+    warn(call->context, "%s", call->arguments[0].string->text);
+    return NIL;
+}
+
+static Value builtin_note(Call *call) {
+    note(call->context, "%s", call->arguments[0].string->text);
+    return NIL;
 }
 
 typedef struct {
@@ -82,16 +100,16 @@ static Value builtin_exit(Call *call) {
     return FAILED;
 }
 
-static Value builtin_help(Call *call) {
-    Value subject = call->arguments[0];
-    SCOPED(Text) text = {0};
-    if (subject.type == VALUE_FUNCTION)
-        append_function_help(&text, subject.function);
-    else if (!is_nil(subject) && !is_text(subject))
-        text_printf(&text, "This is %s: %s\n", type_phrase(subject).text, value_brief(subject).text);
-    else if (!append_help(call->interpreter, &text, is_nil(subject) ? NULL : subject.string->text))
-        return blame(call, 0);
-    return interpreter_print(call->interpreter, &text) ? NIL : FAILED;
+static Value builtin_cached(Call *call) {
+    return cached_function(call->interpreter, call->arguments[0]);
+}
+
+static Value builtin_type_phrase(Call *call) {
+    return string_value(call->context, type_phrase(call->arguments[0]).text);
+}
+
+static Value builtin_brief(Call *call) {
+    return string_value(call->context, value_brief(call->arguments[0]).text);
 }
 
 static Value builtin_type(Call *call) {
@@ -102,12 +120,22 @@ static Value builtin_vars(Call *call) {
     return scope_variables(call->context, call->interpreter->scope);
 }
 
+// Text goes through FNV-1a, which is fixed for good, as the hash of our tables is not.
 static Value builtin_seed(Call *call) {
-    call->context->random = random_stream((uint64_t)call->arguments[0].integer, 0);
+    Value given = call->arguments[0];
+    SCOPED(Text) text = {0};
+    if (is_text(given) && !read_name(call->context, given, "a seed", &text))
+        return FAILED;
+    uint64_t seed = is_text(given) ? 0xCBF29CE484222325U : (uint64_t)given.integer;
+    for (size_t i = 0; i < text.length; i++)
+        seed = (seed ^ (unsigned char)text.bytes[i]) * 0x100000001B3U;
+    call->context->random = random_stream(seed, 0);
     return NIL;
 }
 
 static Value builtin_random(Call *call) {
+    if (is_given(call, 0))
+        return count_value(random_below(&call->context->random, (uint64_t)call->arguments[0].integer));
     return float_value(call->context, random_uniform(&call->context->random));
 }
 
@@ -127,6 +155,25 @@ static const Builtin builtins[] = {
      {{"message", TAKES_ANY}, {"hint", TAKES_STRING, OPTIONAL}},
      "Stops with an error of your own, and perhaps a hint at the way out.",
      "try(fn() { error(\"no words\") }).error  #=> \"no words\""},
+    {"warn",
+     builtin_warn,
+     {{"message", TAKES_STRING}},
+     "Shows a warning of your own on standard error, with its place, and goes on.",
+     "try(fn() { warn(\"few words\") }).warnings  #=> [\"few words\"]"},
+    {"_note",
+     builtin_note,
+     {{"message", TAKES_STRING}},
+     "As warn, for what is worth knowing and is no fault."},
+    {"_refuse",
+     builtin_refuse,
+     {{"x", TAKES_ANY},
+      {"message", TAKES_STRING},
+      {"hint", TAKES_STRING, OPTIONAL},
+      {"limit", TAKES_BOOLEAN, "false"}},
+     "An error that points at the script's argument, if x is a parameter. With `limit`, the cause is its "
+     "size."},
+    {"_a", builtin_type_phrase, {{"x", TAKES_ANY}}, "A value's type, for a message: \"an acceptor\"."},
+    {"_brief", builtin_brief, {{"x", TAKES_ANY}}, "A value on one short line, for a message."},
     {"try",
      builtin_try,
      {{"f", TAKES_FUNCTION}},
@@ -143,12 +190,15 @@ static const Builtin builtins[] = {
      "print(\"done\")  #=> done\n"
      "exit(0)\n"
      "print(\"not reached\")"},
-    {"help",
-     builtin_help,
-     {{"name", TAKES_ANY, OPTIONAL}},
-     "Explains a function or a topic; with no argument, it lists the topics. The `##` lines above a function "
-     "of your own are its help.",
-     "## Twice x.\nfn double(x) { 2 * x }\nhelp(double)  #=> double(x)\n              #=>   Twice x."},
+    {"cached",
+     builtin_cached,
+     {{"f", TAKES_FUNCTION}},
+     "The function with its answers remembered, also those of its calls to itself. Numbers, text, lists and "
+     "maps "
+     "count as the same argument if they are equal and of the same types; other values must be the very "
+     "same.",
+     "fn fib(n) { if n < 2 { n } else { fib(n - 1) + fib(n - 2) } }\n"
+     "cached(fib)(90)  #=> 2880067194370816120"},
     {"type",
      builtin_type,
      {{"x", TAKES_ANY}},
@@ -163,10 +213,15 @@ static const Builtin builtins[] = {
      "x = 1;  y = [x]\nvars()  #=> {x: 1, y: [1]}"},
     {"seed",
      builtin_seed,
-     {{"n", TAKES_INTEGER}},
-     "Starts the random stream again from a seed. A script starts as after `seed(0)`.",
+     {{"n", TAKES_INTEGER | TAKES_STRING}},
+     "Starts the random stream again from a seed: a number, or any text, such as a student's name. A script "
+     "starts as after `seed(0)`.",
      "seed(7);  x = random()\nseed(7);  random() == x  #=> true"},
-    {"random", builtin_random, {{0}}, "A random float, at least 0 and below 1.", "random() < 1  #=> true"},
+    {"random",
+     builtin_random,
+     {{"n", TAKES_POSITIVE, OPTIONAL}},
+     "A random float, at least 0 and below 1; with n, a whole number from 0 to n - 1.",
+     "[random() < 1, random(3) in [0, 1, 2]]  #=> [true, true]"},
     {"clock",
      builtin_clock,
      {{0}},

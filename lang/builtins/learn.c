@@ -1,5 +1,6 @@
 #include "lang/builtins/class_value.h"
 #include "lang/builtins/learner_value.h"
+#include "lang/eval/library.h"
 #include "runtime/learn/automatic/automatic.h"
 #include "runtime/learn/classes/learner.h"
 
@@ -72,10 +73,35 @@ static Value learn_with_learner(Call *call, const Sample *sample) {
     return machine_value(apply_learner(call->context, learner, sample));
 }
 
+static Value learn_with_function(Call *call) {
+    Function *function = call->arguments[CLASS].function;
+    if (!library_load(call->interpreter, function) ||
+        !check_left_out(call, SMOOTHING, SEED, "does not apply to a function, which gets the sample alone"))
+        return FAILED;
+    // One that cannot take a sample was most likely meant to be called, as in learn(D, alergia).
+    const Builtin *signature = function_signature(function);
+    if (signature && !(signature->parameters[0].takes & (TAKES_SAMPLE | TAKES_ITEMS | TAKES_ANY)) &&
+        !check_learner(call->context, call->arguments[CLASS]))
+        return blame(call, CLASS);
+    SCOPED(Value) sample = sample_value(argument_sample(call, WORDS, NULL));
+    Value result =
+        is_failed(sample) ? FAILED : call_function(call->interpreter, call->arguments[CLASS], &sample, 1);
+    if (result.type == VALUE_MACHINE)
+        return result;
+    fail(call->context, "a function that learns must give a model or an acceptor, not %s",
+         type_phrase(result).text);
+    if (!is_failed(result))
+        hint(call->context, "it is given the sample, as in fn(D) { learn(D, alergia()) }");
+    value_release(result);
+    return blame(call, CLASS);
+}
+
 static Value builtin_learn(Call *call) {
     if (!is_given(call, CLASS))
         return learn_without_class(call);
     Value learner = call->arguments[CLASS];
+    if (learner.type == VALUE_FUNCTION)
+        return learn_with_function(call);
     if (!check_learner(call->context, learner))
         return blame(call, CLASS);
     SCOPED(Sample) *sample = read_sample_for_learner(call->context, call->arguments[WORDS], learner);
@@ -139,7 +165,8 @@ static const Builtin builtins[] = {
       {"effort", TAKES_NUMBER, OPTIONAL},
       {"seed", TAKES_SEED, OPTIONAL}},
      "Learns a model from a sample. Alone, it finds the best model that it can, and `effort` (1 by default) "
-     "scales the work. C is a learner such as `alergia()`, or a class: a DFA, `sl(2)` and its kin, or a "
+     "scales the work. C is a learner such as `alergia()`, a function from a sample to a model, or a class: "
+     "a DFA, `sl(2)` and its kin, or a "
      "product of those, which gets the maximum likelihood. On one DFA, `smoothing` is added to each count. "
      "`penalty` (a number or \"auto\") draws any class towards uniform, so that no word gets 0. `boolean: "
      "true` gives the smallest language of the class that holds the sample. `method: \"frequency\"` or "
@@ -149,7 +176,7 @@ static const Builtin builtins[] = {
      "\"aaab\" in learn([\"ab\", \"aabb\"], sl(2), boolean: true)  #=> true"},
     {"mle",
      builtin_mle,
-     {{"C", TAKES_OBJECT | TAKES_MACHINE, NULL, &class_type},
+     {{"C", TAKES_CLASS | TAKES_MACHINE},
       {"smoothing", TAKES_NUMBER, OPTIONAL},
       {"penalty", TAKES_NUMBER | TAKES_STRING, OPTIONAL},
       {"boolean", TAKES_BOOLEAN, OPTIONAL},

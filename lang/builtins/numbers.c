@@ -61,11 +61,14 @@ static Value builtin_floor(Call *call) {
     return number_value_taking(call->context, number_true_value(whole));
 }
 
-static Value builtin_round(Call *call) {
-    Number number = first_number(call);
+// Each of these converts one item, and leaves as it is what is none of its business.
+typedef Value Conversion(Call *call, Value value);
+
+static Value to_rounded(Call *call, Value value) {
     bool has_digits = is_given(call, 1);
-    if (has_digits && !number_is_finite(number))
-        return value_copy(call->arguments[0]);
+    if (!is_number(value) || (has_digits && !number_is_finite(value_number(value))))
+        return value_copy(value);
+    Number number = value_number(value);
     if (!check_finite(call->context, number, "nearest whole number"))
         return FAILED;
     int64_t digits = has_digits ? call->arguments[1].integer : 0;
@@ -74,17 +77,27 @@ static Value builtin_round(Call *call) {
                         has_digits && !number_is_exact(number) ? number_to_float(rounded) : rounded);
 }
 
-static Value convert_number(Context *context, Value value, bool exact) {
+static Value to_exact(Call *call, Value value) {
+    if (value.type == VALUE_MACHINE)
+        return machine_value(machine_convert(call->context, value.machine, true));
+    if (!is_number(value))
+        return value_copy(value);
+    return check_finite(call->context, value_number(value), "exact value")
+               ? number_value_taking(call->context, number_to_exact(value_number(value)))
+               : FAILED;
+}
+
+static Value to_float(Call *call, Value value) {
+    if (value.type == VALUE_MACHINE)
+        return machine_value(machine_convert(call->context, value.machine, false));
+    if (!is_number(value))
+        return value_copy(value);
     Number number = value_number(value);
-    if (exact)
-        return check_finite(context, number, "exact value")
-                   ? number_value_taking(context, number_to_exact(number))
-                   : FAILED;
     double narrow = number_to_double(number);
     if ((narrow == 0 && !number_is_zero(number)) || (isinf(narrow) && number_is_finite(number)))
-        warn(context, "%s is beyond the range of a float, and becomes %g; log(x) takes it as it is",
+        warn(call->context, "%s is beyond the range of a float, and becomes %g; log(x) takes it as it is",
              number_brief(number).text, narrow);
-    return float_value(context, narrow);
+    return float_value(call->context, narrow);
 }
 
 static Value *container_place(Value container, size_t index) {
@@ -93,17 +106,14 @@ static Value *container_place(Value container, size_t index) {
     return container.type == VALUE_LIST ? &container.list->items[index] : &container.table->cells[index];
 }
 
-// A list, map or table is converted item by item, and its text and other values stay.
-static Value convert(Context *context, Value value, bool exact, int depth) {
+// A list, map or table is converted item by item.
+static Value convert(Call *call, Value value, Conversion *conversion, int depth) {
+    Context *context = call->context;
     if (!keep_going(context))
         return FAILED;
-    if (is_number(value))
-        return convert_number(context, value, exact);
-    if (value.type == VALUE_MACHINE)
-        return machine_value(machine_convert(context, value.machine, exact));
-    SCOPED(Value) copy = value_copy(value);
     if (value.type < VALUE_LIST || value.type > VALUE_TABLE)
-        return value_take(&copy);
+        return conversion(call, value);
+    SCOPED(Value) copy = value_copy(value);
     if (depth == MAX_VALUE_DEPTH) {
         fail_limit(context, "this value nests more than %d deep, too deep to convert", MAX_VALUE_DEPTH);
         return FAILED;
@@ -113,7 +123,7 @@ static Value convert(Context *context, Value value, bool exact, int depth) {
         return FAILED;
     for (size_t i = 0; i < count; i++) {
         Value *item = container_place(copy, i);
-        value_replace(item, convert(context, *item, exact, depth + 1));
+        value_replace(item, convert(call, *item, conversion, depth + 1));
         if (is_failed(*item))
             return FAILED;
     }
@@ -121,11 +131,15 @@ static Value convert(Context *context, Value value, bool exact, int depth) {
 }
 
 static Value builtin_float(Call *call) {
-    return convert(call->context, call->arguments[0], false, 0);
+    return convert(call, call->arguments[0], to_float, 0);
 }
 
 static Value builtin_exact(Call *call) {
-    return convert(call->context, call->arguments[0], true, 0);
+    return convert(call, call->arguments[0], to_exact, 0);
+}
+
+static Value builtin_round(Call *call) {
+    return convert(call, call->arguments[0], to_rounded, 0);
 }
 
 static Value builtin_is_exact(Call *call) {
@@ -172,9 +186,11 @@ static const Builtin builtins[] = {
      "[floor(7/2), floor(-7/2)]  #=> [3, -4]"},
     {"round",
      builtin_round,
-     {{"x", TAKES_NUMBER}, {"digits", TAKES_INTEGER, OPTIONAL}},
-     "The nearest whole number, or the nearest with so many decimals. A tie goes to the even one.",
-     "[round(2.5), round(3.5), round(2/3, 2)]  #=> [2, 4, 0.67]"},
+     {{"x", TAKES_NUMBER | TAKES_LIST | TAKES_MAP | TAKES_TABLE}, {"digits", TAKES_INTEGER, OPTIONAL}},
+     "The nearest whole number, or the nearest with so many decimals. A tie goes to the even one. In a list, "
+     "map or table it rounds every number.",
+     "[round(2.5), round(3.5), round(2/3, 2)]  #=> [2, 4, 0.67]\n"
+     "round({a: [1/3, 2/3]}, digits: 1)  #=> {a: [0.3, 0.7]}"},
 };
 
 const Topic numbers_topic = {"Numbers", SECTION_GENERAL, BUILTINS(builtins)};

@@ -65,6 +65,22 @@ static Value builtin_number(Call *call) {
     return HINT(call->context, "numbers are written as 3, -0.4, 1e-6, 1/3 or inf, with a plain - and point");
 }
 
+static Value change_case(Call *call, bool to_upper) {
+    SCOPED(Text) text = {0};
+    const String *string = call->arguments[0].string;
+    return unicode_append_in_case(call->context, &text, string->text, string->length, to_upper)
+               ? text_value(call->context, &text)
+               : FAILED;
+}
+
+static Value builtin_lower(Call *call) {
+    return change_case(call, false);
+}
+
+static Value builtin_upper(Call *call) {
+    return change_case(call, true);
+}
+
 static Value split_at_spaces(Context *context, const String *string) {
     Value parts = list_value(context);
     size_t start = unicode_space_length(string->text, string->length);
@@ -129,6 +145,16 @@ static const Builtin builtins[] = {
      {{"x", TAKES_NUMBER}},
      "A number as the text `n/d`, or `n` if it is whole.",
      "fraction(0.125)  #=> \"1/8\""},
+    {"lower",
+     builtin_lower,
+     {{"text", TAKES_STRING}},
+     "The text in lower case.",
+     "lower(\"Él ΟΔΟΣ\")  #=> \"él οδος\""},
+    {"upper",
+     builtin_upper,
+     {{"text", TAKES_STRING}},
+     "The text in upper case.",
+     "upper(\"größe\")  #=> \"GRÖSSE\""},
     {"join",
      builtin_join,
      {{"xs", TAKES_ITEMS}, {"sep", TAKES_STRING, "\"\""}},

@@ -20,8 +20,8 @@ static inline Value *find_place(Frame *frame, const Node *target, bool may_add) 
 }
 
 // The place that an index or a field names, in containers that nothing else shares. With `may_add`, a map
-// gets a new key. Each index is evaluated before its container is found, so no code runs while a place is
-// held.
+// gets a new key, and a table a new column. Each index is evaluated before its container is found, so no code
+// runs while a place is held.
 static Value *find_part(Frame *frame, const Node *target, bool may_add) {
     const Node *second = target->arguments->next;
     SCOPED(Value) index = evaluate(frame, target->arguments);
@@ -36,7 +36,9 @@ static Value *find_part(Frame *frame, const Node *target, bool may_add) {
         refuse_field(frame->context, *container, index);
     else if (!second)
         place = place_of_item(frame->context, container, index, may_add);
-    else if (container->type != VALUE_TABLE || make_unique(frame->context, container))
+    else if (container->type == VALUE_TABLE && !second->next)
+        place = place_of_cell(frame->context, container, index, column, may_add);
+    else
         place = find_cell(frame->context, *container, index, column, second->next);
     if (!place)
         failed_at(frame, target->span);

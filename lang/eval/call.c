@@ -1,17 +1,9 @@
 // Making functions and calling them.
 #include "lang/eval/explain.h"
 #include "lang/eval/frame.h"
+#include "lang/eval/library.h"
 #include "lang/show/show.h"
 #include "lang/syntax/spelling.h"
-
-// Evaluated arguments, which the callee moves out. The nodes give their names and spans; C passes none.
-typedef struct {
-    Value *values;
-    size_t count;
-    const Node *nodes;
-    Frame *caller;
-    bool feeds_loop;
-} Arguments;
 
 Value evaluate_function(Frame *frame, const Node *node) {
     const Routine *routine = frame->program->routines.items[node->slot];
@@ -30,6 +22,10 @@ Value evaluate_function(Frame *frame, const Node *node) {
     return assign(frame, node->name, value) ? NIL : FAILED;
 }
 
+const Builtin *function_signature(const Function *function) {
+    return function->builtin ? function->builtin : function->routine->signature;
+}
+
 const char *function_parameter(const Function *function, int index) {
     if (function->builtin)
         return index < MAX_PARAMETERS ? function->builtin->parameters[index].name : NULL;
@@ -37,8 +33,8 @@ const char *function_parameter(const Function *function, int index) {
 }
 
 void append_function_signature(Text *out, const Function *function) {
-    if (function->builtin) {
-        append_signature(out, function->builtin);
+    if (function_signature(function)) {
+        append_signature(out, function_signature(function));
         return;
     }
     const char *source = function->routine->program->tree.source.text;
@@ -85,13 +81,13 @@ static int find_parameter(Context *context, const Function *function, const Node
 }
 
 static bool bind_named(Context *context, const Function *function, const Node *pair, Value *value,
-                       Value *slots) {
+                       Value *slots, size_t many) {
     int index = find_parameter(context, function, pair);
     if (index < 0)
         return false;
     if (!is_failed(slots[index]))
         return fail(context, "%s is given its argument %s twice", name_of(function), pair->key->text);
-    if (function->builtin && (function->builtin->parameters[index].takes & TAKES_MANY))
+    if ((size_t)index == many)
         return fail(context, "%s takes its %s without a name", name_of(function), pair->key->text);
     slots[index] = value_take(value);
     return true;
@@ -104,7 +100,7 @@ static inline bool bind(Context *context, const Function *function, Arguments *a
     for (size_t i = 0; i < arguments->count; i++, node = node ? node->next : NULL) {
         Value *value = &arguments->values[i];
         if (node && node->kind == NODE_PAIR) {
-            if (!bind_named(context, function, node, value, slots))
+            if (!bind_named(context, function, node, value, slots, many))
                 return refuse_call(context, function, arguments, node->key);
         } else if (i >= many) {
             if (i == many)
@@ -122,15 +118,20 @@ static inline bool bind(Context *context, const Function *function, Arguments *a
     return true;
 }
 
-static void locate_argument(const Call *call, const Arguments *arguments) {
-    const Parameter *parameter = &call->builtin->parameters[call->blamed];
-    int position = 0;
-    for (const Node *node = arguments->nodes; node && !(parameter->takes & TAKES_MANY); node = node->next) {
-        if (node->kind == NODE_PAIR ? strcmp(node->key->text, parameter->name) == 0
-                                    : position == call->blamed)
-            failed_at(arguments->caller, node->span);
-        if (position < MAX_PARAMETERS && !(call->builtin->parameters[position].takes & TAKES_MANY))
-            position++;
+// Points the error at an argument. The library shows no place of its own, so there the blame passes to the
+// variable that was given, and if that is a parameter, on to the caller's argument.
+static __attribute__((cold)) void locate_argument(const Function *function, int index, size_t many,
+                                                  const Arguments *arguments) {
+    const char *name = function_parameter(function, index);
+    size_t position = 0;
+    for (const Node *node = arguments->nodes; node && name; node = node->next, position++) {
+        bool is_named = node->kind == NODE_PAIR;
+        if (is_named ? strcmp(node->key->text, name) != 0 : position != (size_t)index || position >= many)
+            continue;
+        const Node *given = is_named ? node->value : node;
+        if (arguments->caller->program->is_library && given->kind == NODE_NAME)
+            arguments->caller->blamed = given->slot;
+        failed_at(arguments->caller, node->span);
     }
 }
 
@@ -157,7 +158,7 @@ static __attribute__((noinline)) Value call_builtin(Interpreter *interpreter, co
     if (context_failed(context) || !keep_going(context))
         value_replace(&result, FAILED);
     if (is_failed(result) && call.blamed >= 0)
-        locate_argument(&call, arguments);
+        locate_argument(function, call.blamed, many, arguments);
     for (size_t i = 0; i < count; i++)
         value_release(call.arguments[i]);
     return result;
@@ -178,17 +179,53 @@ static bool fill_defaults(Frame *frame, const Function *function) {
     return true;
 }
 
+// The first argument that is a model or an acceptor, for a parameter that asks for one.
+static const Machine *first_machine(const Frame *frame, const Routine *routine) {
+    for (int i = 0; i < routine->parameter_count; i++)
+        if (frame->slots[i].type == VALUE_MACHINE &&
+            (routine->signature->parameters[i].takes & TAKES_MACHINE))
+            return frame->slots[i].machine;
+    return NULL;
+}
+
+// As for a built-in, nil asks for the default. That is an expression, which sees the parameters before it.
+static __attribute__((noinline)) bool check_parameters(Frame *frame, const Routine *routine) {
+    Call call;
+    call.context = frame->context;
+    call.builtin = routine->signature;
+    int index = 0;
+    for (const Node *node = routine->definition->parameters; node; node = node->next, index++) {
+        Value *slot = &frame->slots[index];
+        if (node->value &&
+            (is_failed(*slot) || (is_nil(*slot) && (node->types || frame->program->is_library)))) {
+            Value value = evaluate(frame, node->value);
+            if (is_failed(value))
+                return false;
+            value_replace(slot, value);
+        }
+        if (!(node->value && is_nil(*slot)) &&
+            !convert_argument(&call, index, slot, first_machine(frame, routine))) {
+            frame->blamed = index;
+            return false;
+        }
+    }
+    return true;
+}
+
 static Value run_routine(Frame *frame, Function *function, Arguments *arguments) {
     const Routine *routine = function->routine;
     size_t count = (size_t)routine->parameter_count;
-    if (!bind(frame->context, function, arguments, frame->slots, count, SIZE_MAX))
+    if (!bind(frame->context, function, arguments, frame->slots, count, routine->rest))
         return FAILED;
     for (size_t i = 0; i < routine->capture_count; i++)
         frame->slots[routine->captures[i].to] = value_copy(function->captures[i]);
     if (routine->own_slot >= 0)
         frame->slots[routine->own_slot] = value_copy((Value){.type = VALUE_FUNCTION, .function = function});
-    bool ready = arguments->count == count || fill_defaults(frame, function);
+    bool ready = routine->signature ? check_parameters(frame, routine)
+                                    : arguments->count == count || fill_defaults(frame, function);
     Value result = ready ? evaluate_block(frame, routine->definition->body) : FAILED;
+    if (frame->blamed >= 0)
+        locate_argument(function, frame->blamed, routine->rest, arguments);
     return frame->jump == JUMP_RETURN ? frame->returned : result;
 }
 
@@ -198,23 +235,35 @@ Value refuse_recursion(Interpreter *interpreter) {
     return HINT(interpreter->context, "check that it has a case that ends it, or use a loop");
 }
 
-static inline Value call_value(Interpreter *interpreter, Function *function, Arguments *arguments) {
+Value call_uncached(Interpreter *interpreter, Function *function, Arguments *arguments) {
     if (is_too_deep(interpreter))
         return refuse_recursion(interpreter);
     if (function->builtin)
         return call_builtin(interpreter, function, arguments);
     Frame frame;
-    if (!keep_going(interpreter->context) ||
+    if (!keep_going(interpreter->context) || (!function->routine && !library_load(interpreter, function)) ||
         !frame_open(&frame, interpreter, function->routine->program, function->routine->slot_count))
         return FAILED;
+    Place place = interpreter->place;
     bool was_safe = interpreter->context->limits.safe;
+    bool was_in_library = interpreter->in_library;
     interpreter->context->limits.safe |= frame.program->is_safe;
+    interpreter->in_library = frame.program->is_library;
+    if (!was_in_library)
+        interpreter->last_message = 0;
     interpreter->call_depth++;
     Value result = run_routine(&frame, function, arguments);
-    interpreter->context->limits.safe = was_safe;
     interpreter->call_depth--;
+    interpreter->in_library = was_in_library;
+    interpreter->context->limits.safe = was_safe;
+    interpreter->place = place;
     frame_close(&frame);
     return result;
+}
+
+static inline Value call_value(Interpreter *interpreter, Function *function, Arguments *arguments) {
+    return function->cache ? call_cached(interpreter, function->cache, arguments)
+                           : call_uncached(interpreter, function, arguments);
 }
 
 static void release_arguments(Arguments *arguments, const Value *near) {
@@ -232,9 +281,7 @@ Value call_function(Interpreter *interpreter, Value function, const Value *value
         return FAILED;
     for (; arguments.count < count; arguments.count++)
         arguments.values[arguments.count] = value_copy(values[arguments.count]);
-    Place place = interpreter->place;
     Value result = call_value(interpreter, function.function, &arguments);
-    interpreter->place = place;
     release_arguments(&arguments, near);
     return result;
 }

@@ -1,5 +1,6 @@
 // Blocks, conditions and loops.
 #include "lang/eval/frame.h"
+#include "lang/eval/index.h"
 
 Value evaluate_block(Frame *frame, const Node *node) {
     const Node *statement = node->items;
@@ -95,25 +96,37 @@ Value evaluate_for(Frame *frame, const Node *node) {
     return turn == TURN_FAILED ? FAILED : NIL;
 }
 
+// As m[key] = value does, so a later entry replaces an earlier one with its key.
+static bool add_entry(Frame *frame, const Node *pair, Value *map) {
+    SCOPED(Value) key = evaluate(frame, pair->key);
+    SCOPED(Value) value = is_failed(key) ? FAILED : evaluate(frame, pair->value);
+    Value *place = is_failed(value) ? NULL : place_of_item(frame->context, map, key, true);
+    if (place)
+        value_replace(place, value_take(&value));
+    return place || !is_failed(failed_at(frame, pair->key->span));
+}
+
 // Runs this clause and those after it, and then adds the element.
-static bool collect(Frame *frame, const Node *clause, const Node *element, Value *list) {
+static bool collect(Frame *frame, const Node *clause, const Node *element, Value *result) {
     if (!clause)
-        return list_add(frame->context, list, evaluate(frame, element));
+        return element->kind == NODE_PAIR ? add_entry(frame, element, result)
+                                          : list_add(frame->context, result, evaluate(frame, element));
     if (clause->kind != NODE_FOR) {
         Value condition = evaluate_condition(frame, clause);
-        return !is_failed(condition) && (!condition.boolean || collect(frame, clause->next, element, list));
+        return !is_failed(condition) && (!condition.boolean || collect(frame, clause->next, element, result));
     }
     SCOPED(Value) sequence = evaluate_sequence(frame, clause->value);
     if (is_failed(sequence))
         return false;
     for (size_t i = 0, count = sequence_count(sequence); i < count; i++)
         if (!keep_going(frame->context) || !assign_item(frame, clause, sequence, i) ||
-            !collect(frame, clause->next, element, list))
+            !collect(frame, clause->next, element, result))
             return false;
     return true;
 }
 
 Value evaluate_comprehension(Frame *frame, const Node *node) {
-    SCOPED(Value) list = list_value(frame->context);
-    return !is_failed(list) && collect(frame, node->right, node->left, &list) ? value_take(&list) : FAILED;
+    SCOPED(Value) result = (node->left->kind == NODE_PAIR ? map_value : list_value)(frame->context);
+    return !is_failed(result) && collect(frame, node->right, node->left, &result) ? value_take(&result)
+                                                                                  : FAILED;
 }

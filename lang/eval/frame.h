@@ -16,6 +16,7 @@ typedef struct {
     const Program *program;
     Value *slots; // `near_slots` if they fit there, so that most calls allocate nothing.
     int slot_count;
+    int blamed; // In the library, the slot of the variable that an error is about, or -1.
     Jump jump;
     Value returned;
     Value near_slots[NEAR_SLOTS];
@@ -27,6 +28,7 @@ static inline bool frame_open(Frame *frame, Interpreter *interpreter, const Prog
     frame->context = interpreter->context;
     frame->program = program;
     frame->slot_count = slot_count;
+    frame->blamed = -1;
     frame->jump = JUMP_NONE;
     for (int i = 0; i < NEAR_SLOTS; i++)
         frame->near_slots[i].type = VALUE_FAILED;
@@ -89,7 +91,20 @@ static inline bool is_too_deep(const Interpreter *interpreter) {
            (uintptr_t)__builtin_frame_address(0) < interpreter->stack_floor;
 }
 
+// Evaluated arguments, which the callee moves out. The nodes give their names and spans; C passes none.
+typedef struct {
+    Value *values;
+    size_t count;
+    const Node *nodes;
+    Frame *caller;
+    bool feeds_loop;
+} Arguments;
+
+// cached.c
+Value call_cached(Interpreter *interpreter, Function *cache, Arguments *arguments);
+
 // call.c
+Value call_uncached(Interpreter *interpreter, Function *function, Arguments *arguments);
 Value refuse_recursion(Interpreter *interpreter) __attribute__((cold));
 Evaluator evaluate_call, evaluate_function;
 // The same as evaluate(), but a built-in that is called may make its items one by one.

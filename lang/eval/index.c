@@ -77,15 +77,19 @@ Value *find_key(Context *context, const Map *map, Value key) {
                                                          : NULL;
 }
 
+static uint32_t name_position(Context *context, const Names *names, Value name) {
+    uint32_t index = is_text(name) ? names_find(names, name.string->text, name.string->length) : NO_INDEX;
+    SCOPED(Text) text = {0};
+    if (index != NO_INDEX || !read_name(context, name, "the name of a row or column", &text))
+        return index;
+    return names_find(names, text_string(&text), text.length);
+}
+
 static uint32_t find_name(Context *context, const Names *names, Value name, const char *what,
                           const char *several) {
+    uint32_t index = name_position(context, names, name);
     SCOPED(Text) text = {0};
-    if (!read_name(context, name, "the name of a row or column", &text))
-        return NO_INDEX;
-    uint32_t index = names_find(names, text_string(&text), text.length);
-    if (index == NO_INDEX && is_text(name))
-        index = names_find(names, name.string->text, name.string->length);
-    if (index != NO_INDEX)
+    if (index != NO_INDEX || !read_name(context, name, "the name of a row or column", &text))
         return index;
     fail(context, "the table has no %s \"%s\"", what, text_string(&text));
     Choices choices = {.suggestion.word = text_string(&text)};
@@ -124,6 +128,33 @@ Value *find_cell(Context *context, Value table, Value row, Value column, bool ha
     uint32_t index =
         find_row(context, table, row, &position) ? find_column(context, table.table, column) : NO_INDEX;
     return index == NO_INDEX ? NULL : &table.table->cells[position * table_column_count(table.table) + index];
+}
+
+static Value *place_in_new_column(Context *context, Value *table, size_t row, Value column) {
+    const Table *old = table->table;
+    SCOPED(Text) name = {0};
+    SCOPED(Names) *columns = names_copy(context, old->columns);
+    if (!columns || !read_name(context, column, "the name of a column", &name) ||
+        names_add(context, columns, text_string(&name), name.length) == NO_INDEX)
+        return NULL;
+    Value wider = table_value(context, old->rows, old->row_count, columns);
+    if (is_failed(wider))
+        return NULL;
+    size_t width = table_column_count(old);
+    for (size_t i = 0; i < old->row_count * width; i++)
+        wider.table->cells[i + i / width] = value_copy(old->cells[i]);
+    value_replace(table, wider);
+    return &wider.table->cells[row * (width + 1) + width];
+}
+
+Value *place_of_cell(Context *context, Value *table, Value row, Value column, bool may_add) {
+    size_t position = 0;
+    if (!find_row(context, *table, row, &position))
+        return NULL;
+    if (may_add && name_position(context, table->table->columns, column) == NO_INDEX)
+        return context_failed(context) ? NULL : place_in_new_column(context, table, position, column);
+    return make_unique(context, table) ? find_cell(context, *table, count_value(position), column, false)
+                                       : NULL;
 }
 
 static Value refuse_subject(Context *context, Value subject, const char *action) {

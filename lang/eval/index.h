@@ -19,5 +19,9 @@ uint32_t find_column(Context *context, const Table *table, Value name);
 // The place of (*container)[index], made ready to be changed; NULL after an error.
 Value *place_of_item(Context *context, Value *container, Value index, bool may_add);
 
+// The same for (*table)[row, column]. With `may_add`, a new name makes a last column, whose other cells are
+// nil.
+Value *place_of_cell(Context *context, Value *table, Value row, Value column, bool may_add);
+
 // The place of a key's value, or NULL. A whole number stands for its digits.
 Value *find_key(Context *context, const Map *map, Value key);

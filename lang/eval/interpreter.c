@@ -1,10 +1,18 @@
 #include "lang/eval/interpreter.h"
 
+#include "lang/eval/library.h"
 #include "lang/eval/program.h"
 #include "lang/eval/stack.h"
 
+// A library function may meet one cause many times over, and like any built-in it says so once.
 static void receive_message(void *data, MessageKind kind, const char *text) {
     Interpreter *interpreter = data;
+    if (interpreter->in_library && kind != MESSAGE_PROGRESS) {
+        uint64_t hash = hash_bytes(text, strlen(text));
+        if (hash == interpreter->last_message)
+            return;
+        interpreter->last_message = hash;
+    }
     interpreter->console.report(interpreter->console.report_data, kind, interpreter->place, text);
 }
 
@@ -29,35 +37,28 @@ bool interpreter_provide(Interpreter *interpreter, const char *name, Value owned
     return true;
 }
 
-static bool provide_topic(Interpreter *interpreter, const Topic *topic) {
-    for (const Builtin *builtin = topic->builtins; builtin < topic->builtins + topic->count; builtin++) {
-        Value value = shared_value(interpreter->context, VALUE_FUNCTION, sizeof(Function));
-        if (is_failed(value))
-            return false;
-        value.function->name = builtin->name;
-        value.function->builtin = builtin;
-        if (!interpreter_provide(interpreter, builtin->name, value))
-            return false;
-    }
-    return true;
-}
-
-static bool run_library_file(Interpreter *interpreter, const char *name, const char *text) {
-    Program *program = program_parse(interpreter, name, text, strlen(text));
-    SCOPED(Value) result = program ? program_run(interpreter, program, false) : FAILED;
-    return !is_failed(result);
+static bool provide_function(Interpreter *interpreter, const char *name, const Builtin *builtin_or_null) {
+    Value value = shared_value(interpreter->context, VALUE_FUNCTION, sizeof(Function));
+    if (is_failed(value))
+        return false;
+    value.function->name = name;
+    value.function->builtin = builtin_or_null;
+    return interpreter_provide(interpreter, name, value);
 }
 
 bool interpreter_start(Interpreter *interpreter, Context *context, Console console,
-                       const Topic *const *topics, const char *const (*library)[2]) {
+                       const Topic *const *topics) {
     *interpreter = (Interpreter){context, console, topics, .stack_floor = find_stack_floor()};
     context->listener = (Listener){receive_message, interpreter};
     interpreter->scope = interpreter->library = interpreter_new_scope(interpreter);
     bool started = interpreter->library != NULL;
-    for (; started && *topics; topics++)
-        started = provide_topic(interpreter, *topics);
-    for (; started && (*library)[0]; library++)
-        started = run_library_file(interpreter, (*library)[0], (*library)[1]);
+    for (; *topics; topics++)
+        for (size_t i = 0; i < (*topics)->count; i++)
+            started = started &&
+                      provide_function(interpreter, (*topics)->builtins[i].name, &(*topics)->builtins[i]);
+    for (const LibraryFile *file = library_files; file->path; file++)
+        FOR_EACH_LIBRARY_NAME(name, file)
+    started = started && provide_function(interpreter, name, NULL);
     interpreter->scope = started ? interpreter_new_scope(interpreter) : NULL;
     return interpreter->scope != NULL;
 }

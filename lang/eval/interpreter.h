@@ -43,16 +43,18 @@ struct Interpreter {
     int call_depth;
     uintptr_t stack_floor; // A call is refused once the C stack has grown down to here.
     bool is_running;
+    bool in_library;       // The innermost function is the standard library's.
+    uint64_t last_message; // The hash of what it last said in this call.
     Headroom headroom;
 
     bool exiting; // exit() was called: the error in the context only unwinds the stack.
     int exit_status;
 };
 
-// Sets up the built-ins and runs the standard library, a list of {name, text} that ends with NULL. It takes
-// over the context's listener. Clear the interpreter afterwards, whatever the result.
+// Sets up the built-ins and the names of the standard library. It takes over the context's listener. Clear
+// the interpreter afterwards, whatever the result.
 bool interpreter_start(Interpreter *interpreter, Context *context, Console console,
-                       const Topic *const *topics, const char *const (*library)[2]);
+                       const Topic *const *topics);
 void interpreter_clear(Interpreter *interpreter);
 
 // A scope with no variables. It lasts as long as the interpreter, since functions made in it may.
@@ -73,6 +75,12 @@ void interpreter_clear_error(Interpreter *interpreter);
 
 // Calls a function value with borrowed, unnamed arguments.
 Value call_function(Interpreter *interpreter, Value function, const Value *values, size_t count);
+
+// What cached(f) gives.
+Value cached_function(Interpreter *interpreter, Value original);
+
+// The types and defaults of a function's parameters; NULL if it checks none.
+const Builtin *function_signature(const Function *function);
 
 // The name of a function's parameter; NULL past the last.
 const char *function_parameter(const Function *function, int index);

@@ -79,7 +79,6 @@ static Value run_resolved(Interpreter *interpreter, const Program *program, bool
 Value program_run(Interpreter *interpreter, Program *program, bool echo) {
     Place outer = interpreter->place;
     program->scope = interpreter->scope;
-    program->is_library = interpreter->scope == interpreter->library;
     Value result = program_resolve(interpreter, program) ? run_resolved(interpreter, program, echo) : FAILED;
     interpreter->place = outer;
     program->is_finished = true;

@@ -19,7 +19,9 @@ typedef struct Routine {
     const char **parameter_names;
     int parameter_count; // They have the first slots.
     int slot_count;
-    int own_slot; // Where a local function finds itself, or -1.
+    int own_slot;             // Where a local function finds itself, or -1.
+    size_t rest;              // The parameter that gathers the remaining arguments, or SIZE_MAX.
+    const Builtin *signature; // Its parameters as those of a built-in; NULL if it checks none.
     size_t capture_count;
     Capture captures[];
 } Routine;
@@ -63,6 +65,9 @@ Value program_import(Interpreter *interpreter, const Program *importer, const ch
 // For the interpreter: frees the programs that nothing refers to, and all of them.
 void programs_sweep(Interpreter *interpreter);
 void programs_free(Interpreter *interpreter);
+
+// Gives a routine its signature, if it has a typed parameter or is one of the library's public functions.
+bool routine_read_types(Interpreter *interpreter, Program *program, Routine *routine);
 
 // Ties names to slots and globals, makes the constants, and refuses a misplaced break, continue or return.
 bool program_resolve(Interpreter *interpreter, Program *program);

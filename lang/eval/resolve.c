@@ -147,13 +147,14 @@ static bool add_routine(Resolver *resolver, Node *node, const Body *body, int ow
                                         (count_nodes(node->parameters) + 1) * sizeof *names);
     if (!routine || !names || !vector_push(resolver->context, &program->routines, routine))
         return false;
-    *routine = (Routine){program, node, names, 0, body->slot_count, own_slot, body->captures.count};
+    *routine =
+        (Routine){program, node, names, 0, body->slot_count, own_slot, SIZE_MAX, NULL, body->captures.count};
     for (const Node *parameter = node->parameters; parameter; parameter = parameter->next)
         names[routine->parameter_count++] = parameter->key->text;
     if (capture_bytes > 0)
         memcpy(routine->captures, body->captures.items, capture_bytes);
     node->slot = (int32_t)program->routines.count - 1;
-    return true;
+    return routine_read_types(resolver->interpreter, program, routine);
 }
 
 static bool resolve_function(Resolver *resolver, Node *node) {

@@ -22,7 +22,7 @@ static const struct {
     {"list", "write [x for x in xs]"},
     {"map", "write [f(x) for x in xs]"},
     {"filter", "write [x for x in xs if c]"},
-    {"enumerate", "write zip(range(len(xs)), xs)"},
+    {"reversed", "write reverse"},
     {"printf", "write print(format(...))"},
     {"println", "write print"},
     {"quit", "write exit()"},

@@ -1,6 +1,6 @@
 #include "lang/front/completion.h"
 
-#include "lang/builtins/manual.h"
+#include "lang/eval/library.h"
 #include "lang/syntax/spelling.h"
 
 enum { TRACKED_BRACKETS = 64 };
@@ -56,7 +56,7 @@ static size_t name_start(const char *text, size_t end) {
 }
 
 typedef struct {
-    const Interpreter *interpreter;
+    Interpreter *interpreter;
     const char *text;
     const char *typed;
     Names *words;
@@ -109,8 +109,9 @@ static char character_before(const char *text, size_t offset) {
 }
 
 static void offer_help(CompletionSearch *search) {
-    for (size_t i = 0; help_topic(i); i++)
-        offer(search, help_topic(i), "");
+    SCOPED(Value) topics = library_call(search->interpreter, "_help_topics", NULL, 0);
+    for (size_t i = 0; !is_failed(topics) && i < topics.list->count; i++)
+        offer(search, topics.list->items[i].string->text, "");
     scope_visit(search->interpreter->scope, offer_global, search);
 }
 
@@ -136,8 +137,10 @@ static void offer_arguments(CompletionSearch *search, Surroundings here, size_t 
     if (!here.bracket || search->text[here.bracket - 1] != '(' || (before != '(' && before != ','))
         return;
     Value callee = value_before(search, here.bracket - 1, true);
-    for (int i = 0; callee.type == VALUE_FUNCTION && function_parameter(callee.function, i); i++) {
-        const Builtin *builtin = callee.function->builtin;
+    if (callee.type != VALUE_FUNCTION || !library_load(search->interpreter, callee.function))
+        return;
+    const Builtin *builtin = function_signature(callee.function);
+    for (int i = 0; function_parameter(callee.function, i); i++) {
         // A name such as M or w would only get in the way of the variable that is being typed.
         const char *name = function_parameter(callee.function, i);
         if (!builtin ||
@@ -168,7 +171,7 @@ static void complete_name(CompletionSearch *search, Surroundings here, size_t st
         offer(search, reserved_word(i), "");
 }
 
-Completion complete(const Interpreter *interpreter, const char *text) {
+Completion complete(Interpreter *interpreter, const char *text) {
     Surroundings here = skim(text);
     Completion completion = {here.quote ? here.quote : name_start(text, strlen(text)),
                              .words = names_create(NULL)};
@@ -177,5 +180,7 @@ Completion complete(const Interpreter *interpreter, const char *text) {
         completion.is_file_name = !complete_in_string(&search, here);
     else if (completion.words && !here.in_comment)
         complete_name(&search, here, completion.start);
+    // Reading the library may have failed, which leaves fewer words to offer and nothing to report.
+    interpreter_clear_error(interpreter);
     return completion;
 }

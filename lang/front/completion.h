@@ -10,4 +10,4 @@ typedef struct {
 } Completion;
 
 // `text` is the statement up to the cursor. Release `words` afterwards; it is NULL if memory ran out.
-Completion complete(const Interpreter *interpreter, const char *text);
+Completion complete(Interpreter *interpreter, const char *text);

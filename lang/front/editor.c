@@ -22,7 +22,7 @@ enum { SIGNAL_CHECK_MILLISECONDS = 500 };
 
 // Readline's hooks take no data of their own.
 static struct {
-    const Interpreter *interpreter;
+    Interpreter *interpreter;
     Text *statement;
     Completion completion;
     size_t known_bytes; // Of each word, what stands before the part that Readline replaces.
@@ -151,7 +151,7 @@ static int handle_tab(int count, int key) {
     return rl_complete_internal('!');
 }
 
-void editor_start(const Interpreter *interpreter, Text *statement) {
+void editor_start(Interpreter *interpreter, Text *statement) {
     editor.interpreter = interpreter;
     editor.statement = statement;
     // Scripts are UTF-8 whatever the locale says.

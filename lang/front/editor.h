@@ -5,7 +5,7 @@
 
 // `statement` is the caller's text of the lines so far. It chooses the prompt, gives Tab its surroundings,
 // and is emptied by Ctrl-C.
-void editor_start(const Interpreter *interpreter, Text *statement);
+void editor_start(Interpreter *interpreter, Text *statement);
 
 // A line, or several that were pasted at once, for free(); NULL after Ctrl-D.
 char *editor_read(void);

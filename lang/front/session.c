@@ -23,8 +23,6 @@ static const Topic *const topics[] = {
 #undef TOPIC
     NULL};
 
-extern const char *const stdlib_sources[][2];
-
 // Long output is written in pieces, since a write that Ctrl-C cuts short would just go on with the rest.
 enum { MOST_REPEATS = 5, PIECE_SIZE = 1 << 16, MOST_FITTED_BYTES = 1 << 18 };
 
@@ -199,7 +197,7 @@ bool session_start(Session *session, Context *context, const Options *options) {
     *session = (Session){.context = context, .options = options};
     catch_signals(options->action == ACTION_JSON || isatty(STDIN_FILENO));
     Console console = {write_output, echo, session, report, session};
-    return interpreter_start(&session->interpreter, context, console, topics, stdlib_sources) &&
+    return interpreter_start(&session->interpreter, context, console, topics) &&
            interpreter_provide(&session->interpreter, "args", list_arguments(context, options->arguments));
 }
 

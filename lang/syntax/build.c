@@ -114,6 +114,21 @@ Node *make_update(Reader *reader, Span span, Span sign, Node *target, Node *valu
     return make_operation(reader, NODE_UPDATE, operation, span, target, value);
 }
 
+// Outside a comprehension a key is not evaluated: a name or a number stands for its own text.
+Node *make_map(Reader *reader, Span span, Node *pairs) {
+    for (Node *pair = pairs; pair && !context_failed(reader->context); pair = pair->next) {
+        const Node *key = pair->key;
+        bool is_plain = key->kind == NODE_NAME || key->kind == NODE_NUMBER || key->kind == NODE_STRING;
+        if (!is_plain || key->span.start != pair->span.start) {
+            refuse(reader, key->span, "a key is a name, a string or a number");
+            hint(reader->context, "a computed key is set with m[k] = v, or in {k: v for k, v in pairs}");
+        } else if (key->kind != NODE_STRING) {
+            pair->key = make_text(reader, NODE_STRING, key->span);
+        }
+    }
+    return make_node(reader, NODE_MAP, span, pairs, NULL, NULL);
+}
+
 Node *make_function(Reader *reader, Span span, Node *name, Node *parameters, Node *body) {
     if (context_failed(reader->context))
         return NULL;

@@ -19,6 +19,7 @@ Node *make_text(Reader *reader, NodeKind kind, Span span);
 Node *make_operation(Reader *reader, NodeKind kind, Operator operation, Span span, Node *left, Node *right);
 Node *make_assignment(Reader *reader, Span span, Node *target, Node *value);
 Node *make_update(Reader *reader, Span span, Span sign, Node *target, Node *value);
+Node *make_map(Reader *reader, Span span, Node *pairs);
 Node *make_function(Reader *reader, Span span, Node *name, Node *parameters, Node *body);
 Node *make_comprehension(Reader *reader, Span span, Node *element, Node *clauses);
 

@@ -54,6 +54,7 @@ BLANK     [ \t\r\f]|\xC2\xA0
 "<="                                   return TOKEN_AT_MOST;
 ">="                                   return TOKEN_AT_LEAST;
 "//"                                   return TOKEN_FLOOR_DIVIDE;
+"..."                                  return TOKEN_ELLIPSIS;
 ([-+*/%^&|]|"//")=                     return TOKEN_UPDATE;
 "++"|"->"|"=>"                         return TOKEN_INVALID;
 [-+*/%^&|~<>=.()\[\]]                  return yytext[0];

@@ -41,11 +41,12 @@ static void yyerror(const Span *span, Reader *reader, const char *message);
 %token AND "'and'" OR "'or'" NOT "'not'" INFIX_NOT "'not in'" IN "'in'" IF "'if'" ELSE "'else'" FOR "'for'"
 %token WHILE "'while'" BREAK "'break'" CONTINUE "'continue'" RETURN "'return'" FN "'fn'" IMPORT "'import'"
 %token EXPLAIN "'explain'" TRUE "'true'" FALSE "'false'" NIL "'nil'" INF "'inf'"
+%token IS "'is'" ELLIPSIS "'...'"
 
 %type <Node *> statement block expression optional operand conditional name targets tuple
-%type <Node *> argument pair key parameter clause weight
+%type <Node *> argument pair parameter type clause weight
 %type <Nodes> statements names several items item_list arguments argument_list pairs pair_list
-%type <Nodes> parameters parameter_list clauses
+%type <Nodes> parameters parameter_list typing types clauses
 %type <Facts> lines line weighted symbols emissions
 
 %precedence EXPLAIN
@@ -160,7 +161,8 @@ operand
     | '(' expression ')'                    { $$ = $2; }
     | '[' items ']'                         { $$ = NODE(LIST, @$, $2.first, NULL, NULL); }
     | '[' expression clauses ']'            { $$ = make_comprehension(reader, @$, $2, $3.first); }
-    | MAP pairs '}'                         { $$ = NODE(MAP, @$, $2.first, NULL, NULL); }
+    | MAP pairs '}'                         { $$ = make_map(reader, @$, $2.first); }
+    | MAP pair clauses '}'                  { $$ = make_comprehension(reader, @$, $2, $3.first); }
     | LITERAL lines '}'                     { $$ = make_literal(reader, @$, @1, $2.first); }
     | FN '(' parameters ')' block           { $$ = make_function(reader, @$, NULL, $3.first, $5); }
     | conditional
@@ -212,13 +214,7 @@ pair_list
     ;
 
 pair
-    : key ':' expression                    { $$ = NODE(PAIR, @$, $1, $3, NULL); }
-    ;
-
-key
-    : NAME                                  { $$ = make_text(reader, NODE_STRING, @1); }
-    | STRING                                { $$ = make_text(reader, NODE_STRING, @1); }
-    | NUMBER                                { $$ = make_text(reader, NODE_STRING, @1); }
+    : expression ':' expression             { $$ = NODE(PAIR, @$, $1, $3, NULL); }
     ;
 
 parameter_list
@@ -227,8 +223,24 @@ parameter_list
     ;
 
 parameter
-    : name                                  { $$ = NODE(PAIR, @$, $1, NULL, NULL); }
-    | name ':' expression                   { $$ = NODE(PAIR, @$, $1, $3, NULL); }
+    : name typing                           { $$ = NODE(PAIR, @$, $1, NULL, $2.first); }
+    | name typing ':' expression            { $$ = NODE(PAIR, @$, $1, $4, $2.first); }
+    | name ELLIPSIS typing                  { $$ = NODE(REST, @$, $1, NULL, $3.first); }
+    ;
+
+typing
+    : %empty                                { $$ = NO_NODES; }
+    | IS types                              { $$ = $2; }
+    ;
+
+types
+    : type                                  { $$ = add_node(NO_NODES, $1); }
+    | types OR type                         { $$ = add_node($1, $3); }
+    ;
+
+type
+    : NAME                                  { $$ = make_text(reader, NODE_STRING, @1); }
+    | STRING                                { $$ = make_text(reader, NODE_STRING, @1); }
     ;
 
 lines

@@ -164,6 +164,8 @@ static const char *advise_on_token(const Reader *reader, const char *const *expe
         return "comparisons do not chain: write 0 < x and x < 1";
     if (kind == ':' && bracket->token == '[')
         return "a slice is xs[from:to]; for a step, write [xs[i] for i in range(from, to, step)]";
+    if (kind == TOKEN_IS || reader->previous_kind == TOKEN_IS)
+        return "`is` gives a parameter its type, as in fn f(k is count); to compare, write ==";
     if (kind == '(' && reader->previous_kind == TOKEN_FOR)
         return "a loop is written for i in range(n) { ... }";
     if (has(expected, "'{'") && kind != TOKEN_NAME)

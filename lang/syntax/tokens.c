@@ -116,7 +116,15 @@ static bool opens_literal(Reader *reader) {
     return false;
 }
 
+// No name can follow another, so `is` is a keyword just there, and a plain name everywhere else.
+static bool starts_type(Reader *reader) {
+    return (reader->previous_kind == TOKEN_NAME || reader->previous_kind == TOKEN_ELLIPSIS) &&
+           innermost(reader)->token == '(' && span_is(reader->text, reader->token, "is");
+}
+
 static int classify_name(Reader *reader) {
+    if (starts_type(reader))
+        return TOKEN_IS;
     if (is_plain_word(reader))
         return TOKEN_NAME;
     if (opens_literal(reader)) {

@@ -39,10 +39,11 @@ typedef enum {
     NODE_NAME,    // text
     NODE_LITERAL, // facts, family
     // The kinds from here on have children.
-    NODE_LIST,          // items
-    NODE_MAP,           // items, which are pairs
-    NODE_PAIR,          // key, value: a map's entry, a named argument, or a parameter and perhaps its default
-    NODE_COMPREHENSION, // left is the element; right lists the clauses: conditions, and loops with no body
+    NODE_LIST, // items
+    NODE_MAP,  // items, which are pairs
+    NODE_PAIR, // key, value: a map's entry, a named argument, or a parameter, its default and `types`
+    NODE_REST, // key, types: the parameter that gathers the remaining arguments
+    NODE_COMPREHENSION, // left is the element or pair; right has the conditions, and loops with no body
     NODE_UNARY,         // left, operation
     NODE_BINARY,        // left, right, operation
     NODE_AND,           // left, right
@@ -116,7 +117,7 @@ struct Node {
                 Node *right, *arguments, *value, *from, *then, *parameters;
             };
             union {
-                Node *to, *otherwise, *body;
+                Node *to, *otherwise, *body, *types;
             };
         };
         struct {

@@ -5,6 +5,54 @@
 
 enum { TAKES_WHOLE = TAKES_INTEGER | TAKES_COUNT | TAKES_POSITIVE };
 
+// For each flag in turn, its name in the language and its phrase in help and errors.
+static const struct {
+    const char *name, *phrase;
+} types[] = {
+    {"boolean", "true or false"},
+    {"number", "a number"},
+    {"integer", "a whole number"},
+    {"count", "a whole number, 0 or more"},
+    {"positive_integer", "a whole number, 1 or more"},
+    {"string", "a string"},
+    {"word", "a word"},
+    {"sample", "a sample or list of words"},
+    {"alphabet", "an alphabet"},
+    {"list", "a list"},
+    {"sequence", "a list or other sequence"},
+    {"map", "a map"},
+    {"table", "a table"},
+    {"function", "a function"},
+    {"model", "a model"},
+    {"acceptor", "an acceptor"},
+    {"class", "a class"},
+    {"learner", "a learner"},
+    {"working", "a working"},
+    {"numbers", "a list of numbers"},
+    {"any", "any value"},
+};
+
+static unsigned flag_named(const char *name) {
+    for (size_t bit = 0; bit < COUNT_OF(types); bit++)
+        if (strcmp(types[bit].name, name) == 0)
+            return 1U << bit;
+    return 0;
+}
+
+unsigned type_flags(Context *context, const char *name) {
+    if (flag_named(name))
+        return flag_named(name);
+    Suggestion suggestion = {.word = name};
+    SCOPED(Text) all = {0};
+    for (size_t bit = 0; bit < COUNT_OF(types); bit++) {
+        suggestion_offer(&suggestion, types[bit].name);
+        text_printf(&all, "%s%s", bit > 0 ? ", " : "", types[bit].name);
+    }
+    fail(context, "there is no type called %s", name);
+    return suggestion.best ? hint(context, "did you mean %s?", suggestion.best)
+                           : hint(context, "the types are %s", text_string(&all));
+}
+
 Value blame(Call *call, int index) {
     if (call->blamed < 0)
         call->blamed = index;
@@ -33,38 +81,29 @@ void append_signature(Text *out, const Builtin *builtin) {
     text_append_char(out, ')');
 }
 
+static void append_choices(Text *out, const char *const *choices) {
+    for (int i = 0; choices[i]; i++) {
+        if (i > 0)
+            text_append(out, choices[i + 1] ? ", " : " or ");
+        text_printf(out, "\"%s\"", choices[i]);
+    }
+}
+
 void append_parameter_type(Text *out, const Parameter *parameter) {
-    static const char *const phrases[] = {"true or false",
-                                          "a number",
-                                          "a whole number",
-                                          "a whole number, 0 or more",
-                                          "a whole number, 1 or more",
-                                          "a string",
-                                          "a word",
-                                          "a sample or list of words",
-                                          "an alphabet",
-                                          "a list",
-                                          "a list or other sequence",
-                                          "a map",
-                                          "a table",
-                                          "a function",
-                                          "a model",
-                                          "an acceptor",
-                                          "a class or learner",
-                                          "any value"};
     const char *separator = "";
-    for (size_t bit = 0; bit < COUNT_OF(phrases); bit++) {
+    for (size_t bit = 0; bit < COUNT_OF(types); bit++) {
         if (!(parameter->takes & (1U << bit)))
             continue;
-        if (1U << bit == TAKES_OBJECT && parameter->object)
-            text_printf(out, "%sa %s", separator, parameter->object->name);
+        text_append(out, separator);
+        if (1U << bit == TAKES_STRING && parameter->choices)
+            append_choices(out, parameter->choices);
         else
-            text_printf(out, "%s%s", separator, phrases[bit]);
+            text_append(out, types[bit].phrase);
         separator = " or ";
     }
 }
 
-static unsigned flags_taking(Value value, const Parameter *parameter) {
+static unsigned flags_taking(Value value) {
     switch (value.type) {
     case VALUE_BOOLEAN: return TAKES_BOOLEAN;
     case VALUE_INTEGER:
@@ -78,8 +117,7 @@ static unsigned flags_taking(Value value, const Parameter *parameter) {
     case VALUE_FUNCTION: return TAKES_FUNCTION;
     case VALUE_SAMPLE: return TAKES_SAMPLE | TAKES_ALPHABET;
     case VALUE_MACHINE: return TAKES_ALPHABET | (value.machine->is_acceptor ? TAKES_ACCEPTOR : TAKES_MODEL);
-    case VALUE_OBJECT:
-        return !parameter->object || parameter->object == value.object->type ? TAKES_OBJECT : 0;
+    case VALUE_OBJECT: return flag_named(type_name(value));
     default: return 0;
     }
 }
@@ -132,10 +170,39 @@ static bool refuse_argument(Call *call, const Parameter *parameter, Value value)
     return hint_signature(call);
 }
 
+static int find_choice(Call *call, const Parameter *parameter, const char *text, const char *const *choices) {
+    Suggestion suggestion = {.word = text};
+    for (int i = 0; choices[i]; i++) {
+        if (strcmp(choices[i], text) == 0)
+            return i;
+        suggestion_offer(&suggestion, choices[i]);
+    }
+    SCOPED(Text) wanted = {0};
+    append_parameter_type(&wanted,
+                          &(Parameter){.takes = parameter->takes | TAKES_STRING, .choices = choices});
+    fail(call->context, "%s's %s must be %s, not \"%s\"", call->builtin->name, parameter->name,
+         text_string(&wanted), text);
+    if (suggestion.best)
+        hint(call->context, "did you mean \"%s\"?", suggestion.best);
+    return -1;
+}
+
+static bool check_numbers(Context *context, const Parameter *parameter, const List *list) {
+    for (size_t i = 0; i < list->count; i++)
+        if (!is_number(list->items[i]))
+            return fail(context, "item %zu of %s is %s, not a number", i, parameter->name,
+                        type_phrase(list->items[i]).text);
+    return true;
+}
+
 static bool check_value(Call *call, const Parameter *parameter, Value *value) {
     unsigned takes = parameter->takes;
-    if ((takes & (TAKES_ANY | flags_taking(*value, parameter))) || convert_whole(value, takes))
+    if (parameter->choices && is_text(*value))
+        return find_choice(call, parameter, value->string->text, parameter->choices) >= 0;
+    if ((takes & (TAKES_ANY | flags_taking(*value))) || convert_whole(value, takes))
         return true;
+    if ((takes & TAKES_NUMBERS) && value->type == VALUE_LIST)
+        return check_numbers(call->context, parameter, value->list);
     if (!(takes & TAKES_ITEMS) || !is_sequence(*value))
         return refuse_argument(call, parameter, *value);
     value_replace(value, sequence_list(call->context, *value));
@@ -188,23 +255,39 @@ bool check_arguments(Call *call) {
     return true;
 }
 
-int argument_choice(Call *call, int index, const char *const *choices) {
-    Suggestion suggestion = {.word = call->arguments[index].string->text};
-    SCOPED(Text) all = {0};
-    for (int i = 0; choices[i]; i++) {
-        if (strcmp(choices[i], suggestion.word) == 0)
-            return i;
-        suggestion_offer(&suggestion, choices[i]);
-        if (i > 0)
-            text_append(&all, choices[i + 1] ? ", " : " or ");
-        text_printf(&all, "\"%s\"", choices[i]);
+static bool read_in_place(Context *context, unsigned takes, Value *value, const Machine *machine) {
+    unsigned fitting = takes & (TAKES_ANY | flags_taking(*value));
+    if (fitting == TAKES_ALPHABET) {
+        SCOPED(Names) *alphabet = read_alphabet(context, *value);
+        value_replace(value, alphabet ? names_list(context, alphabet, NULL, names_count(alphabet)) : FAILED);
+    } else if (fitting && !(fitting & ~(unsigned)(TAKES_WORDS | TAKES_ALPHABET))) {
+        bool is_one = is_text(*value);
+        value_replace(value, sample_value(machine ? read_sample_for(context, *value, machine)
+                                                  : read_sample(context, *value, NULL)));
+        if (is_one && !is_failed(*value))
+            value_replace(value, sequence_item(context, *value, 0));
     }
-    fail(call->context, "%s's %s must be %s, not \"%s\"", call->builtin->name,
-         call->builtin->parameters[index].name, text_string(&all), suggestion.word);
-    if (suggestion.best)
-        hint(call->context, "did you mean \"%s\"?", suggestion.best);
-    blame(call, index);
-    return -1;
+    return !is_failed(*value);
+}
+
+bool convert_argument(Call *call, int index, Value *value, const Machine *machine_or_null) {
+    const Parameter *parameter = &call->builtin->parameters[index];
+    if (!check_argument(call, parameter, value))
+        return false;
+    if (!(parameter->takes & TAKES_MANY))
+        return read_in_place(call->context, parameter->takes, value, machine_or_null);
+    for (size_t i = 0; i < value->list->count; i++)
+        if (!read_in_place(call->context, parameter->takes, &value->list->items[i], machine_or_null))
+            return false;
+    return true;
+}
+
+int argument_choice(Call *call, int index, const char *const *choices) {
+    int choice =
+        find_choice(call, &call->builtin->parameters[index], call->arguments[index].string->text, choices);
+    if (choice < 0)
+        blame(call, index);
+    return choice;
 }
 
 Random argument_random(Call *call, int index) {

@@ -38,9 +38,8 @@
 // In an example, each line that prints ends in `#=> TEXT`, or in `#~> NUMBER [TOLERANCE]`. It runs in an
 // empty folder of its own.
 //
-// What is only a few lines over the built-ins goes in stdlib/NAME.pfa. Its first line names a section and a
-// title, as in `# learning: Comparing learners`. The `##` lines above a function are its summary, and those
-// of them that are indented by four spaces are its example. A name that starts with `_` is private.
+// A built-in whose speed does not matter is written in the language instead: see lang/eval/library.h. One
+// whose name starts with `_` is known to that library alone, and needs no example.
 #pragma once
 
 #include "lang/value/words.h"
@@ -63,10 +62,12 @@ enum {
     TAKES_FUNCTION = 1 << 13,
     TAKES_MODEL = 1 << 14,    // .machine
     TAKES_ACCEPTOR = 1 << 15, // .machine
-    TAKES_OBJECT =
-        1 << 16, // object_data(): an object of the parameter's `object` type, or any if that is NULL
-    TAKES_ANY = 1 << 17,
-    TAKES_MANY = 1 << 18, // .list: all the remaining unnamed arguments; later parameters must be named
+    TAKES_CLASS = 1 << 16,    // object_data(), for this and the next two
+    TAKES_LEARNER = 1 << 17,
+    TAKES_WORKING = 1 << 18,
+    TAKES_NUMBERS = 1 << 19, // .list: its items are numbers
+    TAKES_ANY = 1 << 20,
+    TAKES_MANY = 1 << 21, // .list: all the remaining unnamed arguments; later parameters must be named
 
     TAKES_MACHINE = TAKES_MODEL | TAKES_ACCEPTOR,
     TAKES_WORDS = TAKES_WORD | TAKES_SAMPLE, // is_text() tells whether it was one word
@@ -80,7 +81,7 @@ typedef struct {
     const char *name;
     unsigned takes;
     const char *fallback; // NULL if it must be given; else OPTIONAL, "true", "false", "0.2" or "\"text\"".
-    const ObjectType *object;
+    const char *const *choices; // The strings that TAKES_STRING allows, and then NULL; without it, any.
 } Parameter;
 
 enum { MAX_PARAMETERS = 20 };
@@ -156,6 +157,14 @@ int builtin_parameter_count(const Builtin *builtin);
 
 // Fills in defaults where an argument is FAILED, and checks and converts the others.
 bool check_arguments(Call *call);
+
+// Checks one value, or the lack of one, as the argument at `index`. Then it does what a built-in in C leaves
+// to argument_sample_for() and its kin: a word or a sample is read, against the machine's alphabet if there
+// is a machine, and an alphabet becomes a list. What another of the parameter's types takes stays as it is.
+bool convert_argument(Call *call, int index, Value *value, const Machine *machine_or_null);
+
+// The flags that a type of the language, such as "count", stands for; 0 after an error.
+unsigned type_flags(Context *context, const char *name);
 
 // As in "logprob(M, w, base:)".
 void append_signature(Text *out, const Builtin *builtin);

@@ -1,7 +1,8 @@
 // The values of the language. A Value is two words, passed by value; what does not fit is counted and shared.
 //
 // Values never change, as far as a script can tell: the functions that take a `Value *` change it in place
-// only while nothing else shares it, and otherwise put a changed copy there. So values form no cycles.
+// only while nothing else shares it, and otherwise put a changed copy there. So values form no cycles,
+// unless a cached() function is among its own arguments or answers.
 // Arguments are borrowed and results are owned, except where a parameter is called `owned`.
 #pragma once
 
@@ -116,8 +117,9 @@ struct Table {
 struct Function {
     Shared head;
     const char *name;              // NULL if it has none.
-    const struct Builtin *builtin; // One of these two is NULL.
+    const struct Builtin *builtin; // One of these two is NULL; both are until the library has read it.
     const struct Routine *routine;
+    Function *cache; // The result of cached() that answers its calls, or NULL. Borrowed.
     size_t capture_count;
     Value captures[];
 };

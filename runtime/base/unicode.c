@@ -110,6 +110,31 @@ bool unicode_append_normalized(Context *context, Text *out, const char *text, si
     return true;
 }
 
+bool unicode_append_in_case(Context *context, Text *out, const char *text, size_t length, bool to_upper) {
+    enum { DOTTED_CAPITAL_I = 0x130, CAPITAL_SIGMA = 0x3A3, FINAL_SIGMA = 0x3C2, MAX_LETTERS = 4 };
+    bool follows_letter = false;
+    for (size_t offset = 0; offset < length && keep_going(context);) {
+        int32_t letter = 0;
+        int32_t next = 0;
+        offset += unicode_decode(text + offset, length - offset, &letter);
+        if (letter == CAPITAL_SIGMA && offset < length)
+            unicode_decode(text + offset, length - offset, &next);
+        // utf8proc maps one letter to one, and only its case folding knows those that become several.
+        int32_t letters[MAX_LETTERS] = {0};
+        ssize_t count = utf8proc_decompose_char(letter, letters, MAX_LETTERS, UTF8PROC_CASEFOLD, NULL);
+        if (count < 2 ||
+            (to_upper ? utf8proc_category(letter) == UTF8PROC_CATEGORY_LU : letter != DOTTED_CAPITAL_I)) {
+            bool is_final = letter == CAPITAL_SIGMA && follows_letter && !unicode_is_letter(next);
+            letters[0] = is_final ? FINAL_SIGMA : letter;
+            count = 1;
+        }
+        for (ssize_t i = 0; i < count; i++)
+            unicode_append(out, to_upper ? utf8proc_toupper(letters[i]) : utf8proc_tolower(letters[i]));
+        follows_letter = unicode_is_letter(letter);
+    }
+    return keep_going(context) && text_check(context, out);
+}
+
 bool unicode_is_space(int32_t code_point) {
     if (code_point < 0x80)
         return code_point == ' ' || (code_point >= '\t' && code_point <= '\r');

@@ -14,6 +14,9 @@ void unicode_append(Text *text, int32_t code_point);
 // Invalid UTF-8 is an error, and so are hundreds of marks on one character.
 bool unicode_append_normalized(Context *context, Text *out, const char *text, size_t length);
 
+// Appends the text in upper or lower case, in which a letter may become several: ß is SS.
+bool unicode_append_in_case(Context *context, Text *out, const char *text, size_t length, bool to_upper);
+
 bool unicode_is_space(int32_t code_point);
 bool unicode_is_letter(int32_t code_point);
 

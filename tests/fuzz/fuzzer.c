@@ -19,6 +19,7 @@
 
 #include <flint/flint.h>
 
+#include "lang/eval/library.h"
 #include "lang/eval/program.h"
 #include "lang/show/show.h"
 #include "runtime/base/unicode.h"
@@ -32,8 +33,6 @@ static const Topic *const topics[] = {
 #include "lang/builtins/topics.def"
 #undef TOPIC
     NULL};
-
-extern const char *const stdlib_sources[][2];
 
 enum { MOST_STATES = 2000, MOST_MEMORY = 16 << 20, FAILING_ALLOCATIONS = 600 };
 
@@ -86,8 +85,10 @@ static void start_interpreter(void) {
     context = context_default();
     context.limits = (Limits){MOST_STATES, 1};
     Console console = {check_output, check_echo, NULL, check_message, NULL};
-    require(interpreter_start(&interpreter, &context, console, topics, stdlib_sources),
-            "the interpreter does not start");
+    require(interpreter_start(&interpreter, &context, console, topics), "the interpreter does not start");
+    for (const LibraryFile *file = library_files; file->path; file++)
+        require(library_load(&interpreter, scope_lookup(interpreter.library, file->names).function),
+                file->path);
 }
 
 // One input in four has an allocation fail, so that the paths out of an error are tried too.

@@ -22,12 +22,13 @@ USUAL = {"a model": "M", "an acceptor": "L", "a word": '"ab"', "a sample": "D", 
 
 # The arguments for which that will not do.
 SPECIAL = {
+    "all": {"xs": "[true]"},
+    "any": {"xs": "[true]"},
     "auc": {"is_positive": "[true, false]"},
     "automaton": {"start": "{p: 1}", "arcs": '[["p", "a", "p", 0.5]]', "final": "{p: 0.5}"},
     "baum_welch": {"states": "2", "iterations": "3", "restarts": "1"},
-    "close": {"x": "1", "y": "2"},
     "column": {"name": '"voice"'},
-    "compare": {"D": "D", "learners": "[ngram(1)]", "folds": "2"},
+    "compare": {"learners": "[ngram(1)]", "folds": "2"},
     "contains": {"text": '"ab"', "part": '"a"'},
     "determinize": {"L": "K"},
     "draw": {"path": '"picture.dot"'},
@@ -40,13 +41,11 @@ SPECIAL = {
     "hmmt": {"M": "H"},
     "learn": {"C": "sl(2)"},
     "load": {"path": '"words.txt"'},
-    "log2": {"x": "2"},
     "matrix": {"symbol": '"a"'},
-    "mean": {"xs": "[1, 2]"},
     "mean_coemission": {"M": "fitted"},
     "mle": {"C": "sl(2)"},
     "number": {"text": '"1"'},
-    "pautomac_score": {"M": "M", "test": '["a", "b"]', "solution": "[0.5, 0.5]"},
+    "pautomac_score": {"test": '["a", "b"]', "solution": "[0.5, 0.5]"},
     "precedence": {"M": "fitted"},
     "report": {"M": "fitted"},
     "run": {"path": '"script.pfa"'},
@@ -66,7 +65,7 @@ AMOUNTS = {"iterations", "restarts", "effort", "length", "max_length", "n", "k"}
 
 BINARY = ["+", "-", "*", "/", "//", "%", "^", "|", "&", "==", "<", ">=", "in"]
 INDEXED = ["x[y]", "x[y:]", "x[:y]", "x[y, y]", "x[0, y]", "x[y] = x", 'x[y, "voice"] = x', "x += y",
-           "x[0] += y"]
+           "x[0] += y", "x[0, y] = x", "{y: x for _ in [1]}", "cached(fn(a, b) { a })(x, b: y)"]
 UNARY = ["-x", "+x", "~x", "not x", "x and x", "x.a", "x.a = 1", "x()", "a, b = x", "[y for y in x]",
          "import x", "x", "explain x", "wfa { start p : x;  p -a-> p : x;  final p : x }",
          "hmm { start p;  p emits a : x }"]

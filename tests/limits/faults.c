@@ -13,6 +13,7 @@
 
 #include <flint/flint.h>
 
+#include "lang/builtins/manual.h"
 #include "lang/front/session.h"
 #include "lang/show/show.h"
 
@@ -26,6 +27,7 @@ typedef struct {
     const char *name, *code;
     bool fails;      // Even with no fault.
     bool is_example; // Parsing is then left out, and so is running it again after each fault.
+    bool is_first;   // Each run has a new interpreter, which has yet to read its library.
 } Script;
 
 static const Script scripts[] = {
@@ -55,6 +57,12 @@ static const Script scripts[] = {
     {"explain", "explain prob(kept.model, \"ab\");  latex(explain mass(kept.model))"},
     {"library", "close(1, 2);  mean([1, 2]);  pautomac_score(kept.model, [\"a\"], [1])\n"
                 "compare([\"ab\", \"b\"], [ngram(1)], folds: 2)"},
+    {"reading the library", "enumerate([1]);  cached(close)(1, 2)", .is_first = true},
+    {"column", "kept.table[0, \"new\"] = [nil]"},
+    {"types", "fn f(M is model, w is word, A is alphabet: \"ab\", rest... is sample, k is \"x\": \"x\") { "
+              "[w, A, rest] }\n"
+              "f(kept.model, \"ab\", nil, [\"a\"], [\"b\"]);  {str(x): [x] for x in kept.list}"},
+    {"cached", "f = cached(fn(x, y: 1) { [x] });  f(kept, y: 2^70);  f(kept, y: 2^70)[0].text"},
     {"files",
      "for name in [\"m.json\", \"m.pfa.gz\", \"m.att\"] { save(kept.model, name);  print(load(name)) }\n"
      "save(\"fn f() { 1 }\", \"f.pfa\", format: \"text\");  import \"f.pfa\";  f()"},
@@ -144,7 +152,20 @@ static Outcome run_plainly(const char *code) {
     return run((Script){.code = code}, FAULT_NONE, 0);
 }
 
+static void start_session(void) {
+    static char *no_arguments[] = {NULL};
+    static const Options options = {.quiet = true, .arguments = no_arguments};
+    context = context_default();
+    context.limits.threads = 1;
+    if (!session_start(&session, &context, &options))
+        abort();
+}
+
 static Outcome run_afresh(Script script, Fault fault, long turn) {
+    if (script.is_first) {
+        interpreter_clear(&session.interpreter);
+        start_session();
+    }
     session.interpreter.scope = interpreter_new_scope(&session.interpreter);
     SCOPED(Outcome) nothing = run_plainly(setup);
     return run(script, fault, turn);
@@ -223,15 +244,6 @@ static bool try_turns(Script script, Fault fault) {
     return true;
 }
 
-static void start_session(void) {
-    static char *no_arguments[] = {NULL};
-    static const Options options = {.quiet = true, .arguments = no_arguments};
-    context = context_default();
-    context.limits.threads = 1;
-    if (!session_start(&session, &context, &options))
-        abort();
-}
-
 static void try_script(Script script, char **names) {
     bool is_chosen = *names == NULL;
     for (; *names; names++)
@@ -253,6 +265,22 @@ static void try_script(Script script, char **names) {
     }
 }
 
+// The reference has them all, whichever language a built-in is written in.
+static void try_examples(char **names) {
+    SCOPED(Text) reference = {0};
+    start_session();
+    failed += !append_reference(&session.interpreter, &reference);
+    interpreter_clear(&session.interpreter);
+    for (char *rest = reference.bytes; rest && (rest = strstr(rest, "\n#### "));) {
+        rest += strlen("\n#### ");
+        const char *name = strsep(&rest, "\n");
+        char *code = strstr(rest, "```pfa\n") + strlen("```pfa\n");
+        rest = strstr(code, "```\n");
+        *rest++ = '\0';
+        try_script((Script){name, code, .is_example = true}, names);
+    }
+}
+
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *position) {
     (void)status, (void)type, (void)position;
     return remove(path);
@@ -269,16 +297,9 @@ int main(int count, char **words) {
     memory_start();
     tries_all = count > 1 && strcmp(words[1], "--all") == 0;
     char **names = words + 1 + tries_all;
-    start_session();
-    const Topic *const *topics = session.interpreter.topics;
-    interpreter_clear(&session.interpreter);
     for (size_t i = 0; i < COUNT_OF(scripts); i++)
         try_script(scripts[i], names);
-    for (; *topics; topics++)
-        for (size_t i = 0; i < (*topics)->count; i++)
-            try_script(
-                (Script){(*topics)->builtins[i].name, (*topics)->builtins[i].example, .is_example = true},
-                names);
+    try_examples(names);
     nftw(folder, remove_entry, FOPEN_MAX, FTW_DEPTH | FTW_PHYS);
     printf("%ld passed, %ld failed\n", passed, failed);
     return failed > 0 || passed == 0;

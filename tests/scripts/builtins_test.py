@@ -8,7 +8,9 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from expectations import EXPECTATION, PROGRAM, first_fault, summarise
+from expectations import EXPECTATION, PROGRAM, ROOT, first_fault, summarise
+
+REFERENCE = subprocess.check_output([PROGRAM, "--reference"], encoding="utf-8")
 
 
 def check(name, entry):
@@ -23,12 +25,29 @@ def check(name, entry):
         return first_fault(script)
 
 
+def check_library():
+    """All its files share one scope, and a constant is set only when its own file is read."""
+    owners = {}
+    for path in sorted((ROOT / "stdlib").glob("*.pfa")):
+        text = path.read_text(encoding="utf-8")
+        own = set(re.findall(r"^(\w+) = ", text, re.MULTILINE))
+        for name in own:
+            if not re.fullmatch(r"_[A-Z_0-9]+", name) or owners.setdefault(name, path) != path:
+                return f"{path.name}: {name} is no private constant of its own"
+        if borrowed := set(re.findall(r"\b_[A-Z][A-Z_0-9]*\b", text)) - own:
+            return f"{path.name} reads {borrowed} of another file"
+        for name in re.findall(r"^fn ([a-z]\w*)", text, re.MULTILINE):
+            if f"\n#### {name}\n" not in REFERENCE:
+                return f"{name} is not in the reference; {path.name} must start with `# section: Title`"
+    return None
+
+
 def main():
-    reference = subprocess.check_output([PROGRAM, "--reference"], encoding="utf-8")
-    entries = dict(entry.split("\n", 1) for entry in reference.split("\n#### ")[1:])
+    entries = dict(entry.split("\n", 1) for entry in REFERENCE.split("\n#### ")[1:])
     names = sys.argv[1:] or list(entries)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        return summarise(dict(zip(names, pool.map(lambda name: check(name, entries[name]), names))))
+        faults = dict(zip(names, pool.map(lambda name: check(name, entries[name]), names)))
+    return summarise(faults | {"the files of stdlib": check_library()})
 
 
 if __name__ == "__main__":
