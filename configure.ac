@@ -31,7 +31,6 @@ PFA_REQUIRE([utf8proc.h], [utf8proc], [utf8proc_map], [libutf8proc-dev], [RUNTIM
 PFA_REQUIRE([zlib.h], [z], [gzdopen], [zlib1g-dev], [RUNTIME_LIBS])
 PFA_REQUIRE([jansson.h], [jansson], [json_loadb], [libjansson-dev], [RUNTIME_LIBS])
 PFA_REQUIRE([expat.h], [expat], [XML_ParserCreate], [libexpat1-dev], [RUNTIME_LIBS])
-PFA_REQUIRE([csv.h], [csv], [csv_parse], [libcsv-dev], [RUNTIME_LIBS])
 # Last here is first on the link line, where the loader finds FLINT's thousands of symbols soonest.
 PFA_REQUIRE([gmp.h], [gmp], [__gmpq_init], [libgmp-dev], [RUNTIME_LIBS])
 PFA_REQUIRE([flint/flint.h], [flint], [fmpz_mat_solve], [libflint-dev], [RUNTIME_LIBS])

@@ -32,6 +32,13 @@ static bool needs_quotes(Slice text) {
            slice_starts_with(text, "\xEF\xBB\xBF");
 }
 
+static void append_quoted(Text *out, Slice text) {
+    text_append_char(out, '"');
+    for (size_t i = 0; i < text.length; i++)
+        text_append_repeated(out, text.text[i], text.text[i] == '"' ? 2 : 1);
+    text_append_char(out, '"');
+}
+
 bool csv_append_text(Context *context, Text *out, Slice text, bool quoted) {
     if (slice_has(text, '\r')) {
         fail(context, "the carriage return in %s would be read back as a plain line end",
@@ -44,13 +51,10 @@ bool csv_append_text(Context *context, Text *out, Slice text, bool quoted) {
         text_append_slice(&guarded, text);
         text = slice_of_text(&guarded);
     }
-    size_t room = 2 * text.length + 2;
-    if (!quoted && !needs_quotes(text))
+    if (quoted || needs_quotes(text))
+        append_quoted(out, text);
+    else
         text_append_slice(out, text);
-    else if (text_reserve(out, room)) {
-        out->length += csv_write(out->bytes + out->length, room, text.text, text.length);
-        out->bytes[out->length] = '\0';
-    }
     return text_check(context, &guarded);
 }
 

@@ -2,38 +2,13 @@
 
 #include "runtime/formats/trial.h"
 
-enum { PARSER_BLOCK_SIZE = 1 << 16, SAMPLED_ROWS = 60 };
+enum { SAMPLED_ROWS = 60 };
 
 #define SEPARATORS "\t;,"
 
 void row_reader_clear(RowReader *rows) {
-    if (rows->has_parser)
-        csv_free(&rows->parser);
-    rows->has_parser = false;
     release(TAKE(rows->cells.items));
     text_clear(&rows->unquoted);
-}
-
-// The cell's text is found later, by its length, since the storage may still move.
-static void receive_cell(void *text, size_t length, void *data) {
-    RowReader *rows = data;
-    text_append_bytes(&rows->unquoted, text, length);
-    rows->cell_ended = true;
-}
-
-static void *resize_for_parser(void *block, size_t size) {
-    return reallocate(NULL, block, size, 1);
-}
-
-static void start_parser(RowReader *rows) {
-    if (rows->has_parser)
-        return;
-    csv_init(&rows->parser, CSV_STRICT);
-    csv_set_realloc_func(&rows->parser, resize_for_parser);
-    csv_set_free_func(&rows->parser, release);
-    csv_set_blk_size(&rows->parser, PARSER_BLOCK_SIZE);
-    csv_set_delim(&rows->parser, (unsigned char)rows->separator);
-    rows->has_parser = true;
 }
 
 static size_t piece_length(const RowReader *rows, Slice rest) {
@@ -41,45 +16,40 @@ static size_t piece_length(const RowReader *rows, Slice rest) {
     return separator ? (size_t)(separator - rest.text) : rest.length;
 }
 
-static bool fail_to_parse(RowReader *rows) {
-    if (csv_error(&rows->parser) != CSV_EPARSE)
-        return fail_out_of_memory(rows->context);
-    fail_at_row(rows, "a cell starts with a quote, but does not end with the next one");
-    return hint(rows->context, "write a quote inside quotes twice; format: \"words\" knows no quoting");
-}
-
-static bool feed(RowReader *rows, const char *text, size_t length) {
-    for (size_t size = 0; length > 0; text += size, length -= size) {
-        size = length < PARSER_BLOCK_SIZE ? length : PARSER_BLOCK_SIZE;
-        if (!keep_going(rows->context) ||
-            csv_parse(&rows->parser, text, size, receive_cell, NULL, rows) != size)
-            return !context_failed(rows->context) && fail_to_parse(rows);
-    }
-    return true;
-}
-
-// libcsv gets the text up to one separator at a time, so that it stops at the end of this cell.
-static bool read_quoted(RowReader *rows, Slice *rest) {
-    start_parser(rows);
-    size_t before = rows->unquoted.length;
-    for (rows->cell_ended = false;;) {
-        size_t length = piece_length(rows, *rest);
-        bool ends_line = length == rest->length;
-        if (!feed(rows, rest->text, length) || !feed(rows, ends_line ? "\n" : &rows->separator, 1))
-            return false;
-        *rest = slice_after(*rest, length);
-        if (rows->cell_ended)
-            break;
-        if (ends_line && !line_reader_next(rows->lines)) {
+// Gathers the text up to the closing quote, which may be on a later line, and leaves `*rest` after that quote.
+static bool unquote(RowReader *rows, Slice *rest) {
+    while (keep_going(rows->context)) {
+        const char *quote = memchr(rest->text, '"', rest->length);
+        size_t length = quote ? (size_t)(quote - rest->text) : rest->length;
+        text_append_bytes(&rows->unquoted, rest->text, length);
+        if (quote) {
+            *rest = slice_after(*rest, length + 1);
+            if (!slice_starts_with(*rest, "\""))
+                return text_check(rows->context, &rows->unquoted);
+        } else if (!line_reader_next(rows->lines)) {
             fail_at_row(rows, "the quote that opens on this line is never closed");
             return hint(
                 rows->context,
                 "the file may be cut off; if the quote is a symbol, format: \"words\" knows no quoting");
         }
-        *rest = ends_line ? rows->lines->line : slice_after(*rest, 1);
+        text_append_char(&rows->unquoted, quote ? '"' : '\n');
+        *rest = quote ? slice_after(*rest, 1) : rows->lines->line;
     }
-    return text_check(rows->context, &rows->unquoted) &&
-           vector_push(rows->context, &rows->cells, (Cell){{NULL, rows->unquoted.length - before}, true});
+    return false;
+}
+
+// The cell's text is found later, by its length, since the storage may still move.
+static bool read_quoted(RowReader *rows, Slice *rest) {
+    size_t before = rows->unquoted.length;
+    if (!unquote(rows, rest))
+        return false;
+    Slice after = {rest->text, piece_length(rows, *rest)};
+    if (slice_trim(after).length > 0) {
+        fail_at_row(rows, "a cell starts with a quote, but does not end with the next one");
+        return hint(rows->context, "write a quote inside quotes twice; format: \"words\" knows no quoting");
+    }
+    *rest = slice_after(*rest, after.length);
+    return vector_push(rows->context, &rows->cells, (Cell){{NULL, rows->unquoted.length - before}, true});
 }
 
 // Leaves `*rest` at the separator after the cell, or empty.
@@ -87,7 +57,7 @@ static bool read_cell(RowReader *rows, Slice *rest) {
     size_t length = piece_length(rows, *rest);
     Slice text = slice_trim((Slice){rest->text, length});
     if (rows->has_quotes && slice_starts_with(text, "\"")) {
-        *rest = slice_after(*rest, (size_t)(text.text - rest->text));
+        *rest = slice_after(*rest, (size_t)(text.text - rest->text) + 1);
         return read_quoted(rows, rest);
     }
     *rest = slice_after(*rest, length);

@@ -1,8 +1,6 @@
 // Cuts the lines of a file into rows of cells, for word lists, CSV and feature tables.
 #pragma once
 
-#include <csv.h>
-
 #include "runtime/base/vector.h"
 #include "runtime/formats/line_reader.h"
 
@@ -26,8 +24,7 @@ typedef struct {
     bool follows_blank; // row_reader_next_filled() passed a blank row to reach it.
 
     Text unquoted;
-    struct csv_parser parser;
-    bool has_parser, cell_ended, warned_of_quotes;
+    bool warned_of_quotes;
 } RowReader;
 
 // Both are false at the end and after an error, which the context tells apart.
