@@ -83,7 +83,7 @@ typedef struct {
     const ObjectType *object;
 } Parameter;
 
-enum { MAX_PARAMETERS = 20 };
+enum { MAX_PARAMETERS = 24 };
 
 typedef struct Interpreter Interpreter;
 typedef struct Builtin Builtin;
