@@ -16,7 +16,8 @@ static size_t piece_length(const RowReader *rows, Slice rest) {
     return separator ? (size_t)(separator - rest.text) : rest.length;
 }
 
-// Gathers the text up to the closing quote, which may be on a later line, and leaves `*rest` after that quote.
+// Gathers the text up to the closing quote, which may be on a later line, and leaves `*rest` after that
+// quote.
 static bool unquote(RowReader *rows, Slice *rest) {
     while (keep_going(rows->context)) {
         const char *quote = memchr(rest->text, '"', rest->length);
