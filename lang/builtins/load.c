@@ -4,8 +4,10 @@
 #include "lang/builtins/table_file.h"
 #include "runtime/formats/arpa.h"
 #include "runtime/formats/counted_words.h"
+#include "runtime/formats/dot/dot_reader.h"
 #include "runtime/formats/fasta.h"
-#include "runtime/formats/jflap.h"
+#include "runtime/formats/foreign.h"
+#include "runtime/formats/jflap/jflap.h"
 #include "runtime/formats/pautomac.h"
 #include "runtime/formats/rows/csv.h"
 #include "runtime/formats/rows/word_list.h"
@@ -68,6 +70,7 @@ static Value load_as(Call *call, LineReader *lines, Format format) {
     case FORMAT_ATT: return load_att(call, lines);
     case FORMAT_ARPA: return machine_value(read_arpa(context, lines));
     case FORMAT_JFLAP: return machine_value(read_jflap(context, lines));
+    case FORMAT_DOT: return machine_value(read_dot(context, lines));
     case FORMAT_FASTA: return sample_value(read_fasta(context, lines));
     case FORMAT_TEXT: return text_value(context, &lines->text);
     default: return load_rows(call, lines, format);
@@ -79,6 +82,10 @@ static bool choose_format(Call *call, LineReader *lines, Format *format) {
     const char *path = call->arguments[LOAD_PATH].string->text;
     Format named = format_of_path(path);
     Format implied = format_implied_by_options(call);
+    bool is_rows =
+        implied == FORMAT_CSV || named == FORMAT_WORDS || named == FORMAT_CSV || named == FORMAT_TSV;
+    if (!is_rows && !check_not_foreign_text(call->context, lines))
+        return false;
     if (implied == FORMAT_UNKNOWN)
         return detect_format(call->context, lines, path, format);
     *format = named == FORMAT_UNKNOWN ? implied : named;
@@ -110,7 +117,7 @@ static Value builtin_load(Call *call) {
         return FAILED;
     Format named =
         format == FORMAT_UNKNOWN ? format_of_path(call->arguments[LOAD_PATH].string->text) : format;
-    if (is_picture_format(named)) {
+    if (is_picture_format(named) && named != FORMAT_DOT) {
         fail(call->context, "a picture, such as \"%s\", can be saved but not loaded", format_names[named]);
         return HINT(call->context, "format: \"text\" gives a text file as a string");
     }
@@ -157,7 +164,8 @@ static const Builtin builtins[] = {
      "choose the "
      "format unless it is given: \"words\", \"csv\", \"tsv\", \"features\", \"pautomac\", \"abbadingo\", "
      "\"fasta\", "
-     "\"pfa\", \"json\", \"att\", \"arpa\", \"jflap\" or \"text\". \"-\" is standard input, and gzip is "
+     "\"pfa\", \"json\", \"att\", \"arpa\", \"jflap\", \"dot\" or \"text\". \"-\" is standard input, and "
+     "gzip is "
      "unpacked. "
      "For words and CSV, word:, count:, label: and group: pick columns by name or by number from 1, and "
      "table: true "

@@ -6,7 +6,7 @@
 #include "lang/builtins/table_file.h"
 #include "runtime/formats/arpa.h"
 #include "runtime/formats/counted_words.h"
-#include "runtime/formats/jflap.h"
+#include "runtime/formats/jflap/jflap.h"
 #include "runtime/formats/rows/csv.h"
 #include "runtime/formats/rows/word_list.h"
 

@@ -13,17 +13,19 @@ static const double ROUNDING_ABOVE_ZERO = 1e-4;
 
 typedef struct {
     LineReader *reader;
+    Slice entry;   // The reader's line, with whatever white space ends it.
     bool has_line; // False once the file has ended.
     size_t declared[NGRAM_MAX_ORDER + 1];
     size_t declared_at[NGRAM_MAX_ORDER + 1];
     size_t unreachable;
     NgramBuilder builder;
-    Names *alphabet;
+    Names *spellings, *alphabet; // The symbols as the file has them, and as we name them.
     Text normalized;
 } Arpa;
 
 static void clear_arpa(Arpa *arpa) {
     ngram_builder_clear(&arpa->builder);
+    names_release(arpa->spellings);
     names_release(arpa->alphabet);
     text_clear(&arpa->normalized);
 }
@@ -59,8 +61,14 @@ bool looks_like_arpa(LineReader *reader) {
 
 // Moves on, and tells whether the line belongs to the current section.
 static bool next_in_section(Arpa *arpa) {
-    arpa->has_line = line_reader_next_filled(arpa->reader);
-    return arpa->has_line && arpa->reader->line.text[0] != '\\';
+    LineReader *reader = arpa->reader;
+    Slice trimmed = {0};
+    while ((arpa->has_line = line_reader_next(reader)) && (trimmed = slice_trim(reader->line)).length == 0)
+        continue;
+    // Only blanks separate: a wide or no-break space at the end of the line is a word.
+    arpa->entry = slice_after(reader->line, arpa->has_line ? (size_t)(trimmed.text - reader->line.text) : 0);
+    reader->line = arpa->has_line ? trimmed : reader->line;
+    return arpa->has_line && trimmed.text[0] != '\\';
 }
 
 static bool read_counts(Context *context, Arpa *arpa) {
@@ -106,31 +114,62 @@ static bool read_weight(Context *context, Slice field, const char *what, double 
     return keep_going(context);
 }
 
+// Leaves it in `arpa->normalized`.
+static bool normalize(Context *context, Arpa *arpa, Slice spelling) {
+    Text *name = &arpa->normalized;
+    text_truncate(name, 0);
+    return unicode_append_normalized(context, name, spelling.text, spelling.length) &&
+           check_symbol_text(context, name->bytes, name->length);
+}
+
 // Only a unigram may bring a new symbol. NO_INDEX after an error.
 static Symbol read_symbol(Context *context, Arpa *arpa, Slice field, bool is_unigram) {
-    Symbol symbol = names_find(arpa->alphabet, field.text, field.length);
+    Symbol symbol = names_find(arpa->spellings, field.text, field.length);
     if (symbol != NO_INDEX)
         return symbol;
     if (slice_is(field, "<s>"))
         return START_OF_WORD;
     if (slice_is(field, "</s>"))
         return END_OF_WORD;
-    Text *name = &arpa->normalized;
-    text_truncate(name, 0);
-    if (!unicode_append_normalized(context, name, field.text, field.length) ||
-        !check_symbol_text(context, name->bytes, name->length))
+    if (!normalize(context, arpa, field))
         return NO_INDEX;
     if (is_unigram)
-        return names_add(context, arpa->alphabet, name->bytes, name->length);
-    symbol = names_find(arpa->alphabet, name->bytes, name->length);
+        return names_add(context, arpa->spellings, field.text, field.length);
+    symbol = names_find(arpa->alphabet, arpa->normalized.bytes, arpa->normalized.length);
     if (symbol == NO_INDEX)
         fail(context, "%s is not among the 1-grams", slice_brief(field).text);
     return symbol;
 }
 
+// Toolkits compare bytes, so é and e with an accent may be two words with counts of their own. Typed text is
+// in NFC, so that form keeps the name and scores as it does there; the other keeps its probability under a
+// new name.
+static bool name_symbols(Context *context, Arpa *arpa) {
+    Text *name = &arpa->normalized;
+    size_t twins = 0;
+    for (Symbol symbol = 0; symbol < names_count(arpa->spellings); symbol++) {
+        Slice spelling = slice_of(names_text(arpa->spellings, symbol));
+        if (!normalize(context, arpa, spelling))
+            return false;
+        if (!slice_equal(spelling, slice_of_text(name)) &&
+            (names_find(arpa->spellings, name->bytes, name->length) != NO_INDEX ||
+             names_find(arpa->alphabet, name->bytes, name->length) != NO_INDEX)) {
+            text_append(name, "#2");
+            if (twins++ == 0)
+                note(context,
+                     "%s: a word that is listed in two Unicode forms keeps its name in the composed one; the "
+                     "other is named as in %s",
+                     arpa->reader->name, slice_brief(slice_of_text(name)).text);
+        }
+        if (!text_check(context, name) || names_add_unique(context, arpa->alphabet, name->bytes) == NO_INDEX)
+            return false;
+    }
+    return true;
+}
+
 static bool read_entry(Context *context, Arpa *arpa, size_t length) {
     Slice fields[NGRAM_MAX_ORDER + 2];
-    size_t count = slice_split(arpa->reader->line, fields, length + 2);
+    size_t count = slice_split(arpa->entry, fields, length + 2);
     if (count != length + 1 && count != length + 2)
         return fail(context, "expected a log probability, %zu symbol%s and perhaps a back-off weight, not %s",
                     length, plural(length), slice_brief(arpa->reader->line).text);
@@ -201,7 +240,7 @@ static bool read_sections(Context *context, Arpa *arpa) {
     if (!read_counts(context, arpa))
         return false;
     for (size_t length = 1; length <= arpa->builder.order; length++)
-        if (!read_section(context, arpa, length))
+        if (!read_section(context, arpa, length) || (length == 1 && !name_symbols(context, arpa)))
             return false;
     if (!expect_heading(context, arpa, "\\end\\"))
         return false;
@@ -216,8 +255,9 @@ static bool read_sections(Context *context, Arpa *arpa) {
 }
 
 Ngram *read_arpa(Context *context, LineReader *reader) {
-    SCOPED(Arpa) arpa = {.reader = reader, .alphabet = names_create(context)};
-    if (arpa.alphabet == NULL || !read_sections(context, &arpa))
+    SCOPED(Arpa)
+    arpa = {.reader = reader, .spellings = names_create(context), .alphabet = names_create(context)};
+    if (!arpa.spellings || !arpa.alphabet || !read_sections(context, &arpa))
         return NULL;
     if (arpa.unreachable > 0)
         note(context, "%s: left out %zu n-gram%s with <s> or </s> inside, which no word can use",
@@ -230,7 +270,7 @@ static bool check_symbols(Context *context, const Names *alphabet) {
     for (Symbol symbol = 0; symbol < names_count(alphabet); symbol++) {
         Slice name = {names_text(alphabet, symbol), names_length(alphabet, symbol)};
         bool is_reserved = slice_is(name, "<s>") || slice_is(name, "</s>");
-        if (!is_reserved && unicode_token_length(name.text, name.length) == name.length)
+        if (!is_reserved && strpbrk(name.text, " \t\r\n") == NULL)
             continue;
         fail(context, "an ARPA file cannot hold the symbol %s, %s", slice_brief(name).text,
              is_reserved ? "which marks a boundary there" : "since white space separates its symbols");
@@ -251,8 +291,9 @@ static bool check_probabilities(Context *context, const Ngram *ngram) {
     return true;
 }
 
-static void append_weight(Text *text, Number weight) {
-    double logarithm = number_is_zero(weight) ? LOG_OF_ZERO : number_log(weight) / M_LN10;
+static void append_weight(Text *text, Number weight, double max_logarithm) {
+    double logarithm =
+        number_is_zero(weight) ? LOG_OF_ZERO : fmin(number_log(weight) / M_LN10, max_logarithm);
     // A weight that happens to be 1e-99 must not read back as 0.
     if (!number_is_zero(weight) && fabs(logarithm - LOG_OF_ZERO) < 1e-12)
         logarithm = LOG_OF_ZERO - 1e-12;
@@ -262,14 +303,15 @@ static void append_weight(Text *text, Number weight) {
 static void append_entry(Text *text, const Ngram *ngram, uint32_t node) {
     Symbol buffer[NGRAM_MAX_ORDER];
     Word gram = ngram_spell(ngram, node, buffer);
-    append_weight(text, ngram_probability(ngram, node));
+    // KenLM rejects a log probability above 0, however little.
+    append_weight(text, ngram_probability(ngram, node), 0);
     for (size_t i = 0; i < gram.length; i++) {
         text_append_char(text, i == 0 ? '\t' : ' ');
         text_append(text, ngram_symbol_name(ngram->machine.alphabet, gram.symbols[i]));
     }
     if (ngram->targets[node] == node) {
         text_append_char(text, '\t');
-        append_weight(text, ngram_backoff(ngram, node));
+        append_weight(text, ngram_backoff(ngram, node), INFINITY);
     }
     text_append_char(text, '\n');
 }

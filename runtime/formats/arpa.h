@@ -12,6 +12,6 @@ bool looks_like_arpa(LineReader *reader);
 // and </s>. The header's counts are checked and never trusted.
 Ngram *read_arpa(Context *context, LineReader *reader);
 
-// The caller opens and commits the file. A symbol that holds white space, or is named <s> or </s>, is an
-// error. Exact weights are rounded.
+// The caller opens and commits the file. A symbol that holds a space, tab or line end, or is named <s> or
+// </s>, is an error. Exact weights are rounded.
 bool write_arpa(Context *context, OutputFile *output, const Ngram *ngram);

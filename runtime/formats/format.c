@@ -5,6 +5,7 @@
 #include "runtime/formats/arpa.h"
 #include "runtime/formats/att/att_lines.h"
 #include "runtime/formats/counted_words.h"
+#include "runtime/formats/dot/dot_graph.h"
 #include "runtime/formats/fasta.h"
 #include "runtime/formats/pautomac.h"
 #include "runtime/formats/rows/feature_chart.h"
@@ -79,6 +80,8 @@ static Format detect_by_first_lines(Context *context, LineReader *lines) {
         return FORMAT_JFLAP;
     if (looks_like_json(text))
         return FORMAT_JSON;
+    if (looks_like_dot(lines))
+        return FORMAT_DOT;
     if (looks_like_literal(lines))
         return FORMAT_PFA;
     if (looks_like_fasta(lines))
@@ -168,17 +171,6 @@ static bool detect_csv(Context *context, LineReader *lines, Format *format) {
     return true;
 }
 
-// It would pass for a list of words and their counts.
-static bool check_not_symbol_table(Context *context, LineReader *lines) {
-    Slice fields[2];
-    line_reader_rewind(lines);
-    if (!line_reader_next_filled(lines) || slice_split(lines->line, fields, 2) != 2 ||
-        !att_is_empty_move(fields[0]) || !slice_is(fields[1], "0"))
-        return true;
-    fail(context, "%s is a symbol table of OpenFst, which holds no automaton", lines->name);
-    return hint(context, "pass it as symbols: when you load the automaton, or say format: \"words\"");
-}
-
 bool detect_format(Context *context, LineReader *lines, const char *path, Format *format) {
     *format = format_of_path(path);
     if ((*format == FORMAT_CSV || *format == FORMAT_TSV) && looks_like_feature_chart(context, lines))
@@ -188,8 +180,7 @@ bool detect_format(Context *context, LineReader *lines, const char *path, Format
         *format = FORMAT_FASTA;
     if (*format == FORMAT_UNKNOWN)
         *format = detect_by_first_lines(context, lines);
-    if (*format == FORMAT_UNKNOWN &&
-        !(check_not_symbol_table(context, lines) && detect_counted_words(context, lines, path, format)))
+    if (*format == FORMAT_UNKNOWN && !detect_counted_words(context, lines, path, format))
         return false;
     if (*format != FORMAT_UNKNOWN)
         return !context_failed(context);

@@ -1,6 +1,7 @@
 #include "runtime/formats/line_reader.h"
 
 #include "runtime/base/unicode.h"
+#include "runtime/formats/foreign.h"
 #include "runtime/formats/input_file.h"
 
 // So much is done between two looks at the alarm.
@@ -60,27 +61,6 @@ static bool decode(Context *context, LineReader *reader, const char *encoding) {
            blame_end(context, reader);
 }
 
-static bool check_signature(Context *context, const LineReader *reader) {
-    static const struct {
-        const char *start, *sort, *way_out;
-    } signatures[] = {
-        {"PK\3\4", "a zip archive, such as a spreadsheet's own file", "unpack it, or save the sheet as CSV"},
-        {"\xD0\xCF\x11\xE0", "a file of Excel or Word", "save it as CSV or as plain text"},
-        {"\xD6\xFD\xB2\x7E", "in OpenFst's binary form", "fstprint turns it into text"},
-        {"BZh91AY&SY", "packed with bzip2", "unpack it with bunzip2"},
-        {"\3757zXZ", "packed with xz", "unpack it with unxz"},
-        {"\x28\xB5\x2F\xFD", "packed with zstd", "unpack it with unzstd"},
-        {"\x1F\x8B", "packed with gzip twice", "unpack it once with gunzip"},
-    };
-    for (size_t i = 0; i < COUNT_OF(signatures); i++) {
-        if (slice_starts_with(slice_of_text(&reader->text), signatures[i].start)) {
-            fail(context, "%s is %s, and not text", reader->name, signatures[i].sort);
-            return hint(context, "%s", signatures[i].way_out);
-        }
-    }
-    return true;
-}
-
 static bool check_is_text(Context *context, LineReader *reader) {
     const char *text = text_string(&reader->text);
     size_t valid = 0;
@@ -91,7 +71,7 @@ static bool check_is_text(Context *context, LineReader *reader) {
     }
     if (valid == reader->text.length)
         return true;
-    if (!check_signature(context, reader))
+    if (!check_not_foreign_bytes(context, reader))
         return false;
     fail(context, "the file is not UTF-8 text: it has the byte 0x%02X", (unsigned char)text[valid]);
     text_truncate(&reader->text, valid);

@@ -55,6 +55,20 @@ class Files(unittest.TestCase):
         self.assertIn("unxz", self.words(b"\xfd7zXZ\0"))
         self.assertIn("zip archive", self.words(b"PK\3\4\0\0"))
 
+    def test_binary_automata_are_named(self):
+        self.assertIn("an HFST archive", self.words(b"HFST\0\x35\0\0version\0"))
+        self.assertIn("an HFST archive", self.words(b"\1\0\xff", name="x.hfstol"))
+        self.assertIn("KenLM", self.words(b"mmap lm \0"))
+        self.assertIn("foma's own format", self.words(gzip.compress(b"##foma-net 1.0##\n")))
+
+    def test_an_arpa_file_may_list_both_unicode_forms_of_a_word(self):
+        (self.folder / "m.arpa").write_text(
+            "\\data\\\nngram 1=3\nngram 2=2\n\\1-grams:\n"
+            "-0.90309 e\u0301 -99\n-0.425969 \xe9 -99\n-0.30103 </s>\n"
+            "\\2-grams:\n0 e\u0301 \xe9\n0 \xe9 </s>\n\\end\\\n", encoding="utf-8")
+        shown = self.run_pfa('[round(prob(load("m.arpa"), word(w)), 4) for w in [["é"], ["é#2", "é"]]]')
+        self.assertEqual(shown, "[0.375, 0.125]\n")
+
     def test_gzip(self):
         packed = gzip.compress(b"ab\n" * 1000)
         self.assertEqual(self.words(packed + gzip.compress(b"c\n"), name="plain-name"), "ab|" * 1000 + "c\n")

@@ -90,6 +90,29 @@ class Peers(unittest.TestCase):
             self.assertIn(b"1 (1 = TRUE", self.foma(*commands), ours)
             self.assertEqual(self.pfa(f'load("foma.att") == ({ours})'), "true\n")
 
+    def test_foma_and_openfst_both_read_a_space(self):
+        code = """L = regex("a\\" \\"0")\n"""
+        self.pfa(code + 'save(L, "m.att")')
+        self.foma("read att m.att", "write att foma.att")
+        self.assertIn("\t \t \n", (self.folder / "foma.att").read_text())
+        self.run_program("fstcompile", *TABLES, "m.att", "m.fst")
+        self.run_program("fstprint", *TABLES, "m.fst", "openfst.att")
+        self.assertEqual(self.pfa(code + '[load(name + ".att") == L for name in ["m", "foma", "openfst"]]'),
+                         "[true, true, true]\n")
+
+    def test_we_read_what_fstprint_writes_with_one_table(self):
+        self.pfa('save(regex("a0*"), "m.att")')
+        self.run_program("fstcompile", *TABLES, "m.att", "m.fst")
+        for table in TABLES:
+            self.run_program("fstprint", table, "m.fst", "half.att")
+            self.assertEqual(self.pfa('load("half.att", symbols: "m.syms") == regex("a0*")'), "true\n", table)
+
+    def test_we_read_our_drawing_as_graphviz_rewrites_it(self):
+        code = 'M = pfa { start p;  p -a, "<"-> q : 1/3;  final p : 1/3, q }\n'
+        self.pfa(code + 'save(M, "m.dot")')
+        self.run_program("dot", "-Tdot", "-olaid_out.dot", "m.dot")
+        self.assertEqual(self.pfa(code + 'load("laid_out.dot") == M'), "true\n")
+
     def test_foma_sees_that_a_start_without_arcs_is_not_final(self):
         self.pfa('save(dfa { start p;  q -a-> q;  final q }, "m.att")')
         self.assertIn(b"1 (1 = TRUE", self.foma("read att m.att", "test null"))

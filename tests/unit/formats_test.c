@@ -4,7 +4,7 @@
 #include "runtime/formats/counted_words.h"
 #include "runtime/formats/fasta.h"
 #include "runtime/formats/format.h"
-#include "runtime/formats/jflap.h"
+#include "runtime/formats/jflap/jflap.h"
 #include "runtime/formats/json/json.h"
 #include "runtime/formats/pautomac.h"
 #include "runtime/formats/rows/csv.h"

@@ -19,6 +19,7 @@ typedef struct {
     AttSurvey survey;
     size_t label_count; // On each arc: 1 or 2.
     AttLabels labels;
+    bool by_number[2]; // Whether the input labels, and the output labels, are the table's numbers.
     Builder builder;
     KeyTable finals;
     bool has_weighted_empty_moves;
@@ -34,6 +35,12 @@ DEFINE_SCOPED_VALUE(Reader, reader_clear)
 
 static bool check_field_counts(const Reader *reader) {
     const size_t *first = reader->survey.first_with;
+    if (reader->survey.second_automaton > 0) {
+        fail(reader->context,
+             "a second automaton starts here, and several automata in one file cannot be read");
+        blame_line_number(reader->context, reader->lines, reader->survey.second_automaton);
+        return hint(reader->context, "cut the file at each line of `--`");
+    }
     if (first[ATT_MOST_FIELDS + 1] > 0) {
         fail(reader->context, "a line has at most five fields: source, target, two labels and a weight");
         return blame_line_number(reader->context, reader->lines, first[ATT_MOST_FIELDS + 1]);
@@ -63,11 +70,88 @@ static size_t find_label_count(const AttSurvey *survey, const AttOptions *option
     return options->scale != SCALE_UNSTATED || survey->named_labels > 0 ? 1 : 0;
 }
 
+// A table may have numerals for symbols, and then its names win, as they do in fstcompile.
+static bool column_has_numbers(const Reader *reader, size_t field) {
+    bool has_other_than_names = false;
+    size_t number = 0;
+    line_reader_rewind(reader->lines);
+    for (AttLine line; att_next_line(reader->lines, &line);) {
+        if (line.count <= field)
+            continue;
+        if (!slice_to_count(line.fields[field], &number))
+            return false;
+        has_other_than_names |= att_labels_entry(&reader->labels, line.fields[field], false) == NO_INDEX;
+    }
+    return has_other_than_names;
+}
+
+// As fstprint writes an acceptor when it has the table for one side only.
+static bool is_same_label(const Reader *reader, const AttLine *line) {
+    uint32_t input = att_labels_entry(&reader->labels, line->fields[2], reader->by_number[0]);
+    return reader->by_number[0] != reader->by_number[1] && input != NO_INDEX &&
+           input == att_labels_entry(&reader->labels, line->fields[3], reader->by_number[1]);
+}
+
+static bool numbers_repeat_labels(const Reader *reader) {
+    if (reader->options->scale != SCALE_UNSTATED || reader->survey.first_with[3] > 0 || !reader->by_number[1])
+        return false;
+    line_reader_rewind(reader->lines);
+    for (AttLine line; att_next_line(reader->lines, &line);)
+        if (line.count == 4 && !is_same_label(reader, &line))
+            return false;
+    return true;
+}
+
+// lttoolbox writes ε for no symbol. It is a symbol beside another spelling of that, and in a file of just the
+// shape that we write, which lttoolbox's final tabs and six decimals never have.
+static bool epsilon_is_symbol(const Reader *reader) {
+    size_t first = 0;
+    bool may_be_ours = true;
+    line_reader_rewind(reader->lines);
+    for (AttLine line; att_next_line(reader->lines, &line);) {
+        if (line.count < 3)
+            continue;
+        Slice text = reader->lines->line;
+        Slice output = line.fields[line.count > 3 ? 3 : 2];
+        if (att_is_empty_move(line.fields[2]) || att_is_empty_move(output))
+            return true;
+        if (first == 0 && (slice_is(line.fields[2], "ε") || slice_is(output, "ε")))
+            first = reader->lines->line_number;
+        may_be_ours &= line.count > 3 && slice_equal(line.fields[2], output) && slice_has(text, '\t') &&
+                       text.text[text.length - 1] != '\t' &&
+                       !slice_is(line.fields[line.count - 1], "0.000000");
+    }
+    if (first > 0 && may_be_ours)
+        warn(reader->context, "%s:%zu: ε is read as a symbol; an ε-transition has the label " ATT_EMPTY_MOVE,
+             reader->lines->name, first);
+    else if (first > 0)
+        note(reader->context,
+             "%s:%zu: ε is read as no symbol, as lttoolbox writes it; if it is one, give symbols:",
+             reader->lines->name, first);
+    return may_be_ours;
+}
+
+static bool prepare_labels(Reader *reader) {
+    reader->labels.alphabet = names_create(reader->context);
+    if (reader->labels.alphabet == NULL)
+        return false;
+    if (reader->options->symbols == NULL) {
+        reader->labels.epsilon_is_symbol =
+            strstr(text_string(&reader->lines->text), "ε") && epsilon_is_symbol(reader);
+        return true;
+    }
+    if (!att_labels_read_table(reader->context, &reader->labels, reader->options->symbols))
+        return false;
+    for (size_t side = 0; side < 2; side++)
+        reader->by_number[side] = column_has_numbers(reader, 2 + side);
+    return true;
+}
+
 static bool choose_reading(Reader *reader) {
     const AttSurvey *survey = &reader->survey;
-    if (!check_field_counts(reader))
+    if (!check_field_counts(reader) || !prepare_labels(reader))
         return false;
-    reader->label_count = find_label_count(survey, reader->options);
+    reader->label_count = numbers_repeat_labels(reader) ? 2 : find_label_count(survey, reader->options);
     if (reader->label_count == 0) {
         fail(reader->context, "these four fields may end in a label and a weight, or in two labels");
         blame_line_number(reader->context, reader->lines,
@@ -100,29 +184,6 @@ static bool choose_state_names(Reader *reader) {
     if (unseen > 0)
         reader->builder.state_names = names_create(reader->context);
     return !context_failed(reader->context);
-}
-
-// A table may have numerals for symbols, and then its names win, as they do in fstcompile.
-static bool labels_are_numbers(const Reader *reader) {
-    if (reader->survey.named_labels > 0)
-        return false;
-    line_reader_rewind(reader->lines);
-    size_t field = reader->label_count == 2 && reader->options->side == SIDE_OUTPUT ? 3 : 2;
-    for (AttLine line; att_next_line(reader->lines, &line);)
-        if (line.count > field && key_table_find(&reader->labels.labels, line.fields[field].text,
-                                                 line.fields[field].length) == NO_INDEX)
-            return true;
-    return false;
-}
-
-static bool prepare_labels(Reader *reader) {
-    reader->labels.alphabet = names_create(reader->context);
-    if (reader->labels.alphabet == NULL || reader->options->symbols == NULL)
-        return reader->labels.alphabet != NULL;
-    if (!att_labels_read_table(reader->context, &reader->labels, reader->options->symbols))
-        return false;
-    reader->labels.by_number = labels_are_numbers(reader);
-    return true;
 }
 
 static bool read_state(Reader *reader, Slice text, State *state) {
@@ -168,18 +229,33 @@ static bool read_final(Reader *reader, const AttLine *line, State state) {
     return builder_add_final(reader->context, &reader->builder, state, weight);
 }
 
+static bool check_not_flag(const Reader *reader, Slice label) {
+    if (!att_is_flag_diacritic(label))
+        return true;
+    fail(reader->context, "%s is a flag diacritic, which is a condition on the path and no symbol",
+         slice_brief(label).text);
+    return hint(reader->context, "`eliminate flags` in foma, or hfst-eliminate-flags, compiles them away");
+}
+
 static Symbol read_label(Reader *reader, const AttLine *line) {
     Slice input = line->fields[2];
     Slice output = line->fields[1 + reader->label_count];
-    if (reader->options->side == SIDE_BOTH && !slice_equal(input, output) &&
+    if (!check_not_flag(reader, input) || !check_not_flag(reader, output))
+        return NO_INDEX;
+    if (reader->options->side == SIDE_BOTH && !slice_equal(input, output) && !is_same_label(reader, line) &&
         !(att_is_empty_move(input) && att_is_empty_move(output))) {
         fail(reader->context, "this is a transducer: the arc reads %s and writes %s", slice_brief(input).text,
              slice_brief(output).text);
         hint(reader->context, "side: \"input\" or side: \"output\" keeps one side");
         return NO_INDEX;
     }
-    return att_labels_find(reader->context, &reader->labels,
-                           reader->options->side == SIDE_OUTPUT ? output : input);
+    bool is_output = reader->options->side == SIDE_OUTPUT && reader->label_count == 2;
+    Symbol symbol = att_labels_find(reader->context, &reader->labels, is_output ? output : input,
+                                    reader->by_number[is_output]);
+    bool is_numbered = reader->by_number[is_output] && symbol < names_count(reader->labels.alphabet);
+    return is_numbered && !check_not_flag(reader, slice_of(names_text(reader->labels.alphabet, symbol)))
+               ? NO_INDEX
+               : symbol;
 }
 
 static bool read_arc(Reader *reader, const AttLine *line, State source) {
@@ -224,6 +300,12 @@ static void warn_of_doubts(const Reader *reader) {
              reader->builder.arcs.ends.count > 0)
         warn(reader->context, "%s:%zu: no state is final, so nothing is accepted; the file may be cut off",
              lines->name, lines->line_number);
+    if (reader->label_count == 1 && survey->first_with[4] > 0 && survey->first_with[3] == 0 &&
+        !survey->fourth_has_decimal && reader->options->scale == SCALE_UNSTATED)
+        warn(reader->context,
+             "%s:%zu: the fourth fields are read as costs, but may be the numbers of output labels; say "
+             "weights: \"cost\" or side: \"input\"",
+             lines->name, survey->first_with[4]);
     if (survey->has_zero_label && survey->named_labels == 0 && reader->options->symbols == NULL)
         note(
             reader->context,
@@ -253,8 +335,7 @@ static Automaton *finish(Reader *reader) {
 
 Automaton *read_att(Context *context, LineReader *lines, const AttOptions *options) {
     SCOPED(Reader) reader = {context, lines, options, att_survey(lines)};
-    if (!choose_reading(&reader) || !choose_state_names(&reader) || !prepare_labels(&reader) ||
-        !read_lines(&reader))
+    if (!choose_reading(&reader) || !choose_state_names(&reader) || !read_lines(&reader))
         return NULL;
     warn_of_doubts(&reader);
     return finish(&reader);

@@ -11,7 +11,7 @@ void att_labels_clear(AttLabels *labels) {
 }
 
 static Symbol make_symbol(Context *context, AttLabels *labels, Slice label) {
-    if (att_is_empty_move(label))
+    if (att_is_empty_move(label) || (slice_is(label, "ε") && !labels->epsilon_is_symbol))
         return EMPTY_MOVE;
     if (slice_is(label, "@_IDENTITY_SYMBOL_@") || slice_is(label, "@_UNKNOWN_SYMBOL_@")) {
         fail(context, "%s stands for every symbol outside the alphabet, which no arc here can",
@@ -50,6 +50,7 @@ static bool read_table_line(Context *context, AttLabels *labels, Slice line) {
 
 bool att_labels_read_table(Context *context, AttLabels *labels, LineReader *table) {
     labels->table_name = table->name;
+    labels->epsilon_is_symbol = true;
     line_reader_rewind(table);
     while (line_reader_next_filled(table))
         if (!read_table_line(context, labels, table->line))
@@ -57,23 +58,23 @@ bool att_labels_read_table(Context *context, AttLabels *labels, LineReader *tabl
     return true;
 }
 
-static uint32_t find_entry(const AttLabels *labels, Slice label) {
+uint32_t att_labels_entry(const AttLabels *labels, Slice label, bool by_number) {
     size_t number = 0;
-    if (!labels->by_number)
+    if (!by_number)
         return key_table_find(&labels->labels, label.text, label.length);
     return slice_to_count(label, &number) ? key_table_find(&labels->numbers, &number, sizeof number)
                                           : NO_INDEX;
 }
 
-Symbol att_labels_find(Context *context, AttLabels *labels, Slice label) {
-    uint32_t entry = find_entry(labels, label);
+Symbol att_labels_find(Context *context, AttLabels *labels, Slice label, bool by_number) {
+    uint32_t entry = att_labels_entry(labels, label, by_number);
     if (entry != NO_INDEX)
         return labels->symbols.items[entry];
     if (labels->table_name == NULL) {
         Symbol symbol = make_symbol(context, labels, label);
         return add_label(context, labels, label, symbol) ? symbol : NO_INDEX;
     }
-    if (att_is_empty_move(label) || (labels->by_number && slice_is(label, "0")))
+    if (att_is_empty_move(label) || (by_number && slice_is(label, "0")))
         return EMPTY_MOVE;
     fail(context, "the label %s is not in %s", slice_brief(label).text, labels->table_name);
     return NO_INDEX;

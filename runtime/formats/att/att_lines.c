@@ -16,11 +16,16 @@ static void split_at_tabs(Slice rest, AttLine *line) {
 }
 
 bool att_next_line(LineReader *lines, AttLine *line) {
+    line->follows_separator = false;
     while (line_reader_next(lines)) {
-        line->count = slice_split(lines->line, line->fields, ATT_MOST_FIELDS);
-        if (line->count >= 2 && line->count <= 4 && memmem(lines->line.text, lines->line.length, "\t \t", 3))
-            split_at_tabs(lines->line, line);
-        if (line->count > 0)
+        Slice text = lines->line;
+        line->count = slice_split(text, line->fields, ATT_MOST_FIELDS);
+        if (line->count >= 2 && line->count <= 4 && memmem(text.text, text.length, "\t \t", 3) &&
+            !memmem(text.text, text.length, ATT_SPACE_FOR_ALL, strlen(ATT_SPACE_FOR_ALL)))
+            split_at_tabs(text, line);
+        if (line->count == 1 && slice_is(line->fields[0], "--"))
+            line->follows_separator = true;
+        else if (line->count > 0)
             return true;
     }
     return false;
@@ -29,6 +34,11 @@ bool att_next_line(LineReader *lines, AttLine *line) {
 bool att_is_empty_move(Slice label) {
     return slice_is(label, "<eps>") || slice_is(label, "<epsilon>") || slice_is(label, ATT_EMPTY_MOVE) ||
            slice_is(label, "@_EPSILON_SYMBOL_@");
+}
+
+bool att_is_flag_diacritic(Slice label) {
+    return label.length > 4 && label.text[0] == '@' && strchr("PNRDCUE", label.text[1]) &&
+           label.text[2] == '.' && label.text[label.length - 1] == '@';
 }
 
 static bool is_infinity(Slice text) {
@@ -89,6 +99,8 @@ AttSurvey att_survey(LineReader *lines) {
         size_t *first = &survey.first_with[line.count <= ATT_MOST_FIELDS ? line.count : ATT_MOST_FIELDS + 1];
         *first = *first ? *first : lines->line_number;
         survey_line(&survey, &line, lines->line_number);
+        if (line.follows_separator && survey.lines > 0 && survey.second_automaton == 0)
+            survey.second_automaton = lines->line_number;
         if (line.count == 4) {
             survey_fourth(&survey, &line, lines->line_number, &first_fourth);
             survey.fourth_has_tabs |= slice_has(slice_trim(lines->line), '\t');

@@ -21,8 +21,9 @@ static const char *label_of(const Names *alphabet, Symbol symbol) {
 static bool check_symbols(Context *context, const Names *alphabet) {
     for (Symbol symbol = 0; symbol < names_count(alphabet); symbol++) {
         Slice name = slice_of(names_text(alphabet, symbol));
-        bool is_reserved = att_is_empty_move(name) || slice_is(name, ATT_SPACE) ||
-                           slice_is(name, "@_IDENTITY_SYMBOL_@") || slice_is(name, "@_UNKNOWN_SYMBOL_@");
+        bool is_reserved = att_is_empty_move(name) || att_is_flag_diacritic(name) ||
+                           slice_is(name, ATT_SPACE) || slice_is(name, "@_IDENTITY_SYMBOL_@") ||
+                           slice_is(name, "@_UNKNOWN_SYMBOL_@");
         if (is_reserved ||
             (!slice_is(name, " ") && unicode_token_length(name.text, name.length) < name.length)) {
             fail(context, "OpenFst text cannot hold the symbol %s, since %s", slice_brief(name).text,
@@ -59,7 +60,8 @@ static bool end_line(const Writer *writer, Number weight) {
 
 static bool write_arc(const Writer *writer, State source, Symbol symbol, State target, Number weight) {
     const char *label = label_of(writer->automaton->machine.alphabet, symbol);
-    text_printf(&writer->output->text, "%u\t%u\t%s\t%s", source, target, label, label);
+    text_printf(&writer->output->text, "%u\t%u\t%s\t%s", source, target,
+                strcmp(label, ATT_SPACE) == 0 ? ATT_SPACE_FOR_ALL : label, label);
     return end_line(writer, weight);
 }
 

@@ -14,6 +14,7 @@ typedef struct {
     Text *out;
     bool is_outline;
     size_t first_state; // The number of the panel's state 0 among all the panels.
+    bool *is_lossy;     // Set if some line is.
 } Writer;
 
 static bool can_go_on(const Writer *writer) {
@@ -32,6 +33,7 @@ static void append_line(const Writer *writer, const Line *line, bool in_markup) 
         text_append_repeated(writer->out, 'x', line_width(line));
         return;
     }
+    *writer->is_lossy |= line->is_lossy;
     SCOPED(Text) text = {0};
     line_append(&text, line);
     writer->out->failed |= text.failed;
@@ -187,6 +189,7 @@ static bool append_dot(Context *context, Text *out, const Diagram *diagram) {
                 "  node [shape=circle, style=filled, fillcolor=\"#eef4fb\", margin=0.02, " PEN "];\n"
                 "  edge [arrowsize=0.8, fontsize=13, " PEN "];\n",
                 first->title.count > 0 ? "0.15" : "0.3");
+    writer.is_lossy = &(bool){false};
     if (first->title.count > 0)
         append_factors(writer, diagram);
     else
@@ -196,7 +199,7 @@ static bool append_dot(Context *context, Text *out, const Diagram *diagram) {
         append_markup_lines(&writer, &diagram->caption);
         text_append(out, "</td></tr></table>>];\n");
     }
-    text_append(out, "}\n");
+    text_printf(out, "%s\n}\n", *writer.is_lossy ? DOT_IS_LOSSY : DOT_IS_EXACT);
     return can_go_on(&writer) && !context_failed(context);
 }
 

@@ -4,6 +4,10 @@
 #include "runtime/formats/format.h"
 #include "runtime/formats/pictures/diagram.h"
 
+// A DOT file ends with one of these, which tells a reader whether to trust its labels.
+#define DOT_IS_EXACT "// The labels are exact."
+#define DOT_IS_LOSSY "// The labels round a weight or do not spell a symbol."
+
 typedef enum { SHAPE_CIRCLE, SHAPE_ELLIPSE, SHAPE_BOX } Shape;
 
 Shape state_shape(const DiagramState *state);

@@ -10,6 +10,10 @@ enum { LONGEST_SYMBOL = 60, LINE_COLUMNS = 18 };
 bool label_add(Context *context, Label *label, const Text *text, const Number *weight, bool is_lit) {
     Line line = {NULL, weight ? legible_number(*weight) : (BriefNumber){""}, is_lit};
     line.is_exact = weight && number_is_exact(*weight);
+    SCOPED_NUMBER Number shown = {0};
+    line.is_lossy = weight && !((line.is_exact ? number_parse : number_parse_float)(
+                                    line.weight.text, strlen(line.weight.text), &shown) &&
+                                number_equal(shown, *weight));
     if (!text_check(context, text) || !vector_reserve(context, label, 1))
         return false;
     line.text = duplicate_text(context, text_string(text), text->length);
@@ -75,13 +79,17 @@ static int compare_lines(const void *first, const void *second) {
 }
 
 // A symbol is quoted if it could be taken for an empty move or for the punctuation between symbols.
-static void append_symbol(Text *out, const Names *alphabet, Symbol symbol) {
+// False if it could be taken for another all the same.
+static bool append_symbol(Text *out, const Names *alphabet, Symbol symbol) {
+    size_t start = out->length;
     const char *name = symbol_name(alphabet, symbol);
     bool misleads = (symbol != EMPTY_MOVE && strcmp(name, symbol_name(alphabet, EMPTY_MOVE)) == 0) ||
                     strcmp(name, ",") == 0 || strcmp(name, ":") == 0 || strstr(name, ", ");
     text_append(out, misleads ? "\"" : "");
     append_legible_name(out, name, LONGEST_SYMBOL);
     text_append(out, misleads ? "\"" : "");
+    return !out->failed && strstr(text_string(out) + start, name) && !(strchr(name, '"') && name[1]) &&
+           !strstr(name, " :") && !strstr(name, ": ") && strncmp(name, ", ", 2) != 0;
 }
 
 // Takes one line's worth of entries from `*next` on.
@@ -89,17 +97,18 @@ static bool add_line(Context *context, Label *label, const Entries *entries, siz
     Entry first = entries->items[(*next)++];
     SCOPED(Text) text = {0};
     text_append(&text, style.prefix);
-    append_symbol(&text, style.alphabet, first.symbol);
+    bool is_plain = append_symbol(&text, style.alphabet, first.symbol);
     for (; *next < entries->count && unicode_width(text_string(&text), text.length) < LINE_COLUMNS; ++*next) {
         Entry entry = entries->items[*next];
         if (entry.is_lit != first.is_lit || !number_equal(entry.weight, first.weight))
             break;
         text_append(&text, ", ");
-        append_symbol(&text, style.alphabet, entry.symbol);
+        is_plain &= append_symbol(&text, style.alphabet, entry.symbol);
     }
     if (!label_add(context, label, &text, style.shows_weights ? &first.weight : NULL, first.is_lit))
         return false;
     label->items[label->count - 1].first_symbol = first.symbol;
+    label->items[label->count - 1].is_lossy |= !is_plain;
     return true;
 }
 

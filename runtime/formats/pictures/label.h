@@ -10,6 +10,7 @@ typedef struct {
     char *text;
     BriefNumber weight;
     bool is_lit, is_exact;
+    bool is_lossy; // The weight or a symbol cannot be read back from it.
     Symbol first_symbol;
 } Line;
 

@@ -1,6 +1,6 @@
 #include "runtime/base/unicode.h"
 #include "runtime/formats/format.h"
-#include "runtime/formats/jflap.h"
+#include "runtime/formats/jflap/jflap.h"
 
 enum { MARGIN = 80, SPACING = 140 };
 
@@ -31,7 +31,8 @@ static bool check_symbols(Context *context, const Automaton *acceptor) {
     for (Symbol symbol = names_count(alphabet); symbol-- > 0;) {
         Slice name = slice_of(names_text(alphabet, symbol));
         unused = used[symbol] ? unused : symbol;
-        if (used[symbol] && unicode_grapheme_length(name.text, name.length) < name.length) {
+        if (used[symbol] && (unicode_grapheme_length(name.text, name.length) < name.length ||
+                             (name.length > 1 && slice_has(name, '[')))) {
             fail(context, "JFLAP would read the symbol %s as a sequence of characters",
                  slice_brief(name).text);
             return hint_json(context);
@@ -74,7 +75,9 @@ static bool write_arcs(Context *context, OutputFile *output, const Automaton *ac
         FOR_EACH_ARC(arc, acceptor, state) {
             Symbol symbol = acceptor->symbols[arc];
             const char *read = symbol == EMPTY_MOVE ? "" : names_text(acceptor->machine.alphabet, symbol);
-            if (!write_arc(context, output, state, read, acceptor->targets[arc]))
+            // To JFLAP a bracket always opens a range.
+            if (!write_arc(context, output, state, strcmp(read, "[") == 0 ? "[[-[]" : read,
+                           acceptor->targets[arc]))
                 return false;
         }
     }

@@ -1,4 +1,4 @@
-// JFLAP's finite automata: XML with a <state> for each state and a <transition> for each arc.
+// JFLAP's finite automata and regular expressions, as its versions 7 and 8 save them in XML.
 #pragma once
 
 #include "runtime/formats/line_reader.h"
@@ -8,5 +8,5 @@
 // An arc that reads several characters gets states of its own between them.
 Automaton *read_jflap(Context *context, LineReader *lines);
 
-// Each symbol must be one character. A start is added unless there is just one.
+// In the layout of version 7. Each symbol must be one character. A start is added unless there is just one.
 bool write_jflap(Context *context, OutputFile *output, const Automaton *acceptor);
