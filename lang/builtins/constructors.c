@@ -1,6 +1,7 @@
 // Machines from computed parts: automaton() and hmm().
 #include "lang/show/show.h"
 #include "lang/value/builtin.h"
+#include "runtime/algebra/completions.h"
 #include "runtime/algebra/conversions.h"
 
 static bool check_weight(Context *context, Value weight) {
@@ -118,7 +119,7 @@ static Value builtin_automaton(Call *call) {
     SCOPED(Names) *alphabet = is_given(call, ALPHABET)
                                   ? names_retain(parts.alphabet)
                                   : builder_sort_alphabet(context, &parts.builder, parts.alphabet);
-    return alphabet ? machine_value(builder_finish(context, &parts.builder, alphabet)) : FAILED;
+    return alphabet ? machine_value(finish_as_typed(context, &parts.builder, alphabet)) : FAILED;
 }
 
 // hmm() has its states and alphabet where automaton() does.

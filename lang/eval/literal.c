@@ -4,6 +4,7 @@
 
 #include "lang/show/show.h"
 #include "lang/syntax/spelling.h"
+#include "runtime/algebra/completions.h"
 #include "runtime/base/number_text.h"
 #include "runtime/model/hmm.h"
 
@@ -177,7 +178,7 @@ static Value finish(Literal *literal) {
         return machine_value(hmm_finish(context, &literal->arcs, &literal->emissions, literal->alphabet,
                                         literal->node->family == LITERAL_HMMT));
     bool lacks_start = literal->arcs.starts.ends.count == 0 && literal->arcs.state_count > 0;
-    Automaton *automaton = builder_finish(context, &literal->arcs, literal->alphabet);
+    Automaton *automaton = finish_as_typed(context, &literal->arcs, literal->alphabet);
     if (automaton && lacks_start) {
         frame_mark(literal->frame, literal_keyword_span(literal));
         warn(context, "this automaton has no start line, so it accepts no word");

@@ -38,7 +38,7 @@ Automaton *acceptor_rows_finish(Context *context, AcceptorRows *rows, const Name
     acceptor->starts = ALLOCATE(context, acceptor->start_count, State);
     if (acceptor->starts == NULL)
         return NULL;
-    automaton_find_facts(acceptor);
+    automaton_find_facts(acceptor, 0);
     return TAKE(acceptor);
 }
 

@@ -1,9 +1,9 @@
 #include "runtime/algebra/combine.h"
 
 #include "runtime/algebra/determinize.h"
+#include "runtime/algebra/liveness.h"
 #include "runtime/algebra/trim.h"
 #include "runtime/model/factored.h"
-#include "runtime/model/full_support.h"
 #include "runtime/model/observer.h"
 #include "runtime/model/rewrite.h"
 
@@ -51,54 +51,83 @@ Automaton *automaton_subtract(Context *context, const Automaton *a, const Automa
 }
 
 // Trimming keeps the product from being led into a state from which the filter accepts nothing.
-static bool make_filter(Context *context, Automaton **acceptor) {
-    SCOPED(Automaton) *original = TAKE(*acceptor);
-    SCOPED(Automaton) *deterministic = automaton_determinize(context, original);
-    *acceptor = deterministic ? automaton_trim(context, deterministic) : NULL;
-    if (*acceptor && (*acceptor)->state_count == 0)
-        return fail(context, "the acceptor accepts no word, so it would leave the model nothing to emit");
-    return *acceptor != NULL;
+static bool trim_filter(Context *context, Automaton **filter, const char *subject) {
+    SCOPED(Automaton) *original = TAKE(*filter);
+    *filter = automaton_trim(context, original);
+    return *filter && ((*filter)->state_count > 0 ||
+                       fail(context, "%s, so the model would have nothing to emit", subject));
 }
 
-static bool is_uncertain_factor(const Machine *machine) {
-    return !machine->is_acceptor && !machine->is_deterministic && machine_form(machine) != FORM_FACTORED;
-}
-
-bool product_gets_stuck(Context *context, const Machine *product, bool *stuck) {
-    enum { MOST_STATES_EXAMINED = 20000, MOST_FACTORS_EXAMINED = 64 };
-    *stuck = false;
-    if (!as_factored(product) || product->key_width > MOST_FACTORS_EXAMINED || gives_every_word(product))
+// The filter is the intersection of all acceptors, wherever they stand. They stay apart unless they can block
+// each other, which trimming them one by one would not show.
+static bool join_filters(Context *context, AutomatonList *factors) {
+    SCOPED_MEMORY AutomatonList filters = {0};
+    for (size_t i = 0; i < factors->count; i++)
+        if (factors->items[i]->machine.is_acceptor &&
+            !(trim_filter(context, &factors->items[i], "the acceptor accepts no word") &&
+              vector_push(context, &filters, factors->items[i])))
+            return false;
+    if (filters.count < 2)
         return true;
-    Context trial = context_silent(context, context->random);
-    trial.limits.max_states = MOST_STATES_EXAMINED;
-    SCOPED(Automaton) *expanded = machine_expand(&trial, product);
-    SCOPED_MEMORY bool *live = expanded ? live_states(&trial, expanded) : NULL;
-    for (State state = 0; live && state < expanded->state_count; state++)
-        *stuck |= !live[state];
-    return trial.error.kind <= ERROR_LIMIT || context_adopt_error(context, &trial);
+    SCOPED(Factored) *together = factored_create(context, filters.items, filters.count);
+    Liveness liveness = NEVER_STUCK;
+    if (together == NULL || !find_liveness(context, &together->machine, &liveness))
+        return false;
+    if (liveness == MAY_GET_STUCK)
+        warn(context, "together the acceptors are too large to trim, so they may lead the model into dead "
+                      "ends; joined with &, they are trimmed as one");
+    if (liveness != GETS_STUCK)
+        return true;
+    SCOPED(Automaton) *joined = machine_expand(context, &together->machine);
+    if (joined == NULL || !trim_filter(context, &joined, "the acceptors share no word"))
+        return false;
+    size_t kept = 0;
+    for (size_t i = 0; i < factors->count; i++) {
+        if (factors->items[i]->machine.is_acceptor)
+            automaton_release(factors->items[i]);
+        else
+            factors->items[kept++] = factors->items[i];
+    }
+    factors->count = kept;
+    return automaton_list_adopt(context, factors, TAKE(joined));
 }
 
-// Trimming the factors of a filter one by one is not enough if they block each other.
-static bool add_operand(Context *context, AutomatonList *factors, const Machine *operand, bool has_model) {
-    bool stuck = false;
-    if (has_model && operand->is_acceptor && !product_gets_stuck(context, operand, &stuck))
-        return false;
-    return stuck ? automaton_list_adopt(context, factors, machine_expand(context, operand))
-                 : automaton_list_add_factors(context, factors, operand);
+static bool add_operand(Context *context, AutomatonList *factors, const Machine *operand) {
+    if (operand->is_acceptor && !operand->is_deterministic)
+        return automaton_list_adopt(context, factors, automaton_determinize(context, as_automaton(operand)));
+    return automaton_list_add_factors(context, factors, operand);
+}
+
+// Equal models give the same product only if their rows are the probabilities of what comes next.
+static bool warn_if_drawing_matters(Context *context, const Machine *a, const Machine *b) {
+    const char *flaw = NULL;
+    for (int i = 0; i < 2 && flaw == NULL; i++) {
+        const Machine *operand = i == 0 ? a : b;
+        Liveness liveness = NEVER_STUCK;
+        if (operand->is_acceptor || as_factored(operand))
+            continue;
+        if (!operand->is_deterministic)
+            flaw = "is not deterministic";
+        else if (!operand->is_endless && !find_liveness(context, operand, &liveness))
+            return false;
+        else if (liveness == GETS_STUCK)
+            flaw = "has a state that cannot go on to stop";
+    }
+    if (flaw)
+        warn(context,
+             "a factor %s, so the product depends on how it is drawn, and not only on its distribution",
+             flaw);
+    return true;
 }
 
 Machine *coemission_product(Context *context, const Machine *a, const Machine *b) {
     SCOPED(AutomatonList) factors = {0};
     bool has_model = !a->is_acceptor || !b->is_acceptor;
-    if (!add_operand(context, &factors, a, has_model) || !add_operand(context, &factors, b, has_model))
+    if (!add_operand(context, &factors, a) || !add_operand(context, &factors, b) ||
+        (has_model && !join_filters(context, &factors)))
         return NULL;
-    for (size_t i = 0; has_model && i < factors.count; i++)
-        if (factors.items[i]->machine.is_acceptor && !make_filter(context, &factors.items[i]))
-            return NULL;
     SCOPED(Factored) *product = factored_create(context, factors.items, factors.count);
-    if (product && (is_uncertain_factor(a) || is_uncertain_factor(b)))
-        warn(context,
-             "a factor is not deterministic, so the product depends on how it is drawn, and not only "
-             "on its distribution");
-    return product && OBSERVE(context, multiplied, product) ? (Machine *)TAKE(product) : NULL;
+    return product && warn_if_drawing_matters(context, a, b) && OBSERVE(context, multiplied, product)
+               ? (Machine *)TAKE(product)
+               : NULL;
 }

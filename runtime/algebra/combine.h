@@ -16,10 +16,6 @@ Automaton *automaton_scale(Context *context, const Automaton *model, Number fact
 // a - b, for two models.
 Automaton *automaton_subtract(Context *context, const Automaton *a, const Automaton *b);
 
-// Whether a product of deterministic factors can reach a state from which it cannot stop, although each
-// factor alone could. Only one of up to 64 factors and 20,000 states is examined, and a larger one gives
-// false.
-bool product_gets_stuck(Context *context, const Machine *product, bool *stuck);
-
-// The co-emission product, kept as factors. Beside a model, an acceptor is determinised and trimmed.
+// The co-emission product, kept as factors, whose order and grouping do not matter. Acceptors are
+// determinised, and beside a model their intersection is trimmed.
 Machine *coemission_product(Context *context, const Machine *a, const Machine *b);

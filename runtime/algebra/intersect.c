@@ -137,6 +137,9 @@ static bool name_pairs(Product *product) {
 static Automaton *intersect_alike(Context *context, const Automaton *left, const Automaton *right) {
     SCOPED(Product)
     product = {context, left, right, {.weights = weight_kind_of_both(&left->machine, &right->machine)}};
+    // An acceptor leaves the rows of a model as they are, or takes whole arcs out.
+    if (left->machine.is_acceptor || right->machine.is_acceptor)
+        product.builder.slack = left->slack + right->slack;
     if (!add_starts(&product))
         return NULL;
     for (State pair = 0; pair < product.pairs.count; pair++) {

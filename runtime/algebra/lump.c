@@ -86,7 +86,7 @@ static bool add_starts(Context *context, Builder *builder, const Lumping *lumpin
 
 static Automaton *merge_classes(Context *context, const Lumping *lumping) {
     const Automaton *model = lumping->model;
-    SCOPED(Builder) builder = {.weights = weight_kind_of(&model->machine)};
+    SCOPED(Builder) builder = {.weights = weight_kind_of(&model->machine), .slack = model->slack};
     bool going = add_starts(context, &builder, lumping);
     for (State state = 0, merged = 0; going && state < model->state_count; state++) {
         if (lumping->classes[state] != merged)

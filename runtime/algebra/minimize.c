@@ -145,7 +145,10 @@ static Automaton *minimize_model(Context *context, const Automaton *model) {
     if (scales == NULL || !order_classes(context, &quotient, model, true))
         return NULL;
     SCOPED(Builder)
-    builder = {.weights = weight_kind_of(&model->machine), .state_names = TAKE(quotient.names)};
+    builder = {.weights = weight_kind_of(&model->machine),
+               .is_typed = model->machine.is_stochastic,
+               .slack = model->slack,
+               .state_names = TAKE(quotient.names)};
     if (!builder_add_start(context, &builder, 0, start_weight(model, 0)))
         return NULL;
     for (State state = 0; state < quotient.leaders.count; state++) {

@@ -2,7 +2,7 @@
 
 #include "runtime/algebra/sums.h"
 
-enum { MOST_STATES = 60 };
+enum { MOST_STATES = 60, MARGIN_DIVISOR = 1 << 30 };
 
 // Entry `index` of the product of a polynomial of that degree and a series.
 static Number convolution(const Number *polynomial, size_t degree, const Number *series, size_t index) {
@@ -75,6 +75,12 @@ static bool sum_by_recurrence(Context *context, const Automaton *model, Number *
     SCOPED_NUMBER Number bottom = numbers_sum(denominator, order + 1);
     SCOPED_NUMBER Number sum = number_divide(top, bottom);
     number_replace(mass, model->machine.is_exact ? number_copy(sum) : number_to_float(sum));
+    // Rounding may have moved a root that is on the unit circle, so floats must clear a wider one.
+    SCOPED_NUMBER Number power = number_integer(1);
+    for (size_t n = 0; !model->machine.is_exact && n <= order; n++) {
+        number_scale(&denominator[n], power);
+        number_scale(&power, number_ratio(MARGIN_DIVISOR + 1, MARGIN_DIVISOR));
+    }
     bool stable = is_stable(denominator, order);
     return keep_going(context) && stable;
 }

@@ -64,7 +64,7 @@ static Automaton *reduce_stopping(Context *context, const Automaton *model, bool
 
 // Undoes automaton_stopping().
 static Automaton *endless_again(Context *context, const Automaton *reduced) {
-    SCOPED(Builder) builder = {.weights = weight_kind_of(&reduced->machine)};
+    SCOPED(Builder) builder = {.weights = weight_kind_of(&reduced->machine), .is_typed = true};
     if (!builder_add_copy(context, &builder, reduced, (Renumbering){.without_finals = true}))
         return NULL;
     SCOPED(Automaton) *endless = builder_finish(context, &builder, reduced->machine.alphabet);

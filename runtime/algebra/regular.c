@@ -130,7 +130,9 @@ Automaton *automaton_concatenate(Context *context, const Automaton *a, const Aut
 static bool link_repeats(Context *context, Builder *builder, const Automaton *model, State start) {
     SCOPED_NUMBER Number empty = empty_word_weight(model);
     SCOPED_NUMBER Number size = number_abs(empty);
-    if (number_compare(size, number_integer(1)) >= 0) {
+    double margin =
+        model->machine.is_exact ? 0 : 2 * model->slack + (16.0 + model->start_count) * DBL_EPSILON;
+    if (number_compare(size, number_float(1 - margin)) >= 0) {
         fail(context, "the star diverges: the empty word has weight %s, and may be repeated without end",
              number_brief(empty).text);
         return hint(context, "scale the model down, or take the empty word out with `M - regex(\"\")`");

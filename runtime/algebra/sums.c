@@ -6,7 +6,7 @@
 #include "runtime/model/full_support.h"
 #include "runtime/model/observer.h"
 
-enum { MOST_STATES_SOLVED_FOR_SHOW = 200 };
+enum { MOST_STATES_SOLVED_FOR_SHOW = 200, MIN_DIGITS_UNSAID = 8 };
 
 bool automaton_system(Context *context, const Automaton *model, const bool *keep, SparseMatrix *matrix,
                       Number **finals) {
@@ -32,9 +32,18 @@ Number weigh_by_starts(const Automaton *model, const Number *vector) {
 }
 
 static bool solve(Context *context, const Automaton *model, const SparseMatrix *matrix, Number *values) {
-    SeriesOptions options = {.exact = model->machine.is_exact};
-    if (sum_series(context, matrix, values, &options))
+    // Six digits of a PFA's rows say that its star diverges, whatever the seventh.
+    SeriesOptions options = {.exact = model->machine.is_exact,
+                             .uncertainty = model->machine.is_stochastic ? 0 : 2 * model->slack};
+    if (sum_series(context, matrix, values, &options)) {
+        double digits = floor(-log10(DBL_EPSILON * options.amplification));
+        if (digits < MIN_DIGITS_UNSAID)
+            warn(context,
+                 "the cycles weigh so nearly 1 that only about %.0f digits of the sum over all words are "
+                 "right; a model in fractions gives them all",
+                 digits);
         return true;
+    }
     if (options.divergent == NO_INDEX)
         return false;
     context_clear_error(context);
@@ -118,7 +127,7 @@ bool machine_mass(Context *context, const Machine *model, Number *mass) {
     SCOPED(Automaton) *automaton = machine_expand(context, model);
     if (automaton == NULL || !automaton_mass(context, automaton, mass))
         return false;
-    if (model->is_stochastic && number_to_double(*mass) > 1.001)
+    if (model->is_stochastic && number_to_double(*mass) > 1 + HARMLESS_LEAK)
         warn(context,
              "the mass is %s: rows that sum to a little over 1 add up over long words; "
              "normalize(M, local: true) mends them",

@@ -5,6 +5,10 @@
 #include "runtime/base/linear.h"
 #include "runtime/model/automaton.h"
 
+// Rounded digits in the rows of a PFA add up over a word. Until they move its mass by this much, it is taken
+// at its word.
+#define HARMLESS_LEAK 1e-3
+
 // The weight of all words.
 bool automaton_mass(Context *context, const Automaton *model, Number *mass);
 

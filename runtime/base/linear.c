@@ -69,38 +69,96 @@ static bool all_zero(const Number *numbers, size_t count) {
     return true;
 }
 
-// For an irreducible M with no negative entry and b >= 0, b != 0, the series converges just when the
-// solution has no negative entry (Perron and Frobenius).
-static Outcome solve_nonnegative(Context *context, const SparseMatrix *matrix, Number *values, bool exact) {
-    Outcome outcome =
-        solve_by_elimination(context, matrix, values, exact ? solve_exactly : solve_positive_floats);
-    return outcome == SOLVED && any_negative(values, matrix->size) ? UNSOLVABLE : outcome;
+// The largest ratio of an entry to that of the positive vector. Entries that a solver may have let underflow
+// are passed over.
+static double largest_ratio(const Number *entries, const Number *vector, size_t count) {
+    Number least = number_float(0);
+    for (size_t i = 0; i < count; i++)
+        least = number_compare(vector[i], least) > 0 ? vector[i] : least;
+    number_scale(&least, number_float(1e-270));
+    double largest = 0;
+    for (size_t i = 0; i < count; i++)
+        if (number_compare(vector[i], least) > 0)
+            largest = fmax(largest, number_to_double(number_divide(entries[i], vector[i])));
+    return largest;
 }
 
-static Outcome test_with_ones(Context *context, const SparseMatrix *matrix, bool exact) {
+// Applies M to the positive vector until every entry has shrunk by the share that is wanted, or that many
+// times, and gives the share. If it is positive, the powers of M tend to 0 (Collatz and Wielandt).
+static bool find_shrinkage(Context *context, const SparseMatrix *matrix, const Number *vector, int steps,
+                           double wanted, double *share) {
+    SCOPED_NUMBERS Number *power = NULL;
+    for (*share = 0; steps-- > 0 && *share < wanted;) {
+        SCOPED_NUMBERS Number *previous = TAKE(power);
+        power = numbers_create(context, matrix->size);
+        if (power == NULL || !sparse_matrix_apply(context, matrix, previous ? previous : vector, power))
+            return false;
+        *share = 1 - largest_ratio(power, vector, matrix->size);
+    }
+    return true;
+}
+
+// Rounding can turn cycles that weigh 1 into ones that weigh a little less, and their sum into a huge number.
+// Mostly the solution itself soon shrinks under M. If not, the solution for that as a right side shrinks in
+// one step, by about as much as the largest eigenvalue falls short of 1.
+static Outcome prove_convergence(Context *context, const SparseMatrix *matrix, const Number *solution,
+                                 SeriesOptions *options) {
+    enum { MAX_TRIAL_STEPS = 16 };
+    // The first leaves nine digits of the answer right. The second is some hundred roundings.
+    static const double AMPLE_MARGIN = 1e-6;
+    static const double MIN_MARGIN = 5e-14;
+    double margin = 0;
+    double ample = AMPLE_MARGIN + MAX_TRIAL_STEPS * options->uncertainty;
+    if (!find_shrinkage(context, matrix, solution, MAX_TRIAL_STEPS, ample, &margin))
+        return FAILED;
+    if (margin >= ample)
+        return SOLVED;
+    SCOPED_MEMORY Number *steps = duplicate(context, solution, matrix->size, sizeof *solution);
+    Outcome outcome = steps ? solve_by_elimination(context, matrix, steps, solve_positive_floats) : FAILED;
+    if (outcome != SOLVED || !find_shrinkage(context, matrix, steps, 1, 1, &margin))
+        return outcome == SOLVED ? FAILED : outcome;
+    if (any_negative(steps, matrix->size) || !(margin > MIN_MARGIN + options->uncertainty))
+        return UNSOLVABLE;
+    options->amplification = fmax(options->amplification, 1 / margin);
+    return SOLVED;
+}
+
+// For an irreducible M with no negative entry and b >= 0, b != 0, the series converges just when the
+// solution has no negative entry (Perron and Frobenius).
+static Outcome solve_nonnegative(Context *context, const SparseMatrix *matrix, Number *values,
+                                 SeriesOptions *options) {
+    Outcome outcome =
+        solve_by_elimination(context, matrix, values, options->exact ? solve_exactly : solve_positive_floats);
+    if (outcome == SOLVED && any_negative(values, matrix->size))
+        return UNSOLVABLE;
+    bool is_settled = outcome != SOLVED || options->exact || options->known_to_converge;
+    return is_settled ? outcome : prove_convergence(context, matrix, values, options);
+}
+
+static Outcome test_with_ones(Context *context, const SparseMatrix *matrix, SeriesOptions *options) {
     SCOPED_NUMBERS Number *ones = numbers_create(context, matrix->size);
     for (uint32_t i = 0; ones && i < matrix->size; i++)
-        ones[i] = number_whole(1, exact);
-    return ones ? solve_nonnegative(context, matrix, ones, exact) : FAILED;
+        ones[i] = number_whole(1, options->exact);
+    return ones ? solve_nonnegative(context, matrix, ones, options) : FAILED;
 }
 
 static Outcome solve_component(Context *context, const SparseMatrix *matrix, Number *values,
-                               const SeriesOptions *options) {
+                               SeriesOptions *options) {
     Solver solver = options->exact ? solve_exactly : solve_in_floats;
     if (any_negative(matrix->entries.items, matrix->entries.count)) {
         Outcome outcome = options->known_to_converge ? SOLVED : test_eigenvalues(context, matrix);
         return outcome == SOLVED ? solver(context, matrix, values) : outcome;
     }
     if (!any_negative(values, matrix->size) && !all_zero(values, matrix->size))
-        return solve_nonnegative(context, matrix, values, options->exact);
-    Outcome outcome = options->known_to_converge ? SOLVED : test_with_ones(context, matrix, options->exact);
+        return solve_nonnegative(context, matrix, values, options);
+    Outcome outcome = options->known_to_converge ? SOLVED : test_with_ones(context, matrix, options);
     return outcome == SOLVED ? solve_by_elimination(context, matrix, values, solver) : outcome;
 }
 
 typedef struct {
     const SparseMatrix *matrix;
     Number *values;
-    const SeriesOptions *options;
+    SeriesOptions *options;
     const Components *components;
     const uint32_t *places; // Of each unknown among the members of the components.
 } Series;

@@ -32,11 +32,14 @@ DEFINE_SCOPED_VALUE(SparseMatrix, sparse_matrix_clear)
 typedef struct {
     bool exact;             // If false, everything is rounded to floats first.
     bool known_to_converge; // Saves the test.
+    double uncertainty;     // The relative error of float entries, if it is more than rounding.
     uint32_t divergent;     // After a failure: an unknown whose series diverges, or NO_INDEX.
+    double amplification;   // After success in floats: what an error in M is multiplied by, if that is large.
 } SeriesOptions;
 
 // Replaces b by x. Many a series that diverges has a solution all the same (a loop of weight 2 "solves" to
-// -1), so it is an error unless the powers of M tend to 0.
+// -1), so it is an error unless the powers of M tend to 0. In floats they must be proved to, with a margin
+// that the errors in M cannot close.
 bool sum_series(Context *context, const SparseMatrix *matrix, Number *values, SeriesOptions *options);
 
 // Makes the exact `solution` of x = b + Mx more accurate by about a float's digits, with the residual taken

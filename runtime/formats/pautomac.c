@@ -145,7 +145,8 @@ static bool read_sections(ModelReader *reader) {
 }
 
 // A number that the file skips, or a state that nothing leads to, need not have a distribution.
-static Automaton *without_idle_states(Context *context, const Automaton *automaton) {
+static Automaton *without_idle_states(Context *context, Automaton *automaton) {
+    automaton->slack = TYPED_SLACK;
     SCOPED_MEMORY bool *keep = reachable_states(context, automaton);
     for (State state = 0; keep && state < automaton->state_count; state++)
         keep[state] |= sums_to_one(automaton_row_sum(automaton, state));
@@ -154,7 +155,8 @@ static Automaton *without_idle_states(Context *context, const Automaton *automat
 
 Automaton *read_pautomac_model(Context *context, LineReader *lines) {
     SCOPED(ModelReader)
-    reader = {context, lines, .builder = {.weights = WEIGHTS_FLOAT, .rejects_repeats = true}};
+    reader = {context, lines,
+              .builder = {.weights = WEIGHTS_FLOAT, .is_typed = true, .rejects_repeats = true}};
     if (!read_sections(&reader))
         return NULL;
     reader.builder.state_names = names_numbered(context, reader.builder.state_count);

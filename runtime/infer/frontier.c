@@ -108,6 +108,48 @@ bool frontier_read(Frontier *frontier, Word word) {
     return true;
 }
 
+// Gives the bits of the longest weight that is left.
+static size_t cancel_common_factor(Frontier *frontier) {
+    Number *weights = frontier->current.weights.items;
+    size_t count = frontier->current.weights.count;
+    mpq_t common;
+    mpq_init(common);
+    for (size_t i = 0; i < count; i++) {
+        RationalView view;
+        mpz_gcd(mpq_numref(common), mpq_numref(common), mpq_numref(rational_view(&view, weights[i])));
+    }
+    SCOPED_NUMBER Number divisor = number_from_rational(common);
+    size_t bits = 0;
+    for (size_t i = 0; i < count; i++) {
+        number_replace(&weights[i], number_divide(weights[i], divisor));
+        bits = number_bits(weights[i]) > bits ? number_bits(weights[i]) : bits;
+    }
+    number_replace(&frontier->denominator, number_integer(1));
+    return bits;
+}
+
+bool frontier_read_in_proportion(Frontier *frontier, Word word) {
+    // Cancelling waits until the weights have doubled in length, so that it costs less than the steps do.
+    enum { MIN_BITS_CANCELLED = 1024 };
+    size_t bits = 0;
+    if (!start(frontier))
+        return false;
+    for (size_t i = 0; i < word.length && frontier->current.keys.count > 0; i++) {
+        if (!frontier_advance(frontier, word.symbols[i]))
+            return false;
+        if (!frontier->stepper.exact || frontier->current.keys.count == 0 ||
+            number_bits(frontier->current.weights.items[0]) + number_bits(frontier->denominator) <
+                2 * bits + MIN_BITS_CANCELLED)
+            continue;
+        bits = cancel_common_factor(frontier);
+        if (bits > MIN_BITS_CANCELLED &&
+            !check_exact_growth(frontier->stepper.context, bits, i + 1, word.length,
+                                4.0 * (double)frontier->moves.count))
+            return false;
+    }
+    return keep_going(frontier->stepper.context);
+}
+
 Number frontier_total(const Frontier *frontier, const Number *worths) {
     SCOPED_NUMBER Number total = {0};
     for (uint32_t i = 0; i < frontier->current.keys.count; i++) {

@@ -27,6 +27,10 @@ typedef struct {
 // Goes back to the start, and reads the word.
 bool frontier_read(Frontier *frontier, Word word);
 
+// The same, but the weights are right only in proportion to each other, which keeps exact ones short wherever
+// their ratios are.
+bool frontier_read_in_proportion(Frontier *frontier, Word word);
+
 // Follows one more symbol, or with END_OF_WORD multiplies by the stopping weights.
 bool frontier_advance(Frontier *frontier, Symbol symbol);
 

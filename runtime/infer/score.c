@@ -1,6 +1,6 @@
 #include "runtime/infer/score.h"
 
-#include "runtime/algebra/sums.h"
+#include "runtime/algebra/completions.h"
 #include "runtime/infer/frontier.h"
 #include "runtime/infer/reach.h"
 #include "runtime/infer/weigh.h"
@@ -103,7 +103,7 @@ bool machine_accepts(Context *context, const Machine *machine, Word word, bool *
     return true;
 }
 
-// In a weighted automaton, an arc is worth the words that it leads on to.
+// An arc counts for as much as the words that it leads on to.
 static void add_completed_events(const Automaton *model, State state, Number weight,
                                  const Number *completions, Number *events) {
     FOR_EACH_ARC(arc, model, state) {
@@ -135,12 +135,12 @@ static bool add_events(Frontier *frontier, const Number *completions, Number *ev
 
 Number *predict(Context *context, const Machine *model, Word prefix) {
     size_t event_count = machine_symbol_count(model) + (size_t)1;
-    bool weighted = !model->is_stochastic && as_automaton(model);
-    SCOPED_NUMBERS Number *completions = weighted ? completion_weights(context, as_automaton(model)) : NULL;
+    const Number *completions = NULL;
     SCOPED_NUMBERS Number *events = numbers_create(context, event_count);
+    if (events == NULL || !find_completions(context, &model, &completions))
+        return NULL;
     SCOPED(Frontier) frontier = {{context, model, model->is_exact}};
-    if (events == NULL || (weighted && completions == NULL) || !frontier_read(&frontier, prefix) ||
-        !add_events(&frontier, completions, events))
+    if (!frontier_read_in_proportion(&frontier, prefix) || !add_events(&frontier, completions, events))
         return NULL;
     SCOPED_NUMBER Number total = frontier_total(&frontier, completions);
     if (number_is_zero(total)) {

@@ -1,6 +1,6 @@
 #include "runtime/infer/weigh.h"
 
-#include "runtime/algebra/sums.h"
+#include "runtime/algebra/completions.h"
 #include "runtime/base/parallel.h"
 #include "runtime/infer/frontier.h"
 #include "runtime/infer/kernels.h"
@@ -14,7 +14,7 @@ typedef struct {
     const Machine *model;
     const Sample *sample;
     bool prefix, exact;
-    Number *completions; // Only for the prefixes of a model that is not stochastic.
+    const Number *completions; // Only for the prefixes of a model that does not surely stop.
     Lattice lattice;
     DenseKernel dense;
     FactoredKernel factored;
@@ -23,7 +23,6 @@ typedef struct {
 } Plan;
 
 static void clear_plan(Plan *plan) {
-    numbers_free(plan->completions);
     numbers_free(plan->weights);
     dense_kernel_clear(&plan->dense);
     factored_kernel_clear(&plan->factored);
@@ -164,11 +163,9 @@ static bool weigh_chunk(Context *context, size_t chunk, void *data) {
 }
 
 static bool prepare(Context *context, Plan *plan) {
-    if (plan->prefix && !plan->model->is_stochastic && as_automaton(plan->model)) {
-        plan->completions = completion_weights(context, as_automaton(plan->model));
-        return plan->completions != NULL;
-    }
-    return plan->exact || choose_kernels(context, plan);
+    if (plan->prefix && !find_completions(context, &plan->model, &plan->completions))
+        return false;
+    return plan->exact || plan->completions || choose_kernels(context, plan);
 }
 
 Number *weigh_rows(Context *context, const Machine *model, const Sample *sample, bool prefix, bool exact) {

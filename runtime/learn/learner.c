@@ -1,5 +1,6 @@
 #include "runtime/learn/learner.h"
 
+#include "runtime/base/number_text.h"
 #include "runtime/infer/score.h"
 
 // An arc is held by the builder and by the automaton at once.
@@ -17,6 +18,21 @@ Sample *training_words(Context *context, const Sample *sample) {
         hint(context, "give at least one positive word");
     }
     return NULL;
+}
+
+bool weights_are_counts(const Sample *words) {
+    SCOPED_NUMBER Number total = sample_total_weight(words);
+    return number_to_double(total) > (double)words->count / 2;
+}
+
+void warn_unless_counts(Context *context, const Sample *words, const char *learner, const char *effect) {
+    SCOPED_NUMBER Number total = sample_total_weight(words);
+    if (!weights_are_counts(words))
+        warn(context,
+             "%s takes weights as counts, and those of these %zu words sum to only %s, so %s; scale them up "
+             "to "
+             "the number of observations",
+             learner, words->count, number_brief(total).text, effect);
 }
 
 bool check_arc_count(Context *context, double arcs, const char *what) {

@@ -28,6 +28,12 @@ static inline Machine *learner_run(Context *context, const Learner *learner, con
 // is left to learn from.
 Sample *training_words(Context *context, const Sample *sample);
 
+// Whether the weights of the training words can be counts, and not, say, probabilities.
+bool weights_are_counts(const Sample *words);
+
+// For a learner whose result depends on the number of observations. `effect` completes "so ...".
+void warn_unless_counts(Context *context, const Sample *words, const char *learner, const char *effect);
+
 // False, with the error set, if a model of about this many arcs is past the limit or cannot fit in memory, so
 // that no time goes into building it. The caller adds the hint.
 bool check_arc_count(Context *context, double arcs, const char *what);

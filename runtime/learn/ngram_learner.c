@@ -235,6 +235,8 @@ static bool report_options(Context *context, Report *report, const NgramOptions 
 
 Machine *learn_ngram(Context *context, const Sample *sample, const NgramOptions *options) {
     SCOPED(Sample) *words = check_ngram_options(context, options) ? training_words(context, sample) : NULL;
+    if (words && options->smoothing != SMOOTHING_ADDITIVE)
+        warn_unless_counts(context, words, "ngram", "smoothing outweighs them");
     SCOPED(Machine) *model = words ? fit(context, words, options) : NULL;
     bool is_done = model && finish_learning(context, model, words, &(Outcome){.learner = "ngram"}) &&
                    report_options(context, &model->report, options);

@@ -1,6 +1,7 @@
 #include "runtime/measure/distance.h"
 
 #include "runtime/algebra/attempts.h"
+#include "runtime/algebra/sums.h"
 #include "runtime/algebra/trim.h"
 #include "runtime/base/number_text.h"
 #include "runtime/measure/distances/chain_rule.h"
@@ -43,12 +44,17 @@ static const char *side_name(const Comparison *comparison, size_t index) {
 // another matter.
 static bool has_mass_one(Context *context, const Side *side) {
     double error = fabs(number_to_double(side->mass) - 1);
-    if (sums_to_one(side->mass) || error <= FULL_PRECISION)
+    if (error <= FULL_PRECISION)
         return true;
-    if (number_is_exact(side->mass) || error > 1e-3)
+    if (number_is_exact(side->mass) || error > HARMLESS_LEAK)
         return false;
     SCOPED(Automaton) *trimmed = automaton_trim(context, side->written);
-    return trimmed && (trimmed->machine.is_stochastic || as_ngram(side->given.model));
+    if (trimmed == NULL || trimmed->machine.is_stochastic || as_ngram(side->given.model))
+        return trimmed != NULL;
+    if (sums_to_one(side->mass) && error > 1e3 * FULL_PRECISION)
+        warn(context, "a model of mass %.12g is taken as a distribution; normalize(M) makes it one",
+             number_to_double(side->mass));
+    return sums_to_one(side->mass);
 }
 
 static bool take_given_length(Context *context, const Comparison *comparison, size_t index) {

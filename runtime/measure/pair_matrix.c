@@ -48,8 +48,8 @@ bool pair_matrix_inner(Context *context, const Automaton *a, const Automaton *b,
         for (uint32_t j = 0; j < b->start_count; j++)
             sum += a->start_weights.doubles[i] * b->start_weights.doubles[j] *
                    matrix[a->starts[i] * width + b->starts[j]];
-    // A sum this small may have underflowed on the way.
-    *solved = outcome == SOLVED && sum > 1e-250;
+    // A sum this small may have underflowed on the way. One above 1 comes of rows that sum to more than 1.
+    *solved = outcome == SOLVED && sum > 1e-250 && sum <= 1;
     number_replace(inner, number_float(sum));
     return outcome != FAILED;
 }

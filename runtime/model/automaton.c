@@ -35,7 +35,7 @@ Number automaton_row_sum(const Automaton *automaton, State state) {
 }
 
 bool sums_to_one(Number sum) {
-    return number_is_exact(sum) ? number_is_one(sum) : fabs(number_to_double(sum) - 1) <= 1.000001e-5;
+    return number_is_exact(sum) ? number_is_one(sum) : fabs(number_to_double(sum) - 1) <= TYPED_SLACK;
 }
 
 static bool has_negative(const Weights *weights, size_t count) {
@@ -45,17 +45,34 @@ static bool has_negative(const Weights *weights, size_t count) {
     return false;
 }
 
-static bool is_stochastic(const Automaton *automaton) {
+// Raises `*slack` to what the sum misses.
+static bool is_nearly_one(Number sum, size_t terms, double allowed, double *slack) {
+    // A weight that was computed has been rounded a few times, and the sum is rounded once for each term.
+    enum { ROUNDINGS_OF_A_WEIGHT = 16 };
+    if (number_is_exact(sum))
+        return number_is_one(sum);
+    double miss = fabs(number_to_double(sum) - 1);
+    *slack = fmax(*slack, miss);
+    return miss <= allowed + (double)(ROUNDINGS_OF_A_WEIGHT + terms) * DBL_EPSILON;
+}
+
+static bool is_stochastic(Automaton *automaton, double allowed) {
     SCOPED_NUMBER Number sum = {0};
     for (uint32_t start = 0; start < automaton->start_count; start++)
         number_increase(&sum, start_weight(automaton, start));
-    for (State state = 0;
-         sums_to_one(sum) && state < automaton->state_count && alarm_current() < ALARM_TIMEOUT; state++)
+    double slack = 0;
+    if (!is_nearly_one(sum, automaton->start_count, allowed, &slack))
+        return false;
+    for (State state = 0; state < automaton->state_count && alarm_current() < ALARM_TIMEOUT; state++) {
         number_replace(&sum, automaton_row_sum(automaton, state));
-    return sums_to_one(sum);
+        if (!is_nearly_one(sum, automaton->rows[state + 1] - automaton->rows[state], allowed, &slack))
+            return false;
+    }
+    automaton->slack = slack;
+    return true;
 }
 
-void automaton_find_facts(Automaton *automaton) {
+void automaton_find_facts(Automaton *automaton, double allowed_slack) {
     Machine *machine = &automaton->machine;
     bool has_choice = automaton->start_count > 1;
     bool has_final = false;
@@ -72,7 +89,7 @@ void automaton_find_facts(Automaton *automaton) {
                                       has_negative(&automaton->final_weights, automaton->state_count);
     machine->is_deterministic = !has_choice && !automaton->has_empty_moves;
     machine->is_stochastic =
-        !machine->is_acceptor && !automaton->has_negative_weights && is_stochastic(automaton);
+        !machine->is_acceptor && !automaton->has_negative_weights && is_stochastic(automaton, allowed_slack);
     machine->is_endless = machine->is_stochastic && !has_final;
 }
 

@@ -21,6 +21,9 @@ struct Automaton {
     bool *is_final;
     Weights final_weights; // One for each state.
 
+    // In floats, by how much the sums of its rows miss 1, or those of the PFAs that it was made from.
+    double slack;
+
     bool has_empty_moves;
     bool has_negative_weights;
     bool fits_doubles;  // The doubles of all its weights are right to rounding.
@@ -114,9 +117,17 @@ const char *automaton_state_name(const Automaton *automaton, State state, NameBu
 // The sum of the state's arcs and its stopping weight.
 Number automaton_row_sum(const Automaton *automaton, State state);
 
-// Exactly 1, or a float within 1e-5 of it.
+// How far floats that people typed, or that a file holds, may miss a sum of 1: six digits, ten times over.
+#define TYPED_SLACK 1.000001e-5
+
+// Exactly 1, or a float within TYPED_SLACK of it.
 bool sums_to_one(Number sum);
 
-// Works out the facts of the Machine and those above, for the builder. Ctrl-C cuts it short, so call
-// keep_going() next.
-void automaton_find_facts(Automaton *automaton);
+// Whether its rows miss 1 by more than arithmetic in floats would explain.
+static inline bool has_rounded_digits(const Automaton *automaton) {
+    return automaton->slack > 1e-11;
+}
+
+// Works out the facts of the Machine and those above, for the builder. It is a PFA if its rows miss 1 by no
+// more than rounding and the slack that is allowed. Ctrl-C cuts it short, so call keep_going() next.
+void automaton_find_facts(Automaton *automaton, double allowed_slack);

@@ -276,7 +276,10 @@ Automaton *builder_finish(Context *context, Builder *builder, const Names *alpha
     if (!fill_starts(context, builder, automaton) || !fill_finals(context, builder, automaton) ||
         !merge(context, builder, automaton, &arcs) || !fill_arcs(context, automaton, &arcs))
         return NULL;
-    automaton_find_facts(automaton);
+    automaton->slack = builder->slack;
+    // A weight may be the product of two of an operand's, such as a start and an arc.
+    bool is_typed = builder->is_typed || builder->promise == PROMISE_PFA;
+    automaton_find_facts(automaton, is_typed ? TYPED_SLACK : fmin(2 * builder->slack, TYPED_SLACK));
     return keep_going(context) && keeps_promise(context, automaton, builder->promise, &arcs) ? TAKE(automaton)
                                                                                              : NULL;
 }

@@ -33,6 +33,10 @@ typedef struct {
     // Set by the caller.
     WeightKind weights;
     Promise promise;
+    // A result is a PFA only if its float rows sum to 1 as well as those of its operands did, whose slack
+    // adds up here. With `is_typed`, or a promise of a PFA, TYPED_SLACK is allowed instead.
+    double slack;
+    bool is_typed;
     bool rejects_repeats; // Otherwise the weights of a repeated arc, start or final add up.
     Names *state_names;   // Optional, and owned by the builder. It then has a name for every state.
     uint32_t state_count; // Grows to cover every state that is mentioned; raise it to add others.

@@ -138,7 +138,7 @@ Automaton *machine_expand(Context *context, const Machine *machine) {
     SCOPED(Expansion)
     expansion = {
         .stepper = {context, machine, machine->is_exact},
-        .builder = {.weights = weight_kind_of(machine)},
+        .builder = {.weights = weight_kind_of(machine), .is_typed = true},
         .key = ALLOCATE(context, machine->key_width, State),
         .first_dead_end = NO_INDEX,
     };
@@ -148,8 +148,9 @@ Automaton *machine_expand(Context *context, const Machine *machine) {
     key_table_clear(&expansion.states);
     Automaton *automaton = builder_finish(context, &expansion.builder, machine->alphabet);
     if (automaton && machine->is_stochastic && expansion.first_dead_end != NO_INDEX)
-        warn(context,
-             "the state %s is a dead end, where the factors agree on nothing, so the mass is below 1",
-             STATE_NAME(automaton, expansion.first_dead_end));
+        warn(context, "the state %s is a dead end, where the factors agree on nothing, so %s",
+             STATE_NAME(automaton, expansion.first_dead_end),
+             machine->is_endless ? "written out it is no endless PFA, and gives every word and prefix 0"
+                                 : "the mass is below 1");
     return automaton;
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "runtime/model/observer.h"
+#include "runtime/model/probe.h"
 #include "runtime/model/rewrite.h"
 #include "runtime/model/stepper.h"
 
@@ -93,7 +94,12 @@ Factored *factored_create(Context *context, Automaton *const *factors, size_t co
     factored->factors = list.items;
     factored->factor_count = (uint32_t)count;
     list = (AutomatonList){0};
-    return TAKE(factored);
+    Machine *machine = &factored->machine;
+    Context probe = context_silent(context, context->random);
+    if (machine->is_stochastic && !machine->is_endless &&
+        !probe_endlessness(&probe, factored, &machine->is_endless) && probe.error.kind != ERROR_LIMIT)
+        context_adopt_error(context, &probe);
+    return context_failed(context) ? NULL : TAKE(factored);
 }
 
 static void clear(Machine *machine) {

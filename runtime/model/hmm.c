@@ -35,6 +35,7 @@ static Automaton *joint_automaton(Context *context, const Hmm *hmm, bool on_tran
     static const Symbol no_arcs[] = {NO_INDEX};
     SCOPED(Builder)
     builder = {.weights = weight_kind_of(&hmm->machine),
+               .is_typed = true,
                .state_names = names_retain(hmm->transitions->state_names)};
     if (!builder_add_copy(context, &builder, hmm->transitions, (Renumbering){.symbols = no_arcs}))
         return NULL;
@@ -43,8 +44,10 @@ static Automaton *joint_automaton(Context *context, const Hmm *hmm, bool on_tran
             return NULL;
     Automaton *joint = builder_finish(context, &builder, hmm->machine.alphabet);
     // Two rows that each just pass as summing to 1 may multiply to one that does not.
-    if (joint)
+    if (joint && !joint->machine.is_stochastic) {
         joint->machine.is_stochastic = joint->machine.is_endless = true;
+        joint->slack = TYPED_SLACK;
+    }
     return joint;
 }
 

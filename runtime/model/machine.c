@@ -28,6 +28,8 @@ void machine_release(Machine *machine) {
     machine->operations->clear(machine);
     names_release(machine->alphabet);
     report_clear(&machine->report);
+    numbers_free(machine->completions.weights);
+    machine_release(machine->completions.expansion);
     release(machine);
 }
 

@@ -28,6 +28,14 @@ typedef struct {
     void (*append_state_name)(Text *text, const Machine *machine, const State *key);
 } MachineOperations;
 
+// The weight of all ways to finish a word from each state, which algebra/completions.h works out when it is
+// first asked for. It is 1 everywhere if `weights` is NULL.
+typedef struct {
+    bool is_found, is_assumed;
+    Number *weights;
+    Machine *expansion; // Whose states they belong to, if the machine is compact.
+} Completions;
+
 struct Machine {
     atomic_size_t references;
     const MachineOperations *operations;
@@ -40,6 +48,7 @@ struct Machine {
     bool is_stochastic;    // What comes next is a distribution at every step: any model but a "wfa".
     bool is_endless;       // Stochastic and never stopping.
     Report report;         // Empty unless it was learned.
+    Completions completions;
 };
 
 // Zeroed memory for the struct of a form, with one reference, the alphabet retained and a key width of 1.

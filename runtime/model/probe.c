@@ -1,5 +1,9 @@
 #include "runtime/model/probe.h"
 
+#include <string.h>
+
+#include "runtime/model/stepper.h"
+
 enum { BATCH = 1 << 16, FEWEST_NEW_IN_BATCH = BATCH / 32, MOST_STALE_STEPS = 24 };
 enum { BITS_FOR_A_STATE = 8, SHORTEST_MARK = 16, LONGEST_MARK = 28 };
 
@@ -130,5 +134,38 @@ bool probe_state_count(Context *context, const Factored *product, size_t limit, 
             return false;
     } while (walk.met_count <= limit && walk.met_count - *at_least >= FEWEST_NEW_IN_BATCH);
     *at_least = walk.met_count;
+    return true;
+}
+
+static bool add_targets(const Stepper *stepper, KeyTable *states) {
+    for (size_t move = 0; move < stepper_move_count(stepper); move++)
+        if (key_table_add(stepper->context, states, stepper_move_key(stepper, move),
+                          stepper->machine->key_width * sizeof(State)) == NO_INDEX)
+            return false;
+    return true;
+}
+
+bool probe_endlessness(Context *context, const Factored *product, bool *is_endless) {
+    enum { MAX_STATES_SEARCHED = 20000 };
+    SCOPED(Stepper) stepper = {context, &product->machine};
+    SCOPED(KeyTable) states = {0};
+    SCOPED_MEMORY State *key = ALLOCATE(context, product->factor_count, State);
+    *is_endless = false;
+    if (key == NULL || !stepper_starts(&stepper) || !add_targets(&stepper, &states))
+        return false;
+    for (State state = 0; state < states.count; state++) {
+        memcpy(key, key_table_key(&states, state), product->factor_count * sizeof *key);
+        if (!stepper_chances(&stepper, key))
+            return false;
+        size_t events = stepper.chances.count;
+        if (events == 0 || stepper.chances.items[events - 1].symbol == END_OF_WORD ||
+            states.count > MAX_STATES_SEARCHED)
+            return true;
+        for (size_t i = 0; i < events; i++)
+            if (!stepper_moves(&stepper, key, stepper.chances.items[i].symbol) ||
+                !add_targets(&stepper, &states))
+                return false;
+    }
+    *is_endless = states.count > 0;
     return true;
 }

@@ -96,5 +96,5 @@ bool check_pfa(Context *context, const Automaton *automaton) {
     bool kept = check_pfa_starts(context, automaton);
     for (State state = 0; kept && state < automaton->state_count; state++)
         kept = check_pfa_row(context, automaton, state);
-    return kept;
+    return kept && fail(context, "its rows sum to nearly 1, but miss it by more than rounding explains");
 }

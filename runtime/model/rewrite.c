@@ -34,6 +34,7 @@ static bool copy_row(Context *context, Builder *builder, const Automaton *automa
 
 bool builder_add_copy(Context *context, Builder *builder, const Automaton *automaton,
                       Renumbering renumbering) {
+    builder->slack += automaton->slack;
     for (uint32_t start = 0; !renumbering.without_starts && start < automaton->start_count; start++) {
         State state = renumbered(renumbering, automaton->starts[start]);
         SCOPED_NUMBER Number weight = converted(builder, &automaton->start_weights, start);

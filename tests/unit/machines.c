@@ -34,7 +34,7 @@ static bool add_entry(Context *context, Builder *builder, const char *entry) {
 }
 
 Automaton *automaton_from(Context *context, WeightKind weights, size_t symbol_count, const char *entries) {
-    SCOPED(Builder) builder = {.weights = weights};
+    SCOPED(Builder) builder = {.weights = weights, .is_typed = true};
     SCOPED(Names) *alphabet = letters(context, symbol_count);
     SCOPED_MEMORY char *copy = duplicate_text(context, entries, strlen(entries));
     for (char *rest = copy; rest;)

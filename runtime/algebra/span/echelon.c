@@ -192,7 +192,8 @@ static bool check_outlook(Context *context, const Projection *projection, uint32
 }
 
 Automaton *echelon_project(Context *context, const Echelon *basis, const Automaton *model, bool keeps_sums) {
-    SCOPED(Projection) projection = {basis, model, {.weights = weight_kind_of(&model->machine)}};
+    SCOPED(Projection)
+    projection = {basis, model, {.weights = weight_kind_of(&model->machine), .is_typed = keeps_sums}};
     if (!prepare(context, &projection, keeps_sums))
         return NULL;
     for (uint32_t start = 0; start < model->start_count; start++)

@@ -1,5 +1,6 @@
 #include "runtime/formats/att/att.h"
 
+#include "runtime/algebra/completions.h"
 #include "runtime/algebra/trim.h"
 #include "runtime/base/number_text.h"
 #include "runtime/formats/att/att_labels.h"
@@ -313,7 +314,8 @@ static void warn_of_doubts(const Reader *reader) {
 }
 
 // The states that only empty moves led to have handed their arcs on.
-static Automaton *without_unreachable(Context *context, const Automaton *automaton) {
+static Automaton *without_unreachable(Context *context, Automaton *automaton) {
+    automaton->slack = TYPED_SLACK;
     SCOPED_MEMORY bool *keep = reachable_states(context, automaton);
     return keep ? automaton_restricted(context, automaton, keep) : NULL;
 }
@@ -328,7 +330,7 @@ static Automaton *finish(Reader *reader) {
     SCOPED(Names) *alphabet = reader->options->symbols
                                   ? names_retain(reader->labels.alphabet)
                                   : builder_sort_alphabet(context, &reader->builder, reader->labels.alphabet);
-    SCOPED(Automaton) *automaton = alphabet ? builder_finish(context, &reader->builder, alphabet) : NULL;
+    SCOPED(Automaton) *automaton = alphabet ? finish_as_typed(context, &reader->builder, alphabet) : NULL;
     return automaton && reader->has_weighted_empty_moves ? without_unreachable(context, automaton)
                                                          : TAKE(automaton);
 }

@@ -1,5 +1,6 @@
 #include "runtime/formats/dot/dot_reader.h"
 
+#include "runtime/algebra/completions.h"
 #include "runtime/base/number_text.h"
 #include "runtime/base/unicode.h"
 #include "runtime/formats/dot/dot_graph.h"
@@ -391,7 +392,7 @@ static Machine *finish(Reader *reader) {
     if (reader->is_hmm)
         return AS_MACHINE(hmm_finish(context, &reader->builder, &reader->emissions, alphabet,
                                      reader->emits_on_transitions));
-    return AS_MACHINE(builder_finish(context, &reader->builder, alphabet));
+    return AS_MACHINE(finish_as_typed(context, &reader->builder, alphabet));
 }
 
 Machine *read_dot(Context *context, const LineReader *lines) {

@@ -201,6 +201,7 @@ static Automaton *read_automaton(Document *document) {
         return NULL;
     if (document->kind == KIND_DFA && builder.starts.ends.count > 0)
         builder.promise = PROMISE_DFA;
+    builder.is_typed = document->kind != KIND_WFA;
     return builder_finish(document->context, &builder, document->alphabet);
 }
 

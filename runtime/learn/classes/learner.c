@@ -1,6 +1,6 @@
 #include "runtime/learn/classes/learner.h"
 
-#include "runtime/algebra/combine.h"
+#include "runtime/algebra/liveness.h"
 #include "runtime/learn/classes/counting.h"
 #include "runtime/learn/classes/structure_machine.h"
 #include "runtime/learn/fit/fit.h"
@@ -84,10 +84,10 @@ static bool report_class(Context *context, Machine *machine, const ModelClass *m
 
 // Smoothing and penalties give weight to every arc of the user's DFAs, also where together they lead nowhere.
 static bool warn_if_stuck(Context *context, const Machine *machine, const ClassOptions *options) {
-    bool stuck = false;
-    if (leaves_no_zeros(options) && !product_gets_stuck(context, machine, &stuck))
+    Liveness liveness = NEVER_STUCK;
+    if (leaves_no_zeros(options) && machine->key_width > 1 && !find_liveness(context, machine, &liveness))
         return false;
-    if (stuck)
+    if (liveness == GETS_STUCK)
         warn(context,
              "together the DFAs allow prefixes that no word completes, so the model's mass is below 1; "
              "join them with & instead of *, or use normalize(M)");

@@ -97,11 +97,7 @@ static bool check_weights(Context *context, const Sample *words, const char *lea
     if (number_to_double(total) > 1e100)
         return fail(context, "the weights sum to %s, and %s takes at most 1e100", number_brief(total).text,
                     learner);
-    if (number_to_double(total) < (double)words->count / 2)
-        warn(context,
-             "%s takes weights as counts, and those of these %zu words sum to only %s, so it can tell few "
-             "states apart; scale them up to the number of observations",
-             learner, words->count, number_brief(total).text);
+    warn_unless_counts(context, words, learner, "it can tell few states apart");
     return true;
 }
 

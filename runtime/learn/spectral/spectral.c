@@ -225,12 +225,29 @@ static Automaton *build(Context *context, const Spectral *spectral, const Names 
     return builder_finish(context, &builder, alphabet);
 }
 
+// The rank is chosen against the noise of so many observations. Relative frequencies give the counts back if
+// the rarest word was seen once, and true probabilities have next to no noise.
+static void count_rarest_once(Context *context, JoinedWords *joined, size_t word_count) {
+    double rarest = 1;
+    for (size_t row = 0; row < word_count; row++)
+        rarest = fmin(rarest, joined->weights[row]);
+    joined->total_weight = 1 / fmax(rarest, LEAST_ADDED);
+    note(
+        context,
+        "the weights are not counts, so spectral chooses the rank as if the rarest word was seen once, among "
+        "%.3g; rank: sets it",
+        joined->total_weight);
+}
+
 static bool analyse(Context *context, Spectral *spectral, const Sample *words,
                     const SpectralOptions *options) {
     uint32_t size = options->basis ? (uint32_t)options->basis : DEFAULT_BASIS;
     size_t count = options->rank ? options->rank : LARGEST_DEFAULT_RANK;
-    if (!joined_words_create(context, &spectral->joined, words) ||
-        !hankel_basis_create(context, &spectral->past, &spectral->joined, LOOK_BACK, size) ||
+    if (!joined_words_create(context, &spectral->joined, words))
+        return false;
+    if (options->rank == 0 && !weights_are_counts(words))
+        count_rarest_once(context, &spectral->joined, words->count);
+    if (!hankel_basis_create(context, &spectral->past, &spectral->joined, LOOK_BACK, size) ||
         !hankel_basis_create(context, &spectral->future, &spectral->joined, LOOK_AHEAD, size) ||
         !decompose_hankel(context, spectral, spectral->joined.weights, count, &spectral->svd) ||
         (options->rank == 0 && !measure_noise(context, spectral, words->count)))
