@@ -84,7 +84,7 @@ typedef struct {
     const char *const *choices; // The strings that TAKES_STRING allows, and then NULL; without it, any.
 } Parameter;
 
-enum { MAX_PARAMETERS = 20 };
+enum { MAX_PARAMETERS = 24 };
 
 typedef struct Interpreter Interpreter;
 typedef struct Builtin Builtin;
