@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "runtime/base/simd.h"
+#include "runtime/base/simd/lanes.h"
 #include "runtime/infer/kernels.h"
 
 enum { MOST_ENTRIES = 1 << 26 };

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "runtime/infer/lattice.h"
-#include "runtime/infer/row_product.h"
 #include "runtime/model/factored.h"
 #include "runtime/model/sample.h"
 
@@ -31,30 +30,6 @@ typedef struct {
 } SparseKernel;
 
 bool sparse_weight(const SparseKernel *kernel, Word word, Number *weight);
-
-// Multiplies a row by a full matrix, for a model with arcs between many of its states.
-typedef struct {
-    size_t height, stride; // Of a matrix, which is padded with zeros as `multiply` needs.
-    RowProducts multiply;
-    size_t symbol_count;
-    bool is_stochastic;
-    size_t safe_steps; // So many may pass between two looks at the size of the entries.
-    double *starts, *finals;
-    double *floors; // SAFE_ENTRY for each state, and 0 in the padding.
-    double *matrix_memory;
-    double *matrices;  // One for each symbol, or the transitions of an HMM.
-    double *emissions; // Only for an HMM: a row for each symbol.
-} DenseKernel;
-
-// Whether building the matrices pays for scoring that many symbols.
-bool dense_kernel_pays(const Lattice *lattice, size_t symbols_to_score);
-bool dense_kernel_build(Context *context, const Lattice *lattice, DenseKernel *kernel);
-void dense_kernel_clear(DenseKernel *kernel);
-
-// Sets the weights of the rows from `first` to before `end` to floats, but leaves those that it gives up
-// alone.
-bool dense_weights(Context *context, const DenseKernel *kernel, const Sample *sample, size_t first,
-                   size_t end, Number *weights);
 
 // Keeps the sum of the factors' log-weights for each event, and updates it for the factors that change state.
 // For a product of deterministic factors. It cannot underflow.

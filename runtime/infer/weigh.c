@@ -2,6 +2,7 @@
 
 #include "runtime/algebra/completions.h"
 #include "runtime/base/parallel.h"
+#include "runtime/infer/dense.h"
 #include "runtime/infer/frontier.h"
 #include "runtime/infer/kernels.h"
 #include "runtime/infer/trellis.h"
@@ -16,7 +17,7 @@ typedef struct {
     bool prefix, exact;
     const Number *completions; // Only for the prefixes of a model that does not surely stop.
     Lattice lattice;
-    DenseKernel dense;
+    DenseModel dense;
     FactoredKernel factored;
     size_t chunk_size;
     Number *weights;
@@ -24,7 +25,7 @@ typedef struct {
 
 static void clear_plan(Plan *plan) {
     numbers_free(plan->weights);
-    dense_kernel_clear(&plan->dense);
+    dense_model_clear(&plan->dense);
     factored_kernel_clear(&plan->factored);
 }
 
@@ -43,8 +44,8 @@ static bool choose_kernels(Context *context, Plan *plan) {
         return true;
     lattice.ends_anywhere |= plan->prefix;
     plan->lattice = lattice;
-    return model->is_deterministic || OBSERVED(context, summed) || !dense_kernel_pays(&lattice, symbols) ||
-           dense_kernel_build(context, &lattice, &plan->dense);
+    return model->is_deterministic || OBSERVED(context, summed) || !dense_scoring_pays(&lattice, symbols) ||
+           dense_model_build(context, &plan->lattice, false, &plan->dense);
 }
 
 // One thread's memory.

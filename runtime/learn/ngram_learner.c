@@ -1,7 +1,7 @@
 #include "runtime/learn/ngram_learner.h"
 
 #include "runtime/base/number_text.h"
-#include "runtime/learn/kernel.h"
+#include "runtime/base/simd/kernel.h"
 #include "runtime/model/ngram_builder.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 #include "runtime/measure/pair_matrix.h"
 
 #include "runtime/base/rational.h"
-#include "runtime/base/simd.h"
+#include "runtime/base/simd/lanes.h"
 #include "runtime/base/solvers/solvers.h"
 #include "runtime/measure/pair_step.h"
 

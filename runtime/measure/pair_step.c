@@ -6,14 +6,14 @@
 #include <string.h>
 
 #include "runtime/base/parallel.h"
-#include "runtime/base/simd.h"
+#include "runtime/base/simd/lanes.h"
 
 enum { BAND = 2 * LANES, AHEAD = 6 * BAND, PAIRS_IN_TASK = 1 << 18, MAX_TASKS = 16 };
 
 void pair_step_clear(PairStep *step) {
     release(step->b_arcs);
     release(step->symbol_starts);
-    release(step->scratch);
+    release_aligned(step->scratch);
 }
 
 bool pair_step_prepare(Context *context, PairStep *step) {
@@ -23,7 +23,7 @@ bool pair_step_prepare(Context *context, PairStep *step) {
     uint32_t *starts = step->symbol_starts =
         ALLOCATE(context, machine_symbol_count(&b->machine) + (size_t)2, uint32_t);
     step->b_arcs = ALLOCATE(context, b->arc_count, FloatArc);
-    step->scratch = ALLOCATE(context, step->task_count * 2 * b->state_count * BAND + LINE_OF_DOUBLES, double);
+    step->scratch = ALLOCATE_ALIGNED(context, step->task_count * 2 * b->state_count * BAND, double);
     if (!starts || !step->b_arcs || !step->scratch)
         return false;
     for (uint32_t arc = 0; arc < b->arc_count; arc++)
@@ -131,7 +131,7 @@ static void multiply_band(const Application *application, State first, double *b
 static bool multiply_bands(Context *context, size_t task, void *data) {
     const PairStep *step = ((const Application *)data)->step;
     size_t band_size = (size_t)step->b->state_count * BAND;
-    double *band = start_of_cache_line(step->scratch) + 2 * task * band_size;
+    double *band = step->scratch + 2 * task * band_size;
     for (size_t first = task * BAND; first < step->a->state_count; first += step->task_count * BAND) {
         multiply_band(data, (State)first, band, band + band_size);
         if (!keep_going(context))

@@ -141,13 +141,14 @@ static void check_kernels_agree(Context *context, const Machine *machine, Word w
     SCOPED(DenseModel) matrices = {0};
     SCOPED(DensePass) dense = {0};
     SCOPED(SparsePass) sparse = {.model = &model};
-    REQUIRE(em_model_start(context, &model, machine) && dense_model_make(context, &matrices, &model) &&
+    REQUIRE(em_model_start(context, &model, machine) &&
+            dense_model_build(context, &model.lattice, true, &matrices) &&
             dense_pass_start(context, &dense, &matrices, word.length));
     SCOPED_MEMORY double *counts = ALLOCATE(context, 2 * model.size, double);
     double logs[2];
     REQUIRE(dense_expect(context, &dense, word, 0.7, &logs[0]) &&
             sparse_expect(context, &sparse, word, 0.7, counts + model.size, &logs[1]));
-    dense_collect(&dense, counts);
+    dense_collect(&dense, &model, counts);
     CHECK_CLOSE(logs[0], logs[1], 1e-12);
     double worst = 0;
     for (size_t index = 0; index < model.size; index++)
@@ -182,7 +183,7 @@ TEST(a_refused_word_leaves_the_counts_of_the_others) {
     SCOPED(DensePass) dense = {0};
     SCOPED(SparsePass) sparse = {.model = &model};
     REQUIRE(em_model_start(context, &model, AS_MACHINE(loops)) &&
-            dense_model_make(context, &matrices, &model) &&
+            dense_model_build(context, &model.lattice, true, &matrices) &&
             dense_pass_start(context, &dense, &matrices, COUNT_OF(symbols)));
     SCOPED_MEMORY double *counts = ALLOCATE(context, 2 * model.size, double);
     for (size_t i = 0; i < 400; i++) {
@@ -194,7 +195,7 @@ TEST(a_refused_word_leaves_the_counts_of_the_others) {
         CHECK((bool)isnan(logprob) == is_refused);
         REQUIRE(is_refused || sparse_expect(context, &sparse, word, weight, counts + model.size, &logprob));
     }
-    dense_collect(&dense, counts);
+    dense_collect(&dense, &model, counts);
     for (size_t index = 0; index < model.size; index++)
         CHECK_CLOSE(counts[index], counts[model.size + index], 1e-12);
 }

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "runtime/base/simd.h"
+#include "runtime/base/simd/lanes.h"
 #include "runtime/infer/generate.h"
 #include "runtime/infer/score.h"
 #include "runtime/learn/classes/learner.h"

@@ -2,6 +2,7 @@
 
 #include "runtime/algebra/combine.h"
 #include "runtime/algebra/conversions.h"
+#include "runtime/infer/dense.h"
 #include "runtime/infer/generate.h"
 #include "runtime/infer/kernels.h"
 #include "runtime/infer/paths.h"
@@ -102,11 +103,10 @@ static Sample *run_of_a_then_b(Context *context, size_t count) {
 static size_t check_dense_kernel(Context *context, const Machine *model, const Sample *words,
                                  const Number *exact) {
     Lattice lattice = lattice_of(model);
-    DenseKernel dense = {0};
+    SCOPED(DenseModel) dense = {0};
     SCOPED_NUMBERS Number *weights = numbers_create(context, words->count);
-    CHECK(dense_kernel_build(context, &lattice, &dense) &&
+    CHECK(dense_model_build(context, &lattice, false, &dense) &&
           dense_weights(context, &dense, words, 0, words->count, weights));
-    dense_kernel_clear(&dense);
     size_t trusted = 0;
     for (size_t row = 0; row < words->count; row++)
         if (!number_is_exact(weights[row]) && ++trusted)
@@ -167,22 +167,6 @@ TEST(the_dense_kernel_agrees_with_exact_arithmetic_at_every_padding) {
             possible += !number_is_zero(exact[row]);
         CHECK(check_dense_kernel(context, model, words, exact) == possible);
     }
-}
-
-TEST(row_products_have_the_same_bits_on_every_processor) {
-    enum { HEIGHT = 38, WIDTH = 3 * ROW_BLOCK };
-    double entries[(ROW_BATCH + HEIGHT) * WIDTH];
-    for (size_t i = 0; i < (ROW_BATCH + HEIGHT) * WIDTH; i++)
-        entries[i] = (double)random_below(&context->random, 2001) / 997 - 1;
-    FullMatrix matrix = {entries + ROW_BATCH * WIDTH, HEIGHT, WIDTH};
-    RowProducts versions[] = {row_products_for_any_processor(), row_products_for_this_processor()};
-    double products[2][(1 + ROW_BATCH) * WIDTH];
-    for (size_t version = 0; version < 2; version++) {
-        versions[version].one(entries, &matrix, products[version]);
-        versions[version].batch(entries, &matrix, products[version] + WIDTH);
-    }
-    for (size_t i = 0; i < (1 + ROW_BATCH) * WIDTH; i++)
-        CHECK(products[0][i] == products[1][i]);
 }
 
 static void check_trellis(Context *context, const Machine *model, Word word, Number probability) {

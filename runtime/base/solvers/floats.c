@@ -5,7 +5,7 @@
 #include <lapacke.h>
 
 #include "runtime/base/rational.h"
-#include "runtime/base/simd.h"
+#include "runtime/base/simd/lanes.h"
 #include "runtime/base/solvers/solvers.h"
 
 enum { MOST_FOR_LU_FIRST = 200, MOST_FOR_LU = 1200, MOST_FOR_EIGENVALUES = 300, MOST_FOR_WIDE_FLOATS = 500 };

@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "runtime/base/simd.h"
+#include "runtime/base/simd/lanes.h"
 #include "runtime/base/solvers/solvers.h"
 
 enum { FEWEST_STEPS = 12, MOST_STEPS = 48, MOST_CYCLES = 300, MOST_CYCLES_WITHOUT_GAIN = 12 };

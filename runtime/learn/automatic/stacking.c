@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "runtime/base/simd.h"
+#include "runtime/base/simd/lanes.h"
 
 enum { ROUNDS = 30 };
 

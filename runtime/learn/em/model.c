@@ -1,7 +1,7 @@
 #include "runtime/learn/em/model.h"
 
 #include "runtime/algebra/conversions.h"
-#include "runtime/learn/kernel.h"
+#include "runtime/base/simd/kernel.h"
 
 static void read_parameters(EmModel *model) {
     const Automaton *moves = model->moves;
@@ -13,6 +13,26 @@ static void read_parameters(EmModel *model) {
         model->parameters[model->first_stop + state] = number_to_float(final_weight(moves, state));
     for (uint32_t arc = 0; model->emissions && arc < model->emissions->arc_count && !is_abandoned(); arc++)
         model->parameters[model->first_emission + arc] = weights_get_float(&model->emissions->weights, arc);
+}
+
+static Weights weights_from(const EmModel *model, size_t first) {
+    return (Weights){model->parameters + first, model->doubles + first};
+}
+
+static void refresh_lattice(EmModel *model) {
+    model->lattice = (Lattice){model->moves,
+                               model->emissions,
+                               weights_from(model, 0),
+                               weights_from(model, model->first_start),
+                               weights_from(model, model->first_stop),
+                               weights_from(model, model->first_emission),
+                               .fits_doubles = true,
+                               .ends_anywhere = model->endless};
+    for (size_t index = 0; index < model->size; index++) {
+        Number weight = model->parameters[index];
+        model->doubles[index] = number_is_double(weight) ? weight.mantissa : 0;
+        model->lattice.fits_doubles &= number_is_double(weight);
+    }
 }
 
 bool em_model_start(Context *context, EmModel *model, const Machine *start) {
@@ -31,15 +51,19 @@ bool em_model_start(Context *context, EmModel *model, const Machine *start) {
     model->first_emission = model->first_stop + model->moves->state_count;
     model->size = model->first_emission + (model->emissions ? model->emissions->arc_count : 0);
     model->parameters = ALLOCATE(context, model->size, Number);
-    if (model->parameters)
-        read_parameters(model);
-    return model->parameters && keep_going(context);
+    model->doubles = ALLOCATE(context, model->size, double);
+    if (!model->parameters || !model->doubles)
+        return false;
+    read_parameters(model);
+    refresh_lattice(model);
+    return keep_going(context);
 }
 
 void em_model_clear(EmModel *model) {
     automaton_release(model->moves);
     automaton_release(model->emissions);
     release(model->parameters);
+    release(model->doubles);
     *model = (EmModel){0};
 }
 
@@ -69,6 +93,7 @@ void em_model_maximize(EmModel *model, const double *counts, double least) {
         maximize_row(model, counts, least, model->first_emission + rows[0], model->first_emission + rows[1],
                      SIZE_MAX);
     }
+    refresh_lattice(model);
 }
 
 static bool add_arcs(Context *context, Builder *builder, const Automaton *shape, const Number *weights) {

@@ -2,7 +2,7 @@
 // is not in the set stays 0.
 #pragma once
 
-#include "runtime/model/hmm.h"
+#include "runtime/infer/lattice.h"
 #include "runtime/model/sample.h"
 
 typedef struct EmModel {
@@ -14,6 +14,8 @@ typedef struct EmModel {
     // The parameters are the arcs of `moves`, its starts, a stop for each state, and the arcs of `emissions`.
     size_t first_start, first_stop, first_emission, size;
     Number *parameters; // Floats.
+    double *doubles;    // The same, for the kernels.
+    Lattice lattice;    // The arcs with these weights.
 } EmModel;
 
 // From any stochastic model.

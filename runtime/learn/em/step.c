@@ -1,28 +1,27 @@
 #include "runtime/learn/em/step.h"
 
 #include "runtime/base/parallel.h"
-#include "runtime/base/simd.h"
 #include "runtime/learn/em/dense.h"
 #include "runtime/learn/em/sparse.h"
 
 // The chunks depend on the sample and the model alone, so that the threads cannot change the sums.
-enum { MOST_CHUNKS = 16, LEAST_CHUNK_SYMBOLS = 4096, MOST_CHUNK_COUNTS = 1 << 23 };
+enum { MAX_CHUNKS = 16, MIN_CHUNK_SYMBOLS = 4096, MAX_CHUNK_COUNTS = 1 << 23 };
 
 // Beyond this ratio of weights, the noise of a heavy word in the dense kernel could drown a light one.
-static const double LEAST_DENSE_WEIGHT = 1e-20;
+static const double MIN_DENSE_WEIGHT = 1e-20;
 
 // A lighter word's counts would underflow, and the next step would find it impossible.
-static const double LEAST_WEIGHT = 1e-250;
+static const double MIN_WEIGHT = 1e-250;
 
 typedef struct {
     const EmModel *model;
     const DenseModel *dense; // NULL if every word goes by the arcs.
     const Sample *words;
     const double *weights;
-    size_t first_rows[MOST_CHUNKS + 1];
-    double logliks[MOST_CHUNKS];
+    size_t first_rows[MAX_CHUNKS + 1];
+    double logliks[MAX_CHUNKS];
     double *counts; // [chunk][parameter]
-} Job;
+} ExpectationJob;
 
 static bool fail_impossible(Context *context, const Sample *words, Word word) {
     fail(context, "the model to start from gives the word %s probability 0, and Baum-Welch keeps every 0",
@@ -31,7 +30,7 @@ static bool fail_impossible(Context *context, const Sample *words, Word word) {
 }
 
 static bool expect_chunk(Context *context, size_t chunk, void *data) {
-    Job *job = data;
+    ExpectationJob *job = data;
     size_t first = job->first_rows[chunk];
     size_t end = job->first_rows[chunk + 1];
     double *counts = job->counts + chunk * job->model->size;
@@ -56,18 +55,18 @@ static bool expect_chunk(Context *context, size_t chunk, void *data) {
     }
     job->logliks[chunk] = loglik;
     if (job->dense)
-        dense_collect(&dense, counts);
+        dense_collect(&dense, job->model, counts);
     return keep_going(context);
 }
 
 // Gives the number of chunks.
-static size_t divide_rows(Job *job) {
+static size_t divide_rows(ExpectationJob *job) {
     const Sample *words = job->words;
     size_t symbols = sample_symbol_count(words);
-    size_t wanted = MOST_CHUNKS;
+    size_t wanted = MAX_CHUNKS;
     // Each chunk has counts of its own for every symbol of the alphabet, which its words must repay.
-    size_t least_symbols = LEAST_CHUNK_SYMBOLS + 4 * (size_t)names_count(words->alphabet);
-    while (wanted > 1 && (wanted * least_symbols > symbols || wanted * job->model->size > MOST_CHUNK_COUNTS))
+    size_t least_symbols = MIN_CHUNK_SYMBOLS + 4 * (size_t)names_count(words->alphabet);
+    while (wanted > 1 && (wanted * least_symbols > symbols || wanted * job->model->size > MAX_CHUNK_COUNTS))
         wanted /= 2;
     size_t chunks = 0;
     for (size_t row = 1; row < words->count; row++)
@@ -85,8 +84,7 @@ static Number scale_weights(const Sample *words, double *weights, double *least)
             largest = number_to_float(sample_weight(words, row));
     *least = 1;
     for (size_t row = 0; row < words->count; row++) {
-        weights[row] =
-            fmax(number_to_double(number_divide(sample_weight(words, row), largest)), LEAST_WEIGHT);
+        weights[row] = fmax(number_to_double(number_divide(sample_weight(words, row), largest)), MIN_WEIGHT);
         *least = fmin(*least, weights[row]);
     }
     return largest;
@@ -109,13 +107,14 @@ bool em_expect(Context *context, const EmModel *model, const Sample *words, Expe
         return false;
     double least_weight = 0;
     Number largest = scale_weights(words, weights, &least_weight);
-    bool is_dense = least_weight >= LEAST_DENSE_WEIGHT && dense_is_better(model);
+    bool is_dense =
+        least_weight >= MIN_DENSE_WEIGHT && model->lattice.fits_doubles && dense_counting_pays(model);
     SCOPED(DenseModel) dense = {0};
-    Job job = {model, is_dense ? &dense : NULL, words, weights};
+    ExpectationJob job = {model, is_dense ? &dense : NULL, words, weights};
     size_t chunks = divide_rows(&job);
     job.counts = ALLOCATE(context, chunks * model->size, double);
     *expectation = (Expectation){job.counts, is_dense ? DENSE_NOISE : DBL_MIN};
-    if (!job.counts || (is_dense && !dense_model_make(context, &dense, model)) ||
+    if (!job.counts || (is_dense && !dense_model_build(context, &model->lattice, true, &dense)) ||
         !parallel_for(context, chunks, expect_chunk, &job))
         return false;
     double loglik = job.logliks[0];

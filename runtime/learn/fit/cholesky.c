@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "runtime/learn/kernel.h"
+#include "runtime/base/simd/lanes.h"
 
 // So many rows are reduced together, and share each load of an earlier row.
 enum { BAND = 4 };

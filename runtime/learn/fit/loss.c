@@ -64,8 +64,6 @@ KERNEL_PART void rule_out(const Loss *loss, uint32_t index, const double *input,
     }
 }
 
-typedef uint64_t LaneBits __attribute__((vector_size(sizeof(Lanes))));
-
 // e^x for x of at most 0, to about a unit in the last place, and 0 where that would underflow. It is
 // 2^n·e^r with r within ±ln(2)/2, where 13 terms of the series suffice. The library's takes one x at a time.
 KERNEL_PART void exponentiate(Lanes *lanes) {

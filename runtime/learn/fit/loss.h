@@ -2,8 +2,8 @@
 // its curvature. Each costs one sweep of the context tree: the changes times the symbols.
 #pragma once
 
+#include "runtime/base/simd/lanes.h"
 #include "runtime/learn/fit/tree.h"
-#include "runtime/learn/kernel.h"
 
 typedef struct {
     FeatureBasis basis;

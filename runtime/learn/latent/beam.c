@@ -27,23 +27,6 @@ KERNEL_PART float random_float(Beam *beam) {
     return (float)(random_bits(&beam->random) >> 40) * 0x1p-24F;
 }
 
-// A bit for each of the first `count` values, at most 64, that is above the limit.
-KERNEL_PART uint64_t bits_above(const float *values, size_t count, float limit) {
-    uint64_t bits = 0;
-#ifdef __SSE__
-    for (size_t at = 0; at < count; at += FLOAT_LANES) {
-        const HalfFloats *halves = (const HalfFloats *)(values + at);
-        int low = __builtin_ia32_movmskps((HalfFloats)(halves[0] > limit));
-        int high = __builtin_ia32_movmskps((HalfFloats)(halves[1] > limit));
-        bits |= (uint64_t)(low | high << 4) << at;
-    }
-#else
-    for (size_t at = 0; at < count; at++)
-        bits |= (uint64_t)(values[at] > limit) << at;
-#endif
-    return bits;
-}
-
 // Multiplies the arrivals by the chances of the symbol, into `joint`, and gives the sum.
 KERNEL_PART float weigh_emission(const Latent *latent, const float *arrivals, Symbol symbol, float *joint) {
     const Floats *weights = (const Floats *)(latent->emit_weights + (size_t)symbol * latent->width);
@@ -245,7 +228,6 @@ VECTORISED static void run_backward(Beam *beam, const Latent *latent, const Piec
                   (double)rows * (2 + 0.06 * (double)width);
 }
 
-// Compilers disagree on how another file calls a cloned function, so the clones stay static.
 double beam_forward(Beam *beam, const Latent *latent, const Piece *piece) {
     return run_forward(beam, latent, piece);
 }

@@ -3,7 +3,7 @@
 // the state and the symbol; in the `tied` shape of an HMM, on the state alone.
 #pragma once
 
-#include "runtime/learn/latent/float_lanes.h"
+#include "runtime/base/simd/float_lanes.h"
 
 enum { MAX_LATENT_CELLS = 20000000 };
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "runtime/base/simd.h"
+#include "runtime/base/simd/lanes.h"
 #include "runtime/learn/spectral/hankel_basis.h"
 #include "runtime/learn/spectral/truncated_svd.h"
 #include "runtime/model/builder.h"

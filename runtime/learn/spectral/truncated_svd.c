@@ -2,7 +2,7 @@
 
 #include <lapacke.h>
 
-#include "runtime/base/simd.h"
+#include "runtime/base/simd/lanes.h"
 
 // Spare directions make the wanted ones converge sooner.
 enum { SPARE_DIRECTIONS = 12, ITERATIONS = 4 };

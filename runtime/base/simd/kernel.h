@@ -1,13 +1,30 @@
-// What the inner loops of the learners share.
+// What every vector kernel needs: the choice of processor, aligned memory, and a way to be interrupted.
+// All versions of a kernel do the same operations in the same order, so they give the same bits.
 #pragma once
 
+#include <stdlib.h> // Defines __GLIBC__, whose loader is what picks a version.
+
 #include "runtime/base/memory.h"
-#include "runtime/base/simd.h"
+
+// A VECTORISED function is compiled twice, for AVX2 and for any processor. It must be static, since compilers
+// disagree on how another file calls it.
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(PORTABLE_KERNELS)
+#define HAS_WIDE_VECTORS
+#define VECTORISED __attribute__((target_clones("avx2", "default")))
+#else
+#define VECTORISED
+#endif
+
+// Declares a vector of `count` items, at any address that an item may have.
+#define LANES_OF(Item, count)                                                                                \
+    __attribute__((vector_size((count) * sizeof(Item)), aligned(sizeof(Item)), may_alias))
 
 // For the parts of a VECTORISED function, so that each is compiled with it.
 #define KERNEL_PART static inline __attribute__((always_inline))
 
-enum { CACHE_LINE = 64 };
+static inline size_t padded_to(size_t count, size_t multiple) {
+    return (count + multiple - 1) / multiple * multiple;
+}
 
 // Ctrl-C and a timeout stay raised. So a loop that has no context may leave its work half done on seeing
 // one: the next keep_going() is sure to fail, and the result is thrown away.
@@ -27,6 +44,8 @@ static inline size_t stretch_end(size_t begin, size_t size) {
     for (size_t begin = 0, end = stretch_end(0, size); begin < end && !is_abandoned();                       \
          begin = end, end = stretch_end(begin, size))
 // NOLINTEND(bugprone-macro-parentheses)
+
+enum { CACHE_LINE = 64 };
 
 // Zeroed memory that starts on a cache line, since a vector that straddles two takes twice as long to load.
 static inline void *allocate_aligned(Context *context, size_t count, size_t size) {

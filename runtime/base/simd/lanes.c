@@ -1,4 +1,4 @@
-#include "runtime/base/simd.h"
+#include "runtime/base/simd/lanes.h"
 
 VECTORISED static double dot_product_kernel(const double *a, const double *b, size_t count) {
     Lanes even = {0};
@@ -23,7 +23,6 @@ VECTORISED static void add_multiple_kernel(double *sum, double factor, const dou
         sum[i] += factor * term[i];
 }
 
-// Compilers disagree on how another file calls a cloned function, so the clones stay static.
 double dot_product(const double *a, const double *b, size_t count) {
     return dot_product_kernel(a, b, count);
 }
