@@ -125,20 +125,6 @@ static Value builtin_mean_coemission(Call *call) {
     return tables_value(call->context, &tables, as_factored(model) != NULL);
 }
 
-static Value builtin_precedence(Call *call) {
-    SCOPED(Names) *symbols = is_given(call, 1) ? argument_alphabet(call, 1) : NULL;
-    SCOPED(EventTables) tables = {0};
-    if (context_failed(call->context) ||
-        !find_precedence(call->context, call->arguments[0].machine, symbols, &tables))
-        return FAILED;
-    Value table = tables_value(call->context, &tables, false);
-    for (size_t row = 0; !is_failed(table) && row < table.table->row_count; row++)
-        for (size_t column = 0; tables.items->is_dead_end[row] && column < names_count(tables.items->columns);
-             column++)
-            table_put(call->context, &table, row, column, NIL);
-    return table;
-}
-
 static const Builtin builtins[] = {
     {"sl",
      builtin_sl,
@@ -198,15 +184,6 @@ static const Builtin builtins[] = {
      "sample where the factor is in each state. The likelihood is greatest when these equal `frequencies`.",
      "D = [\"abb\", \"bbb\"]\n"
      "mean_coemission(D, learn(D, sp(2)))[1][\"λ\", \"b\"]  #~> 0.6 1e-5"},
-    {"precedence",
-     builtin_precedence,
-     {{"M", TAKES_MODEL}, {"symbols", TAKES_ALPHABET, OPTIONAL}},
-     "For a model of `sp(2)`, a table of the chance of the column's symbol once the row's symbol, and "
-     "nothing "
-     "else, has been seen. `symbols` picks the rows and columns. A row is nil if the model lets nothing "
-     "follow.",
-     "M = learn([\"sasa\", \"ʃaʃa\", \"as\", \"aʃ\"], sp(2), method: \"heinz-rogers\")\n"
-     "precedence(M, symbols: \"sʃ\")[\"s\", \"ʃ\"]  #=> 0"},
 };
 
 const Topic classes_topic = {"Classes of models", SECTION_LEARNING, BUILTINS(builtins)};

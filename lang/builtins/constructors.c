@@ -1,4 +1,4 @@
-// Machines from computed parts: automaton() and hmm().
+// Machines from computed parts: automaton(), and the last step of hmm(), which is in stdlib/hmm.pfa.
 #include "lang/show/show.h"
 #include "lang/value/builtin.h"
 #include "runtime/algebra/completions.h"
@@ -125,138 +125,43 @@ static Value builtin_automaton(Call *call) {
 // hmm() has its states and alphabet where automaton() does.
 enum { TRANSITIONS = 1, EMISSIONS = 2 };
 
-// A table's cells are found by the names of their rows and columns if it has them all, and otherwise in
-// order.
-static size_t position_in(const Names *own, const Names *wanted, uint32_t index) {
-    uint32_t found = own ? names_find(own, names_text(wanted, index), names_length(wanted, index)) : NO_INDEX;
-    return found == NO_INDEX ? index : found;
-}
-
-static const Names *if_same_set(const Names *own, const Names *wanted) {
-    for (uint32_t i = 0; own && i < names_count(wanted); i++)
-        if (names_find(own, names_text(wanted, i), names_length(wanted, i)) == NO_INDEX)
-            return NULL;
-    return own;
-}
-
-// SIZE_MAX if the row is not a list.
-static size_t row_length(Value matrix, size_t row) {
-    if (matrix.type == VALUE_TABLE)
-        return table_column_count(matrix.table);
-    return matrix.list->items[row].type == VALUE_LIST ? matrix.list->items[row].list->count : SIZE_MAX;
-}
-
-static bool check_shape(Context *context, Value matrix, const char *what, size_t rows, size_t columns) {
-    if (sequence_count(matrix) != rows)
-        return fail(context, "the %s need a row for each of %zu state%s, and have %zu", what, rows,
-                    plural(rows), sequence_count(matrix));
-    for (size_t row = 0; row < rows; row++)
-        if (row_length(matrix, row) != columns)
-            return fail(context, "row %zu of the %s must be a list of %zu number%s", row, what, columns,
-                        plural(columns));
-    return true;
-}
-
-static bool add_matrix(Call *call, int index, Builder *builder, const Names *states, const Names *columns) {
-    Context *context = call->context;
-    Value matrix = call->arguments[index];
-    if (!check_shape(context, matrix, call->builtin->parameters[index].name, names_count(states),
-                     names_count(columns)))
-        return false;
-    const Table *table = matrix.type == VALUE_TABLE ? matrix.table : NULL;
-    const Names *own_rows = table ? if_same_set(table->rows, states) : NULL;
-    const Names *own_columns = table ? if_same_set(table->columns, columns) : NULL;
-    for (State state = 0; state < names_count(states); state++)
-        for (uint32_t column = 0; column < names_count(columns); column++) {
-            Value weight = table ? table_cell(table, position_in(own_rows, states, state),
-                                              position_in(own_columns, columns, column))
-                                 : matrix.list->items[state].list->items[column];
-            if (!keep_going(context) || !check_weight(context, weight) ||
-                !builder_add_arc(context, builder, state, index == EMISSIONS ? column : 0,
-                                 index == EMISSIONS ? state : column, value_number(weight)))
+static bool add_rows(Call *call, int index, Builder *builder) {
+    const List *rows = call->arguments[index].list;
+    for (State state = 0; state < rows->count; state++)
+        for (uint32_t column = 0; column < rows->items[state].list->count; column++)
+            if (!keep_going(call->context) ||
+                !builder_add_arc(call->context, builder, state, index == EMISSIONS ? column : 0,
+                                 index == EMISSIONS ? state : column,
+                                 value_number(rows->items[state].list->items[column]))) {
+                blame(call, index);
                 return false;
-        }
+            }
     return true;
 }
 
-static bool add_hmm_starts(Parts *parts, Value starts) {
-    Context *context = parts->context;
-    uint32_t count = names_count(parts->builder.state_names);
-    if (starts.type == VALUE_MAP)
-        return add_states(parts, builder_add_start, starts) &&
-               (names_count(parts->builder.state_names) == count ||
-                fail(context, "there is no state \"%s\" to start in",
-                     names_text(parts->builder.state_names, count)) ||
-                hint(context, "`states:` gives the states their names"));
-    if (starts.list->count != count)
-        return fail(context, "the start needs a probability for each of %u state%s, and has %zu", count,
-                    plural(count), starts.list->count);
-    for (State state = 0; state < count; state++)
-        if (!check_weight(context, starts.list->items[state]) ||
-            !builder_add_start(context, &parts->builder, state, value_number(starts.list->items[state])))
-            return false;
-    return true;
-}
-
-static Names *hmm_states(Call *call) {
-    Value transitions = call->arguments[TRANSITIONS];
-    if (is_given(call, STATES))
-        return read_names(call->context, call->arguments[STATES].list, "a state");
-    if (transitions.type == VALUE_TABLE)
-        return names_copy(call->context,
-                          transitions.table->rows ? transitions.table->rows : transitions.table->columns);
-    return names_numbered(call->context, transitions.list->count);
-}
-
-static Names *hmm_alphabet(Call *call) {
-    Value emissions = call->arguments[EMISSIONS];
-    if (is_given(call, ALPHABET))
-        return argument_alphabet(call, ALPHABET);
-    if (emissions.type == VALUE_TABLE) {
-        const Names *columns = emissions.table->columns;
-        SCOPED(Value) symbols = names_list(call->context, columns, NULL, names_count(columns));
-        return is_failed(symbols) ? NULL : read_alphabet(call->context, symbols);
-    }
-    size_t count = emissions.list->count > 0 ? row_length(emissions, 0) : 0;
-    return names_numbered(call->context, count == SIZE_MAX ? 1 : count);
-}
-
-static Value hmm_from_matrices(Call *call) {
-    Context *context = call->context;
-    SCOPED(Parts)
-    parts = {context, {.weights = WEIGHTS_EXACT, .state_names = hmm_states(call)}, hmm_alphabet(call)};
+static Value builtin_hmm_from_rows(Call *call) {
+    SCOPED(Parts) parts = {call->context, {.weights = WEIGHTS_EXACT}};
     SCOPED(Builder) emissions = {.weights = WEIGHTS_EXACT};
-    const Names *states = parts.builder.state_names;
-    if (context_failed(context))
+    if (!declare_names(call, &parts) || !add_rows(call, TRANSITIONS, &parts.builder) ||
+        !add_rows(call, EMISSIONS, &emissions))
         return FAILED;
-    if (!add_matrix(call, TRANSITIONS, &parts.builder, states, states))
-        return blame(call, TRANSITIONS);
-    if (!add_matrix(call, EMISSIONS, &emissions, states, parts.alphabet))
-        return blame(call, EMISSIONS);
-    if (!add_hmm_starts(&parts, call->arguments[START]))
+    if (!add_states(&parts, builder_add_start, call->arguments[START]))
         return blame(call, START);
-    parts.builder.state_count = names_count(states);
-    return machine_value(hmm_finish(context, &parts.builder, &emissions, parts.alphabet, false));
+    parts.builder.state_count = names_count(parts.builder.state_names);
+    return machine_value(hmm_finish(call->context, &parts.builder, &emissions, parts.alphabet, false));
 }
 
 static Value builtin_hmm(Call *call) {
-    if (call->arguments[START].type != VALUE_MACHINE)
-        return is_given(call, TRANSITIONS) && is_given(call, EMISSIONS)
-                   ? hmm_from_matrices(call)
-                   : FAIL(call->context,
-                          "hmm needs a model to convert, or all of start, transitions and emissions");
-    for (int i = TRANSITIONS; i <= ALPHABET; i++)
-        if (is_given(call, i)) {
-            fail(call->context, "hmm(M) converts a model, and takes nothing else");
-            return blame(call, i);
-        }
-    return machine_value(hmm_from_machine(call->context, call->arguments[START].machine, false));
+    return machine_value(hmm_from_machine(call->context, call->arguments[0].machine, false));
 }
 
-enum {
-    TAKES_STATES = TAKES_MAP | TAKES_LIST | TAKES_STRING | TAKES_INTEGER,
-    TAKES_MATRIX = TAKES_LIST | TAKES_TABLE
-};
+static Value builtin_read_names(Call *call) {
+    SCOPED(Names) *names =
+        read_names(call->context, call->arguments[0].list, call->arguments[1].string->text);
+    return names ? names_list(call->context, names, NULL, names_count(names)) : blame(call, 0);
+}
+
+enum { TAKES_STATES = TAKES_MAP | TAKES_LIST | TAKES_STRING | TAKES_INTEGER };
 
 static const Builtin builtins[] = {
     {"automaton",
@@ -274,19 +179,19 @@ static const Builtin builtins[] = {
      "unused ones.",
      "A = automaton(start: {\"0\": 1}, arcs: [[i, \"a\", i + 1, 1] for i in range(3)], final: {\"3\": 1})\n"
      "[kind(A), states(A)]  #=> [\"dpfa\", [\"0\", \"1\", \"2\", \"3\"]]"},
-    {"hmm",
-     builtin_hmm,
-     {{"start", TAKES_MODEL | TAKES_LIST | TAKES_MAP},
-      {"transitions", TAKES_MATRIX, OPTIONAL},
-      {"emissions", TAKES_MATRIX, OPTIONAL},
-      {"states", TAKES_LIST, OPTIONAL},
-      {"alphabet", TAKES_ALPHABET, OPTIONAL}},
-     "An HMM from its start probabilities and two matrices, each a list of rows or a table. States and "
-     "symbols are "
-     "numbered from 0 unless they are named. `hmm(M)` converts an HMMT, or a PFA that never stops.",
-     "H = hmm(start: [1, 0], transitions: [[0.6, 0.4], [0, 1]], emissions: [[0.9, 0.1], [0.2, 0.8]],\n"
-     "        states: [\"hot\", \"cold\"], alphabet: [\"sun\", \"rain\"])\n"
-     "emissions(H)[\"cold\", \"rain\"]  #=> 0.8"},
+    {"_hmm_from_rows",
+     builtin_hmm_from_rows,
+     {{"start", TAKES_MAP},
+      {"transitions", TAKES_LIST},
+      {"emissions", TAKES_LIST},
+      {"states", TAKES_LIST},
+      {"alphabet", TAKES_LIST}},
+     "An HMM from lists of rows that have the right lengths, and finite numbers."},
+    {"_hmm", builtin_hmm, {{"M", TAKES_MODEL}}, "The model as an HMM."},
+    {"_read_names",
+     builtin_read_names,
+     {{"names", TAKES_LIST}, {"what", TAKES_STRING}},
+     "Distinct strings or whole numbers, as states and symbols are spelled. `what` is as in \"a state\"."},
 };
 
 const Topic constructors_topic = {"Building from parts", SECTION_STRUCTURE, BUILTINS(builtins)};

@@ -1,4 +1,4 @@
-// What stdlib/manual.pfa needs to know of the functions and the script's names.
+// What help and completion, which are in stdlib/, need to know of the functions and the script's names.
 #include "lang/builtins/manual.h"
 
 #include "lang/eval/library.h"
@@ -35,14 +35,21 @@ const char *help_command(const Interpreter *interpreter, const char *line) {
     return line + length + strspn(line + length, " ");
 }
 
-static Value parameter_types(Context *context, const Builtin *signature) {
-    Value types = map_value(context);
-    for (int i = 0; signature && i < builtin_parameter_count(signature); i++) {
+static Value describe_parameters(Context *context, const Function *function) {
+    const Builtin *signature = function_signature(function);
+    Value parameters = list_value(context);
+    for (int i = 0; function_parameter(function, i); i++) {
+        Parameter typed = signature ? signature->parameters[i] : (Parameter){0};
         SCOPED(Text) phrase = {0};
-        append_parameter_type(&phrase, &signature->parameters[i]);
-        map_put(context, &types, signature->parameters[i].name, text_value(context, &phrase));
+        append_parameter_type(&phrase, &typed);
+        Value parameter = map_value(context);
+        map_put(context, &parameter, "name", string_value(context, function_parameter(function, i)));
+        map_put(context, &parameter, "type", signature ? text_value(context, &phrase) : NIL);
+        map_put(context, &parameter, "is_optional", boolean_value(typed.fallback != NULL));
+        map_put(context, &parameter, "gathers", boolean_value(typed.takes & TAKES_MANY));
+        list_add(context, &parameters, parameter);
     }
-    return types;
+    return parameters;
 }
 
 static Value builtin_describe(Call *call) {
@@ -61,7 +68,7 @@ static Value builtin_describe(Call *call) {
     Value page = map_value(context);
     map_put(context, &page, "name", function->name ? string_value(context, function->name) : NIL);
     map_put(context, &page, "signature", text_value(context, &signature));
-    map_put(context, &page, "types", parameter_types(context, function_signature(function)));
+    map_put(context, &page, "parameters", describe_parameters(context, function));
     map_put(context, &page, "text", text_value(context, &summary));
     map_put(context, &page, "example",
             string_value(context, function->builtin ? function->builtin->example : ""));
@@ -109,14 +116,36 @@ static Value builtin_meanings(Call *call) {
     return meanings;
 }
 
-static void offer_name(void *data, const char *name, Value value) {
+typedef struct {
+    Context *context;
+    Value list;
+} NameList;
+
+static void list_name(void *data, const char *name, Value value) {
     (void)value;
-    suggestion_offer(data, name);
+    NameList *names = data;
+    list_add(names->context, &names->list, string_value(names->context, name));
 }
 
-static Value builtin_closest_name(Call *call) {
+static Value builtin_visible_names(Call *call) {
+    NameList names = {call->context, list_value(call->context)};
+    scope_visit(call->interpreter->scope, list_name, &names);
+    return names.list;
+}
+
+static Value builtin_reserved_words(Call *call) {
+    Value words = list_value(call->context);
+    for (size_t i = 0; reserved_word(i); i++)
+        list_add(call->context, &words, string_value(call->context, reserved_word(i)));
+    return words;
+}
+
+static Value builtin_is_name(Call *call) {
+    return boolean_value(is_bare_name(call->arguments[0].string->text));
+}
+
+static Value builtin_closest(Call *call) {
     Suggestion suggestion = {.word = call->arguments[0].string->text};
-    scope_visit(call->interpreter->scope, offer_name, &suggestion);
     for (size_t i = 0; i < call->arguments[1].list->count; i++)
         suggestion_offer(&suggestion, call->arguments[1].list->items[i].string->text);
     return suggestion.best ? string_value(call->context, suggestion.best) : NIL;
@@ -135,16 +164,19 @@ static const Builtin builtins[] = {
     {"_describe",
      builtin_describe,
      {{"f", TAKES_FUNCTION}},
-     "A function's {name, signature, types, text, example}."},
+     "A function's {name, signature, parameters, text, example}."},
     {"_topics", builtin_topics, {{0}}, "For each file of built-ins, its heading and a map of its functions."},
     {"_meanings",
      builtin_meanings,
      {{"name", TAKES_STRING}},
      "The script's value of that name, if any, and the function that this hides, if any."},
-    {"_closest_name",
-     builtin_closest_name,
-     {{"name", TAKES_STRING}, {"others", TAKES_LIST}},
-     "Which of the script's names, or of the other strings, a slip was meant for; or nil."},
+    {"_visible_names", builtin_visible_names, {{0}}, "The script's variables, and then the built-ins."},
+    {"_reserved_words", builtin_reserved_words, {{0}}, "The words that cannot be names."},
+    {"_is_name", builtin_is_name, {{"text", TAKES_STRING}}, "Whether it is spelled as a name is."},
+    {"_closest",
+     builtin_closest,
+     {{"slip", TAKES_STRING}, {"choices", TAKES_LIST}},
+     "Which of the strings a slip was meant for, or nil."},
     {"_wrap",
      builtin_wrap,
      {{"text", TAKES_STRING},

@@ -13,13 +13,9 @@ static Automaton *skeleton(const Call *call) {
     return hmm ? automaton_retain(hmm->transitions) : machine_expand(call->context, machine_of(call));
 }
 
-static Names *state_names(Context *context, const Automaton *automaton) {
-    return automaton->state_names ? names_retain(automaton->state_names)
-                                  : names_numbered(context, automaton->state_count);
-}
-
 static Value state_list(Context *context, const Automaton *automaton) {
-    SCOPED(Names) *names = state_names(context, automaton);
+    SCOPED(Names) *names = automaton->state_names ? names_retain(automaton->state_names)
+                                                  : names_numbered(context, automaton->state_count);
     return names ? names_list(context, names, NULL, automaton->state_count) : FAILED;
 }
 
@@ -99,87 +95,11 @@ static Value builtin_final(Call *call) {
     return states;
 }
 
-static Value zero_table(Context *context, const Names *rows, const Names *columns, bool exact) {
-    Value table = rows ? table_value(context, rows, names_count(rows), columns) : FAILED;
-    for (size_t i = 0; !is_failed(table) && i < table.table->row_count * names_count(columns); i++)
-        table.table->cells[i] = exact ? integer_value(0) : float_value(context, 0);
-    return table;
-}
-
-static void add_to_cell(Context *context, Value *table, size_t row, size_t column, Number weight) {
-    if (!is_failed(*table))
-        table_put(context, table, row, column,
-                  number_value_taking(
-                      context, number_add(value_number(table_cell(table->table, row, column)), weight)));
-}
-
-// States by states, for one symbol or, with NO_INDEX, summed over all.
-static Value arc_matrix(Context *context, const Automaton *automaton, Symbol symbol) {
-    SCOPED(Names) *names = state_names(context, automaton);
-    Value table = zero_table(context, names, names, automaton->machine.is_exact);
-    for (State state = 0; state < automaton->state_count && !is_failed(table); state++)
-        FOR_EACH_ARC(arc, automaton, state)
-            if (symbol == NO_INDEX || automaton->symbols[arc] == symbol)
-                add_to_cell(context, &table, state, automaton->targets[arc], arc_weight(automaton, arc));
-    return table;
-}
-
-static Value builtin_matrix(Call *call) {
-    Context *context = call->context;
-    SCOPED(Text) name = {0};
-    if (!read_name(context, call->arguments[1], "a symbol", &name))
-        return blame(call, 1);
-    Symbol symbol = names_find(machine_of(call)->alphabet, text_string(&name), name.length);
-    if (symbol == NO_INDEX) {
-        fail(context, "the alphabet has no symbol \"%s\"", text_string(&name));
-        hint(context, "alphabet(M) lists the symbols");
-        return blame(call, 1);
-    }
-    SCOPED(Automaton) *automaton = machine_expand(context, machine_of(call));
-    return automaton ? arc_matrix(context, automaton, symbol) : FAILED;
-}
-
-static Value builtin_transitions(Call *call) {
-    SCOPED(Automaton) *automaton = skeleton(call);
-    return automaton ? arc_matrix(call->context, automaton, NO_INDEX) : FAILED;
-}
-
-static Names *transition_names(Context *context, const Automaton *transitions) {
-    SCOPED(Names) *names = names_create(context);
-    SCOPED(Text) name = {0};
-    for (State state = 0; names && state < transitions->state_count; state++)
-        FOR_EACH_ARC(arc, transitions, state) {
-            text_truncate(&name, 0);
-            text_printf(&name, "%s,%s", STATE_NAME(transitions, state),
-                        STATE_NAME(transitions, transitions->targets[arc]));
-            if (!text_check(context, &name) ||
-                names_add_unique(context, names, text_string(&name)) == NO_INDEX)
-                return NULL;
-        }
-    return TAKE(names);
-}
-
-static Value builtin_emissions(Call *call) {
-    Context *context = call->context;
+static Value builtin_hmm_parts(Call *call) {
     const Hmm *hmm = as_hmm(machine_of(call));
-    if (!hmm) {
-        fail(context, "only an HMM has emissions, and this model's kind is %s",
-             machine_kind(machine_of(call)));
-        return HINT(context, "matrix(M, symbol) and arcs(M) give its weights");
-    }
-    SCOPED(Names) *rows =
-        hmm->joint ? transition_names(context, hmm->transitions) : state_names(context, hmm->transitions);
-    Value table = zero_table(context, rows, hmm->machine.alphabet, hmm->machine.is_exact);
-    for (State state = 0; state < hmm->emissions->state_count && !is_failed(table); state++)
-        FOR_EACH_ARC(arc, hmm->emissions, state) {
-            uint32_t row =
-                hmm->joint ? automaton_find_arc_to(hmm->transitions, state, 0, hmm->emissions->targets[arc])
-                           : state;
-            if (row != NO_INDEX)
-                add_to_cell(context, &table, row, hmm->emissions->symbols[arc],
-                            arc_weight(hmm->emissions, arc));
-        }
-    return table;
+    return hmm ? pair_value(call->context, machine_value(automaton_retain(hmm->transitions)),
+                            machine_value(automaton_retain(hmm->emissions)))
+               : NIL;
 }
 
 static Value builtin_parameters(Call *call) {
@@ -205,9 +125,6 @@ static Value builtin_is_deterministic(Call *call) {
 }
 
 #define SMALL_PFA "A = pfa { start p;  p -a-> q : 0.7;  q -b-> p : 0.5;  final p : 0.3, q : 0.5 }\n"
-#define SMALL_HMM                                                                                            \
-    "H = hmm { start hot;  hot -> hot : 0.6;  hot -> cold : 0.4;  cold -> cold\n"                            \
-    "          hot emits sun : 0.9, rain : 0.1;  cold emits rain }\n"
 #define TWO_FACTORS                                                                                          \
     "A = pfa { start s;  s -a-> s : 1/2;  final s : 1/2 }\n"                                                 \
     "B = pfa { start p;  p -a-> q;  q -a-> p : 1/3;  final q : 2/3 }\n"
@@ -247,22 +164,10 @@ static const Builtin builtins[] = {
      {{"A", TAKES_MACHINE}},
      "A map from each final state to its stopping weight; for an acceptor, a list.",
      SMALL_PFA "final(A)  #=> {p: 0.3, q: 0.5}"},
-    {"matrix",
-     builtin_matrix,
-     {{"M", TAKES_MACHINE}, {"symbol", TAKES_STRING | TAKES_NUMBER}},
-     "The table of one symbol's weights, from the state of the row to that of the column.",
-     SMALL_PFA "matrix(A, \"a\")[\"p\", \"q\"]  #=> 0.7"},
-    {"transitions",
-     builtin_transitions,
+    {"_hmm_parts",
+     builtin_hmm_parts,
      {{"H", TAKES_MODEL}},
-     "The table of an HMM's transitions, from the state of the row to that of the column. For any other "
-     "model it sums over the symbols.",
-     SMALL_HMM "transitions(H)[\"hot\"]  #=> {hot: 0.6, cold: 0.4}"},
-    {"emissions",
-     builtin_emissions,
-     {{"H", TAKES_MODEL}},
-     "The table of an HMM's emissions, states by symbols. An HMMT has a row \"p,q\" for each transition.",
-     SMALL_HMM "emissions(H)[\"hot\", \"sun\"]  #=> 0.9"},
+     "The two automata that hold an HMM's transitions and emissions; nil for another model."},
     {"parameters",
      builtin_parameters,
      {{"M", TAKES_MACHINE}},

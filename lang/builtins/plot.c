@@ -1,85 +1,41 @@
+// Draws the chart that stdlib/charts.pfa has made of plot's arguments.
 #include <unistd.h>
 
-#include "lang/builtins/chart_data.h"
 #include "lang/builtins/picture_output.h"
 #include "lang/builtins/script_output.h"
 #include "lang/show/wrap.h"
+#include "runtime/formats/pictures/chart.h"
+#include "runtime/formats/pictures/legible.h"
 
-enum { PLOT_X, PLOT_Y, PLOT_KIND, PLOT_TITLE, PLOT_X_LABEL, PLOT_Y_LABEL, PLOT_LOG, PLOT_PATH };
-enum { USUAL_WIDTH = 80, LEAST_WIDTH = 40, MOST_WIDTH = 110, MOST_SHAPES = 100000, MOST_SERIES = 100 };
-
-// Beyond these, gnuplot's own arithmetic overflows.
-static const double LARGEST = 1e300;
-static const double SMALLEST = 1e-300;
+enum { SERIES, NAMES, LABELS, XS, KIND, LOG_X, LOG_Y, TITLE, X_LABEL, Y_LABEL, PLOT_PATH };
+enum { USUAL_WIDTH = 80, LEAST_WIDTH = 40, MOST_WIDTH = 110, LONGEST_LABEL = 60 };
 
 static const char *text_argument(const Call *call, int index) {
     return is_given(call, index) ? call->arguments[index].string->text : NULL;
 }
 
-static bool read_kind(Call *call, Chart *chart) {
-    static const char *const names[] = {"line", "points", "bar", "heatmap", NULL};
-    static const char *const other_names[] = {"lines", "scatter", "bars", "heat"};
-    if (!is_given(call, PLOT_KIND))
-        return true;
-    int choice = 0;
-    while (names[choice] && strcmp(text_argument(call, PLOT_KIND), other_names[choice]) != 0)
-        choice++;
-    choice = names[choice] ? choice : argument_choice(call, PLOT_KIND, names);
-    chart->kind = (ChartKind)choice;
-    return choice >= 0;
-}
-
-static bool check_log_x(Call *call, const Chart *chart) {
-    if (chart->kind <= CHART_POINTS && chart->xs && range_of(chart->xs, chart->count).low >= SMALLEST)
-        return true;
-    blame(call, PLOT_LOG);
-    fail(call->context, "a logarithmic x axis needs lines or points whose x values are all positive");
-    return hint(call->context, "give them as in plot([10, 100], ys), or use log: true for the values alone");
-}
-
-static bool read_log(Call *call, Chart *chart) {
-    static const char *const axes[] = {"x", "y", "xy", NULL};
-    if (call->arguments[PLOT_LOG].type == VALUE_BOOLEAN) {
-        chart->log_y = call->arguments[PLOT_LOG].boolean;
-        return true;
+// Empty text is most often the empty word.
+static char **read_labels(Context *context, Value texts) {
+    char **labels = is_nil(texts) ? NULL : ALLOCATE(context, texts.list->count, char *);
+    for (size_t i = 0; labels && i < texts.list->count && !context_failed(context); i++) {
+        const char *text = texts.list->items[i].string->text;
+        SCOPED(Text) label = {0};
+        append_legible_name(&label, *text ? text : "ε", LONGEST_LABEL);
+        if (text_check(context, &label))
+            labels[i] = duplicate_text(context, label.bytes, label.length);
     }
-    int choice = argument_choice(call, PLOT_LOG, axes);
-    chart->log_x = choice != 1;
-    chart->log_y = choice != 0;
-    return choice >= 0 && (!chart->log_x || check_log_x(call, chart));
+    return labels;
 }
 
-static bool drop_what_has_no_place(Context *context, Chart *chart) {
-    size_t dropped = 0;
-    size_t kept = 0;
-    for (double *value = chart->values; value < chart->values + chart->count * chart->series_count; value++) {
-        if (fabs(*value) > LARGEST || (chart->log_y && *value < SMALLEST)) {
-            *value = NAN;
-            dropped++;
-        }
-        kept += !isnan(*value);
+// The items of lists that are equally long, one list after another, with NAN for nil.
+static double *read_rows(Context *context, const Value *rows, size_t row_count) {
+    size_t width = rows[0].list->count;
+    double *numbers = ALLOCATE(context, row_count * width, double);
+    for (size_t i = 0; numbers && i < row_count * width; i++) {
+        Value item = rows[i / width].list->items[i % width];
+        numbers[i] = is_nil(item) ? NAN : value_double(item);
     }
-    const char *rule = chart->log_y ? "a logarithmic scale takes only values from 1e-300 to 1e300"
-                                    : "a chart takes only finite values, up to 1e300";
-    if (kept == 0)
-        return fail(context, "there is nothing to plot%s%s", dropped > 0 ? ": " : "",
-                    dropped > 0 ? rule : "");
-    if (dropped > 0)
-        warn(context, "%zu value%s left out: %s", dropped, dropped == 1 ? " is" : "s are", rule);
-    return true;
-}
-
-static bool check_size(Context *context, const Chart *chart) {
-    size_t count = chart->count * chart->series_count;
-    if (chart->kind >= CHART_BARS && count > MOST_SHAPES)
-        return fail_limit(context, "a chart has room for %d bars or cells, and this has %zu", MOST_SHAPES,
-                          count) ||
-               hint(context, "plot a part, or use kind: \"line\"");
-    if (chart->kind != CHART_HEAT && chart->series_count > MOST_SERIES)
-        return fail_limit(context, "a chart has room for %d series, and this has %zu", MOST_SERIES,
-                          chart->series_count) ||
-               hint(context, "kind: \"heatmap\" takes more");
-    return true;
+    return numbers;
 }
 
 static size_t terminal_width(void) {
@@ -103,18 +59,26 @@ static bool read_format(Call *call, const char *path, Format *format) {
     return hint(call->context, "end it in .svg, .png, .pdf or .txt; LaTeX can include a PDF");
 }
 
-static Value builtin_plot(Call *call) {
+static Value builtin_draw_chart(Call *call) {
+    static const char *const kinds[] = {"line", "points", "bar", "heatmap", NULL};
     Context *context = call->context;
+    const List *series = call->arguments[SERIES].list;
     SCOPED(Chart)
-    chart = {.title = text_argument(call, PLOT_TITLE),
-             .x_label = text_argument(call, PLOT_X_LABEL),
-             .y_label = text_argument(call, PLOT_Y_LABEL)};
+    chart = {.kind = (ChartKind)argument_choice(call, KIND, kinds),
+             .count = series->items[0].list->count,
+             .series_count = series->count,
+             .values = read_rows(context, series->items, series->count),
+             .xs = is_given(call, XS) ? read_rows(context, &call->arguments[XS], 1) : NULL,
+             .labels = read_labels(context, call->arguments[LABELS]),
+             .series_names = read_labels(context, call->arguments[NAMES]),
+             .log_x = call->arguments[LOG_X].boolean,
+             .log_y = call->arguments[LOG_Y].boolean,
+             .title = text_argument(call, TITLE),
+             .x_label = text_argument(call, X_LABEL),
+             .y_label = text_argument(call, Y_LABEL)};
     const char *path = is_given(call, PLOT_PATH) ? text_argument(call, PLOT_PATH) : "-";
     Format format = FORMAT_TEXT;
-    if (!read_format(call, path, &format) ||
-        !read_chart(context, call->arguments[PLOT_X], call->arguments[PLOT_Y], &chart) ||
-        !read_kind(call, &chart) || !read_log(call, &chart) || !check_size(context, &chart) ||
-        !drop_what_has_no_place(context, &chart))
+    if (context_failed(context) || !read_format(call, path, &format))
         return FAILED;
     Picture picture = {render, &chart};
     if (!is_given(call, PLOT_PATH) && has_picture_receiver() && !context->limits.safe)
@@ -123,25 +87,20 @@ static Value builtin_plot(Call *call) {
 }
 
 static const Builtin builtins[] = {
-    {"plot",
-     builtin_plot,
-     {{"x", TAKES_LIST | TAKES_MAP | TAKES_TABLE},
-      {"y", TAKES_LIST | TAKES_MAP, OPTIONAL},
-      {"kind", TAKES_STRING, OPTIONAL},
+    {"_draw_chart",
+     builtin_draw_chart,
+     {{"series", TAKES_LIST},
+      {"names", TAKES_LIST, OPTIONAL},
+      {"labels", TAKES_LIST, OPTIONAL},
+      {"xs", TAKES_LIST, OPTIONAL},
+      {"kind", TAKES_STRING},
+      {"log_x", TAKES_BOOLEAN},
+      {"log_y", TAKES_BOOLEAN},
       {"title", TAKES_STRING, OPTIONAL},
       {"xlabel", TAKES_STRING, OPTIONAL},
       {"ylabel", TAKES_STRING, OPTIONAL},
-      {"log", TAKES_BOOLEAN | TAKES_STRING, "false"},
       {"path", TAKES_STRING, OPTIONAL}},
-     "A chart, as text or through gnuplot to a .svg, .png or .pdf file. A list gives a line, a map of lists "
-     "named "
-     "lines, a map of numbers bars, and a table a heat map; with `y`, `x` has the positions. `kind:` is "
-     "\"line\", "
-     "\"points\", \"bar\" or \"heatmap\". `log: true` puts the values on a logarithmic scale, \"x\" the "
-     "positions, "
-     "and \"xy\" both.",
-     "plot({a: 1/2, b: 1/3}, title: \"First symbol\", path: \"first.svg\")\n"
-     "files(\"*.svg\")  #=> [\"first.svg\"]"},
+     "Shows or writes a Chart, whose parts are as chart.h requires them."},
 };
 
 const Topic plot_topic = {"Charts", SECTION_FILES, BUILTINS(builtins)};

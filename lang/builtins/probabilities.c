@@ -35,6 +35,27 @@ static Value builtin_prefix_prob(Call *call) {
     return weigh(call, prefix_weights, "forward(M, w, log: true) and exact(M) never do");
 }
 
+static Value builtin_weigh(Call *call) {
+    Context *context = call->context;
+    const Machine *machine = call->arguments[0].machine;
+    SCOPED(Sample) *sample = argument_sample(call, 1, machine->alphabet);
+    SCOPED_NUMBERS Number *weights =
+        sample && !machine->is_acceptor
+            ? distribution_weights(context, (Distribution){.model = machine}, sample)
+            : NULL;
+    Value list = context_failed(context) ? FAILED : list_value(context);
+    for (size_t row = 0; sample && !is_failed(list) && row < sample->count; row++) {
+        bool accepted = false;
+        if (!weights)
+            machine_accepts(context, machine, sample_word(sample, row), &accepted);
+        Number weight = weights ? weights[row] : number_integer(accepted);
+        list_add(
+            context, &list,
+            number_value(context, underflows(weight) ? number_float(number_sign(weight) * DBL_MIN) : weight));
+    }
+    return list;
+}
+
 static Value builtin_logprob(Call *call) {
     const Machine *model = call->arguments[0].machine;
     double divisor = 1;
@@ -112,6 +133,11 @@ static const Builtin builtins[] = {
      {{"M", TAKES_MODEL}, {"w", TAKES_WORDS}},
      "The probability that a word starts with this prefix. A sample or a list gives a list.",
      COIN "prefix_prob(M, \"ab\")  #=> 0.125"},
+    {"_weigh",
+     builtin_weigh,
+     {{"A", TAKES_MACHINE}, {"D", TAKES_SAMPLE}},
+     "The weight of each word, with no warning, and never 0 by underflow. An acceptor gives 1 or 0, and a "
+     "model that never stops the weights of prefixes."},
     {"predict",
      builtin_predict,
      {{"M", TAKES_MODEL}, {"w", TAKES_WORD}},

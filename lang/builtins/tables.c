@@ -2,61 +2,31 @@
 #include "lang/eval/index.h"
 #include "lang/value/builtin.h"
 
-static Value row_at(Value rows, size_t index) {
-    return rows.type == VALUE_LIST ? rows.list->items[index] : rows.map->items[index].value;
-}
-
-static bool add_keys(Context *context, Names *names, const Map *map) {
-    for (size_t i = 0; i < map->count; i++)
-        if (names_add(context, names, map->items[i].key.string->text, map->items[i].key.string->length) ==
-            NO_INDEX)
-            return false;
-    return keep_going(context);
-}
-
-static Names *gather_columns(Context *context, Value rows) {
-    SCOPED(Names) *columns = names_create(context);
-    for (size_t i = 0; columns && i < sequence_count(rows); i++) {
-        Value row = row_at(rows, i);
-        if (row.type != VALUE_MAP) {
-            fail(context, "each row of a table is a map from columns to cells, but row %zu is %s", i,
-                 type_phrase(row).text);
-            hint(context, "write table([{x: 1, y: 2}, {x: 3, y: 4}])");
+static Names *names_of_strings(Context *context, const List *strings) {
+    SCOPED(Names) *names = names_create(context);
+    for (size_t i = 0; names && i < strings->count; i++)
+        if (!keep_going(context) || names_add(context, names, strings->items[i].string->text,
+                                              strings->items[i].string->length) == NO_INDEX)
             return NULL;
-        }
-        if (!add_keys(context, columns, row.map))
-            return NULL;
-    }
-    return TAKE(columns);
+    return TAKE(names);
 }
 
-static Value builtin_table(Call *call) {
+static Value builtin_filled_table(Call *call) {
     Context *context = call->context;
     Value rows = call->arguments[0];
-    SCOPED(Names) *columns = gather_columns(context, rows);
-    SCOPED(Names) *names = rows.type == VALUE_MAP ? names_create(context) : NULL;
-    if (context_failed(context) || (names && !add_keys(context, names, rows.map)))
+    SCOPED(Names) *names = rows.type == VALUE_LIST ? names_of_strings(context, rows.list) : NULL;
+    SCOPED(Names) *columns = names_of_strings(context, call->arguments[1].list);
+    if (context_failed(context))
         return FAILED;
-    Value table = table_value(context, names, sequence_count(rows), columns);
-    for (size_t row = 0; row < sequence_count(rows) && !is_failed(table); row++) {
-        const Map *cells = row_at(rows, row).map;
-        for (size_t i = 0; i < cells->count && !is_failed(table); i++) {
-            const String *key = cells->items[i].key.string;
-            table_put(context, &table, row, names_find(columns, key->text, key->length),
-                      value_copy(cells->items[i].value));
-        }
-    }
+    Value table = table_value(context, names, names ? names_count(names) : (size_t)rows.integer, columns);
+    for (size_t i = 0; !is_failed(table) && i < table.table->row_count * names_count(columns); i++)
+        table.table->cells[i] = value_copy(call->arguments[2]);
     return table;
 }
 
-static Value builtin_rows(Call *call) {
+static Value builtin_row_names(Call *call) {
     const Table *table = call->arguments[0].table;
-    if (table->rows)
-        return names_list(call->context, table->rows, NULL, table->row_count);
-    Value positions = list_value(call->context);
-    for (size_t row = 0; row < table->row_count && !is_failed(positions); row++)
-        list_add(call->context, &positions, count_value(row));
-    return positions;
+    return table->rows ? names_list(call->context, table->rows, NULL, table->row_count) : NIL;
 }
 
 static Value builtin_columns(Call *call) {
@@ -78,18 +48,14 @@ static Value builtin_column(Call *call) {
 #define SMALL_TABLE "T = table({p: {a: 1, b: 2}, q: {a: 3, b: 4}})\n"
 
 static const Builtin builtins[] = {
-    {"table",
-     builtin_table,
-     {{"rows", TAKES_LIST | TAKES_MAP}},
-     "A table from a list of maps, or from a map of maps, which names the rows. A cell that a row lacks is "
-     "`nil`. "
-     "`T[row, column]` is a cell, the row by position or name and the column by name, and `T[row]` is a map.",
-     SMALL_TABLE "[T[\"q\", \"a\"], T[0]]  #=> [3, {a: 1, b: 2}]"},
-    {"rows",
-     builtin_rows,
+    {"_filled_table",
+     builtin_filled_table,
+     {{"rows", TAKES_LIST | TAKES_COUNT}, {"columns", TAKES_LIST}, {"cell", TAKES_ANY}},
+     "A table with one value in every cell. Rows and columns are lists of strings, or the rows a number."},
+    {"_row_names",
+     builtin_row_names,
      {{"T", TAKES_TABLE}},
-     "The names of a table's rows, or their positions if they have none.",
-     SMALL_TABLE "rows(T)  #=> [\"p\", \"q\"]"},
+     "The names of the rows, or nil if they have none."},
     {"columns",
      builtin_columns,
      {{"T", TAKES_TABLE}},

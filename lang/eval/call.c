@@ -2,6 +2,7 @@
 #include "lang/eval/explain.h"
 #include "lang/eval/frame.h"
 #include "lang/eval/library.h"
+#include "lang/show/explain/narrators.h"
 #include "lang/show/show.h"
 #include "lang/syntax/spelling.h"
 
@@ -249,11 +250,15 @@ Value call_uncached(Interpreter *interpreter, Function *function, Arguments *arg
     bool was_in_library = interpreter->in_library;
     interpreter->context->limits.safe |= frame.program->is_safe;
     interpreter->in_library = frame.program->is_library;
+    const Observer *observer = interpreter->context->observer;
     if (!was_in_library)
         interpreter->last_message = 0;
+    if (observer && was_in_library != interpreter->in_library)
+        interpreter->context->observer = narrator_for(was_in_library ? NULL : function->name);
     interpreter->call_depth++;
     Value result = run_routine(&frame, function, arguments);
     interpreter->call_depth--;
+    interpreter->context->observer = observer;
     interpreter->in_library = was_in_library;
     interpreter->context->limits.safe = was_safe;
     interpreter->place = place;

@@ -5,7 +5,9 @@
 
 Value run_explained(Call *call) {
     const Observer *outer = call->context->observer;
-    call->context->observer = narrator_for(call->builtin->name);
+    // What a function of the library calls is part of that function's working, if it has one.
+    if (!call->interpreter->in_library || outer == &deaf_narrator)
+        call->context->observer = narrator_for(call->builtin->name);
     Value result = call->builtin->run(call);
     call->context->observer = outer;
     return result;

@@ -43,8 +43,12 @@ static inline Value apply_to_floats(Operator operation, double a, double b) {
     case OPERATOR_SUBTRACT: return finite_value(a - b);
     case OPERATOR_MULTIPLY: return finite_value(a * b);
     case OPERATOR_DIVIDE: return finite_value(a / b);
+    case OPERATOR_EQUAL: return boolean_value(a == b);
+    case OPERATOR_UNEQUAL: return boolean_value(a != b);
     case OPERATOR_LESS: return boolean_value(a < b);
+    case OPERATOR_AT_MOST: return boolean_value(a <= b);
     case OPERATOR_GREATER: return boolean_value(a > b);
+    case OPERATOR_AT_LEAST: return boolean_value(a >= b);
     default: return FAILED;
     }
 }

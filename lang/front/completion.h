@@ -1,4 +1,5 @@
-// What Tab offers. It knows nothing of Readline, so that another front end can use it too.
+// What Tab offers, as stdlib/completion.pfa finds it. It knows nothing of Readline, so that another front end
+// can use it too.
 #pragma once
 
 #include "lang/eval/interpreter.h"

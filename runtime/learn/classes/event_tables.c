@@ -11,7 +11,6 @@ void event_tables_clear(EventTables *tables) {
         names_release(tables->items[i].rows);
         names_release(tables->items[i].columns);
         numbers_free(tables->items[i].cells);
-        release(tables->items[i].is_dead_end);
     }
     release(tables->items);
     *tables = (EventTables){0};
@@ -219,66 +218,4 @@ bool find_mean_coemission(Context *context, const Sample *sample, const Machine 
     for (uint32_t i = 0; done && i < product->factor_count; i++)
         done = finish_means(context, product->factors[i], &tables->items[i]);
     return done;
-}
-
-// Whether at most one arc leaves a state, and that from the start.
-static bool remembers_one_symbol(const Automaton *factor) {
-    size_t moves = 0;
-    for (State state = 0; state < factor->state_count; state++)
-        FOR_EACH_ARC(arc, factor, state)
-            if (factor->targets[arc] != state && (state != factor->starts[0] || ++moves > 1))
-                return false;
-    return true;
-}
-
-static bool check_precedence(Context *context, const Factored *product, const Names *symbols) {
-    for (uint32_t i = 0; i < product->factor_count; i++) {
-        if (!remembers_one_symbol(product->factors[i])) {
-            fail(context, "precedence needs a model of sp(2), whose factors each wait for one symbol");
-            return hint(context, "for any other model, predict(M, w) gives the chances after a word");
-        }
-    }
-    for (Symbol i = 0; i < names_count(symbols); i++)
-        if (names_find(product->machine.alphabet, names_text(symbols, i), names_length(symbols, i)) ==
-            NO_INDEX)
-            return fail(context, "the model has no symbol \"%s\"", names_text(symbols, i));
-    return true;
-}
-
-// A factor that gives the symbol no chance at the start has no arc for it, and stays where it is.
-static void find_tuple_after(const Factored *product, Symbol symbol, State *tuple) {
-    for (uint32_t i = 0; i < product->factor_count; i++) {
-        const Automaton *factor = product->factors[i];
-        uint32_t arc = automaton_find_arc(factor, factor->starts[0], symbol);
-        tuple[i] = arc == NO_INDEX ? factor->starts[0] : factor->targets[arc];
-    }
-}
-
-bool find_precedence(Context *context, const Machine *model, const Names *symbols, EventTables *tables) {
-    const Names *rows = symbols ? symbols : model->alphabet;
-    SCOPED(Factored) *product = as_product(context, model);
-    if (product == NULL || !check_precedence(context, product, rows))
-        return false;
-    SCOPED(Names) *columns = symbols ? names_retain(symbols) : with_stop(context, rows);
-    EventTable *table = add_table(context, tables, rows, columns);
-    if (table)
-        table->is_dead_end = ALLOCATE(context, names_count(rows), bool);
-    SCOPED_MEMORY State *tuple = ALLOCATE(context, product->factor_count, State);
-    if (table == NULL || table->is_dead_end == NULL || tuple == NULL)
-        return false;
-    SCOPED(Stepper) stepper = {context, &product->machine, model->is_exact};
-    for (Symbol row = 0; row < names_count(rows); row++) {
-        find_tuple_after(product, names_find(model->alphabet, names_text(rows, row), names_length(rows, row)),
-                         tuple);
-        if (!stepper_chances(&stepper, tuple) || !keep_going(context))
-            return false;
-        table->is_dead_end[row] = stepper.chances.count == 0;
-        for (size_t i = 0; i < stepper.chances.count; i++) {
-            const char *name = symbol_name(model->alphabet, stepper.chances.items[i].symbol);
-            uint32_t column = names_find(columns, name, strlen(name));
-            if (column != NO_INDEX)
-                table_row(table, row)[column] = number_copy(stepper.chances.items[i].weight);
-        }
-    }
-    return true;
 }

@@ -9,7 +9,6 @@
 typedef struct {
     Names *rows, *columns;
     Number *cells;
-    bool *is_dead_end; // Only in a table of precedence: for each row, whether nothing can follow.
 } EventTable;
 
 typedef VECTOR(EventTable) EventTables;
@@ -25,7 +24,3 @@ bool find_frequencies(Context *context, const Sample *sample, const ModelClass *
 // For each factor of a deterministic model, the mean of the model's chances over the positions of the sample
 // where the factor is in each state. The sample is numbered by the model's alphabet.
 bool find_mean_coemission(Context *context, const Sample *sample, const Machine *model, EventTables *tables);
-
-// For a model of sp(2), one table: the chance of each column's symbol once the row's symbol, and no other,
-// has been seen. With NULL for `symbols` it has them all, and stopping.
-bool find_precedence(Context *context, const Machine *model, const Names *symbols, EventTables *tables);
