@@ -58,7 +58,7 @@ Value load_literal_file(Interpreter *interpreter, LineReader *lines) {
 }
 
 bool write_literal_file(Context *context, OutputFile *output, const Machine *machine) {
-    if (machine_form(machine) == FORM_NGRAM) {
+    if (!has_literal(machine)) {
         fail(context, "a literal cannot hold the back-off of an n-gram model");
         return hint(context, "save it as .arpa or .json, or save expand(M)");
     }

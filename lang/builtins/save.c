@@ -30,7 +30,7 @@ static bool holds_words(Value value) {
 
 static Format usual_format(Value value) {
     if (value.type == VALUE_MACHINE)
-        return machine_form(value.machine) == FORM_NGRAM ? FORMAT_ARPA : FORMAT_PFA;
+        return as_ngram(value.machine) ? FORMAT_ARPA : FORMAT_PFA;
     if (value.type == VALUE_TABLE)
         return FORMAT_CSV;
     if (is_text(value))
@@ -137,7 +137,7 @@ static bool write_machine(Call *call, OutputFile *output, Format format) {
                                  : refuse_value(call, format);
     if (format == FORMAT_JFLAP && !machine->is_acceptor)
         return refuse_value(call, format);
-    if (machine_form(machine) == FORM_HMM) {
+    if (machine->weighs_prefixes) {
         fail(context, "OpenFst text cannot hold an HMM, whose words have no stopping weight");
         return hint(context, "save pfa(H) for its arcs alone, or the HMM as .pfa or .json");
     }

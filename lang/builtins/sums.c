@@ -24,7 +24,7 @@ static Value mass_by_state(Context *context, const Machine *model) {
 
 static Value builtin_mass(Call *call) {
     const Machine *model = call->arguments[0].machine;
-    if (as_hmm(model) && !check_stops(call->context, model, "total mass"))
+    if (model->weighs_prefixes && !check_stops(call->context, model, "total mass"))
         return FAILED;
     warn_if_never_stops(call->context, model);
     if (call->arguments[1].boolean)

@@ -9,7 +9,7 @@
 typedef Automaton *(*Combination)(Context *context, const Automaton *a, const Automaton *b);
 
 static bool check_not_hmm(Context *context, Operator operation, const Machine *machine) {
-    if (machine_form(machine) != FORM_HMM)
+    if (!machine->weighs_prefixes)
         return true;
     fail(context, "`%s` does not take an %s", operator_text(operation), machine_kind(machine));
     return hint(context, "pfa(H) gives the same model as a PFA that never stops");
@@ -157,7 +157,7 @@ static Value contains_word(Context *context, const Machine *machine, Value word)
         return HINT(context,
                     "a list is several words: use [w in A for w in words], or word([...]) to spell one out");
     }
-    if (machine->is_endless && machine_form(machine) != FORM_HMM)
+    if (gives_only_prefixes(machine))
         warn(context,
              "this model never stops, so no whole word is in it; prefix_prob(M, w) > 0 asks about a prefix");
     SCOPED(Sample) *sample = read_sample_for(context, word, machine);

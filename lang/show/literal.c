@@ -244,10 +244,12 @@ static bool write_product(Writer writer, const Factored *product) {
 }
 
 static bool write_machine(Writer writer, const Machine *machine) {
-    if (as_hmm(machine))
-        return write_hmm(writer, as_hmm(machine));
-    if (as_factored(machine))
-        return write_product(writer, as_factored(machine));
+    switch (machine_form(machine)) {
+    case FORM_HMM: return write_hmm(writer, as_hmm(machine));
+    case FORM_FACTORED: return write_product(writer, as_factored(machine));
+    case FORM_AUTOMATON:
+    case FORM_NGRAM: break;
+    }
     SCOPED(Automaton) *automaton = machine_expand(writer.context, machine);
     return automaton && write_automaton(writer, automaton);
 }
@@ -257,30 +259,20 @@ bool append_literal(Context *context, Text *out, const Machine *machine, NumberS
     return write_machine(writer, machine) && text_check(context, out);
 }
 
-typedef struct {
-    size_t states, arcs;
-} Size;
-
-static Size size_of(const Machine *machine) {
-    const Hmm *hmm = as_hmm(machine);
-    const Factored *product = as_factored(machine);
-    if (hmm)
-        return (Size){hmm->transitions->state_count,
-                      (size_t)hmm->transitions->arc_count + hmm->emissions->arc_count};
-    if (as_automaton(machine))
-        return (Size){as_automaton(machine)->state_count, as_automaton(machine)->arc_count};
-    Size size = {0};
-    for (uint32_t i = 0; product && i < product->factor_count; i++) {
-        size.states += product->factors[i]->state_count;
-        size.arcs += product->factors[i]->arc_count;
+bool has_literal(const Machine *machine) {
+    switch (machine_form(machine)) {
+    case FORM_AUTOMATON:
+    case FORM_HMM:
+    case FORM_FACTORED: return true;
+    case FORM_NGRAM: break;
     }
-    return size;
+    return false;
 }
 
 bool is_small_machine(const Machine *machine) {
-    Size size = size_of(machine);
+    MachineSize size = machine_size(machine);
     size_t frames = as_factored(machine) ? 3 * (size_t)as_factored(machine)->factor_count : 0;
-    return machine_form(machine) != FORM_NGRAM && size.arcs + frames <= SMALL_MACHINE_LINES &&
+    return has_literal(machine) && size.arcs + frames <= SMALL_MACHINE_LINES &&
            size.states <= SMALL_MACHINE_LINES && machine_symbol_count(machine) <= SMALL_MACHINE_LINES;
 }
 
@@ -290,12 +282,14 @@ static void append_count(Text *out, size_t count, const char *noun, const char *
 
 void append_machine_summary(Text *out, const Machine *machine) {
     text_printf(out, "<%s: ", machine_kind(machine));
-    if (as_factored(machine))
-        append_count(out, as_factored(machine)->factor_count, "factor", ", ");
-    else if (machine_form(machine) != FORM_NGRAM)
-        append_count(out, size_of(machine).states, "state", ", ");
+    switch (machine_form(machine)) {
+    case FORM_AUTOMATON:
+    case FORM_HMM: append_count(out, machine_size(machine).states, "state", ", "); break;
+    case FORM_FACTORED: append_count(out, as_factored(machine)->factor_count, "factor", ", "); break;
+    case FORM_NGRAM: break;
+    }
     if (as_automaton(machine))
-        append_count(out, size_of(machine).arcs, "arc", ", ");
+        append_count(out, machine_size(machine).arcs, "arc", ", ");
     else
         append_count(out, machine_parameter_count(machine), "parameter", ", ");
     append_count(out, machine_symbol_count(machine), "symbol", machine->is_exact ? ">" : ", float>");

@@ -9,6 +9,9 @@
 // Time is linear in the arcs.
 bool append_literal(Context *context, Text *out, const Machine *machine, NumberStyle style);
 
+// Whether it can be written as one without being expanded.
+bool has_literal(const Machine *machine);
+
 // Whether its literal fits on a screen.
 bool is_small_machine(const Machine *machine);
 

@@ -23,15 +23,19 @@ bool attempt_ended(Context *context, const Context *attempt) {
 static double affordable_states(const Machine *model) {
     double events = machine_symbol_count(model) + 1.0;
     const Hmm *hmm = as_hmm(model);
-    if (hmm)
-        return hmm->joint || hmm->transitions->arc_count * events <= MOST_ARCS ? INFINITY : 0;
+    switch (machine_form(model)) {
+    case FORM_AUTOMATON: return INFINITY;
+    case FORM_HMM: return hmm->joint || hmm->transitions->arc_count * events <= MOST_ARCS ? INFINITY : 0;
+    case FORM_FACTORED:
+    case FORM_NGRAM: break;
+    }
     double cost = events * model->key_width * (model->is_exact ? EXACT_COST : 1);
     double states = fmin(MOST_ARCS / events, MOST_MULTIPLICATIONS / cost);
     return model->is_deterministic ? states : sqrt(states);
 }
 
 bool attempt_expansion(Context *context, const Machine *model, Automaton **expanded) {
-    double states = as_automaton(model) ? INFINITY : affordable_states(model);
+    double states = affordable_states(model);
     Context attempt = attempt_context(context, states);
     *expanded = states >= 1 ? machine_expand(&attempt, model) : NULL;
     return attempt_ended(context, &attempt);

@@ -36,7 +36,7 @@ static bool solve_compact(Context *context, const Machine *model, Completions *c
     if (liveness == NEVER_STUCK)
         return true;
     SCOPED(Automaton) *expansion = NULL;
-    if (liveness == GETS_STUCK || machine_form(model) != FORM_FACTORED)
+    if (liveness == GETS_STUCK || !as_factored(model))
         if (!attempt_expansion(context, model, &expansion))
             return false;
     Context attempt = attempt_context(context, INFINITY);

@@ -6,7 +6,6 @@
 #include "runtime/algebra/trim.h"
 #include "runtime/model/builder.h"
 #include "runtime/model/factored.h"
-#include "runtime/model/full_support.h"
 #include "runtime/model/ngram.h"
 
 // A product is searched up to that many states if it has at most that many factors, and further while the

@@ -3,7 +3,6 @@
 #include "runtime/algebra/recurrence.h"
 #include "runtime/algebra/trim.h"
 #include "runtime/base/number_text.h"
-#include "runtime/model/full_support.h"
 #include "runtime/model/observer.h"
 
 enum { MOST_STATES_SOLVED_FOR_SHOW = 200, MIN_DIGITS_UNSAID = 8 };

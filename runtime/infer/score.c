@@ -96,7 +96,8 @@ bool machine_accepts(Context *context, const Machine *machine, Word word, bool *
         return automaton_accepts(context, automaton, word, accepted);
     // Only where weights may cancel does it take exact arithmetic to tell 0.
     SCOPED(Frontier) frontier = {{context, machine, automaton && machine->is_exact}};
-    if (!frontier_read(&frontier, word) || (!as_hmm(machine) && !frontier_advance(&frontier, END_OF_WORD)))
+    if (!frontier_read(&frontier, word) ||
+        (!machine->weighs_prefixes && !frontier_advance(&frontier, END_OF_WORD)))
         return false;
     SCOPED_NUMBER Number weight = frontier_total(&frontier, NULL);
     *accepted = !number_is_zero(weight);

@@ -170,7 +170,7 @@ static bool prepare(Context *context, Plan *plan) {
 }
 
 Number *weigh_rows(Context *context, const Machine *model, const Sample *sample, bool prefix, bool exact) {
-    SCOPED(Plan) plan = {model, sample, prefix || as_hmm(model), exact};
+    SCOPED(Plan) plan = {model, sample, prefix || model->weighs_prefixes, exact};
     plan.chunk_size = FEWEST_ROWS_IN_CHUNK + sample->count / MOST_CHUNKS;
     plan.weights = numbers_create(context, sample->count);
     if (plan.weights == NULL || !prepare(context, &plan))

@@ -93,6 +93,25 @@ void automaton_find_facts(Automaton *automaton, double allowed_slack) {
     machine->is_endless = machine->is_stochastic && !has_final;
 }
 
+bool has_full_rows(const Automaton *automaton, bool must_stop) {
+    for (State state = 0; state < automaton->state_count; state++) {
+        uint32_t symbols = 0;
+        FOR_EACH_ARC(arc, automaton, state)
+            symbols += automaton->symbols[arc] == symbols;
+        if (symbols < machine_symbol_count(&automaton->machine) || (must_stop && !automaton->is_final[state]))
+            return false;
+    }
+    return !automaton->has_negative_weights;
+}
+
+static const char *kind(const Machine *machine) {
+    if (machine->is_acceptor)
+        return machine->is_deterministic ? "dfa" : "nfa";
+    if (!machine->is_stochastic)
+        return "wfa";
+    return machine->is_deterministic ? "dpfa" : "pfa";
+}
+
 static void clear(Machine *machine) {
     Automaton *automaton = (Automaton *)machine;
     names_release(automaton->state_names);
@@ -122,6 +141,15 @@ static Automaton *expand(Context *context, const Machine *machine) {
     return automaton_retain(as_automaton(machine));
 }
 
+static MachineSize stored_size(const Machine *machine) {
+    return (MachineSize){as_automaton(machine)->state_count, as_automaton(machine)->arc_count};
+}
+
+static bool has_full_support(const Machine *machine) {
+    return as_automaton(machine)->start_count > 0 &&
+           has_full_rows(as_automaton(machine), !machine->is_endless);
+}
+
 static void append_state_name(Text *text, const Machine *machine, const State *key) {
     text_append(text, STATE_NAME(as_automaton(machine), *key));
 }
@@ -138,14 +166,4 @@ static bool list_moves(Stepper *stepper, const State *key, Symbol symbol) {
     return stepper_add_moves_of(stepper, as_automaton(stepper->machine), *key, symbol, number_integer(1));
 }
 
-const MachineOperations automaton_operations = {
-    .form = FORM_AUTOMATON,
-    .clear = clear,
-    .convert = convert,
-    .parameter_count = parameter_count,
-    .expand = expand,
-    .list_starts = list_starts,
-    .list_chances = list_chances,
-    .list_moves = list_moves,
-    .append_state_name = append_state_name,
-};
+const MachineOperations automaton_operations = OPERATIONS_OF(FORM_AUTOMATON);

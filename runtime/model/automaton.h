@@ -117,6 +117,9 @@ const char *automaton_state_name(const Automaton *automaton, State state, NameBu
 // The sum of the state's arcs and its stopping weight.
 Number automaton_row_sum(const Automaton *automaton, State state);
 
+// Whether every state has an arc for every symbol, and no weight is negative.
+bool has_full_rows(const Automaton *automaton, bool must_stop);
+
 // How far floats that people typed, or that a file holds, may miss a sum of 1: six digits, ten times over.
 #define TYPED_SLACK 1.000001e-5
 

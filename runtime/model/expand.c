@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "runtime/model/ngram.h"
-#include "runtime/model/probe.h"
 #include "runtime/model/rewrite.h"
 #include "runtime/model/stepper.h"
 
@@ -15,6 +13,7 @@ typedef struct {
     KeyTable states;
     State *key;
     State first_dead_end;
+    StateProbe *probe;
 } Expansion;
 
 static void clear_expansion(Expansion *expansion) {
@@ -42,19 +41,6 @@ static State number_of_move(Context *context, KeyTable *states, const Stepper *s
                    fail_too_large(context, stepper->machine)
                ? state
                : NO_INDEX;
-}
-
-static bool probe_size(Context *context, const Factored *factored) {
-    size_t count = 0;
-    return probe_state_count(context, factored, context->limits.max_states, &count) &&
-           (count <= context->limits.max_states || fail_too_large(context, &factored->machine));
-}
-
-static bool may_pass_limit(const Context *context, const Factored *factored) {
-    double bound = 1;
-    for (uint32_t i = 0; i < factored->factor_count; i++)
-        bound *= factored->factors[i]->state_count;
-    return factored->machine.is_deterministic && bound > (double)context->limits.max_states;
 }
 
 static bool add_starts(Context *context, Expansion *expansion) {
@@ -99,15 +85,16 @@ static bool add_row(Context *context, Expansion *expansion, State state) {
 }
 
 static bool add_rows(Context *context, Expansion *expansion) {
-    const Factored *factored = as_factored(expansion->stepper.machine);
-    bool needs_probe = factored && may_pass_limit(context, factored);
     for (State state = 0; state < expansion->states.count; state++) {
         if (!add_row(context, expansion, state))
             return false;
-        if (needs_probe && expansion->states.count > STATES_BEFORE_PROBE) {
-            needs_probe = false;
-            if (!probe_size(context, factored))
+        if (expansion->probe && expansion->states.count > STATES_BEFORE_PROBE) {
+            size_t count = 0;
+            if (!expansion->probe(context, expansion->stepper.machine, &count))
                 return false;
+            if (count > context->limits.max_states)
+                return fail_too_large(context, expansion->stepper.machine);
+            expansion->probe = NULL;
         }
         if (state % 1024 == 1023)
             progress(context, "expanding: %u states", expansion->states.count);
@@ -130,17 +117,14 @@ static bool name_states(Context *context, Expansion *expansion) {
     return names != NULL;
 }
 
-Automaton *machine_expand(Context *context, const Machine *machine) {
-    if (machine->operations->expand)
-        return machine->operations->expand(context, machine);
-    if (as_ngram(machine) && !ngram_check_expansion(context, as_ngram(machine)))
-        return NULL;
+Automaton *expand_by_steps(Context *context, const Machine *machine, StateProbe *probe) {
     SCOPED(Expansion)
     expansion = {
         .stepper = {context, machine, machine->is_exact},
         .builder = {.weights = weight_kind_of(machine), .is_typed = true},
         .key = ALLOCATE(context, machine->key_width, State),
         .first_dead_end = NO_INDEX,
+        .probe = probe,
     };
     if (expansion.key == NULL || !add_starts(context, &expansion) || !add_rows(context, &expansion) ||
         !name_states(context, &expansion))

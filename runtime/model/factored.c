@@ -102,6 +102,10 @@ Factored *factored_create(Context *context, Automaton *const *factors, size_t co
     return context_failed(context) ? NULL : TAKE(factored);
 }
 
+static const char *kind(const Machine *machine) {
+    return machine->is_acceptor ? "factored dfa" : "factored";
+}
+
 static void clear(Machine *machine) {
     Factored *factored = (Factored *)machine;
     automaton_list_clear(&(AutomatonList){.items = factored->factors, .count = factored->factor_count});
@@ -123,6 +127,38 @@ static size_t parameter_count(const Machine *machine) {
     for (uint32_t i = 0; i < factored->factor_count; i++)
         count += machine_parameter_count(&factored->factors[i]->machine);
     return count;
+}
+
+static MachineSize stored_size(const Machine *machine) {
+    const Factored *factored = as_factored(machine);
+    MachineSize size = {0};
+    for (uint32_t i = 0; i < factored->factor_count; i++) {
+        size.states += factored->factors[i]->state_count;
+        size.arcs += factored->factors[i]->arc_count;
+    }
+    return size;
+}
+
+static bool has_full_support(const Machine *machine) {
+    const Factored *factored = as_factored(machine);
+    for (uint32_t i = 0; i < factored->factor_count; i++)
+        if (factored->factors[i]->start_count == 0 ||
+            !has_full_rows(factored->factors[i], !machine->is_endless))
+            return false;
+    return true;
+}
+
+static bool probe_size(Context *context, const Machine *machine, size_t *at_least) {
+    const Factored *factored = as_factored(machine);
+    double bound = 1;
+    for (uint32_t i = 0; i < factored->factor_count; i++)
+        bound *= factored->factors[i]->state_count;
+    return !machine->is_deterministic || bound <= (double)context->limits.max_states ||
+           probe_state_count(context, factored, context->limits.max_states, at_least);
+}
+
+static Automaton *expand(Context *context, const Machine *machine) {
+    return expand_by_steps(context, machine, probe_size);
 }
 
 static void append_state_name(Text *text, const Machine *machine, const State *key) {
@@ -263,13 +299,4 @@ static bool list_moves(Stepper *stepper, const State *key, Symbol symbol) {
            list_combinations(stepper, key, symbol, stepper->scratch[symbol]);
 }
 
-static const MachineOperations factored_operations = {
-    .form = FORM_FACTORED,
-    .clear = clear,
-    .convert = convert,
-    .parameter_count = parameter_count,
-    .list_starts = list_starts,
-    .list_chances = list_chances,
-    .list_moves = list_moves,
-    .append_state_name = append_state_name,
-};
+static const MachineOperations factored_operations = OPERATIONS_OF(FORM_FACTORED);

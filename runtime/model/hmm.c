@@ -97,7 +97,7 @@ static Hmm *assemble(Context *context, const Automaton *transitions, const Autom
     hmm->transitions = automaton_retain(transitions);
     hmm->emissions = automaton_retain(emissions);
     hmm->machine.is_exact = transitions->machine.is_exact;
-    hmm->machine.is_stochastic = hmm->machine.is_endless = true;
+    hmm->machine.is_stochastic = hmm->machine.is_endless = hmm->machine.weighs_prefixes = true;
     hmm->machine.is_deterministic = transitions->machine.is_deterministic;
     if (on_transitions) {
         hmm->joint = joint_automaton(context, hmm, true);
@@ -129,6 +129,10 @@ Hmm *hmm_finish(Context *context, Builder *transitions, Builder *emissions, cons
     return hmm && check_emissions(context, hmm, emits_on_transitions) ? TAKE(hmm) : NULL;
 }
 
+static const char *kind(const Machine *machine) {
+    return as_hmm(machine)->joint ? "hmmt" : "hmm";
+}
+
 static void clear(Machine *machine) {
     Hmm *hmm = (Hmm *)machine;
     automaton_release(hmm->transitions);
@@ -150,6 +154,17 @@ static size_t parameter_count(const Machine *machine) {
     size_t states = as_hmm(machine)->transitions->state_count;
     size_t emitters = as_hmm(machine)->joint ? states * states : states;
     return states + states * states + emitters * machine_symbol_count(machine);
+}
+
+static MachineSize stored_size(const Machine *machine) {
+    const Hmm *hmm = as_hmm(machine);
+    return (MachineSize){hmm->transitions->state_count,
+                         (size_t)hmm->transitions->arc_count + hmm->emissions->arc_count};
+}
+
+static bool has_full_support(const Machine *machine) {
+    const Hmm *hmm = as_hmm(machine);
+    return has_full_rows(hmm->joint ? hmm->joint : hmm->emissions, false);
 }
 
 static Automaton *expand(Context *context, const Machine *machine) {
@@ -180,14 +195,4 @@ static void append_state_name(Text *text, const Machine *machine, const State *k
     text_append(text, STATE_NAME(as_hmm(machine)->transitions, *key));
 }
 
-static const MachineOperations hmm_operations = {
-    .form = FORM_HMM,
-    .clear = clear,
-    .convert = convert,
-    .parameter_count = parameter_count,
-    .expand = expand,
-    .list_starts = list_starts,
-    .list_chances = list_chances,
-    .list_moves = list_moves,
-    .append_state_name = append_state_name,
-};
+static const MachineOperations hmm_operations = OPERATIONS_OF(FORM_HMM);

@@ -1,7 +1,5 @@
 #include "runtime/model/machine.h"
 
-#include "runtime/model/hmm.h"
-
 void *machine_allocate(Context *context, size_t size, const MachineOperations *operations,
                        const Names *alphabet) {
     Machine *machine = allocate(context, 1, size);
@@ -31,24 +29,6 @@ void machine_release(Machine *machine) {
     numbers_free(machine->completions.weights);
     machine_release(machine->completions.expansion);
     release(machine);
-}
-
-static const char *automaton_kind(const Machine *machine) {
-    if (machine->is_acceptor)
-        return machine->is_deterministic ? "dfa" : "nfa";
-    if (!machine->is_stochastic)
-        return "wfa";
-    return machine->is_deterministic ? "dpfa" : "pfa";
-}
-
-const char *machine_kind(const Machine *machine) {
-    switch (machine_form(machine)) {
-    case FORM_HMM: return as_hmm(machine)->joint ? "hmmt" : "hmm";
-    case FORM_FACTORED: return machine->is_acceptor ? "factored dfa" : "factored";
-    case FORM_NGRAM: return "ngram";
-    case FORM_AUTOMATON: break;
-    }
-    return automaton_kind(machine);
 }
 
 Machine *machine_convert(Context *context, const Machine *machine, bool exact) {

@@ -9,16 +9,26 @@ typedef struct Machine Machine;
 typedef struct Automaton Automaton;
 typedef struct Stepper Stepper;
 
+// What differs by form goes through the operations below, or through a switch with no default, so that the
+// compiler shows all that a new form needs. as_automaton() and its like are for what only one form has, and
+// for short cuts past a way that serves any.
 typedef enum { FORM_AUTOMATON, FORM_HMM, FORM_FACTORED, FORM_NGRAM } Form;
+
+// What a machine stores. If its key width is 1, its states are numbered below `states`.
+typedef struct {
+    size_t states, arcs;
+} MachineSize;
 
 typedef struct {
     Form form;
+    const char *(*kind)(const Machine *machine);
     // Frees what the form holds beyond its Machine. It must accept a machine that is only partly filled.
     void (*clear)(Machine *machine);
     // Called only on a model whose exactness is not the one asked for.
     Machine *(*convert)(Context *context, const Machine *machine, bool exact);
     size_t (*parameter_count)(const Machine *machine);
-    // NULL where stepping through every state is the best way.
+    MachineSize (*stored_size)(const Machine *machine);
+    bool (*has_full_support)(const Machine *machine);
     Automaton *(*expand)(Context *context, const Machine *machine);
 
     // The stepping interface, which stepper.h describes.
@@ -27,6 +37,13 @@ typedef struct {
     bool (*list_moves)(Stepper *stepper, const State *key, Symbol symbol);
     void (*append_state_name)(Text *text, const Machine *machine, const State *key);
 } MachineOperations;
+
+// The table of a form whose file has a function of each name.
+#define OPERATIONS_OF(form)                                                                                  \
+    {                                                                                                        \
+        form, kind, clear, convert, parameter_count, stored_size, has_full_support, expand, list_starts,     \
+            list_chances, list_moves, append_state_name                                                      \
+    }
 
 // The weight of all ways to finish a word from each state, which algebra/completions.h works out when it is
 // first asked for. It is 1 everywhere if `weights` is NULL.
@@ -47,6 +64,7 @@ struct Machine {
     bool is_deterministic; // At most one start, no empty move, and at most one arc for a state and symbol.
     bool is_stochastic;    // What comes next is a distribution at every step: any model but a "wfa".
     bool is_endless;       // Stochastic and never stopping.
+    bool weighs_prefixes;  // Endless, and a word's probability is that of starting with it, as in an HMM.
     Report report;         // Empty unless it was learned.
     Completions completions;
 };
@@ -77,7 +95,24 @@ static inline Symbol machine_known_symbol(const Machine *machine, Symbol symbol)
 }
 
 // "dfa", "nfa", "factored dfa", "dpfa", "pfa", "wfa", "hmm", "hmmt", "factored" or "ngram".
-const char *machine_kind(const Machine *machine);
+static inline const char *machine_kind(const Machine *machine) {
+    return machine->operations->kind(machine);
+}
+
+static inline MachineSize machine_size(const Machine *machine) {
+    return machine->operations->stored_size(machine);
+}
+
+// True only if every word over the model's alphabet has a positive weight, as a prefix if the model is
+// endless. It looks at each state on its own and never expands, so false proves nothing.
+static inline bool gives_every_word(const Machine *model) {
+    return model->operations->has_full_support(model);
+}
+
+// Whether it gives every whole word 0 because it never stops.
+static inline bool gives_only_prefixes(const Machine *model) {
+    return model->is_endless && !model->weighs_prefixes;
+}
 
 // The same machine with exact weights or with floats. An acceptor stays as it is.
 Machine *machine_convert(Context *context, const Machine *machine, bool exact);
@@ -89,4 +124,11 @@ static inline size_t machine_parameter_count(const Machine *machine) {
 
 // An explicit automaton over the same alphabet, or an error at the state limit. An HMM gives a PFA that
 // never stops.
-Automaton *machine_expand(Context *context, const Machine *machine);
+static inline Automaton *machine_expand(Context *context, const Machine *machine) {
+    return machine->operations->expand(context, machine);
+}
+
+// For the forms: the states that stepping reaches, breadth first. Once they are many, the probe, which may be
+// NULL, is asked for a quick lower bound on their number.
+typedef bool StateProbe(Context *context, const Machine *machine, size_t *at_least);
+Automaton *expand_by_steps(Context *context, const Machine *machine, StateProbe *probe);

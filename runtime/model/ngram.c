@@ -145,6 +145,11 @@ bool ngram_check_expansion(Context *context, const Ngram *ngram) {
                 ARCS_FOR_A_STATE);
 }
 
+static const char *kind(const Machine *machine) {
+    (void)machine;
+    return "ngram";
+}
+
 static void clear(Machine *machine) {
     Ngram *ngram = (Ngram *)machine;
     release(ngram->parents);
@@ -180,6 +185,25 @@ static size_t parameter_count(const Machine *machine) {
     for (uint32_t node = 1; node < ngram->node_count; node++)
         count += ngram->targets[node] == node;
     return count;
+}
+
+static MachineSize stored_size(const Machine *machine) {
+    return (MachineSize){as_ngram(machine)->node_count, as_ngram(machine)->node_count - 1};
+}
+
+static bool has_full_support(const Machine *machine) {
+    const Ngram *ngram = as_ngram(machine);
+    for (uint32_t node = NGRAM_ROOT + 1; node < ngram->node_count; node++) {
+        Symbol symbol = ngram->symbols[node];
+        if ((symbol != START_OF_WORD && number_is_zero(ngram_probability(ngram, node))) ||
+            (symbol != END_OF_WORD && number_is_zero(ngram_backoff(ngram, node))))
+            return false;
+    }
+    return true;
+}
+
+static Automaton *expand(Context *context, const Machine *machine) {
+    return ngram_check_expansion(context, as_ngram(machine)) ? expand_by_steps(context, machine, NULL) : NULL;
 }
 
 static void append_state_name(Text *text, const Machine *machine, const State *key) {
@@ -233,13 +257,4 @@ static bool list_moves(Stepper *stepper, const State *key, Symbol symbol) {
     return stepper_add_move(stepper, symbol == END_OF_WORD ? key : &ngram->targets[used], chance);
 }
 
-const MachineOperations ngram_operations = {
-    .form = FORM_NGRAM,
-    .clear = clear,
-    .convert = convert,
-    .parameter_count = parameter_count,
-    .list_starts = list_starts,
-    .list_chances = list_chances,
-    .list_moves = list_moves,
-    .append_state_name = append_state_name,
-};
+const MachineOperations ngram_operations = OPERATIONS_OF(FORM_NGRAM);

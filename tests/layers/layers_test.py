@@ -19,6 +19,8 @@ CONFINED = [
     ("allocates without counting", r"\b(malloc|calloc|realloc|strdup)\(",
      ("runtime/base/memory.c", "lang/front/")),
     ("starts threads", r"#pragma omp parallel", ("runtime/base/parallel.c",)),
+    ("tests a machine's form outside a switch", r"[=!]= FORM_", ("runtime/model/",)),
+    ("hides forms under a default", r"(?m)^( +)switch \(machine_form.*\n(\1.*\n)*?\1default:", ()),
 ]
 
 

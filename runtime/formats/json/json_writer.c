@@ -256,12 +256,13 @@ static bool end_document(Writer *writer) {
 }
 
 static bool write_parts(Writer *writer, const Machine *machine) {
-    if (as_hmm(machine))
-        return write_hmm(writer, as_hmm(machine));
-    if (as_factored(machine))
-        return write_factors(writer, as_factored(machine));
-    return as_ngram(machine) ? write_ngram(writer, as_ngram(machine))
-                             : write_automaton(writer, as_automaton(machine));
+    switch (machine_form(machine)) {
+    case FORM_HMM: return write_hmm(writer, as_hmm(machine));
+    case FORM_FACTORED: return write_factors(writer, as_factored(machine));
+    case FORM_NGRAM: return write_ngram(writer, as_ngram(machine));
+    case FORM_AUTOMATON: break;
+    }
+    return write_automaton(writer, as_automaton(machine));
 }
 
 bool write_machine_json(Context *context, OutputFile *output, const Machine *machine) {

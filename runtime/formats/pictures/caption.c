@@ -1,7 +1,7 @@
 #include "runtime/formats/pictures/caption.h"
 
 #include "runtime/base/unicode.h"
-#include "runtime/model/hmm.h"
+#include "runtime/model/factored.h"
 
 enum { MAX_NAME_WIDTH = 80, MAX_WORD_WIDTH = 50, MAX_PATH_WIDTH = 70 };
 
@@ -36,7 +36,7 @@ static void append_verdict(Text *out, const Machine *machine, const Route *route
     else if (route->end == ROUTE_COMPLETE && machine->is_acceptor)
         text_append(out, " is accepted");
     else if (route->end == ROUTE_COMPLETE)
-        text_printf(out, "%s has %s %s", machine->is_endless && !as_hmm(machine) ? ", as a prefix," : "",
+        text_printf(out, "%s has %s %s", gives_only_prefixes(machine) ? ", as a prefix," : "",
                     machine->is_stochastic ? "probability" : "weight",
                     (uses_fractions ? legible_fraction : legible_number)(route->weight).text);
 }
@@ -62,7 +62,7 @@ bool add_route_caption(Context *context, Diagram *diagram, const Machine *machin
     append_verdict(&text, machine, route, diagram->uses_fractions);
     if (!label_add(context, caption, &text, NULL, true))
         return false;
-    if (route->length == 0 || machine_form(machine) == FORM_FACTORED)
+    if (route->length == 0 || as_factored(machine))
         return true;
     text_truncate(&text, 0);
     append_states(&text, machine, route);

@@ -177,12 +177,23 @@ static void describe_cut(Text *out, const Painter *painter) {
         text_printf(out, "the %zu %s of %zu arrows", excerpt->arrows.count, best, excerpt->arrows_between);
 }
 
+// The machine whose states and arcs are drawn. Each factor of a product has a panel of its own.
+static const Machine *graph_of(const Machine *machine) {
+    switch (machine_form(machine)) {
+    case FORM_HMM: return &as_hmm(machine)->transitions->machine;
+    case FORM_AUTOMATON:
+    case FORM_FACTORED:
+    case FORM_NGRAM: break;
+    }
+    return machine;
+}
+
 // `cut` gets a description of the part that is shown, unless that is all.
 static bool add_panel(Context *context, Diagram *diagram, const Machine *machine, ExcerptOptions options,
                       const Route *route, Text *cut) {
     if (!vector_push(context, &diagram->panels, (DiagramPanel){0}))
         return false;
-    const Machine *graph = as_hmm(machine) ? AS_MACHINE(as_hmm(machine)->transitions) : machine;
+    const Machine *graph = graph_of(machine);
     SCOPED(Painter) painter = {context, machine, graph, options};
     painter.panel = &diagram->panels.items[diagram->panels.count - 1];
     if (!make_excerpt(context, graph, options, &painter.excerpt) || !gather_steps(&painter, route))

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "runtime/base/heap.h"
-#include "runtime/model/ngram.h"
 #include "runtime/model/stepper.h"
 
 typedef struct {
@@ -173,11 +172,12 @@ static bool choose(Chooser *chooser, State state) {
     return keep_going(context);
 }
 
-static bool offer_starts(Chooser *chooser) {
-    const Automaton *automaton = as_automaton(chooser->stepper.machine);
-    for (uint32_t i = 0; i < (automaton ? automaton->start_count : 1); i++) {
-        State state = automaton ? automaton->starts[i] : ngram_start(as_ngram(chooser->stepper.machine));
-        chooser->candidates[state].start = automaton ? start_weight(automaton, i) : number_integer(1);
+static bool offer_starts(Chooser *chooser, Stepper *starts) {
+    if (!stepper_starts(starts))
+        return false;
+    for (size_t i = 0; i < stepper_move_count(starts); i++) {
+        State state = *stepper_move_key(starts, i);
+        chooser->candidates[state].start = starts->weights.items[i];
         if (!offer(chooser, state, size_of(chooser->candidates[state].start), 0))
             return false;
     }
@@ -244,11 +244,12 @@ static void cut_arrows(Excerpt *excerpt, ExcerptOptions options) {
 }
 
 bool make_excerpt(Context *context, const Machine *machine, ExcerptOptions options, Excerpt *excerpt) {
-    size_t count = as_ngram(machine) ? as_ngram(machine)->node_count : as_automaton(machine)->state_count;
+    size_t count = machine_size(machine).states;
     SCOPED(Chooser)
     chooser = {{context, machine, machine->is_exact}, excerpt, ALLOCATE(context, count, Candidate)};
+    SCOPED(Stepper) starts = {context, machine, machine->is_exact};
     chooser.heap = (Heap){.precedes = offer_precedes, .data = &chooser};
-    if (!chooser.candidates || !offer_starts(&chooser) || !choose_states(&chooser, options))
+    if (!chooser.candidates || !offer_starts(&chooser, &starts) || !choose_states(&chooser, options))
         return false;
     if (excerpt->states.count > 1)
         qsort(excerpt->states.items, excerpt->states.count, sizeof(ExcerptState), compare_states);

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "runtime/model/full_support.h"
 #include "runtime/model/stepper.h"
 
 enum { MAX_WORK = 100000000, MOVE_COST = 8 };

@@ -6,7 +6,6 @@
 #include "runtime/algebra/trim.h"
 #include "runtime/infer/weigh.h"
 #include "runtime/model/factored.h"
-#include "runtime/model/full_support.h"
 #include "runtime/model/hmm.h"
 #include "runtime/model/ngram.h"
 #include "runtime/model/rewrite.h"
