@@ -58,6 +58,21 @@ static const Script scripts[] = {
     {"files",
      "for name in [\"m.json\", \"m.pfa.gz\", \"m.att\"] { save(kept.model, name);  print(load(name)) }\n"
      "save(\"fn f() { 1 }\", \"f.pfa\", format: \"text\");  import \"f.pfa\";  f()"},
+    {"drawings", "for A in [kept.model, hmm { start p;  p -> p;  p emits a }] { save(A, \"m.dot\");  "
+                 "print(load(\"m.dot\")) }\n"
+                 "save(\"digraph { q [shape=doublecircle];  __start0 -> p;  p -> {p q} [label=<a, "
+                 "&epsilon;>] }\", \"t\", "
+                 "format: \"text\")\n"
+                 "load(\"t\")"},
+    {"jflap", "save(nfa { start p;  p -> q;  q -\"[\"-> p;  final q }, \"l.jff\");  load(\"l.jff\")\n"
+              "save(\"<structure type='regex'><exp>if+a*</exp><symbol>if</symbol></structure>\", \"r.jff\"); "
+              " load(\"r.jff\")\n"
+              "save(\"<structure type='fsa'><state><id>0</id></state><structure "
+              "type='start_state'><state><id>0</id>\" +\n"
+              "     \"</state></structure><fsa_trans><input>a "
+              "b</input><from><id>0</id></from><to><id>0</id></to>\" +\n"
+              "     \"</fsa_trans></structure>\", \"8.jff\");  load(\"8.jff\")"},
+    {"foreign file", "save(\"HMMER3/f\", \"h\", format: \"text\");  load(\"h\")", .fails = true},
     {"catching", "try(fn() { prob(kept.model, \"c\") / 0 });  run(fn() { print(1) }, timeout: inf)"},
     {"unknown name", "fn f(count) { cuont };  f(1)", .fails = true},
     {"wrong literal", "pfa { start p;  p -a-> p : 0.5;  final p : 0.4 }", .fails = true},

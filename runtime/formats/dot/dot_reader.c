@@ -302,7 +302,8 @@ static bool add_foreign_line(Reader *reader, ArcEnds ends, Slice line, size_t li
         line = without_blanks(slice_after(line, length + (length < line.length)));
         bool is_odd = listed < length || slice_is_among(name, doubtful) ||
                       (reader->dialect == DIALECT_BY_HAND && name.length > 1 &&
-                       (slice_has(name, ' ') || slice_has(name, '|') || slice_has(name, '[')));
+                       (slice_has(name, ' ') || slice_has(name, '|') || slice_has(name, '[') ||
+                        slice_has(name, ':') || (name.length == 3 && name.text[1] == '-')));
         if (is_odd && !reader->warned)
             warn(reader->context,
                  "%s:%zu: %s is read as one symbol; give each symbol its own edge, and write ε for none",

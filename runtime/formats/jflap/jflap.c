@@ -96,21 +96,29 @@ static bool add_range(Reader *reader, State source, int32_t first, int32_t last,
     return true;
 }
 
+// JFLAP 8's custom mode has symbols of several characters, and writes a space between two.
+static bool spaces_separate(const Reader *reader) {
+    return reader->file.is_version_8 && !reader->file.alphabet->has_space;
+}
+
 static bool add_sequence(Reader *reader, State source, Slice text, State target) {
     Names *names = reader->builder.state_names;
     SCOPED(Text) name = {0};
     State origin = source;
     for (size_t step = 1;; step++) {
         size_t size = jflap_symbol_length(&reader->file, text);
-        if (size == text.length)
-            return add_arc(reader, source, text, target);
+        Slice rest = slice_after(text, size);
+        rest = spaces_separate(reader) ? slice_trim(rest) : rest;
+        if (rest.length == 0)
+            return add_arc(reader, source, (Slice){text.text, size}, target);
         text_truncate(&name, 0);
         text_printf(&name, "%.40s.%zu", names_text(names, origin), step);
         State middle = names_add_unique(reader->context, names, text_string(&name));
-        if (middle == NO_INDEX || !add_arc(reader, source, (Slice){text.text, size}, middle))
+        if (middle == NO_INDEX || !text_check(reader->context, &name) ||
+            !add_arc(reader, source, (Slice){text.text, size}, middle))
             return false;
         source = middle;
-        text = slice_after(text, size);
+        text = rest;
     }
 }
 
@@ -138,7 +146,8 @@ static bool add_transition(Reader *reader, State source, State target) {
         warn(reader->context,
              "%s:%zu: the bracket in %s is read as a symbol, but JFLAP fails on it; it needs [[-[]",
              reader->lines->name, reader->item->line_number, slice_brief(text).text);
-    else if (jflap_symbol_length(&reader->file, text) < text.length && strpbrk(text.text, ", |"))
+    else if (jflap_symbol_length(&reader->file, text) < text.length &&
+             strpbrk(text.text, spaces_separate(reader) ? ",|[" : ", |"))
         warn_once(reader, text,
                   "as a sequence, one character after another; a choice needs an arc for each symbol");
     else if (slice_is(text, "λ") || slice_is(text, "ε"))
@@ -151,8 +160,9 @@ static bool add_item(Reader *reader) {
     State target = 0;
     switch (reader->item->kind) {
     case JFLAP_START:
-        return find_state(reader, JFLAP_ID, &state) &&
-               builder_add_start(reader->context, &reader->builder, state, number_integer(1));
+        return reader->item->parts[JFLAP_ID] == NULL ||
+               (find_state(reader, JFLAP_ID, &state) &&
+                builder_add_start(reader->context, &reader->builder, state, number_integer(1)));
     case JFLAP_FINAL:
         return find_state(reader, JFLAP_ID, &state) &&
                builder_add_final(reader->context, &reader->builder, state, number_integer(1));
@@ -213,7 +223,7 @@ static bool translate_expression(Reader *reader, Text *out) {
         Slice symbol = {rest.text, jflap_symbol_length(&reader->file, rest)};
         rest = slice_after(rest, symbol.length);
         int operation = symbol.length == 1 && strchr("()+*", symbol.text[0]) ? symbol.text[0] : '\0';
-        if (reader->file.is_version_8 && slice_is(symbol, " ") && !reader->file.alphabet->has_space)
+        if (slice_is(symbol, " ") && spaces_separate(reader))
             continue;
         if (operation == ')' && open == 0)
             return fail(reader->context, "in the expression %s, a `)` closes nothing",

@@ -100,8 +100,7 @@ static bool start_structure(XmlReader *xml, const char **attributes) {
                                                               : JFLAP_STATE;
         return true;
     }
-    bool is_frame = strstr(type, "_panel") || strstr(type, "_graph");
-    if (!xml_attribute(attributes, "mode") && strcmp(type, "fsa") != 0 && (is_frame || xml->depth > 0))
+    if (strstr(type, "_panel") || strstr(type, "_graph") || strstr(type, "_map"))
         return true;
     if (parser->has_type)
         return fail(xml->context,

@@ -70,6 +70,8 @@ BriefNumber legible_number(Number number) {
     if (!number_is_exact(number) || number_bits(number) > MOST_EXACT_BITS)
         return rounded(number);
     BriefNumber brief = number_brief(number);
+    if (brief.text[0] == '\0')
+        alarm_raise(ALARM_MEMORY);
     return is_legible_form(brief, number) ? brief : rounded(number);
 }
 
