@@ -14,7 +14,7 @@ typedef enum {
     LOAD_SPLIT,
     LOAD_ALPHABET,
     LOAD_EMPTY,
-    LOAD_WORD, // This and the next three are in the order of ColumnRole.
+    LOAD_WORD,
     LOAD_COUNT,
     LOAD_LABEL,
     LOAD_GROUP,
@@ -26,6 +26,10 @@ typedef enum {
     LOAD_WEIGHTS,
     LOAD_SYMBOLS,
     LOAD_SIDE,
+    LOAD_ORDER,
+    LOAD_WIDE,
+    LOAD_ROW_NAMES,
+    LOAD_NEGATIVE,
     LOAD_TOTAL
 } LoadParameter;
 
@@ -43,7 +47,13 @@ bool check_load_options(Call *call, Format format);
 // The one format that takes the options given, where those that word lists take do not cover them.
 Format format_implied_by_options(const Call *call);
 
-// All but the alphabet, which the caller owns.
+// A treebank or a dictionary is also rows of text, and options that only those take ask for that reading.
+bool is_overruled_by_options(const Call *call, Format format);
+
+// Whether the options ask for a table.
+bool wants_table(const Call *call);
+
+// All but the alphabet and the negative label, which the caller owns.
 bool read_row_options(Call *call, RowOptions *options);
 
 // The error for such an option. Returns false.

@@ -1,6 +1,7 @@
 #include "lang/builtins/file_options.h"
 #include "lang/builtins/json_file.h"
 #include "lang/builtins/literal_file.h"
+#include "lang/builtins/load_note.h"
 #include "lang/builtins/table_file.h"
 #include "runtime/formats/arpa.h"
 #include "runtime/formats/counted_words.h"
@@ -9,8 +10,12 @@
 #include "runtime/formats/foreign.h"
 #include "runtime/formats/jflap/jflap.h"
 #include "runtime/formats/pautomac.h"
+#include "runtime/formats/rows/conllu.h"
 #include "runtime/formats/rows/csv.h"
+#include "runtime/formats/rows/lexicon.h"
+#include "runtime/formats/rows/stamina.h"
 #include "runtime/formats/rows/word_list.h"
+#include "runtime/formats/rows/xes.h"
 
 static bool open_file(Call *call, int index, LineReader *lines) {
     const char *encoding = is_given(call, LOAD_ENCODING) ? call->arguments[LOAD_ENCODING].string->text : NULL;
@@ -20,31 +25,50 @@ static bool open_file(Call *call, int index, LineReader *lines) {
     return false;
 }
 
-static Value load_rows(Call *call, LineReader *lines, Format format) {
-    RowOptions options = {0};
-    SCOPED(Names) *alphabet = is_given(call, LOAD_ALPHABET) ? argument_alphabet(call, LOAD_ALPHABET) : NULL;
-    if (context_failed(call->context) || !read_row_options(call, &options))
-        return FAILED;
-    options.alphabet = alphabet;
-    char separator = format == FORMAT_CSV ? ',' : '\t';
-    if (is_true_argument(call, LOAD_TABLE))
-        return load_table_file(call->context, lines, &options, separator);
-    return sample_value(format == FORMAT_WORDS ? read_word_list(call->context, lines, &options)
-                                               : read_csv_sample(call->context, lines, &options, separator));
-}
-
-static Value load_pautomac(Context *context, LineReader *lines) {
-    Slice fields[1];
+static Value load_pautomac(Context *context, LineReader *lines, const RowOptions *options) {
     line_reader_rewind(lines);
-    bool has_line = line_reader_next_filled(lines);
-    if (has_line && slice_has(lines->line, ':'))
+    bool may_be_other =
+        options->header == HEADER_UNKNOWN && options->skip == 0 && line_reader_next_filled(lines);
+    if (may_be_other && slice_has(lines->line, ':'))
         return machine_value(read_pautomac_model(context, lines));
-    if (!has_line || slice_split(lines->line, fields, 1) != 1)
-        return sample_value(read_counted_words(context, lines, false));
+    if (!may_be_other || slice_split(lines->line, NULL, 0) != 1)
+        return sample_value(read_counted_words(context, lines, options, false));
     SCOPED_MEMORY FloatVector solution = {0};
     return read_pautomac_solution(context, lines, &solution)
                ? floats_list(context, solution.items, solution.count)
                : FAILED;
+}
+
+static bool read_negative_label(Call *call, Text *label) {
+    Value value = call->arguments[LOAD_NEGATIVE];
+    if (value.type != VALUE_BOOLEAN)
+        return is_nil(value) || read_name(call->context, value, "a label", label);
+    text_append(label, value.boolean ? "true" : "false");
+    return text_check(call->context, label);
+}
+
+static Value load_rows(Call *call, LineReader *lines, Format format, Text *guesses) {
+    Context *context = call->context;
+    SCOPED(Names) *alphabet = is_given(call, LOAD_ALPHABET) ? argument_alphabet(call, LOAD_ALPHABET) : NULL;
+    SCOPED(Text) negative = {0};
+    RowOptions options = {.alphabet = alphabet, .guesses = guesses};
+    if (context_failed(context) || !read_row_options(call, &options) || !read_negative_label(call, &negative))
+        return FAILED;
+    options.negative = is_given(call, LOAD_NEGATIVE) ? text_string(&negative) : NULL;
+    char separator = format == FORMAT_CSV ? ',' : '\t';
+    switch (format) {
+    case FORMAT_WORDS: return sample_value(read_word_list(context, lines, &options));
+    case FORMAT_FEATURES: return load_feature_file(context, lines, &options);
+    case FORMAT_PAUTOMAC: return load_pautomac(context, lines, &options);
+    case FORMAT_ABBADINGO: return sample_value(read_counted_words(context, lines, &options, true));
+    case FORMAT_STAMINA: return sample_value(read_stamina(context, lines, &options));
+    case FORMAT_CONLLU: return sample_value(read_conllu(context, lines, &options));
+    case FORMAT_LEXICON: return sample_value(read_lexicon(context, lines, &options));
+    case FORMAT_XES: return sample_value(read_xes(context, lines, &options));
+    default:
+        return wants_table(call) ? load_table_file(context, lines, &options, separator)
+                                 : sample_value(read_csv_sample(context, lines, &options, separator));
+    }
 }
 
 static Value load_att(Call *call, LineReader *lines) {
@@ -59,21 +83,18 @@ static Value load_att(Call *call, LineReader *lines) {
     return machine_value(read_att(call->context, lines, &options));
 }
 
-static Value load_as(Call *call, LineReader *lines, Format format) {
+static Value load_as(Call *call, LineReader *lines, Format format, Text *guesses) {
     Context *context = call->context;
     switch (format) {
     case FORMAT_PFA: return load_literal_file(call->interpreter, lines);
     case FORMAT_JSON: return load_json_file(context, lines);
-    case FORMAT_FEATURES: return load_feature_file(context, lines);
-    case FORMAT_PAUTOMAC: return load_pautomac(context, lines);
-    case FORMAT_ABBADINGO: return sample_value(read_counted_words(context, lines, true));
     case FORMAT_ATT: return load_att(call, lines);
     case FORMAT_ARPA: return machine_value(read_arpa(context, lines));
     case FORMAT_JFLAP: return machine_value(read_jflap(context, lines));
     case FORMAT_DOT: return machine_value(read_dot(context, lines));
     case FORMAT_FASTA: return sample_value(read_fasta(context, lines));
     case FORMAT_TEXT: return text_value(context, &lines->text);
-    default: return load_rows(call, lines, format);
+    default: return load_rows(call, lines, format, guesses);
     }
 }
 
@@ -86,8 +107,12 @@ static bool choose_format(Call *call, LineReader *lines, Format *format) {
         implied == FORMAT_CSV || named == FORMAT_WORDS || named == FORMAT_CSV || named == FORMAT_TSV;
     if (!is_rows && !check_not_foreign_text(call->context, lines))
         return false;
-    if (implied == FORMAT_UNKNOWN)
-        return detect_format(call->context, lines, path, format);
+    if (implied == FORMAT_UNKNOWN) {
+        bool found = detect_format(call->context, lines, path, format);
+        *format = is_overruled_by_options(call, *format) ? FORMAT_WORDS : *format;
+        return found;
+    }
+    named = is_overruled_by_options(call, named) ? FORMAT_UNKNOWN : named;
     *format = named == FORMAT_UNKNOWN ? implied : named;
     // Where nothing separates the cells, a comma is only a separator if the name says so.
     if (*format == FORMAT_CSV && named == FORMAT_UNKNOWN && slice_has(slice_of_text(&lines->text), '\t'))
@@ -129,11 +154,14 @@ static Value builtin_load(Call *call) {
         return FAILED;
     if (format != FORMAT_TEXT)
         warn_of_slips(call->context, &lines);
-    SCOPED(Value) value = load_as(call, &lines, format);
+    SCOPED(Text) guesses = {0};
+    SCOPED(Value) value = load_as(call, &lines, format, &guesses);
     if (is_guessed && format != FORMAT_WORDS && call->context->error.kind == ERROR_INPUT)
         return HINT(call->context,
                     "the file was read as format: \"%s\"; for a list of words, say format: \"words\"",
                     format_names[format]);
+    if (!context_failed(call->context) && (format != named || guesses.length > 0))
+        note_what_was_read(call->context, lines.name, format, &guesses, value);
     return context_failed(call->context) ? FAILED : value_take(&value);
 }
 
@@ -159,17 +187,21 @@ static const Builtin builtins[] = {
       {"decimal", TAKES_STRING, OPTIONAL},
       {"weights", TAKES_STRING, OPTIONAL},
       {"symbols", TAKES_STRING, OPTIONAL},
-      {"side", TAKES_STRING, OPTIONAL}},
+      {"side", TAKES_STRING, OPTIONAL},
+      {"order", TAKES_COLUMN, OPTIONAL},
+      {"wide", TAKES_BOOLEAN, OPTIONAL},
+      {"row_names", TAKES_COLUMN | TAKES_BOOLEAN, OPTIONAL},
+      {"negative", TAKES_STRING | TAKES_INTEGER | TAKES_BOOLEAN, OPTIONAL}},
      "Reads a sample, an automaton or a table from a file, and never runs code. The name and the contents "
-     "choose the "
-     "format unless it is given: \"words\", \"csv\", \"tsv\", \"features\", \"pautomac\", \"abbadingo\", "
-     "\"fasta\", "
-     "\"pfa\", \"json\", \"att\", \"arpa\", \"jflap\", \"dot\" or \"text\". \"-\" is standard input, and "
-     "gzip is "
-     "unpacked. "
-     "For words and CSV, word:, count:, label: and group: pick columns by name or by number from 1, and "
-     "table: true "
-     "gives a table. weights:, symbols: and side: are for OpenFst text.",
+     "choose the format unless it is given: \"words\", \"csv\", \"tsv\", \"features\", \"conllu\", "
+     "\"lexicon\", \"xes\", \"pautomac\", \"abbadingo\", \"stamina\", \"fasta\", \"pfa\", \"json\", \"att\", "
+     "\"arpa\", \"jflap\", \"dot\" or \"text\". After any guess, a note says what was read. \"-\" is "
+     "standard input, "
+     "and gzip is unpacked. For words and CSV, word:, count: and label: pick columns by name or by number "
+     "from 1, and negative: is the label of the negative rows. group: joins the rows of an event log into "
+     "words, and order: sorts their events by a column. wide: true takes each cell as a symbol. table: true "
+     "gives a table, whose rows the column row_names: names. weights:, symbols: and side: are for OpenFst "
+     "text.",
      "save(\"ab\\t3\\nb\\t1\\n\", \"words.txt\")\n"
      "counts(load(\"words.txt\"))  #=> {ab: 3, b: 1}"},
 };

@@ -10,7 +10,7 @@
 #include "runtime/formats/rows/csv.h"
 #include "runtime/formats/rows/word_list.h"
 
-enum { SAVE_VALUE, SAVE_PATH, SAVE_FORMAT, SAVE_WEIGHTS, SAVE_SYMBOLS };
+enum { SAVE_VALUE, SAVE_PATH, SAVE_FORMAT, SAVE_WEIGHTS, SAVE_SYMBOLS, SAVE_TABLE };
 
 static const char *path_of(const Call *call) {
     return call->arguments[SAVE_PATH].string->text;
@@ -77,6 +77,19 @@ static bool refuse_value(Call *call, Format format) {
     return hint(call->context, "try format: \"%s\"", format_names[usual_format(value)]);
 }
 
+// A list of whole numbers spells a word, so only a fraction or a lone number shows that a matrix is none.
+static bool may_be_words(const List *matrix) {
+    for (size_t row = 0; row < matrix->count; row++) {
+        Value cells = matrix->items[row];
+        if (cells.type != VALUE_LIST)
+            return false;
+        for (size_t column = 0; column < cells.list->count; column++)
+            if (!number_is_integer(value_number(cells.list->items[column])))
+                return false;
+    }
+    return true;
+}
+
 static bool write_words(Call *call, OutputFile *output, Format format) {
     Context *context = call->context;
     Value value = call->arguments[SAVE_VALUE];
@@ -84,6 +97,15 @@ static bool write_words(Call *call, OutputFile *output, Format format) {
     bool is_csv = format == FORMAT_CSV || format == FORMAT_TSV;
     if (is_csv && value.type == VALUE_TABLE)
         return write_table_file(context, output, value.table, separator);
+    bool wants_numbers = is_true_argument(call, SAVE_TABLE);
+    if (is_csv && is_matrix(value) && (wants_numbers || !may_be_words(value.list)))
+        return write_matrix_file(context, output, value.list, separator);
+    if (wants_numbers) {
+        blame(call, SAVE_VALUE);
+        return fail(context, "table: true needs a table, a list of numbers, or equally long lists of them");
+    }
+    if (is_csv && is_matrix(value))
+        note(context, "each list of whole numbers is saved as a word; for a matrix, say table: true");
     if (value.type != VALUE_SAMPLE && value.type != VALUE_LIST && value.type != VALUE_MAP)
         return refuse_value(call, format);
     if (value.type == VALUE_LIST && value.list->count > 0 && value.list->items[0].type == VALUE_MAP) {
@@ -157,6 +179,10 @@ static bool write_as(Call *call, OutputFile *output, Format format) {
         return value.type == VALUE_MACHINE ? write_machine(call, output, format) : refuse_value(call, format);
     case FORMAT_FEATURES:
     case FORMAT_FASTA:
+    case FORMAT_CONLLU:
+    case FORMAT_LEXICON:
+    case FORMAT_XES:
+    case FORMAT_STAMINA:
         fail(call->context, "the format \"%s\" can be loaded but not saved", format_names[format]);
         return hint(call->context, "try format: \"%s\"", format_names[usual_format(value)]);
     case FORMAT_TEXT:
@@ -177,6 +203,9 @@ static Value builtin_save(Call *call) {
     for (int option = SAVE_WEIGHTS; format != FORMAT_ATT && option <= SAVE_SYMBOLS; option++)
         if (is_given(call, option) && !refuse_option(call, option, "any format but \"att\""))
             return FAILED;
+    if (is_true_argument(call, SAVE_TABLE) && format != FORMAT_CSV && format != FORMAT_TSV &&
+        !refuse_option(call, SAVE_TABLE, "any format but \"csv\" and \"tsv\""))
+        return FAILED;
     SCOPED(OutputFile) output = {0};
     bool saved = open_output(call, &output, path_of(call)) && write_as(call, &output, format) &&
                  text_check(call->context, &output.text) && commit_output(call, &output);
@@ -190,14 +219,13 @@ static const Builtin builtins[] = {
       {"path", TAKES_STRING},
       {"format", TAKES_STRING, OPTIONAL},
       {"weights", TAKES_STRING, OPTIONAL},
-      {"symbols", TAKES_STRING, OPTIONAL}},
+      {"symbols", TAKES_STRING, OPTIONAL},
+      {"table", TAKES_BOOLEAN, OPTIONAL}},
      "Writes a value to a file, in the format that its name or format: says. A failure leaves the old file "
-     "whole, and "
-     "what the format cannot hold is an error. A string is written as it is. \"-\" is standard output, and a "
-     "name "
-     "that ends in .gz is compressed. OpenFst text gets a symbol table beside it, or at the path symbols:, "
-     "and with "
-     "weights: \"probability\" no costs.",
+     "whole, and what the format cannot hold is an error. A string is written as it is. CSV also takes a "
+     "list or matrix of numbers; lists of whole numbers are words unless you say table: true. \"-\" is "
+     "standard output, and a name that ends in .gz is compressed. OpenFst text gets a symbol table beside "
+     "it, or at the path symbols:, and with weights: \"probability\" no costs.",
      "A = pfa { start s;  s -a-> s : 1/3;  final s : 2/3 }\n"
      "save(A, \"model.json\")\n"
      "prob(load(\"model.json\"), \"a\")  #=> 2/9"},

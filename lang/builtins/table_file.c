@@ -65,17 +65,18 @@ Value load_table_file(Context *context, LineReader *lines, const RowOptions *opt
     return value_take(&table);
 }
 
-Value load_feature_file(Context *context, LineReader *lines) {
+Value load_feature_file(Context *context, LineReader *lines, const RowOptions *options) {
     SCOPED(FeatureChart) chart = {0};
-    if (!read_feature_chart(context, lines, &chart))
+    if (!read_feature_chart(context, lines, options, &chart))
         return FAILED;
     SCOPED(Strings) strings = {0};
     size_t width = names_count(chart.features);
     SCOPED(Value) table = table_value(context, chart.segments, names_count(chart.segments), chart.features);
-    for (size_t i = 0; i < chart.values.length; i++)
+    for (size_t i = 0; i < chart.cells.count; i++)
         if (!keep_going(context) ||
-            !table_put(context, &table, i / width, i % width,
-                       text_cell(context, &strings, (Slice){chart.values.bytes + i, 1})))
+            !table_put(
+                context, &table, i / width, i % width,
+                text_cell(context, &strings, slice_of(names_text(chart.values, chart.cells.items[i])))))
             return FAILED;
     return value_take(&table);
 }
@@ -104,7 +105,10 @@ static bool write_header(Context *context, Text *out, const Table *table, char s
             return fail(context, "an empty title would not be read back as a column's name") ||
                    hint_json(context);
         text_append_repeated(out, separator, column > 0 || table->rows);
-        if (!csv_append_text(context, out, title, slice_starts_with(title, "#")))
+        // A bare number at the start would make the header a row of a matrix.
+        bool is_quoted = slice_starts_with(title, "#") ||
+                         (column == 0 && !table->rows && number_shape(title) != NOT_A_NUMBER);
+        if (!csv_append_text(context, out, title, is_quoted))
             return false;
     }
     text_append_char(out, '\n');
@@ -136,5 +140,38 @@ bool write_table_file(Context *context, OutputFile *output, const Table *table, 
     for (size_t row = 0; row < table->row_count; row++)
         if (!write_row(context, &output->text, table, row, separator) || !output_flush(context, output))
             return false;
+    return true;
+}
+
+static bool is_list_of_numbers(Value value) {
+    for (size_t i = 0; value.type == VALUE_LIST && i < value.list->count; i++)
+        if (!is_number(value.list->items[i]))
+            return false;
+    return value.type == VALUE_LIST && value.list->count > 0;
+}
+
+bool is_matrix(Value value) {
+    if (value.type != VALUE_LIST || value.list->count == 0)
+        return false;
+    const Value *rows = value.list->items;
+    for (size_t row = 0; row < value.list->count; row++)
+        if (!is_list_of_numbers(rows[row]) || rows[row].list->count != rows[0].list->count)
+            return is_list_of_numbers(value);
+    return true;
+}
+
+bool write_matrix_file(Context *context, OutputFile *output, const List *rows, char separator) {
+    for (size_t row = 0; row < rows->count; row++) {
+        const Value *item = &rows->items[row];
+        const Value *cells = item->type == VALUE_LIST ? item->list->items : item;
+        size_t count = item->type == VALUE_LIST ? item->list->count : 1;
+        for (size_t column = 0; column < count; column++) {
+            csv_append_number(&output->text, value_number(cells[column]));
+            text_append_repeated(&output->text, separator, column + 1 < count);
+        }
+        text_append_char(&output->text, '\n');
+        if (!output_flush(context, output))
+            return false;
+    }
     return true;
 }

@@ -14,7 +14,6 @@ typedef struct {
 
 static bool parse_header(LineReader *lines, Header *header) {
     Slice fields[2];
-    line_reader_rewind(lines);
     bool found = line_reader_next_filled(lines) && slice_split(lines->line, fields, 2) == 2 &&
                  slice_to_count(fields[0], &header->words) && slice_to_count(fields[1], &header->symbols);
     header->line_number = lines->line_number;
@@ -27,6 +26,7 @@ static bool is_label(Slice text) {
 
 CountedFit counted_words_fit(LineReader *lines) {
     Header header = {0};
+    line_reader_rewind(lines);
     CountedFit fit = {.has_header = parse_header(lines, &header)};
     fit.declared = header.words;
     fit.has_tab = slice_has(lines->line, '\t');
@@ -127,26 +127,56 @@ static bool complete_alphabet(Context *context, const LineReader *lines, const H
     return all != NULL;
 }
 
-static bool read_words(Context *context, LineReader *lines, SampleBuilder *builder, bool labelled) {
-    Header header = {0};
-    if (!parse_header(lines, &header))
-        return fail_at_line(context, lines,
-                            "the header must be the number of words and the size of the alphabet");
+static bool hint_header(Context *context, const char *cause) {
+    return hint(context, "%sif the header is wrong, header: false reads the words without it", cause);
+}
+
+static bool read_under_header(Context *context, LineReader *lines, const Header *header,
+                              SampleBuilder *builder, bool labelled) {
     SymbolCheck check = {0};
     while (line_reader_next_filled(lines)) {
-        if (sample_builder_row_count(builder) == header.words)
+        if (sample_builder_row_count(builder) == header->words)
             return fail_at_line(context, lines, "the header promises %zu word%s, but here is one more",
-                                header.words, plural(header.words));
-        if (!read_word(context, builder, lines->line, labelled) ||
-            !check_new_symbols(context, lines, &header, builder->extended, &check))
+                                header->words, plural(header->words)) ||
+                   hint_header(context, "");
+        if (!read_word(context, builder, lines->line, labelled))
             return blame_line(context, lines);
+        if (!check_new_symbols(context, lines, header, builder->extended, &check))
+            return blame_line(context, lines) || hint_header(context, "");
     }
-    if (sample_builder_row_count(builder) < header.words) {
+    if (sample_builder_row_count(builder) < header->words) {
         fail_at_line(context, lines, "the header promises %zu words, but the file ends after %zu",
-                     header.words, sample_builder_row_count(builder));
-        return hint(context, "the file may be cut off");
+                     header->words, sample_builder_row_count(builder));
+        return hint_header(context, "the file may be cut off; ");
     }
-    return complete_alphabet(context, lines, &header, &check, builder, labelled);
+    return complete_alphabet(context, lines, header, &check, builder, labelled) || hint_header(context, "");
+}
+
+// Two numbers are also a word, if they are a label and the length 0, or the length 1 and a symbol.
+static bool may_be_word(const Header *header, bool labelled) {
+    return labelled ? header->words <= 1 && header->symbols == 0 : header->words == 1;
+}
+
+static bool read_words(Context *context, LineReader *lines, const RowOptions *options, SampleBuilder *builder,
+                       bool labelled) {
+    if (!line_reader_skip(context, lines, options->skip))
+        return false;
+    bool is_needed =
+        options->header == HEADER_UNKNOWN ? options->skip == 0 : options->header == HEADER_PRESENT;
+    LineReader start = *lines;
+    Header header = {0};
+    bool has_header = parse_header(lines, &header) && (is_needed || !may_be_word(&header, labelled));
+    if (has_header && options->header != HEADER_ABSENT)
+        return read_under_header(context, lines, &header, builder, labelled);
+    if (is_needed) {
+        fail_at_line(context, lines, "the header must be the number of words and the size of the alphabet");
+        return hint(context, "if there is none, say header: false; skip: passes over a title");
+    }
+    *lines = has_header ? *lines : start;
+    while (line_reader_next_filled(lines))
+        if (!read_word(context, builder, lines->line, labelled))
+            return blame_line(context, lines);
+    return true;
 }
 
 static void note_unlabelled(Context *context, const LineReader *lines, const Sample *sample) {
@@ -161,10 +191,11 @@ static void note_unlabelled(Context *context, const LineReader *lines, const Sam
              lines->name, count, plural(count));
 }
 
-Sample *read_counted_words(Context *context, LineReader *lines, bool labelled) {
+Sample *read_counted_words(Context *context, LineReader *lines, const RowOptions *options, bool labelled) {
     SCOPED(SampleBuilder) builder = {0};
-    Sample *sample =
-        read_words(context, lines, &builder, labelled) ? sample_builder_finish(context, &builder) : NULL;
+    Sample *sample = read_words(context, lines, options, &builder, labelled)
+                         ? sample_builder_finish(context, &builder)
+                         : NULL;
     if (sample)
         note_unlabelled(context, lines, sample);
     return sample;

@@ -4,9 +4,10 @@
 
 #include "runtime/formats/line_reader.h"
 #include "runtime/formats/output_file.h"
-#include "runtime/model/sample.h"
+#include "runtime/formats/rows/row_options.h"
 
-Sample *read_counted_words(Context *context, LineReader *lines, bool labelled);
+// With `header: false`, or after `skip:`, there need be no header; with the first, one is not believed.
+Sample *read_counted_words(Context *context, LineReader *lines, const RowOptions *options, bool labelled);
 
 // A whole-number weight is written as that many lines.
 bool write_counted_words(Context *context, OutputFile *output, const Sample *sample, bool labelled);

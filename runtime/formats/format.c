@@ -8,14 +8,19 @@
 #include "runtime/formats/dot/dot_graph.h"
 #include "runtime/formats/fasta.h"
 #include "runtime/formats/pautomac.h"
+#include "runtime/formats/rows/conllu.h"
 #include "runtime/formats/rows/feature_chart.h"
+#include "runtime/formats/rows/lexicon.h"
 #include "runtime/formats/rows/sample_header.h"
 #include "runtime/formats/rows/sample_layout.h"
+#include "runtime/formats/rows/stamina.h"
 #include "runtime/formats/trial.h"
+#include "runtime/formats/xml.h"
 
 const char *const format_names[FORMAT_UNKNOWN + 1] = {
-    "pfa",  "json",  "words", "csv",  "tsv", "features", "pautomac", "abbadingo", "att",
-    "arpa", "jflap", "fasta", "text", "dot", "tikz",     "svg",      "png",       "pdf"};
+    "pfa",  "json", "words", "csv",   "tsv",    "features", "pautomac", "abbadingo",
+    "att",  "arpa", "jflap", "fasta", "conllu", "lexicon",  "xes",      "stamina",
+    "text", "dot",  "tikz",  "svg",   "png",    "pdf"};
 
 static const struct {
     const char *extension;
@@ -41,7 +46,8 @@ Slice path_extension(const char *path) {
 Format format_of_path(const char *path) {
     Slice extension = path_extension(path);
     for (Format format = 0; extension.length > 0 && format < FORMAT_UNKNOWN; format++)
-        if (format != FORMAT_TEXT && slice_is_like(slice_after(extension, 1), format_names[format]))
+        if (format != FORMAT_TEXT && format != FORMAT_LEXICON &&
+            slice_is_like(slice_after(extension, 1), format_names[format]))
             return format;
     for (size_t i = 0; i < COUNT_OF(other_extensions); i++)
         if (slice_is_like(extension, other_extensions[i].extension))
@@ -91,6 +97,16 @@ static Format detect_by_first_lines(Context *context, LineReader *lines) {
     if (looks_like_feature_chart(context, lines))
         return FORMAT_FEATURES;
     return strstr(text.text, "\\data\\") && looks_like_arpa(lines) ? FORMAT_ARPA : FORMAT_UNKNOWN;
+}
+
+static Format detect_corpus(LineReader *lines, const char *path) {
+    if (slice_is(xml_root(lines), "log"))
+        return FORMAT_XES;
+    if (looks_like_conllu(lines))
+        return FORMAT_CONLLU;
+    if (slice_is_like(path_extension(path), ".dict") || slice_starts_with(slice_of_text(&lines->text), ";;;"))
+        return looks_like_lexicon(lines) && !looks_like_fasta(lines) ? FORMAT_LEXICON : FORMAT_UNKNOWN;
+    return looks_like_stamina(lines) ? FORMAT_STAMINA : FORMAT_UNKNOWN;
 }
 
 static bool fail_between(Context *context, const LineReader *lines, const char *readings, Format first,
@@ -178,6 +194,8 @@ bool detect_format(Context *context, LineReader *lines, const char *path, Format
     // These extensions have other uses too.
     if (*format == FORMAT_ATT && looks_like_fasta(lines))
         *format = FORMAT_FASTA;
+    if (*format == FORMAT_UNKNOWN)
+        *format = detect_corpus(lines, path);
     if (*format == FORMAT_UNKNOWN)
         *format = detect_by_first_lines(context, lines);
     if (*format == FORMAT_UNKNOWN && !detect_counted_words(context, lines, path, format))

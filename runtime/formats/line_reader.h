@@ -32,6 +32,15 @@ bool line_reader_next_filled(LineReader *reader);
 
 void line_reader_rewind(LineReader *reader);
 
+// Rewinds, and passes over the first lines. It is an error if there are fewer.
+static inline bool line_reader_skip(Context *context, LineReader *reader, size_t count) {
+    line_reader_rewind(reader);
+    for (size_t i = 0; i < count; i++)
+        if (!line_reader_next(reader))
+            return fail(context, "%s has fewer than %zu lines to skip", reader->name, count);
+    return true;
+}
+
 // The number of the line that holds this place in the text. It takes linear time, so it is for messages.
 size_t line_reader_line_at(const LineReader *reader, const char *place);
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""A file that is easily misread gives the right rows or a message, and a clean one gives no message."""
+"""A file that is easily misread gives the right rows or a message, and a clean one only its note."""
 import json
 import os
 import subprocess
@@ -49,45 +49,49 @@ DOUBTFUL = [
     ("csv", "case,event\nx,a\ny,b\nx,c\n", "group:", 'group: "case"', [("ac", 1, None), ("b", 1, None)]),
     ("csv", "sequence,class\nab,+\nba,-\n", 'there are "sequence"', 'word: 1, label: "class"', SIGNED),
     ("csv", "Folge,Klasse\nab,+\nba,-\n", 'there are "Folge"', "word: 1, label: 2", SIGNED),
-    ("csv", "mot,avis\n" + "ab,p\nba,q\n" * 2, "looks like a header", "header: true",
+    ("csv", "mot,avis\n" + "ab,p\nba,q\n" * 2, 'label "avis"', "header: true",
      [("ab", 1, "p"), ("ba", 1, "q")] * 2),
-    ("csv", '"x"\n"ab"\n"ba"\n', "looks like a header", "header: true", PLAIN),
-    ("csv", "0\nab\nba\n", "looks like a header", "header: true", PLAIN),
-    ("csv", "sequence\nab\nba\n", "looks like a header", "header: true", PLAIN),
-    ("csv", ",0\n0,101\n1,11\n", "looks like a header", "header: true", [("101", 1, None), ("11", 1, None)]),
-    ("csv", "0,1\nab,3\nba,2\n", "looks like a header", "header: true", [("ab", 3, None), ("ba", 2, None)]),
+    ("csv", '"x"\n"ab"\n"ba"\n', 'first is ["x"]', "header: true", PLAIN),
+    ("csv", "0\nab\nba\n", 'first is ["0"]', "header: true", PLAIN),
+    ("csv", "sequence\nab\nba\n", 'first is ["s", "e", "q"', "header: true", PLAIN),
+    ("csv", ",0\n0,101\n1,11\n", 'first is [], count 0', "header: true", [("101", 1, None), ("11", 1, None)]),
+    ("csv", "0,1\nab,3\nba,2\n", 'first is ["0"], count 1', "header: true",
+     [("ab", 3, None), ("ba", 2, None)]),
     ("csv", "s,ok\nab,TRUE\nba,FALSE\n", 'there are "s"', "word: 1", PLAIN),
-    ("txt", '"x"\n"1" "ab"\n', "write.csv", 'word: 1, split: "spaces"',
+    ("txt", '"x"\n"1" "ab"\n', "only 1 of 2 words", 'word: 1, split: "spaces"',
      [('"x"', 1, None), ('"1""ab"', 1, None)]),
-    ("csv", "1,ab\n2,ba\n", "say word: 2", "word: 2", PLAIN),
-    ("txt", "120\tthe\n80\tof\n30\tcat\n", "say word: 2, with count: 1", "word: 2, count: 1",
+    ("csv", "1,ab\n2,ba\n", 'first is ["1"], label "ab"', "word: 2", PLAIN),
+    ("txt", "120\tthe\n80\tof\n30\tcat\n", 'first is ["1", "2", "0"], label "the"', "word: 2, count: 1",
      [("the", 120, None), ("of", 80, None), ("cat", 30, None)]),
-    ("txt", "      3 a b\n     12 b\n", "uniq -c", "word: 1", [("3ab", 1, None), ("12b", 1, None)]),
+    ("txt", "      3 a b\n     12 b\n", 'first is ["3", "a", "b"]', "word: 1",
+     [("3ab", 1, None), ("12b", 1, None)]),
     ("txt", "# my corpus\nab\nba\nabb\n", ":1: this line looks like a comment", "skip: 1",
      PLAIN + [("abb", 1, None)]),
     ("txt", "#corpus\nab\nba\n", ":1: this line looks like a comment", "skip: 1", PLAIN),
     ("txt", "# a\nab\nba\n", ":1: this line looks like a comment", "skip: 1", PLAIN),
     ("txt", "// words\na b\nb a\n", ":1: this line looks like a comment", "skip: 1", PLAIN),
-    ("txt", "Wordlist\nab\nba\n", "say skip: 1", "skip: 1", PLAIN),
-    ("csv", "Wort,Klasse\nab,x\nba,y\n", '"Wort" is read as a word', "skip: 1",
+    ("txt", "Wordlist\nab\nba\n", 'first is ["W", "o", "r"', "skip: 1", PLAIN),
+    ("csv", "Wort,Klasse\nab,x\nba,y\n", 'label "Klasse"', "skip: 1",
      [("ab", 1, "x"), ("ba", 1, "y")]),
-    ("txt", "Stimuli\na b\nb a\n", ':1: "Stimuli" is read as one symbol', "skip: 1", PLAIN),
-    ("txt", "a b\nb a\n\nabb\n", ':4: "abb" is read as one symbol', 'split: "spaces"',
+    ("txt", "Stimuli\na b\nb a\n", 'first is ["Stimuli"]', "skip: 1", PLAIN),
+    ("txt", "a b\nb a\n\nabb\n", "3 words over 3 symbols", 'split: "spaces"',
      PLAIN + [("abb", 1, None)]),
     ("txt", "ab\nba\na b\n", ":3: only 1 of 3", 'split: "chars"', PLAIN + [("a b", 1, None)]),
-    ("txt", "12\t011\n8\t10\n", "word: 2, count: 1", "word: 2, count: 1",
+    ("txt", "12\t011\n8\t10\n", "counts in column 2", "word: 2, count: 1",
      [("011", 12, None), ("10", 8, None)]),
-    ("csv", "9,12\n8,31\n3,142\n", "word: 2, count: 1", "word: 2, count: 1",
+    ("csv", "9,12\n8,31\n3,142\n", "counts in column 2", "word: 2, count: 1",
      [("12", 9, None), ("31", 8, None), ("142", 3, None)]),
-    ("csv", "3,11\n8,10\n2,110\n", "word: 2, count: 1", "word: 2, count: 1",
+    ("csv", "3,11\n8,10\n2,110\n", "counts in column 2", "word: 2, count: 1",
      [("11", 3, None), ("10", 8, None), ("110", 2, None)]),
-    ("txt", "+\tab\n-\tba\n", "word: 2, label: 1", "word: 2, label: 1", SIGNED),
-    ("txt", "a b 12\nb 3\n", "at the end of each word", 'split: "spaces"',
+    ("txt", "+\tab\n-\tba\n", 'first is ["+"]', "word: 2, label: 1", SIGNED),
+    ("txt", "a b 12\nb 3\n", 'first is ["a", "b", "12"]', 'split: "spaces"',
      [("ab12", 1, None), ("b3", 1, None)]),
-    ("txt", "+ a b\n- b\n", "at the start of each word", 'split: "spaces"',
+    ("txt", "+ a b\n- b\n", "read as stamina", 'split: "spaces"',
      [("+ab", 1, None), ("-b", 1, None)]),
-    ("txt", "ab:3\nba:2\n", "separator:", 'separator: ":"', [("ab", 3, None), ("ba", 2, None)]),
-    ("txt", "a, b\nb, a, a\n", "commas", 'split: "spaces"', [("a,b", 1, None), ("b,a,a", 1, None)]),
+    ("txt", "ab:3\nba:2\n", 'first is ["a", "b", ":", "3"]', 'separator: ":"',
+     [("ab", 3, None), ("ba", 2, None)]),
+    ("txt", "a, b\nb, a, a\n", 'first is ["a,", "b"]', 'split: "spaces"',
+     [("a,b", 1, None), ("b,a,a", 1, None)]),
     ("txt", "a\nε\n", ":2: ε is read as a symbol", 'alphabet: "aε"', [("a", 1, None), ("ε", 1, None)]),
     ("txt", "a\n\u200ba\n", ":2: the invisible character U+200B", 'alphabet: "a\\u{200b}"',
      [("a", 1, None), ("\u200ba", 1, None)]),
@@ -116,12 +120,17 @@ def as_text(rows):
 
 
 class Doubts(unittest.TestCase):
-    def test_clean_files_load_in_silence(self):
+    def test_clean_files_get_only_the_note(self):
         for extension, text, rows in CLEAN:
             with self.subTest(text):
-                self.assertEqual(load(extension, text), (as_text(rows), ""))
+                found, messages = load(extension, text)
+                self.assertEqual(found, as_text(rows))
+                self.assertRegex(messages, rf"\A.*note: .*: read as .*: {len(rows)} words? over .*\n\Z")
 
-    def test_a_message_names_what_settles_it(self):
+    def test_no_note_without_a_guess(self):
+        self.assertEqual(load("csv", "word\nab\nba\n", 'header: true, split: "chars"'), (as_text(PLAIN), ""))
+
+    def test_a_message_shows_the_doubt_and_an_option_settles_it(self):
         for extension, text, message, options, rows in DOUBTFUL:
             with self.subTest(text):
                 self.assertIn(message, load(extension, text)[1])

@@ -73,6 +73,15 @@ static const Script scripts[] = {
               "b</input><from><id>0</id></from><to><id>0</id></to>\" +\n"
               "     \"</fsa_trans></structure>\", \"8.jff\");  load(\"8.jff\")"},
     {"foreign file", "save(\"HMMER3/f\", \"h\", format: \"text\");  load(\"h\")", .fails = true},
+    {"corpora",
+     "fn back(text, name) { save(text, name);  print(load(name)) }\n"
+     "back(\"# x\\n1\\té\" + repeat(\"\\t_\", 8), \"t.conllu\");  back(\"a(2) 0.5 é B # x\\n\", \"w.dict\")\n"
+     "back(\"<log><trace><event><string key='concept:name' value='a'/></event></trace></log>\", \"l.xes\")\n"
+     "back(\"+ a b\\n- b\\n\", \"s.txt\");  back(\"\\tid\\tnasal\\nmb\\t7\\t+,-\\n|\\n\", \"f.features\")"},
+    {"rows",
+     "save(\"case,event,at\\n1,b,2.5\\n2,a,1e30\\n1,a,1\\n\", \"l.csv\")\n"
+     "load(\"l.csv\", group: 1, order: \"at\");  load(\"l.csv\", wide: true, label: 2, negative: \"a\")\n"
+     "load(\"l.csv\", row_names: \"at\");  save([[1/3, 2^70]], \"m.csv\");  load(\"m.csv\", table: true)"},
     {"catching", "try(fn() { prob(kept.model, \"c\") / 0 });  run(fn() { print(1) }, timeout: inf)"},
     {"unknown name", "fn f(count) { cuont };  f(1)", .fails = true},
     {"wrong literal", "pfa { start p;  p -a-> p : 0.5;  final p : 0.4 }", .fails = true},

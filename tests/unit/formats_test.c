@@ -63,11 +63,11 @@ static bool try_table(Context *context, LineReader *lines) {
 
 static bool try_features(Context *context, LineReader *lines) {
     SCOPED(FeatureChart) chart = {0};
-    return read_feature_chart(context, lines, &chart);
+    return read_feature_chart(context, lines, &(RowOptions){0}, &chart);
 }
 
 static bool try_abbadingo(Context *context, LineReader *lines) {
-    return keep_sample(context, read_counted_words(context, lines, true));
+    return keep_sample(context, read_counted_words(context, lines, &(RowOptions){0}, true));
 }
 
 static bool try_fasta(Context *context, LineReader *lines) {

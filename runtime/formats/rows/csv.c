@@ -7,7 +7,11 @@
 
 Sample *read_csv_sample(Context *context, LineReader *lines, const RowOptions *options, char usual) {
     SCOPED(RowReader) rows = {context, lines, options->separator, true};
-    return row_reader_start(&rows, options->skip, usual) ? read_sample_rows(&rows, options) : NULL;
+    rows.is_ragged = options->is_wide;
+    if (!row_reader_start(&rows, options->skip, usual))
+        return NULL;
+    record_separator(options, rows.separator, usual);
+    return read_sample_rows(&rows, options);
 }
 
 // Apostrophes in front count too, so that taking one off always gives the text back.

@@ -1,15 +1,17 @@
-// Feature tables: a segment a row, a feature a column, and +, - or 0 in each cell.
+// Feature tables: a segment a row, a feature a column, and in each cell +, -, 0 or a contour such as +,-.
 #pragma once
 
-#include "runtime/base/names.h"
 #include "runtime/formats/line_reader.h"
+#include "runtime/formats/rows/row_options.h"
 
 typedef struct {
     Names *segments, *features;
-    Text values; // '+', '-' or '0', a row after a row.
+    Names *values;
+    IndexVector cells; // Each is one of `values`; a row after a row.
 } FeatureChart;
 
-bool read_feature_chart(Context *context, LineReader *lines, FeatureChart *chart);
+// A column with no such value at all is passed over, and so is a row that repeats another.
+bool read_feature_chart(Context *context, LineReader *lines, const RowOptions *options, FeatureChart *chart);
 
 // Whether the first rows below a header hold a name and then mostly such values.
 bool looks_like_feature_chart(Context *context, LineReader *lines);

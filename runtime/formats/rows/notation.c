@@ -146,5 +146,11 @@ bool notation_read(Context *context, const Notation *notation, Slice text, Numbe
     if (read_with(text, decimal, &plain).shape == NOT_A_NUMBER)
         return fail(context, "%s is not a number with the decimal mark \"%c\"", slice_brief(text).text,
                     decimal);
-    return text_check(context, &plain) && read_decimal(slice_of_text(&plain), number) && keep_going(context);
+    if (!text_check(context, &plain) || !read_decimal(slice_of_text(&plain), number))
+        return false;
+    if (keep_going(context))
+        return true;
+    number_release(number);
+    *number = number_integer(0);
+    return false;
 }

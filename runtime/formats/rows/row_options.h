@@ -1,6 +1,7 @@
 // What a user may say about a file of rows. One that is all zeros leaves everything to the file.
 #pragma once
 
+#include "runtime/formats/slice.h"
 #include "runtime/model/sample_builder.h"
 
 // How the empty word is written where a blank would be skipped.
@@ -15,25 +16,35 @@ typedef struct {
     bool is_none;
 } ColumnChoice;
 
-typedef enum { ROLE_WORD, ROLE_COUNT, ROLE_LABEL, ROLE_GROUP, ROLE_TOTAL } ColumnRole;
+typedef enum { ROLE_WORD, ROLE_COUNT, ROLE_LABEL, ROLE_GROUP, ROLE_ORDER, ROLE_NAME, ROLE_TOTAL } ColumnRole;
+
+#define NO_COLUMN SIZE_MAX
 
 typedef struct {
     size_t skip; // Lines at the top.
     char separator, decimal;
     HeaderChoice header;
-
-    // The rest is for samples.
     ColumnChoice columns[ROLE_TOTAL];
+
+    // These are for samples.
     const Names *alphabet;
+    const char *negative; // The label that marks a negative row, in NFC.
     bool has_split;
     Split split;
     bool blank_is_word;
+    bool is_wide; // Each cell is a symbol.
+
+    Text *guesses; // If set, it gets what the reader chose where the user said nothing.
 } RowOptions;
 
-static inline bool chooses_columns(const RowOptions *options) {
-    for (ColumnRole role = 0; role < ROLE_TOTAL; role++)
-        if (options->columns[role].name || options->columns[role].number > 0 ||
-            options->columns[role].is_none)
-            return true;
-    return false;
+static inline bool is_column_chosen(const RowOptions *options, ColumnRole role) {
+    return options->columns[role].name || options->columns[role].number > 0;
 }
+
+bool chooses_columns(const RowOptions *options);
+bool names_a_column(const RowOptions *options);
+bool is_negative_label(const RowOptions *options, Slice label);
+
+// Adds a phrase such as "no header" to the guesses.
+void record_guess(const RowOptions *options, const char *format, ...) PRINTF_LIKE(2);
+void record_separator(const RowOptions *options, char separator, char usual);

@@ -89,6 +89,8 @@ bool row_reader_next(RowReader *rows) {
     rows->cells.count = 0;
     text_truncate(&rows->unquoted, 0);
     for (Slice rest = rows->lines->line;; rest = slice_after(rest, 1)) {
+        if (rows->separator == ' ')
+            rest = slice_trim(rest);
         if (!read_cell(rows, &rest) || !keep_going(rows->context))
             return false;
         if (rest.length == 0)
@@ -176,12 +178,14 @@ static size_t evenness(const RowReader *model, char separator, bool is_usual) {
     for (size_t i = 0; i < count; i++) {
         size_t same = 0;
         for (size_t j = 0; j < count; j++)
-            same += widths[i] > 1 && widths[j] == widths[i];
+            same += widths[i] > 1 && (widths[j] == widths[i] || (model->is_ragged && widths[j] > 1));
         best = same > best ? same : best;
     }
     LineReader lines = *model->lines;
     bool is_one_line = line_reader_next_filled(&lines) && !line_reader_next_filled(&lines);
-    return is_usual || (2 * best >= count && (best > 1 || (is_one_line && !tripped))) ? best : 0;
+    return is_usual || model->is_ragged || (2 * best >= count && (best > 1 || (is_one_line && !tripped)))
+               ? best
+               : 0;
 }
 
 // In "ab;1,5" the comma cuts as evenly as the semicolon, so the order of the candidates settles a tie.
@@ -199,10 +203,8 @@ static char find_separator(const RowReader *rows, char usual) {
 }
 
 bool row_reader_start(RowReader *rows, size_t skip, char usual) {
-    line_reader_rewind(rows->lines);
-    for (size_t i = 0; i < skip; i++)
-        if (!line_reader_next(rows->lines))
-            return fail(rows->context, "%s has fewer than %zu lines to skip", rows->lines->name, skip);
+    if (!line_reader_skip(rows->context, rows->lines, skip))
+        return false;
     LineReader ahead = *rows->lines;
     if (rows->has_quotes && line_reader_next(&ahead) && ahead.line.length == strlen("sep=;") &&
         slice_is_like((Slice){ahead.line.text, strlen("sep=")}, "sep=")) {

@@ -13,8 +13,9 @@ typedef struct {
 typedef struct {
     Context *context;
     LineReader *lines;
-    char separator;
+    char separator;  // A space stands for any run of them.
     bool has_quotes; // As in CSV. Otherwise a quote is a character like any other.
+    bool is_ragged;  // Rows may have any number of cells.
 
     // The current row, valid until the next.
     VECTOR(Cell) cells;

@@ -1,4 +1,4 @@
-// Tells the user where a file of words, read by the rules, probably does not mean what was read.
+// Warns of what the note on a file's counts and first word cannot show, since it lies further down.
 #pragma once
 
 #include "runtime/formats/rows/sample_layout.h"

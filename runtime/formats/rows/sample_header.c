@@ -1,5 +1,7 @@
 #include "runtime/formats/rows/sample_header.h"
 
+#include <ctype.h>
+
 #include "runtime/base/unicode.h"
 #include "runtime/formats/rows/sample_layout.h"
 
@@ -26,7 +28,28 @@ bool title_has_role(Context *context, const RowOptions *options, Slice title, Co
     return slice_is_among(title, usual_titles[role]);
 }
 
-bool is_common_title(Slice text) {
+// Case and punctuation aside, so that "Case ID" is "case_id".
+static bool is_spelling_of(Slice text, const char *const *titles) {
+    char letters[24];
+    size_t count = 0;
+    for (size_t i = 0; i < text.length && count < sizeof letters; i++)
+        if (!strchr(" _-.:", text.text[i]))
+            letters[count++] = text.text[i];
+    return slice_is_among((Slice){letters, count}, titles);
+}
+
+bool is_case_title(Slice text) {
+    static const char *const titles[] = {
+        "id", "case", "caseid", "caseconceptname", "trace", "traceid", "session", "sessionid", NULL};
+    return is_spelling_of(text, titles);
+}
+
+bool is_event_title(Slice text) {
+    static const char *const titles[] = {"event", "symbol", "activity", "action", "conceptname", NULL};
+    return is_spelling_of(text, titles);
+}
+
+static bool is_common_title(Slice text) {
     static const char *const titles[] = {
         "id",    "index",  "case",     "session",  "trace",   "user",     "item", "name",          "sequence",
         "seq",   "string", "text",     "sentence", "token",   "form",     "ipa",  "transcription", "stimulus",
@@ -59,16 +82,10 @@ Names *titles_of_row(const RowReader *rows, size_t count) {
     return TAKE(titles);
 }
 
-void note_title(const RowReader *rows, size_t first_line) {
-    if (first_line < rows->line_number)
-        note(rows->context, "%s: skipped the title above the header on line %zu", rows->lines->name,
-             rows->line_number);
-}
-
 typedef struct {
     size_t known;  // Roles that have a column here.
     size_t chosen; // Those of them that the user named.
-    bool has_word, has_number;
+    bool has_word, has_number, has_case, has_event;
 } Titles;
 
 static Titles look_at_titles(const RowReader *rows, const RowOptions *options) {
@@ -82,8 +99,11 @@ static Titles look_at_titles(const RowReader *rows, const RowOptions *options) {
         titles.chosen += found && options->columns[role].name != NULL;
         titles.has_word |= found && role == ROLE_WORD;
     }
-    for (size_t column = 0; column < rows->extent; column++)
+    for (size_t column = 0; column < rows->extent; column++) {
         titles.has_number |= is_count_text(row_cell(rows, column));
+        titles.has_case |= is_case_title(row_cell(rows, column));
+        titles.has_event |= is_event_title(row_cell(rows, column));
+    }
     return titles;
 }
 
@@ -162,7 +182,8 @@ static bool looks_like_header(const RowReader *header, const RowOptions *options
             return true;
         common += is_common_title(title) && below.repeats == 0;
     }
-    return common == header->filled || stands_above_row_numbers(header);
+    return common == header->filled || (header->has_quotes && titles.has_case && titles.has_event) ||
+           stands_above_row_numbers(header);
 }
 
 // A title such as "Counts, by word" may hold one known name, so a later row with two is preferred.
@@ -188,13 +209,6 @@ static bool seek_known_header(RowReader *rows, const RowOptions *options) {
     return found && !context_failed(rows->context) && row_reader_next_filled(rows);
 }
 
-static bool names_a_column(const RowOptions *options) {
-    for (ColumnRole role = 0; role < ROLE_TOTAL; role++)
-        if (options->columns[role].name)
-            return true;
-    return false;
-}
-
 static bool seek_other_header(RowReader *rows, const RowOptions *options) {
     RowMark start = row_reader_mark(rows);
     bool is_expected = options->header == HEADER_PRESENT || names_a_column(options);
@@ -209,22 +223,74 @@ static bool seek_other_header(RowReader *rows, const RowOptions *options) {
     return is_expected && row_reader_next_filled(rows);
 }
 
+static bool ends_in_digit(Slice text) {
+    return text.length > 0 && isdigit((unsigned char)text.text[text.length - 1]);
+}
+
+// Titles such as t1, t2, t3 are as many as the longest word has symbols, and none comes again as a symbol.
+static bool is_wide_header(RowReader *rows) {
+    enum { MIN_ROWS_BELOW_ANY_TITLES = 3 };
+    if (row_cell(rows, 0).length == 0 || is_case_title(row_cell(rows, 0)))
+        return true;
+    size_t width = rows->extent;
+    bool is_numbered = ends_in_digit(row_cell(rows, width - 1));
+    SCOPED(Names) *titles = names_create(rows->context);
+    for (size_t column = 0; titles && column < width; column++)
+        if (names_add(rows->context, titles, row_cell(rows, column).text, row_cell(rows, column).length) !=
+            column)
+            return false;
+    size_t count = 0;
+    for (; titles && row_reader_next_filled(rows); count++) {
+        is_numbered &= !ends_in_digit(row_cell(rows, rows->extent - 1));
+        for (size_t column = 0; column < rows->extent; column++)
+            if (column >= width ||
+                names_find(titles, row_cell(rows, column).text, row_cell(rows, column).length) != NO_INDEX)
+                return false;
+    }
+    return count >= (is_numbered ? 1 : MIN_ROWS_BELOW_ANY_TITLES);
+}
+
+static bool seek_wide_header(RowReader *rows) {
+    for (size_t above = 0; above <= MOST_TITLE_ROWS; above++) {
+        RowMark mark = row_reader_mark(rows);
+        if (!row_reader_next_filled(rows))
+            break;
+        if (rows->extent > 1) {
+            bool found = is_wide_header(rows);
+            row_reader_seek(rows, mark);
+            return found && row_reader_next_filled(rows);
+        }
+    }
+    return false;
+}
+
+static bool seek_header(RowReader *rows, const RowOptions *options, bool is_guess) {
+    RowMark start = row_reader_mark(rows);
+    if (options->is_wide && is_guess)
+        return seek_wide_header(rows);
+    if (seek_known_header(rows, options))
+        return true;
+    row_reader_seek(rows, start);
+    return !context_failed(rows->context) && seek_other_header(rows, options);
+}
+
 bool find_sample_header(RowReader *rows, const RowOptions *options, Names **header) {
     RowMark start = row_reader_mark(rows);
     if (options->header == HEADER_ABSENT)
         return true;
     size_t first_line = row_reader_next_filled(rows) ? rows->line_number : 0;
+    bool may_have_header = rows->has_quotes || rows->filled > 1;
+    bool is_guess = options->header == HEADER_UNKNOWN && !names_a_column(options);
     row_reader_seek(rows, start);
-    bool found = !context_failed(rows->context) && seek_known_header(rows, options);
-    if (!found && !context_failed(rows->context)) {
+    if (context_failed(rows->context) || !seek_header(rows, options, is_guess) ||
+        context_failed(rows->context)) {
         row_reader_seek(rows, start);
-        found = seek_other_header(rows, options);
-    }
-    if (!found || context_failed(rows->context)) {
-        row_reader_seek(rows, start);
+        if (is_guess && may_have_header)
+            record_guess(options, "no header");
         return !context_failed(rows->context);
     }
-    note_title(rows, first_line);
+    if (is_guess || first_line < rows->line_number)
+        record_guess(options, "header on line %zu", rows->line_number);
     *header = titles_of_row(rows, rows->cells.count);
     return *header != NULL;
 }

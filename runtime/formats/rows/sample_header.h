@@ -11,14 +11,12 @@ bool find_sample_header(RowReader *rows, const RowOptions *options, Names **head
 // Whether a column with this title has the role, by the user's choice or else by its usual names.
 bool title_has_role(Context *context, const RowOptions *options, Slice title, ColumnRole role);
 
-// Whether people often call a column so, be it one with a role or not.
-bool is_common_title(Slice text);
+// Whether event logs call their column of cases so, or that of events.
+bool is_case_title(Slice text);
+bool is_event_title(Slice text);
 
 // Such as "Total", which starts a spreadsheet's last row.
 bool is_total_title(Slice text);
 
 // The first `count` cells of the current row as the titles of columns.
 Names *titles_of_row(const RowReader *rows, size_t count);
-
-// Tells the user that the lines above the current row were passed over.
-void note_title(const RowReader *rows, size_t first_line);

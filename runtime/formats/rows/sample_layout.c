@@ -1,10 +1,9 @@
 #include "runtime/formats/rows/sample_layout.h"
 
-#include <ctype.h>
-
 #include "runtime/formats/rows/sample_header.h"
+#include "runtime/formats/rows/timestamp.h"
 
-static const char *const role_names[ROLE_TOTAL] = {"word", "count", "label", "group"};
+static const char *const role_names[ROLE_TOTAL] = {"word", "count", "label", "group", "order", "row_names"};
 
 void sample_layout_clear(SampleLayout *layout) {
     names_release(TAKE(layout->header));
@@ -27,22 +26,8 @@ static void tally(Tally *tally, size_t line) {
         tally->first_line = line;
 }
 
-static bool has_commas_between(Slice text) {
-    for (size_t i = 1; i < text.length; i++)
-        if (text.text[i] == ' ' && text.text[i - 1] != ',' && text.text[i - 1] != ';')
-            return false;
-    return slice_has(text, ',') || slice_has(text, ';');
-}
-
-// What stands before the digits that end the text; empty if there are none.
-static Slice before_last_digits(Slice text) {
-    size_t length = text.length;
-    while (length > 0 && isdigit((unsigned char)text.text[length - 1]))
-        length--;
-    return (Slice){text.text, length < text.length ? length : 0};
-}
-
-static void survey_cell(SampleLayout *layout, size_t column, Slice text, size_t line) {
+static void survey_cell(const RowOptions *options, SampleLayout *layout, size_t column, Slice text,
+                        size_t line) {
     ColumnSurvey *survey = &layout->survey.items[column];
     tally(&survey->filled, line);
     survey->zeros += slice_is(text, "0");
@@ -53,20 +38,10 @@ static void survey_cell(SampleLayout *layout, size_t column, Slice text, size_t 
         tally(&survey->numbers, line);
     if (has_inner_space(text.text, text.length))
         tally(&survey->spaced, line);
-    survey->with_commas += has_commas_between(text);
-    Slice head = before_last_digits(text);
-    if (head.length < 2)
-        return;
-    survey->marked_counts += head.text[head.length - 1] == ':' || head.text[head.length - 1] == '|';
-    if (slice_is(slice_after(head, head.length - 2), "E+") && number_shape(text) == NUMBER_PLAIN)
+    survey->negatives += is_negative_label(options, text);
+    survey->timestamps += is_column_chosen(options, ROLE_GROUP) && looks_like_timestamp(text);
+    if (slice_has(text, '+') && memmem(text.text, text.length, "E+", 2) && number_shape(text) == NUMBER_PLAIN)
         tally(&survey->exponents, line);
-}
-
-// GNU's `uniq -c` pads a count to seven places, and BSD's to four.
-static bool has_padded_count(Slice line) {
-    size_t blanks = strspn(line.text, " ");
-    size_t end = blanks + strspn(line.text + blanks, "0123456789");
-    return blanks > 0 && end > blanks && (end == 7 || end == 4) && line.text[end] == ' ';
 }
 
 static bool starts_like_comment(Slice text) {
@@ -77,16 +52,12 @@ static bool starts_like_comment(Slice text) {
 static void survey_row_start(SampleLayout *layout, const RowReader *rows) {
     Slice first = row_cell(rows, 0);
     size_t number = 0;
-    layout->padded_counts += has_padded_count(rows->lines->line);
-    layout->quoted += first.length > 1 && first.text[0] == '"' && first.text[first.length - 1] == '"';
     if (starts_like_comment(first))
         tally(&layout->comments, rows->line_number);
     else if (slice_has(first, '#'))
         layout->hashes += strspn(first.text, "#-=") < first.length;
     if (rows->extent < 2 || (first.length > 1 && first.text[0] == '0' && first.text[1] >= '0'))
         return;
-    layout->leading_signs += slice_is(first, "+") || slice_is_minus(first);
-    layout->leading_counts += is_count_text(first);
     for (size_t from = 0; from < 2; from++)
         layout->numbered[from] += slice_to_count(first, &number) && number == layout->row_count + from;
 }
@@ -101,14 +72,16 @@ static bool widen(Context *context, SampleLayout *layout, size_t width) {
 static bool check_width(const RowReader *rows, SampleLayout *layout) {
     if (layout->usual_width == 0 && rows->cells.count > 1)
         layout->usual_width = rows->cells.count;
-    if (rows->extent <= layout->usual_width || rows->extent <= 1 || (!rows->has_quotes && !layout->header))
+    if (rows->extent <= layout->usual_width || rows->extent <= 1 ||
+        ((!rows->has_quotes || rows->is_ragged) && !layout->header))
         return true;
     fail_at_row(rows, "this row has %zu cells, but %s has %zu", rows->extent,
                 layout->header ? "the header" : "an earlier one", layout->usual_width);
-    return hint(rows->context, "a cell that holds the separator must stand in quotes");
+    return hint(rows->context, "a cell that holds the separator must stand in quotes%s",
+                layout->header ? "" : "; wide: true reads each cell as a symbol");
 }
 
-static bool survey_rows(RowReader *rows, SampleLayout *layout) {
+static bool survey_rows(RowReader *rows, const RowOptions *options, SampleLayout *layout) {
     RowMark start = row_reader_mark(rows);
     layout->usual_width = layout->header ? names_count(layout->header) : 0;
     if (!widen(rows->context, layout, layout->header ? layout->usual_width : 1))
@@ -119,13 +92,13 @@ static bool survey_rows(RowReader *rows, SampleLayout *layout) {
         survey_row_start(layout, rows);
         for (size_t column = 0; column < rows->extent; column++)
             if (row_cell(rows, column).length > 0)
-                survey_cell(layout, column, row_cell(rows, column), rows->line_number);
+                survey_cell(options, layout, column, row_cell(rows, column), rows->line_number);
     }
     row_reader_seek(rows, start);
     return !context_failed(rows->context);
 }
 
-static bool is_free(const SampleLayout *layout, size_t column) {
+bool is_column_free(const SampleLayout *layout, size_t column) {
     for (ColumnRole role = 0; role < ROLE_TOTAL; role++)
         if (layout->columns[role] == column)
             return false;
@@ -135,7 +108,7 @@ static bool is_free(const SampleLayout *layout, size_t column) {
 // The first column from `from` on that holds something and has no role yet.
 static size_t next_unused(const SampleLayout *layout, size_t from) {
     for (size_t column = from; column < layout->survey.count; column++)
-        if (is_free(layout, column) && layout->survey.items[column].filled.count > 0)
+        if (is_column_free(layout, column) && layout->survey.items[column].filled.count > 0)
             return column;
     return NO_COLUMN;
 }
@@ -163,7 +136,7 @@ static bool fail_missing(const RowReader *rows, const SampleLayout *layout, cons
 }
 
 static bool take_by_number(const RowReader *rows, SampleLayout *layout, ColumnRole role, size_t number) {
-    if (number <= layout->survey.count && is_free(layout, number - 1)) {
+    if (number <= layout->survey.count && is_column_free(layout, number - 1)) {
         layout->columns[role] = number - 1;
         return true;
     }
@@ -180,7 +153,7 @@ static bool take_by_number(const RowReader *rows, SampleLayout *layout, ColumnRo
 static bool take_by_title(const RowReader *rows, const RowOptions *options, SampleLayout *layout,
                           ColumnRole role) {
     for (uint32_t column = 0; layout->header && column < names_count(layout->header); column++) {
-        if (is_free(layout, column) &&
+        if (is_column_free(layout, column) &&
             title_has_role(rows->context, options, slice_of(names_text(layout->header, column)), role)) {
             layout->columns[role] = column;
             return true;
@@ -206,38 +179,97 @@ static bool take_chosen(const RowReader *rows, const RowOptions *options, Sample
     return true;
 }
 
-static size_t find_event_column(const SampleLayout *layout) {
-    static const char *const titles[] = {"event", "symbol", "activity", "action"};
-    for (uint32_t column = 0; column < names_count(layout->header); column++)
-        for (size_t i = 0; is_free(layout, column) && i < COUNT_OF(titles); i++)
-            if (slice_is_like(slice_of(names_text(layout->header, column)), titles[i]))
-                return column;
+static Slice title_of(const SampleLayout *layout, size_t column) {
+    return slice_of(layout->header ? names_text(layout->header, (uint32_t)column) : "");
+}
+
+static bool holds_timestamps(const SampleLayout *layout, size_t column) {
+    static const char *const titles[] = {"time", "timestamp", "time:timestamp", "date", "datetime", NULL};
+    const ColumnSurvey *survey = &layout->survey.items[column];
+    return 2 * survey->timestamps > survey->filled.count || slice_is_among(title_of(layout, column), titles);
+}
+
+static size_t find_titled(const SampleLayout *layout, bool (*fits)(Slice title)) {
+    for (size_t column = 0; layout->header && column < names_count(layout->header); column++)
+        if (is_column_free(layout, column) && fits(title_of(layout, column)))
+            return column;
     return NO_COLUMN;
+}
+
+static bool hint_other_readings(const RowReader *rows, const SampleLayout *layout) {
+    if (layout->columns[ROLE_GROUP] != NO_COLUMN)
+        return hint(rows->context, "name the column of the events with word:");
+    size_t cases = find_titled(layout, is_case_title);
+    if (cases != NO_COLUMN && find_titled(layout, is_event_title) != NO_COLUMN)
+        return hint(
+            rows->context,
+            "for an event log, say group: %s, which joins the rows of each into a word; otherwise name "
+            "the words' column with word:",
+            slice_brief(title_of(layout, cases)).text);
+    return hint(
+        rows->context,
+        "pick columns with word:, count: and label:; table: true reads them all, wide: true takes each "
+        "cell as a symbol, and group: reads an event log%s",
+        layout->header ? "; header: false makes the first row a word" : "");
 }
 
 static bool take_word_column(const RowReader *rows, const RowOptions *options, SampleLayout *layout) {
     size_t *word = &layout->columns[ROLE_WORD];
-    if (*word == NO_COLUMN && layout->header && layout->columns[ROLE_GROUP] != NO_COLUMN)
-        *word = find_event_column(layout);
+    if (*word == NO_COLUMN && layout->columns[ROLE_GROUP] != NO_COLUMN)
+        *word = find_titled(layout, is_event_title);
     if (*word != NO_COLUMN)
         return true;
-    layout->has_row_numbers = layout->header && strcmp(names_text(layout->header, 0), "column 1") == 0 &&
-                              are_rows_numbered(layout) && next_unused(layout, 1) != NO_COLUMN;
+    layout->has_row_numbers =
+        slice_is(title_of(layout, 0), "column 1") && next_unused(layout, 1) != NO_COLUMN &&
+        (layout->numbered[0] == layout->row_count || layout->numbered[1] == layout->row_count);
     size_t first = next_unused(layout, layout->has_row_numbers);
     bool is_alone = first == NO_COLUMN || next_unused(layout, first + 1) == NO_COLUMN;
-    if (layout->header && !is_alone && options->header != HEADER_PRESENT) {
-        fail_missing(rows, layout, "word");
-        if (layout->columns[ROLE_GROUP] == NO_COLUMN && find_event_column(layout) != NO_COLUMN)
-            return hint(rows->context, "for an event log, group: names the column whose rows form one word; "
-                                       "otherwise name the words' column with word:");
-        return hint(rows->context, "name the columns with word:, count: and label:, or read them all with "
-                                   "table: true; header: false makes the first row a word");
-    }
+    if (layout->header && !is_alone && options->header != HEADER_PRESENT)
+        return fail_missing(rows, layout, "word") || hint_other_readings(rows, layout);
     // A file of empty words and their counts has nothing in its first column.
-    bool is_count = first != NO_COLUMN && is_alone && !layout->header && is_free(layout, 0) &&
+    bool is_count = first != NO_COLUMN && is_alone && !layout->header && is_column_free(layout, 0) &&
                     layout->row_count == 1 && layout->survey.items[first].numbers.count == 1;
-    *word = is_count || (first == NO_COLUMN && is_free(layout, 0)) ? 0 : first;
+    *word = is_count || (first == NO_COLUMN && is_column_free(layout, 0)) ? 0 : first;
     return *word != NO_COLUMN || fail_missing(rows, layout, "word");
+}
+
+static bool check_word_column(const RowReader *rows, const RowOptions *options, const SampleLayout *layout) {
+    size_t column = layout->columns[ROLE_WORD];
+    bool is_log = layout->columns[ROLE_GROUP] != NO_COLUMN;
+    if (is_column_chosen(options, ROLE_WORD) || (!is_log && !layout->header && column == 0))
+        return true;
+    if (is_log && holds_timestamps(layout, column)) {
+        fail(rows->context, "column %zu holds timestamps, and no other is known to hold the events",
+             column + 1);
+        blame_file(rows->context, rows->lines);
+        return hint(rows->context, "name the events' column with word:, and sort them with order: %zu",
+                    column + 1);
+    }
+    if (title_has_role(rows->context, options, title_of(layout, column), ROLE_WORD))
+        return true;
+    record_guess(options, "%s in column %zu", is_log ? "events" : "words", column + 1);
+    if (!is_log && find_titled(layout, is_event_title) != NO_COLUMN)
+        warn(rows->context,
+             "%s looks like an event log, but each row is read as a word; group: names the column whose rows "
+             "form one, and word: %zu confirms this reading",
+             rows->lines->name, column + 1);
+    return true;
+}
+
+// The column that has the negative label holds the labels, be they numbers or not.
+static bool take_by_negative(const RowReader *rows, const RowOptions *options, SampleLayout *layout) {
+    size_t found = NO_COLUMN;
+    for (size_t column = 0; is_open(options, layout, ROLE_LABEL) && column < layout->survey.count; column++) {
+        if (!is_column_free(layout, column) || layout->survey.items[column].negatives == 0)
+            continue;
+        if (found != NO_COLUMN) {
+            fail(rows->context, "columns %zu and %zu both have the negative label", found + 1, column + 1);
+            return blame_file(rows->context, rows->lines) || hint(rows->context, "name one with label:");
+        }
+        found = column;
+    }
+    layout->columns[ROLE_LABEL] = found == NO_COLUMN ? layout->columns[ROLE_LABEL] : found;
+    return true;
 }
 
 static void take_by_content(const RowOptions *options, SampleLayout *layout) {
@@ -247,11 +279,13 @@ static void take_by_content(const RowOptions *options, SampleLayout *layout) {
         bool is_numeric = survey->numbers.count == survey->filled.count;
         if (is_numeric && is_open(options, layout, ROLE_COUNT)) {
             layout->columns[ROLE_COUNT] = column;
+            record_guess(options, "counts in column %zu", column + 1);
         } else if (!is_numeric && is_open(options, layout, ROLE_LABEL)) {
             layout->counts_mix_with_labels = survey->numbers.count > 0 &&
                                              is_open(options, layout, ROLE_COUNT) &&
                                              next_unused(layout, column + 1) == NO_COLUMN;
             layout->columns[ROLE_LABEL] = column;
+            record_guess(options, "labels in column %zu", column + 1);
         }
     }
 }
@@ -264,30 +298,45 @@ static bool report_unused(const RowReader *rows, const RowOptions *options, cons
     if (ignored.length > 0 && is_guess && rows->has_quotes) {
         fail(rows->context, "%s has no header, and more columns than a word, a count and a label",
              rows->lines->name);
-        return hint(rows->context,
-                    "pick columns by number with word:, count: and label:, or read them all with "
-                    "table: true; the symbols of one word go in one cell, between spaces");
+        return hint_other_readings(rows, layout);
     }
-    if (is_guess && layout->columns[ROLE_WORD] > 0)
-        note(rows->context, "%s: the first column is empty, so the words are read from column %zu",
-             rows->lines->name, layout->columns[ROLE_WORD] + 1);
-    if (ignored.length > 0)
-        note(rows->context, "%s: ignored column %s; count: and label: pick the columns to use",
-             rows->lines->name, ignored.bytes);
+    bool may_be_log =
+        layout->columns[ROLE_GROUP] == NO_COLUMN && find_titled(layout, is_case_title) != NO_COLUMN;
+    const char *advice = may_be_log ? ", and group: reads an event log" : "";
+    if (layout->columns[ROLE_GROUP] != NO_COLUMN && layout->columns[ROLE_ORDER] == NO_COLUMN)
+        advice = ", and order: sorts the events, which are in the file's order";
+    if (ignored.length > 0 &&
+        (is_open(options, layout, ROLE_COUNT) || is_open(options, layout, ROLE_LABEL) || !layout->header))
+        note(rows->context, "%s: ignored column %s; count: and label: pick the columns to use%s",
+             rows->lines->name, ignored.bytes, advice);
     return true;
+}
+
+// Of a wide file, all the other columns that have no role hold symbols.
+static void take_row_names(const RowOptions *options, SampleLayout *layout) {
+    layout->columns[ROLE_WORD] = NO_COLUMN;
+    if (is_open(options, layout, ROLE_NAME) && is_column_free(layout, 0) &&
+        (slice_is(title_of(layout, 0), "column 1") || is_case_title(title_of(layout, 0)))) {
+        layout->columns[ROLE_NAME] = 0;
+        record_guess(options, "row names in column 1");
+    }
 }
 
 static bool take_columns(const RowReader *rows, const RowOptions *options, SampleLayout *layout) {
     for (ColumnRole role = 0; role < ROLE_TOTAL; role++)
         layout->columns[role] = NO_COLUMN;
-    const ColumnChoice *word = &options->columns[ROLE_WORD];
-    if (!layout->header && !word->name && word->number == 0 && options->columns[ROLE_GROUP].number == 0 &&
-        layout->survey.items[0].filled.count > 0)
+    if (!layout->header && !is_column_chosen(options, ROLE_WORD) && !options->is_wide &&
+        options->columns[ROLE_GROUP].number == 0 && layout->survey.items[0].filled.count > 0)
         layout->columns[ROLE_WORD] = 0;
     if (!take_chosen(rows, options, layout))
         return false;
+    if (options->is_wide) {
+        take_row_names(options, layout);
+        return true;
+    }
     bool is_titled = layout->header && layout->columns[ROLE_WORD] != NO_COLUMN;
-    if (!take_word_column(rows, options, layout))
+    if (!take_word_column(rows, options, layout) || !check_word_column(rows, options, layout) ||
+        !take_by_negative(rows, options, layout))
         return false;
     if (!is_titled && layout->columns[ROLE_GROUP] == NO_COLUMN)
         take_by_content(options, layout);
@@ -297,13 +346,16 @@ static bool take_columns(const RowReader *rows, const RowOptions *options, Sampl
 static Split choose_split(const RowOptions *options, const SampleLayout *layout) {
     if (options->has_split || options->alphabet)
         return options->has_split ? options->split : SPLIT_ALPHABET;
+    if (options->is_wide || layout->columns[ROLE_GROUP] != NO_COLUMN)
+        return SPLIT_CHARS;
     bool has_spaces = layout->survey.items[layout->columns[ROLE_WORD]].spaced.count > 0;
-    return has_spaces && layout->columns[ROLE_GROUP] == NO_COLUMN ? SPLIT_SPACES : SPLIT_CHARS;
+    record_guess(options, has_spaces ? "cut at spaces" : "cut into characters");
+    return has_spaces ? SPLIT_SPACES : SPLIT_CHARS;
 }
 
 bool find_sample_layout(RowReader *rows, const RowOptions *options, SampleLayout *layout) {
     layout->notation = (Notation){options->decimal, rows->separator};
-    if (!find_sample_header(rows, options, &layout->header) || !survey_rows(rows, layout) ||
+    if (!find_sample_header(rows, options, &layout->header) || !survey_rows(rows, options, layout) ||
         !take_columns(rows, options, layout))
         return false;
     layout->split = choose_split(options, layout);

@@ -5,8 +5,6 @@
 #include "runtime/formats/rows/row_options.h"
 #include "runtime/formats/rows/row_reader.h"
 
-#define NO_COLUMN SIZE_MAX
-
 // How many cells of a column are of some sort, and the line of the first.
 typedef struct {
     size_t count, first_line;
@@ -15,24 +13,19 @@ typedef struct {
 typedef struct {
     Tally filled, numbers, spaced;
     size_t zeros, ones;
-    size_t with_commas;   // Cells such as "a,b" or "a, b".
-    size_t marked_counts; // Cells such as "cat:12".
-    Tally exponents;      // Cells such as "1.1E+11".
+    size_t negatives, timestamps; // Counted only under negative: and group:.
+    Tally exponents;              // Cells such as "1.1E+11".
 } ColumnSurvey;
 
 typedef struct {
     Names *header; // NULL if there is none.
     VECTOR(ColumnSurvey) survey;
     size_t row_count;
-    size_t leading_counts; // Rows whose first cell is a number with no needless 0 in front.
-    size_t numbered[2];    // Rows whose first cell is their place, from 0 and from 1.
-    size_t leading_signs;  // Rows whose first cell is + or -.
-    size_t padded_counts;  // Lines as `uniq -c` writes them.
-    size_t quoted;         // Rows whose first cell starts and ends with a quote.
-    Tally comments;        // Rows that start as comments do.
-    size_t hashes;         // Other rows whose first cell has a "#" and is no mere rule.
-    bool has_row_numbers;  // The first column is untitled and holds nothing else.
-    size_t usual_width;    // The cells of the header, or else of the first row with several.
+    size_t numbered[2];   // Rows whose first cell is their place, from 0 and from 1.
+    Tally comments;       // Rows that start as comments do.
+    size_t hashes;        // Other rows whose first cell has a "#" and is no mere rule.
+    bool has_row_numbers; // The first column is untitled and holds nothing else.
+    size_t usual_width;   // The cells of the header, or else of the first row with several.
 
     size_t columns[ROLE_TOTAL];
     bool counts_mix_with_labels; // One column holds both, cell by cell.
@@ -43,9 +36,8 @@ typedef struct {
 // Leaves the reader at the first row of data.
 bool find_sample_layout(RowReader *rows, const RowOptions *options, SampleLayout *layout);
 
-static inline bool are_rows_numbered(const SampleLayout *layout) {
-    return layout->numbered[0] == layout->row_count || layout->numbered[1] == layout->row_count;
-}
+// Whether the column has no role.
+bool is_column_free(const SampleLayout *layout, size_t column);
 
 // Whether the text is a number in some notation, or a fraction.
 bool is_count_text(Slice text);

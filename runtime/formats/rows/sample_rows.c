@@ -5,6 +5,7 @@
 #include "runtime/base/number_text.h"
 #include "runtime/base/unicode.h"
 #include "runtime/formats/rows/csv.h"
+#include "runtime/formats/rows/event_log.h"
 #include "runtime/formats/rows/sample_doubts.h"
 #include "runtime/formats/rows/sample_header.h"
 #include "runtime/formats/rows/sample_layout.h"
@@ -16,7 +17,7 @@ typedef struct {
     SampleLayout layout;
     SampleBuilder builder;
     Text label;
-    bool warned_of_mixture;
+    bool warned_of_mixture, warned_of_gap;
 } Loader;
 
 static void loader_clear(Loader *loader) {
@@ -82,6 +83,17 @@ static bool settle_mixture(Loader *loader, Slice *label, Number *count) {
     return true;
 }
 
+static bool mark_negative(Loader *loader) {
+    Slice label = slice_of_text(&loader->label);
+    if (!is_negative_label(loader->options, label))
+        return loader->options->negative == NULL || !slice_is(label, NEGATIVE_LABEL) ||
+               fail(loader->context,
+                    "the label \"-\" always marks a negative row, but negative: names another");
+    text_truncate(&loader->label, 0);
+    text_append(&loader->label, NEGATIVE_LABEL);
+    return text_check(loader->context, &loader->label);
+}
+
 // The label is left in the loader, and is empty if there is none.
 static bool read_count_and_label(Loader *loader, Number *count) {
     Slice label = cell_for(loader, ROLE_LABEL);
@@ -92,7 +104,8 @@ static bool read_count_and_label(Loader *loader, Number *count) {
         (loader->layout.counts_mix_with_labels && label.length > 0 && !settle_mixture(loader, &label, count)))
         return false;
     return label.length == 0 ||
-           unicode_append_normalized(loader->context, &loader->label, label.text, label.length);
+           (unicode_append_normalized(loader->context, &loader->label, label.text, label.length) &&
+            mark_negative(loader));
 }
 
 static bool check_declared(const Loader *loader) {
@@ -118,18 +131,68 @@ static const char *label_of(const Loader *loader) {
     return loader->label.length > 0 ? loader->label.bytes : NULL;
 }
 
+// Pasted text brings no-break spaces, which would make two symbols of one.
+static bool add_cell_symbol(Loader *loader, Slice cell) {
+    static const char no_break[] = "\u00A0";
+    SCOPED(Text) plain = {0};
+    for (const char *place; (place = memmem(cell.text, cell.length, no_break, strlen(no_break)));) {
+        text_printf(&plain, "%.*s ", (int)(place - cell.text), cell.text);
+        cell = slice_after(cell, (size_t)(place - cell.text) + strlen(no_break));
+    }
+    if (plain.length > 0) {
+        text_append_slice(&plain, cell);
+        cell = slice_of_text(&plain);
+    }
+    return text_check(loader->context, &plain) &&
+           sample_builder_add_symbol(loader->context, &loader->builder, cell.text, cell.length);
+}
+
+static bool is_padding(Slice cell) {
+    return cell.length == 0 || slice_is(cell, "NA");
+}
+
+static bool add_wide_cell(Loader *loader, size_t column) {
+    const RowReader *rows = loader->rows;
+    Slice cell = csv_unguard(row_cell(rows, column));
+    if (cell.length == 0) {
+        fail(loader->context, "column %zu is empty, but the word goes on after it", column + 1);
+        return hint(loader->context, "write a symbol for the gap, or " EMPTY_WORD_NAME " to close it");
+    }
+    if (is_padding(cell) && !loader->warned_of_gap)
+        warn(loader->context, "%s:%zu: NA is read as a symbol where the word goes on after it",
+             rows->lines->name, rows->line_number);
+    loader->warned_of_gap |= is_padding(cell);
+    return slice_is(cell, EMPTY_WORD_NAME) || add_cell_symbol(loader, cell);
+}
+
+static bool add_wide_word(Loader *loader) {
+    size_t end = loader->rows->extent;
+    while (end > 0 &&
+           (!is_column_free(&loader->layout, end - 1) || is_padding(row_cell(loader->rows, end - 1))))
+        end--;
+    for (size_t column = 0; column < end; column++)
+        if (is_column_free(&loader->layout, column) && !add_wide_cell(loader, column))
+            return false;
+    return true;
+}
+
+static bool add_word(Loader *loader) {
+    if (loader->options->is_wide)
+        return add_wide_word(loader);
+    Slice word = cell_for(loader, ROLE_WORD);
+    if (word.length == 0)
+        return check_empty_word(loader);
+    return slice_is(word, EMPTY_WORD_NAME) ||
+           sample_builder_add_text(loader->context, &loader->builder, word.text, word.length,
+                                   loader->layout.split);
+}
+
 static bool read_word(Loader *loader) {
     Context *context = loader->context;
     if (loader->rows->filled == 0)
         return sample_builder_end_row(context, &loader->builder, number_integer(1), NULL);
-    Slice word = cell_for(loader, ROLE_WORD);
     SCOPED_NUMBER Number count = {0};
-    if (!read_count_and_label(loader, &count) || (word.length == 0 && !check_empty_word(loader)))
-        return false;
-    if (!slice_is(word, EMPTY_WORD_NAME) &&
-        !sample_builder_add_text(context, &loader->builder, word.text, word.length, loader->layout.split))
-        return false;
-    return check_declared(loader) &&
+    return read_count_and_label(loader, &count) && add_word(loader) && check_declared(loader) &&
            sample_builder_end_row(context, &loader->builder, count, label_of(loader));
 }
 
@@ -172,37 +235,6 @@ static Sample *read_words(Loader *loader) {
     return context_failed(loader->context) ? NULL : sample_builder_finish(loader->context, &loader->builder);
 }
 
-// The rows of an event log are first read as words of their own, each linked to the next of its group.
-typedef struct {
-    KeyTable groups;
-    IndexVector firsts, lasts, successors;
-} EventLog;
-
-static void event_log_clear(EventLog *log) {
-    key_table_clear(&log->groups);
-    release(log->firsts.items);
-    release(log->lasts.items);
-    release(log->successors.items);
-}
-
-DEFINE_SCOPED_VALUE(EventLog, event_log_clear)
-
-// Pasted text brings no-break spaces, which would make two events of one.
-static bool add_event_symbol(Loader *loader, Slice event) {
-    static const char no_break[] = "\u00A0";
-    SCOPED(Text) plain = {0};
-    for (const char *place; (place = memmem(event.text, event.length, no_break, strlen(no_break)));) {
-        text_printf(&plain, "%.*s ", (int)(place - event.text), event.text);
-        event = slice_after(event, (size_t)(place - event.text) + strlen(no_break));
-    }
-    if (plain.length > 0) {
-        text_append_slice(&plain, event);
-        event = slice_of_text(&plain);
-    }
-    return text_check(loader->context, &plain) &&
-           sample_builder_add_symbol(loader->context, &loader->builder, event.text, event.length);
-}
-
 static bool read_event(Loader *loader) {
     Slice event = cell_for(loader, ROLE_WORD);
     if (event.length == 0) {
@@ -212,64 +244,21 @@ static bool read_event(Loader *loader) {
     if (loader->options->has_split || slice_is(event, EMPTY_WORD_NAME))
         return read_word(loader);
     SCOPED_NUMBER Number count = {0};
-    return read_count_and_label(loader, &count) && add_event_symbol(loader, event) &&
-           check_declared(loader) &&
+    return read_count_and_label(loader, &count) && add_cell_symbol(loader, event) && check_declared(loader) &&
            sample_builder_end_row(loader->context, &loader->builder, count, label_of(loader));
 }
 
-static bool check_like_first(const Loader *loader, uint32_t first, uint32_t row) {
-    const SampleBuilder *builder = &loader->builder;
-    bool same_label =
-        builder->labels.count == 0 || builder->labels.items[first] == builder->labels.items[row];
-    if (same_label && (builder->weights.count == 0 ||
-                       number_equal(builder->weights.items[first], builder->weights.items[row])))
-        return true;
-    const char *option = same_label ? "count" : "label";
-    fail(loader->context, "the group %s has another %s here than in its first row",
-         slice_brief(cell_for(loader, ROLE_GROUP)).text, option);
-    return hint(loader->context, "a word has one %s; %s: false ignores the column", option, option);
-}
-
-static bool link_event(Loader *loader, EventLog *log) {
-    Context *context = loader->context;
-    Slice name = cell_for(loader, ROLE_GROUP);
-    if (name.length == 0)
-        return fail(context, "this row belongs to no group");
-    uint32_t row = (uint32_t)log->successors.count;
-    text_truncate(&loader->label, 0);
-    if (!unicode_append_normalized(context, &loader->label, name.text, name.length))
-        return false;
-    uint32_t group = key_table_add(context, &log->groups, loader->label.bytes, loader->label.length);
-    if (group == NO_INDEX || !vector_push(context, &log->successors, NO_INDEX))
-        return false;
-    if (group == log->firsts.count)
-        return vector_push(context, &log->firsts, row) && vector_push(context, &log->lasts, row);
-    log->successors.items[log->lasts.items[group]] = row;
-    log->lasts.items[group] = row;
-    return check_like_first(loader, log->firsts.items[group], row);
-}
-
-static Sample *join_events(Context *context, const Sample *events, const EventLog *log) {
-    SCOPED(SampleBuilder) builder = {.declared = events->alphabet};
-    for (size_t group = 0; group < log->firsts.count; group++) {
-        uint32_t first = log->firsts.items[group];
-        for (uint32_t row = first; row != NO_INDEX; row = log->successors.items[row]) {
-            Word word = sample_word(events, row);
-            if (!index_vector_append(context, &builder.symbols, word.symbols, word.length))
-                return NULL;
-        }
-        if (!sample_builder_end_row(context, &builder, sample_weight(events, first),
-                                    sample_label(events, first)))
-            return NULL;
-    }
-    return sample_builder_finish(context, &builder);
+static bool place_event(Loader *loader, EventLog *log) {
+    return event_log_link(loader->context, log, &loader->builder, cell_for(loader, ROLE_GROUP)) &&
+           (loader->layout.columns[ROLE_ORDER] == NO_COLUMN ||
+            event_log_date(loader->context, log, &loader->layout.notation, cell_for(loader, ROLE_ORDER)));
 }
 
 static Sample *read_event_log(Loader *loader) {
     SCOPED(EventLog) log = {0};
     while (row_reader_next_filled(loader->rows)) {
         warn_of_joined_lines(loader->rows, loader->layout.columns[ROLE_WORD]);
-        if (!check_not_header(loader) || !read_event(loader) || !link_event(loader, &log)) {
+        if (!check_not_header(loader) || !read_event(loader) || !place_event(loader, &log)) {
             blame_row(loader->rows);
             return NULL;
         }
@@ -277,7 +266,7 @@ static Sample *read_event_log(Loader *loader) {
     if (context_failed(loader->context))
         return NULL;
     SCOPED(Sample) *events = sample_builder_finish(loader->context, &loader->builder);
-    return events ? join_events(loader->context, events, &log) : NULL;
+    return events ? event_log_join(loader->context, &log, events) : NULL;
 }
 
 Sample *read_sample_rows(RowReader *rows, const RowOptions *options) {

@@ -51,7 +51,7 @@ bool looks_like_value(Slice text) {
 
 typedef struct {
     RowMark mark;
-    size_t extent, cell_count, line_number;
+    size_t extent, cell_count;
     bool is_comment, follows_blank;
 } Glance;
 
@@ -71,8 +71,7 @@ bool seek_table_header(RowReader *rows) {
     for (RowMark mark = row_reader_mark(rows); count < SAMPLED_ROWS && row_reader_next_filled(rows);
          mark = row_reader_mark(rows)) {
         bool is_comment = slice_starts_with(row_cell(rows, 0), "# ") && !rows->cells.items[0].quoted;
-        glances[count++] = (Glance){mark,       rows->extent,       rows->cells.count, rows->line_number,
-                                    is_comment, rows->follows_blank};
+        glances[count++] = (Glance){mark, rows->extent, rows->cells.count, is_comment, rows->follows_blank};
         widest = !is_comment && rows->extent > widest ? rows->extent : widest;
     }
     if (context_failed(rows->context) || count == 0)
@@ -81,10 +80,23 @@ bool seek_table_header(RowReader *rows) {
     while (header + 1 < count && is_title(&glances[header], &glances[header + 1], widest))
         header++;
     row_reader_seek(rows, glances[header].mark);
-    if (!row_reader_next_filled(rows))
-        return false;
-    note_title(rows, glances[0].line_number);
-    return true;
+    return row_reader_next_filled(rows);
+}
+
+bool find_name_column(const RowReader *rows, const RowOptions *options, size_t width, size_t *column) {
+    const ColumnChoice *choice = &options->columns[ROLE_NAME];
+    *column = choice->name ? 0 : choice->number - 1;
+    while (choice->name && *column < width &&
+           !title_has_role(rows->context, options, csv_unguard(row_cell(rows, *column)), ROLE_NAME))
+        ++*column;
+    if (*column < width)
+        return true;
+    if (choice->name)
+        fail(rows->context, "no column is called %s; the first is %s",
+             slice_brief(slice_of(choice->name)).text, slice_brief(row_cell(rows, 0)).text);
+    else
+        fail(rows->context, "row_names: %zu is past the last column, which is %zu", choice->number, width);
+    return blame_file(rows->context, rows->lines);
 }
 
 static bool survey_row(TableReader *table, bool *has_bare_cell) {
@@ -154,22 +166,29 @@ static bool is_unused(const TableColumn *column) {
     return memcmp(column->counts, unused.counts, sizeof unused.counts) == 0;
 }
 
-// Names that repeat or are missing cannot name rows, and then stay a column like any other.
-static bool read_row_names(TableReader *table) {
-    Context *context = table->rows.context;
-    SCOPED(Names) *names = names_create(context);
-    while (names && row_reader_next_filled(&table->rows)) {
+static size_t place_of(const TableReader *table, size_t column) {
+    return column + (column >= table->name_column);
+}
+
+// Names that repeat or are missing cannot name rows. Unless they were asked for, they stay a column.
+static bool read_row_names(TableReader *table, size_t column, bool is_chosen) {
+    RowReader *rows = &table->rows;
+    SCOPED(Names) *names = names_create(rows->context);
+    while (names && row_reader_next_filled(rows)) {
         SCOPED(Text) name = {0};
-        Slice text = csv_unguard(row_cell(&table->rows, 0));
+        Slice text = csv_unguard(row_cell(rows, column));
         uint32_t count = names_count(names);
-        if (!unicode_append_normalized(context, &name, text.text, text.length) ||
-            (text.length == 0 && !table->rows.cells.items[0].quoted) ||
-            names_add(context, names, text_string(&name), name.length) != count)
-            return !context_failed(context);
+        if (text.length == 0 && (column >= rows->cells.count || !rows->cells.items[column].quoted))
+            return !is_chosen || fail_at_row(rows, "this row has no name");
+        if (!unicode_append_normalized(rows->context, &name, text.text, text.length) ||
+            names_add(rows->context, names, text_string(&name), name.length) != count)
+            return !context_failed(rows->context) &&
+                   (!is_chosen ||
+                    fail_at_row(rows, "an earlier row is called %s too", slice_brief(text).text));
     }
     table->row_names = TAKE(names);
-    table->first_column = 1;
-    return !context_failed(context);
+    table->name_column = column;
+    return !context_failed(rows->context);
 }
 
 static bool name_columns(TableReader *table, const Names *titles, size_t titled_width) {
@@ -177,26 +196,94 @@ static bool name_columns(TableReader *table, const Names *titles, size_t titled_
     while (table->width > titled_width && is_unused(&table->survey[table->width - 1]))
         table->width--;
     table->columns = names_create(context);
-    for (size_t column = table->first_column; table->columns && column < table->width; column++) {
-        Slice title = csv_unguard(slice_of(names_text(titles, (uint32_t)column)));
+    for (size_t column = 0; table->columns && place_of(table, column) < table->width; column++) {
+        size_t place = place_of(table, column);
+        Slice title = csv_unguard(slice_of(names_text(titles, (uint32_t)place)));
         if (names_add_unique(context, table->columns, title.text) == NO_INDEX)
             return false;
-        judge_column(&table->survey[column], table->quotes_mean_text);
+        judge_column(&table->survey[place], table->quotes_mean_text);
     }
     return table->columns != NULL;
+}
+
+// Whether the cells from `first` on are numbers, but for some that are missing.
+static bool is_row_of_numbers(const RowReader *rows, size_t first) {
+    for (size_t column = first; column < rows->extent; column++) {
+        CellSort sort = sort_of(&(Notation){0}, row_cell(rows, column));
+        if (sort != SORT_NUMBER && sort != SORT_MISSING && row_cell(rows, column).length > 0)
+            return false;
+    }
+    return true;
+}
+
+typedef enum { NUMBERS_ANY, NUMBERS_RISING, NUMBERS_YEARS } NumberRun;
+
+// Numbers that are titles are nearly always years, or whole and rising.
+static NumberRun find_run(const RowReader *rows, size_t first) {
+    enum { MIN_YEAR = 1800, MAX_YEAR = 2200 };
+    bool rises = rows->extent > first + 1;
+    bool are_years = true;
+    for (size_t column = first, previous = 0, number = 0; column < rows->extent;
+         column++, previous = number) {
+        if (!slice_to_count(row_cell(rows, column), &number))
+            return NUMBERS_ANY;
+        rises &= column == first || number > previous;
+        are_years &= number >= MIN_YEAR && number <= MAX_YEAR && number != previous;
+    }
+    if (are_years)
+        return NUMBERS_YEARS;
+    return rises ? NUMBERS_RISING : NUMBERS_ANY;
+}
+
+// Whether the current row is no header, but a row of numbers like all below it.
+static bool starts_matrix(const RowReader *top, const RowOptions *options) {
+    size_t first = options->columns[ROLE_NAME].number == 1;
+    if (names_a_column(options) || row_cell(top, 0).length == 0 || !is_row_of_numbers(top, first) ||
+        sort_of(&(Notation){0}, row_cell(top, first)) != SORT_NUMBER)
+        return false;
+    // Between commas, "1,5" needs its quotes; other quotes set a title off from bare numbers.
+    bool is_quoted = top->cells.items[first].quoted && !slice_has(row_cell(top, first), ',');
+    LineReader lines = *top->lines;
+    SCOPED(RowReader) rows = {top->context, &lines, top->separator, true};
+    size_t height = 1;
+    bool has_decimals = false;
+    for (; row_reader_next_filled(&rows); height++) {
+        if (!is_row_of_numbers(&rows, first) ||
+            (is_quoted && first < rows.extent && !rows.cells.items[first].quoted))
+            return false;
+        for (size_t column = first; column < rows.extent; column++)
+            has_decimals |=
+                slice_has(row_cell(&rows, column), '.') || slice_has(row_cell(&rows, column), ',');
+    }
+    // Of the rising runs, only 0, 1 is a row of probabilities.
+    bool is_like_rest = !has_decimals || slice_is(row_cell(top, top->extent - 1), "1");
+    NumberRun run = find_run(top, first);
+    if (run == NUMBERS_ANY || (run == NUMBERS_RISING && is_like_rest && height == top->extent - first))
+        return !is_quoted || height > 1;
+    warn(top->context, "%s:%zu: this row of numbers is read as the header; say header: true or header: false",
+         top->lines->name, top->line_number);
+    return false;
 }
 
 // Leaves the reader at the first row of data, and the header, if there is one, as its current row.
 static Names *read_titles(TableReader *table, const RowOptions *options) {
     RowReader *rows = &table->rows;
     RowMark start = row_reader_mark(rows);
-    if (options->header == HEADER_UNKNOWN ? !seek_table_header(rows) : !row_reader_next_filled(rows)) {
+    bool is_guess = options->header == HEADER_UNKNOWN;
+    if (is_guess ? !seek_table_header(rows) : !row_reader_next_filled(rows)) {
         fail(rows->context, "%s is empty, so it has no header", rows->lines->name);
         return NULL;
     }
     table->width = rows->cells.count;
-    if (options->header == HEADER_ABSENT) {
+    bool has_header = is_guess ? !starts_matrix(rows, options) : options->header == HEADER_PRESENT;
+    if (is_guess)
+        record_guess(options, has_header ? "header on line %zu" : "no header, numbers from line %zu",
+                     rows->line_number);
+    if (!has_header) {
+        size_t line_number = rows->line_number;
         row_reader_seek(rows, start);
+        while (rows->lines->line_number + 1 < line_number && line_reader_next(rows->lines))
+            continue;
         rows->cells.count = rows->extent = 0;
     }
     for (size_t column = 0; column < rows->extent; column++)
@@ -208,21 +295,26 @@ bool table_reader_open(Context *context, TableReader *table, LineReader *lines, 
                        char usual_separator) {
     RowReader *rows = &table->rows;
     *rows = (RowReader){context, lines, options->separator, true};
-    SCOPED(Names) *titles =
-        row_reader_start(rows, options->skip, usual_separator) ? read_titles(table, options) : NULL;
+    if (!row_reader_start(rows, options->skip, usual_separator))
+        return false;
+    record_separator(options, rows->separator, usual_separator);
+    SCOPED(Names) *titles = read_titles(table, options);
     table->survey = titles ? ALLOCATE(context, table->width, TableColumn) : NULL;
-    if (table->survey == NULL)
+    bool is_chosen = is_column_chosen(options, ROLE_NAME);
+    size_t name_column = 0;
+    if (table->survey == NULL || (is_chosen && !find_name_column(rows, options, table->width, &name_column)))
         return false;
     table->notation = (Notation){options->decimal, rows->separator};
+    table->name_column = NO_COLUMN;
     size_t titled_width = rows->extent;
-    bool may_name_rows = titled_width > 1 && row_cell(rows, 0).length == 0;
+    bool has_corner = titled_width > 1 && row_cell(rows, 0).length == 0 && !chooses_columns(options);
     RowMark start = row_reader_mark(rows);
     if (!survey_rows(table, titled_width))
         return false;
     row_reader_seek(rows, start);
-    if (may_name_rows && is_unused(&table->survey[0]) && table->row_count > 0)
-        table->first_column = 1;
-    else if (may_name_rows && !read_row_names(table))
+    if (has_corner && is_unused(&table->survey[0]) && table->row_count > 0)
+        table->name_column = 0;
+    else if ((has_corner || is_chosen) && !read_row_names(table, name_column, is_chosen))
         return false;
     row_reader_seek(rows, start);
     return name_columns(table, titles, titled_width);
@@ -259,7 +351,7 @@ static bool is_number_in(const TableReader *table, const TableColumn *column, Sl
 }
 
 static void warn_of_stray_text(const TableReader *table, size_t column, Slice text) {
-    TableColumn *survey = &table->survey[table->first_column + column];
+    TableColumn *survey = &table->survey[place_of(table, column)];
     if (!survey->is_mostly_numeric || survey->warned)
         return;
     warn(table->rows.context, "%s:%zu: %s is read as text, though the column %s is mostly numbers",
@@ -269,7 +361,7 @@ static void warn_of_stray_text(const TableReader *table, size_t column, Slice te
 }
 
 bool table_reader_field(TableReader *table, size_t column, Field *field) {
-    size_t place = table->first_column + column;
+    size_t place = place_of(table, column);
     Cell cell = place < table->rows.cells.count ? table->rows.cells.items[place] : (Cell){slice_of("")};
     TableColumn *survey = &table->survey[place];
     *field = (Field){FIELD_TEXT, .text = csv_unguard(cell.text)};

@@ -1,6 +1,7 @@
 // Reads a CSV or TSV file as a table, a row at a time, after one pass that finds what each column holds.
 //
-// The first row below any title is the header. If its first cell is empty, the first column names the rows.
+// The first row below any title is the header, unless it is a row of a matrix. If its first cell is empty,
+// the first column names the rows.
 // A cell is a number if it looks like one, unless it stands in quotes in a file that does not quote
 // everything, or its column has a code such as 007.
 #pragma once
@@ -29,7 +30,8 @@ typedef struct {
     RowReader rows;
     Notation notation;
     TableColumn *survey;
-    size_t width, first_column;
+    size_t width;
+    size_t name_column; // It is none of `columns`. NO_COLUMN if there is none.
     bool quotes_mean_text;
 } TableReader;
 
@@ -48,3 +50,6 @@ DEFINE_SCOPED_VALUE(TableReader, table_reader_clear)
 
 // Moves the reader to the header of a table, past any title. False, with the error set, if there is none.
 bool seek_table_header(RowReader *rows);
+
+// The column that row_names: chooses, when the reader's current row is the header.
+bool find_name_column(const RowReader *rows, const RowOptions *options, size_t width, size_t *column);
