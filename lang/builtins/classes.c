@@ -35,6 +35,11 @@ static Value builtin_pt(Call *call) {
 }
 
 static Value builtin_tsl(Call *call) {
+    Value given = call->arguments[1];
+    if (given.type == VALUE_STRING && strcmp(given.string->text, "auto") == 0)
+        warn(call->context,
+             "\"auto\" is read as the tier of a, u, t and o, and no tier is searched for; list its "
+             "symbols, as in [\"s\", \"ʃ\"]");
     SCOPED(Names) *tier = argument_alphabet(call, 1);
     return tier ? class_or_acceptor(call, (Term){TERM_TSL, .tier = tier}) : FAILED;
 }

@@ -4,6 +4,7 @@
 #include "runtime/learn/merging/state_merging.h"
 #include "runtime/learn/ngram_learner.h"
 #include "runtime/learn/spectral/spectral.h"
+#include "runtime/model/ngram_boundaries.h"
 
 // 0 if it was left out.
 static size_t argument_size(const Call *call, int index) {
@@ -107,7 +108,8 @@ static Value builtin_edsm(Call *call) {
 }
 
 static Machine *run_ngram(Context *context, const Sample *sample, const void *options) {
-    return learn_ngram(context, sample, options);
+    SCOPED(Sample) *inner = sample_without_boundaries(context, sample);
+    return inner ? learn_ngram(context, inner, options) : NULL;
 }
 
 static bool read_ngram_smoothing(Call *call, int index, NgramOptions *options) {

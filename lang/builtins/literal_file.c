@@ -62,7 +62,7 @@ bool write_literal_file(Context *context, OutputFile *output, const Machine *mac
         fail(context, "a literal cannot hold the back-off of an n-gram model");
         return hint(context, "save it as .arpa or .json, or save expand(M)");
     }
-    if (!append_literal(context, &output->text, machine, STYLE_FULL))
+    if (!append_literal(context, &output->text, machine, STYLE_FULL, true))
         return false;
     text_append_char(&output->text, '\n');
     return true;

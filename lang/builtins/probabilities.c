@@ -1,6 +1,7 @@
 // The probabilities of given words, and drawing new ones.
 
 #include "lang/builtins/distribution_argument.h"
+#include "lang/value/words.h"
 #include "runtime/infer/generate.h"
 #include "runtime/infer/score.h"
 
@@ -12,10 +13,19 @@ static bool underflows(Number weight) {
 
 static Value weigh(Call *call, Weigher weigher, const char *way_out) {
     const Machine *model = call->arguments[0].machine;
-    SCOPED(Sample) *sample = argument_sample_for(call, 1, model);
-    SCOPED_NUMBERS Number *weights = sample ? weigher(call->context, model, sample) : NULL;
-    if (weights == NULL)
+    SCOPED_MEMORY bool *ended = NULL;
+    SCOPED(Sample) *sample = read_prefixes_for(call->context, call->arguments[1], model, &ended);
+    if (sample == NULL)
+        return blame(call, 1);
+    SCOPED_NUMBERS Number *weights = weigher(call->context, model, sample);
+    // A prefix that has its end is a whole word.
+    bool needs_whole = weights && weigher != word_weights && memchr(ended, true, sample->count);
+    SCOPED_NUMBERS Number *whole = needs_whole ? word_weights(call->context, model, sample) : NULL;
+    if (weights == NULL || (needs_whole && whole == NULL))
         return FAILED;
+    for (size_t row = 0; whole && row < sample->count; row++)
+        if (ended[row])
+            number_replace(&weights[row], number_copy(whole[row]));
     size_t lost = 0;
     for (size_t row = 0; row < sample->count; row++)
         lost += underflows(weights[row]);
@@ -52,8 +62,15 @@ static Value builtin_logprob(Call *call) {
 
 static Value builtin_predict(Call *call) {
     const Machine *model = call->arguments[0].machine;
-    SCOPED(Sample) *prefix = argument_sample_for(call, 1, model);
-    SCOPED_NUMBERS Number *chances = prefix ? predict(call->context, model, sample_word(prefix, 0)) : NULL;
+    SCOPED_MEMORY bool *ended = NULL;
+    SCOPED(Sample) *prefix = read_prefixes_for(call->context, call->arguments[1], model, &ended);
+    if (prefix && ended[0]) {
+        fail(call->context, "nothing comes after </s>, which ends the word");
+        hint(call->context, "leave it out");
+    }
+    if (prefix == NULL || ended[0])
+        return blame(call, 1);
+    SCOPED_NUMBERS Number *chances = predict(call->context, model, sample_word(prefix, 0));
     if (chances == NULL)
         return FAILED;
     Value result = map_value(call->context);

@@ -16,7 +16,7 @@ static void cutting_clear(Cutting *cutting) {
 DEFINE_SCOPED_VALUE(Cutting, cutting_clear)
 
 static bool read_cutting(Call *call, int first, bool has_spaces, Cutting *cutting) {
-    cutting->split = has_spaces ? SPLIT_SPACES : SPLIT_CHARS;
+    cutting->split = has_spaces ? SPLIT_SHOWN : SPLIT_CHARS;
     if (is_given(call, first)) {
         cutting->alphabet = argument_alphabet(call, first);
         cutting->split = SPLIT_ALPHABET;
@@ -62,7 +62,10 @@ static Value builtin_sample(Call *call) {
         return blame(call, 0);
     if (has_negative && !add_words(context, &builder, negative, cutting.split, NEGATIVE_LABEL))
         return blame(call, 1);
-    return sample_value(finish_sample(context, &builder, cutting.alphabet));
+    Sample *sample = finish_sample(context, &builder, cutting.alphabet);
+    if (sample && !is_given(call, 2) && !is_given(call, 3))
+        report_default_cut(context, words, sample);
+    return sample_value(sample);
 }
 
 static Value builtin_word(Call *call) {
@@ -77,6 +80,8 @@ static Value builtin_word(Call *call) {
     if (!add_words(context, &builder, words, cutting.split, NULL))
         return blame(call, 0);
     SCOPED(Value) sample = sample_value(finish_sample(context, &builder, cutting.alphabet));
+    if (!is_failed(sample) && !is_given(call, 1) && !is_given(call, 2))
+        report_default_cut(context, words, sample.sample);
     return is_failed(sample) ? FAILED : sequence_item(context, sample, 0);
 }
 
@@ -134,16 +139,19 @@ static Value builtin_weights(Call *call) {
 static Value builtin_counts(Call *call) {
     Context *context = call->context;
     SCOPED(Value) sample = sample_value(argument_sample(call, 0, NULL));
-    Value counts = is_failed(sample) ? FAILED : map_value(context);
+    SCOPED(Value) counts = is_failed(sample) ? FAILED : map_value(context);
     for (size_t row = 0; !is_failed(counts) && row < sample.sample->count; row++) {
-        Value word = sequence_item(context, sample, row);
-        const Value *before =
-            is_failed(word) ? NULL : map_find(counts.map, word.string->text, word.string->length);
-        Number total =
-            number_add(before ? value_number(*before) : number_integer(0), sample_weight(sample.sample, row));
-        map_put_value(context, &counts, word, number_value_taking(context, total));
+        SCOPED(Value) word = sequence_item(context, sample, row);
+        Value *total = is_failed(word) ? NULL : map_place(context, &counts, word);
+        if (total == NULL)
+            return FAILED;
+        Number before = is_nil(*total) ? number_integer(0) : value_number(*total);
+        value_replace(total,
+                      number_value_taking(context, number_add(before, sample_weight(sample.sample, row))));
+        if (is_failed(*total))
+            return FAILED;
     }
-    return counts;
+    return value_take(&counts);
 }
 
 static Value builtin_holdout(Call *call) {

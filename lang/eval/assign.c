@@ -1,5 +1,6 @@
-// Assignments and updates. A variable that holds the only reference to its list, map or string is changed in
-// place, and one whose statement fails keeps the value that it had.
+// Assignments and updates. A variable that holds the only reference to its list, map, text or sample is
+// changed in place, and one whose statement fails keeps the value that it had.
+#include "lang/eval/append.h"
 #include "lang/eval/frame.h"
 #include "lang/eval/index.h"
 #include "lang/eval/operators.h"
@@ -80,22 +81,44 @@ bool assign(Frame *frame, const Node *target, Value owned) {
     return true;
 }
 
-Value evaluate_assignment(Frame *frame, const Node *node) {
-    Value value = evaluate(frame, node->value);
-    return !is_failed(value) && assign(frame, node->target, value) ? NIL : FAILED;
-}
-
 static bool update(Frame *frame, const Node *node, Value *place, Value operand) {
-    bool adds = node->operation == OPERATOR_ADD;
-    if (adds && place->type == VALUE_LIST && operand.type == VALUE_LIST)
-        return list_extend(frame->context, place, operand.list->items, operand.list->count);
-    if (adds && place->type == VALUE_STRING && operand.type == VALUE_STRING)
-        return string_append(frame->context, place, operand.string->text, operand.string->length);
     frame_mark(frame, node->span);
+    if (node->operation == OPERATOR_ADD && can_append(*place, operand))
+        return append_value(frame->context, place, operand);
     Value result = apply_binary(frame->context, node->operation, *place, operand);
     if (!is_failed(result))
         value_replace(place, result);
     return !is_failed(result);
+}
+
+// Whether it is `x = x + e`, with something in x that can grow.
+static inline bool appends_to_itself(const Frame *frame, const Node *node) {
+    const Node *sum = node->value;
+    return sum->kind == NODE_BINARY && sum->operation == OPERATOR_ADD && sum->left->kind == NODE_NAME &&
+           node->target->kind == NODE_NAME && can_grow(*variable_place(frame, node->target)) &&
+           variable_place(frame, node->target) == variable_place(frame, sum->left);
+}
+
+// It costs no more than `x += e`, unless e itself assigns to x.
+static Value evaluate_self_append(Frame *frame, const Node *node) {
+    SCOPED(Value) left = value_copy(*variable_place(frame, node->target));
+    SCOPED(Value) operand = evaluate(frame, node->value->right);
+    if (is_failed(operand))
+        return FAILED;
+    Value *place = variable_place(frame, node->target);
+    if (place->type != left.type || place->shared != left.shared)
+        return update(frame, node->value, &left, operand) && assign(frame, node->target, value_take(&left))
+                   ? NIL
+                   : FAILED;
+    value_replace(&left, FAILED);
+    return update(frame, node->value, place, operand) ? NIL : FAILED;
+}
+
+Value evaluate_assignment(Frame *frame, const Node *node) {
+    if (appends_to_itself(frame, node))
+        return evaluate_self_append(frame, node);
+    Value value = evaluate(frame, node->value);
+    return !is_failed(value) && assign(frame, node->target, value) ? NIL : FAILED;
 }
 
 // `xs += [x]` is how a list grows, so its list of one item is not made unless `xs` is something else.

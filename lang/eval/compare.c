@@ -13,13 +13,6 @@ static bool may_descend(Context *context, int depth) {
             fail_limit(context, "these values nest more than %d deep, too deep to compare", MAX_VALUE_DEPTH));
 }
 
-static bool words_equal(const Names *a_alphabet, Word a, const Names *b_alphabet, Word b) {
-    for (size_t i = 0; a.length == b.length && i < a.length; i++)
-        if (strcmp(names_text(a_alphabet, a.symbols[i]), names_text(b_alphabet, b.symbols[i])) != 0)
-            return false;
-    return a.length == b.length;
-}
-
 // A word's symbols are in NFC, and the string that it was made from need not be.
 static bool is_spelled_as(Context *context, const String *word, const String *string) {
     SCOPED(Text) normal = {0};
@@ -50,8 +43,7 @@ static bool all_equal(Context *context, const Value *left, const Value *right, s
 // The order of the keys does not count.
 static bool maps_equal(Context *context, const Map *left, const Map *right, int depth) {
     for (size_t i = 0; left->count == right->count && i < left->count; i++) {
-        const String *key = left->items[i].key.string;
-        const Value *other = map_find(right, key->text, key->length);
+        const Value *other = map_find_value(context, right, left->items[i].key);
         if (!other || !all_equal(context, &left->items[i].value, other, 1, depth))
             return false;
     }

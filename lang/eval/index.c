@@ -68,8 +68,8 @@ static void refuse_key(Context *context, const Map *map, Value key) {
 }
 
 Value *find_key(Context *context, const Map *map, Value key) {
-    Value *found = is_text(key) ? map_find(map, key.string->text, key.string->length) : NULL;
-    if (found)
+    Value *found = is_text(key) ? map_find_value(context, map, key) : NULL;
+    if (found || key.type == VALUE_WORD)
         return found;
     // Keys that are symbols or states are in NFC, however the index is spelled.
     SCOPED(Text) name = {0};

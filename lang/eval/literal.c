@@ -77,6 +77,8 @@ static bool number_labels(Literal *literal) {
     SCOPED(Names) *used = names_create(context);
     if (context_failed(context) || !read_declarations(literal, used))
         return false;
+    literal->declared_states = names_count(literal->states);
+    literal->declared_symbols = names_count(literal->alphabet);
     SCOPED(Names) *sorted = names_sorted(context, used);
     for (uint32_t i = 0; sorted && i < names_count(sorted); i++)
         if (names_add(context, literal->alphabet, names_text(sorted, i), names_length(sorted, i)) == NO_INDEX)
@@ -199,7 +201,7 @@ Value evaluate_literal(Frame *frame, const Node *node) {
                   .arcs = {.weights = weights, .promise = promises[node->family], .rejects_repeats = true},
                   .emissions = {.weights = weights}};
     Value machine = FAILED;
-    if (number_labels(literal) && add_facts(literal)) {
+    if (number_labels(literal) && add_facts(literal) && warn_of_slips(literal)) {
         machine = finish(literal);
         if (is_failed(machine))
             locate_builder_error(literal);

@@ -9,10 +9,11 @@ typedef struct {
     Context *context;
     const Node *node;
     Names *states, *alphabet;
-    Builder arcs;      // In an HMM, its transitions.
-    Builder emissions; // Only in an HMM.
-    KeyTable seen;     // Only in an HMM: its transitions and emissions so far.
-    Text label;        // The one last read.
+    uint32_t declared_states, declared_symbols; // They come first.
+    Builder arcs;                               // In an HMM, its transitions.
+    Builder emissions;                          // Only in an HMM.
+    KeyTable seen;                              // Only in an HMM: its transitions and emissions so far.
+    Text label;                                 // The one last read.
     const Node *weight_node;
     Number weight; // The value of `weight_node`, which neighbouring arcs may share.
 } Literal;
@@ -26,6 +27,12 @@ bool check_fact(Literal *literal, const Fact *fact);
 
 // Places an error of the builders, which names states and arcs, in the source.
 void locate_builder_error(Literal *literal);
+
+// Once the builders are filled, and before they are finished. False after an error.
+bool warn_of_slips(Literal *literal);
+
+// Where a state is named, if possible as the source of an arc.
+Span find_mention(Literal *literal, State state);
 
 // The span of the keyword.
 Span literal_keyword_span(const Literal *literal);

@@ -104,7 +104,7 @@ static void hint_stopping(Literal *literal, State state) {
     add_to_hint(literal, &addition);
 }
 
-static Span find_mention(Literal *literal, State state) {
+Span find_mention(Literal *literal, State state) {
     // An HMM's emissions are still in their builder if its transitions were at fault.
     bool in_emissions = is_hidden_markov(literal) && literal->emissions.arcs.ends.count == 0;
     FactKind leaving = is_hidden_markov(literal) ? FACT_MOVE : FACT_ARC;

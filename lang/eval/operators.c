@@ -1,5 +1,6 @@
 #include "lang/eval/operators.h"
 
+#include "lang/eval/append.h"
 #include "lang/eval/index.h"
 #include "lang/eval/machine_operators.h"
 #include "lang/value/words.h"
@@ -49,52 +50,11 @@ Value apply_unary(Context *context, Operator operation, Value operand) {
     return number_value_taking(context, number_negate(value_number(operand)));
 }
 
-static Value join_as_word(Context *context, Value left, Value right, const Names *alphabet) {
-    SCOPED(Sample) *first = read_sample(context, left, alphabet);
-    SCOPED(Sample) *second = first ? read_sample(context, right, first->alphabet) : NULL;
-    SCOPED_MEMORY IndexVector symbols = {0};
-    if (!second || !index_vector_append(context, &symbols, first->symbols, sample_symbol_count(first)) ||
-        !index_vector_append(context, &symbols, second->symbols, sample_symbol_count(second)))
-        return FAILED;
-    return word_value(context, second->alphabet, symbols.items, symbols.count);
-}
-
-// Two words give a word. A word and a string do if the string is one symbol of the word's alphabet, so that
-// `w + "ts"` keeps its boundaries while `w + ": "` is plain text.
-static const Names *alphabet_of_join(Value left, Value right) {
-    if (left.type != VALUE_WORD && right.type != VALUE_WORD)
-        return NULL;
-    const Names *alphabet = (left.type == VALUE_WORD ? left : right).word->alphabet;
-    Value other = left.type == VALUE_WORD ? right : left;
-    bool fits = other.type == VALUE_WORD || other.string->length == 0 ||
-                names_find(alphabet, other.string->text, other.string->length) != NO_INDEX;
-    return fits ? alphabet : NULL;
-}
-
-static Value join_samples(Context *context, Value left, Value right) {
-    const Names *alphabet = (left.type == VALUE_SAMPLE ? left : right).sample->alphabet;
-    SCOPED(Sample) *first = read_sample(context, left, left.type == VALUE_SAMPLE ? NULL : alphabet);
-    SCOPED(Sample) *second =
-        first ? read_sample(context, right, right.type == VALUE_SAMPLE ? NULL : alphabet) : NULL;
-    return second ? sample_value(sample_concatenate(context, first, second)) : FAILED;
-}
-
-static bool holds_words(Value value) {
-    return value.type == VALUE_SAMPLE || value.type == VALUE_LIST || value.type == VALUE_MAP;
-}
-
 static Value join(Context *context, Value left, Value right) {
-    if ((left.type == VALUE_SAMPLE || right.type == VALUE_SAMPLE) && holds_words(left) && holds_words(right))
-        return join_samples(context, left, right);
-    bool are_texts = is_text(left) && is_text(right);
-    if (!are_texts && (left.type != VALUE_LIST || right.type != VALUE_LIST))
+    if (!can_append(left, right))
         return refuse_operands(context, OPERATOR_ADD, left, right);
-    if (are_texts && alphabet_of_join(left, right))
-        return join_as_word(context, left, right, alphabet_of_join(left, right));
     SCOPED(Value) joined = value_copy(left);
-    bool grown = are_texts ? string_append(context, &joined, right.string->text, right.string->length)
-                           : list_extend(context, &joined, right.list->items, right.list->count);
-    return grown ? value_take(&joined) : FAILED;
+    return append_value(context, &joined, right) ? value_take(&joined) : FAILED;
 }
 
 static Value list_holds(Context *context, const List *list, Value item) {

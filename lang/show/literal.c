@@ -12,6 +12,7 @@ typedef struct {
     Context *context;
     Text *out;
     NumberStyle style;
+    bool is_saved;
     const Automaton *states; // Gives the names of the states.
     const Names *alphabet;
     const char *keyword; // Of the list being written, or NULL.
@@ -95,7 +96,10 @@ static bool write_alphabet_if_needed(Writer *writer, const Automaton *user) {
     for (uint32_t arc = 0; arc < user->arc_count; arc++)
         if (user->symbols[arc] != EMPTY_MOVE)
             used[user->symbols[arc]] = true;
-    bool needed = false;
+    // A file declares the symbols that would be taken for slips when it is loaded.
+    bool needed = writer->is_saved && long_symbols_look_like_lists(alphabet);
+    for (Symbol symbol = 0; writer->is_saved && symbol < names_count(alphabet); symbol++)
+        needed |= looks_like_empty_move(names_text(alphabet, symbol));
     for (Symbol symbol = 0; symbol < names_count(alphabet); symbol++)
         needed |= !used[symbol] || (symbol > 0 && compare_names(names_text(alphabet, symbol - 1),
                                                                 names_text(alphabet, symbol)) > 0);
@@ -252,8 +256,8 @@ static bool write_machine(Writer writer, const Machine *machine) {
     return automaton && write_automaton(writer, automaton);
 }
 
-bool append_literal(Context *context, Text *out, const Machine *machine, NumberStyle style) {
-    Writer writer = {context, out, style, .alphabet = machine->alphabet};
+bool append_literal(Context *context, Text *out, const Machine *machine, NumberStyle style, bool is_saved) {
+    Writer writer = {context, out, style, is_saved, .alphabet = machine->alphabet};
     return write_machine(writer, machine) && text_check(context, out);
 }
 

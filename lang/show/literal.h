@@ -7,7 +7,7 @@
 // With STYLE_FULL the text reads back as an equal machine, with its states and symbols in the same order. A
 // product is its factors with `*` between them, and an n-gram model is expanded. There is no final newline.
 // Time is linear in the arcs.
-bool append_literal(Context *context, Text *out, const Machine *machine, NumberStyle style);
+bool append_literal(Context *context, Text *out, const Machine *machine, NumberStyle style, bool is_saved);
 
 // Whether its literal fits on a screen.
 bool is_small_machine(const Machine *machine);

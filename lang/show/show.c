@@ -229,7 +229,7 @@ static bool print_whole(Printer *printer, Value value, bool in_full) {
         return print_tables(printer, value.list);
     if (value.type == VALUE_MACHINE && (in_full || is_small_machine(value.machine)))
         return append_literal(printer->context, printer->out, value.machine,
-                              in_full ? STYLE_FULL : STYLE_SHOWN);
+                              in_full ? STYLE_FULL : STYLE_SHOWN, false);
     return print_item(printer, value);
 }
 

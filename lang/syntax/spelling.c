@@ -44,6 +44,32 @@ bool is_empty_move(const char *text) {
     return strcmp(text, "ε") == 0 || strcmp(text, "eps") == 0 || strcmp(text, "λ") == 0;
 }
 
+bool looks_like_empty_move(const char *text) {
+    static const char *const spellings[] = {"eps", "epsilon", "varepsilon", "lambda", "ϵ",
+                                            "𝜀",   "𝜖",       "𝜆",          "Λ"};
+    for (size_t i = 0; i < COUNT_OF(spellings); i++)
+        if (strcasecmp(text, spellings[i]) == 0)
+            return true;
+    return false;
+}
+
+bool long_symbols_look_like_lists(const Names *alphabet) {
+    // After 9, the symbol 10 is a number.
+    bool counts_on = names_find(alphabet, "9", 1) != NO_INDEX;
+    for (uint32_t symbol = 0; alphabet->has_long_names && symbol < names_count(alphabet); symbol++) {
+        const char *name = names_text(alphabet, symbol);
+        size_t length = names_length(alphabet, symbol);
+        if (unicode_grapheme_length(name, length) == length || strncmp(name, "abcdef", length) == 0 ||
+            strncmp(name, "0123456789", length) == 0)
+            continue;
+        for (const char *part = name; *part; part++)
+            if (names_find(alphabet, part, 1) == NO_INDEX || strchr(part + 1, *part) ||
+                (counts_on && isdigit((unsigned char)*part)))
+                return false;
+    }
+    return alphabet->has_long_names;
+}
+
 bool is_bare_label(const char *text) {
     return text[0] && !text[name_length(text)] && strcmp(text, "emits") != 0;
 }

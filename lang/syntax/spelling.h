@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lang/syntax/source.h"
+#include "runtime/base/names.h"
 
 // The reserved words in turn, and then NULL.
 const char *reserved_word(size_t index);
@@ -16,6 +17,11 @@ bool is_bare_label(const char *text);
 
 // Whether the text, unquoted between the dash and the arrow of an arc, means an empty move.
 bool is_empty_move(const char *text);
+
+// What literals warn of: another name for the empty move, and an alphabet in which each symbol of several
+// characters could be a list that lacks its commas.
+bool looks_like_empty_move(const char *text);
+bool long_symbols_look_like_lists(const Names *alphabet);
 
 // Appends the text in double quotes, with the escapes that read back as it.
 void append_quoted(Text *out, const char *text, size_t length);

@@ -24,10 +24,21 @@ Value name_value(Context *context, const Names *names, uint32_t index);
 // Appends in amortised constant time a byte. After a failure the string is as it was.
 bool string_append(Context *context, Value *string, const char *text, size_t length);
 
+// The same where the room is known to be there.
+void string_fill(String *string, const char *text, size_t length);
+
 // Where the character (a code point) of this index starts; the length for one past the last.
 size_t string_offset(String *string, size_t index);
 
 Value word_value(Context *context, const Names *alphabet, const uint32_t *symbols, size_t length);
+
+// An equal word that is shown as the given text.
+Value word_respelled(Context *context, const WordValue *word, const Text *text);
+
+// Appends symbols of any alphabet, in amortised constant time each. After a failure the word is as it was.
+bool word_extend(Context *context, Value *value, const Names *from, Word more);
+
+bool words_equal(const Names *a_alphabet, Word a, const Names *b_alphabet, Word b);
 
 Value list_value(Context *context);
 bool list_add(Context *context, Value *list, Value owned);
@@ -49,6 +60,10 @@ bool map_put_value(Context *context, Value *map, Value owned_key, Value owned);
 
 // The place of a key's value, or NULL.
 Value *map_find(const Map *map, const char *key, size_t length);
+
+// The same for a string or a word; also NULL after an error. A word finds an equal word, however that is
+// shown, or else the string that it is shown as.
+Value *map_find_value(Context *context, const Map *map, Value key);
 
 // Borrowed; FAILED, with no error, if the key is not there.
 Value map_get(const Map *map, const char *key);

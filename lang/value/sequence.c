@@ -63,7 +63,7 @@ static Value character_at(Context *context, String *string, size_t index) {
     return string_value_sized(context, string->text + start, string_offset(string, index + 1) - start);
 }
 
-static Value word_at(Context *context, const Sample *sample, size_t row) {
+static Value word_of_row(Context *context, const Sample *sample, size_t row) {
     Word word = sample_word(sample, row);
     return word_value(context, sample->alphabet, word.symbols, word.length);
 }
@@ -75,7 +75,7 @@ Value sequence_item(Context *context, Value sequence, size_t index) {
     case VALUE_LIST: return value_copy(sequence.list->items[index]);
     case VALUE_MAP: return value_copy(sequence.map->items[index].key);
     case VALUE_TABLE: return table_row(context, sequence.table, index);
-    case VALUE_SAMPLE: return word_at(context, sequence.sample, index);
+    case VALUE_SAMPLE: return word_of_row(context, sequence.sample, index);
     default: return sequence.object->type->item(context, sequence.object->data, index);
     }
 }

@@ -21,20 +21,21 @@ static size_t count_characters(const char *text, size_t length) {
     return count;
 }
 
-// The text lies in the same block as its head, after `head_size` bytes.
-static Value make_text(Context *context, ValueType type, size_t head_size, const char *text, size_t length) {
-    Value value = shared_value(context, type, head_size + length + 1);
-    if (is_failed(value))
-        return FAILED;
-    value.string->text = (char *)value.string + head_size;
-    value.string->length = length;
-    value.string->characters = count_characters(text, length);
-    memcpy(value.string->text, text, length);
-    return value;
+void string_fill(String *string, const char *text, size_t length) {
+    memcpy(string->text + string->length, text, length);
+    string->length += length;
+    string->text[string->length] = '\0';
+    string->characters += count_characters(text, length);
 }
 
+// The text lies in the same block as its head.
 Value string_value_sized(Context *context, const char *text, size_t length) {
-    return make_text(context, VALUE_STRING, sizeof(String), text, length);
+    Value value = shared_value(context, VALUE_STRING, sizeof(String) + length + 1);
+    if (is_failed(value))
+        return FAILED;
+    value.string->text = (char *)(value.string + 1);
+    string_fill(value.string, text, length);
+    return value;
 }
 
 Value string_value(Context *context, const char *text) {
@@ -54,22 +55,6 @@ Value text_value(Context *context, const Text *text) {
 
 Value name_value(Context *context, const Names *names, uint32_t index) {
     return string_value_sized(context, names_text(names, index), names_length(names, index));
-}
-
-Value word_value(Context *context, const Names *alphabet, const uint32_t *symbols, size_t length) {
-    SCOPED(Text) printed = {0};
-    word_append(&printed, alphabet, (Word){symbols, length});
-    if (!text_check(context, &printed))
-        return FAILED;
-    size_t head_size = sizeof(WordValue) + length * sizeof(Symbol);
-    Value value = make_text(context, VALUE_WORD, head_size, text_string(&printed), printed.length);
-    if (is_failed(value))
-        return FAILED;
-    value.word->alphabet = names_retain(alphabet);
-    value.word->length = length;
-    if (length > 0)
-        memcpy(value.word->symbols, symbols, length * sizeof(Symbol));
-    return value;
 }
 
 static bool make_room(Context *context, Value *string, size_t extra) {
@@ -93,11 +78,7 @@ static bool make_room(Context *context, Value *string, size_t extra) {
 bool string_append(Context *context, Value *string, const char *text, size_t length) {
     if (!make_room(context, string, length))
         return false;
-    String *own = string->string;
-    memcpy(own->text + own->length, text, length);
-    own->length += length;
-    own->text[own->length] = '\0';
-    own->characters += count_characters(text, length);
+    string_fill(string->string, text, length);
     return true;
 }
 

@@ -11,6 +11,7 @@
 #include "runtime/base/number.h"
 #include "runtime/model/machine.h"
 #include "runtime/model/sample.h"
+#include "runtime/model/word_text.h"
 
 // It fills a whole word, so that a Value moves as two plain registers.
 typedef enum __attribute__((mode(word))) {
@@ -58,6 +59,8 @@ typedef struct {
     String printed;
     Names *alphabet;
     size_t length;
+    WordStyle style;
+    bool is_respelled; // As a key of a map, it gave up its usual text to a different word.
     uint32_t symbols[];
 } WordValue;
 
@@ -94,7 +97,7 @@ struct List {
 };
 
 typedef struct {
-    Value key; // A string, or a word, which counts as the string that it prints as.
+    Value key; // A string or a word. No two keys of a map have the same text.
     Value value;
 } MapEntry;
 

@@ -70,9 +70,11 @@ Names *read_alphabet(Context *context, Value value) {
     // Declaring no symbols keeps those that follow in their order.
     SCOPED(Names) *none = names_create(context);
     SCOPED(SampleBuilder) builder = {.declared = none};
-    Split split = words_have_inner_space(value) ? SPLIT_SPACES : SPLIT_CHARS;
+    Split split = words_have_inner_space(value) ? SPLIT_SHOWN : SPLIT_CHARS;
     if (!none || !add_word(context, &builder, value, split))
         return NULL;
+    if (value.type == VALUE_STRING && builder.extended)
+        warn_of_cut_tie(context, builder.extended);
     return names_retain(builder.extended ? builder.extended : none);
 }
 
@@ -80,8 +82,7 @@ static size_t word_count(Value words) {
     return is_text(words) ? 1 : sequence_count(words);
 }
 
-// Of one word, a list or a map.
-static Value word_at(Value words, size_t index) {
+Value word_at(Value words, size_t index) {
     if (is_text(words))
         return words;
     return words.type == VALUE_LIST ? words.list->items[index] : words.map->items[index].key;
@@ -176,104 +177,32 @@ void warn_of_stray_spaces(Context *context, Value words) {
              example);
 }
 
+void report_default_cut(Context *context, Value words, const Sample *sample) {
+    bool has_string = false;
+    for (size_t i = 0; is_worth_a_look(words, i); i++) {
+        Value word = word_at(words, i);
+        has_string |= word.type == VALUE_STRING;
+        if (word.type == VALUE_STRING && sample->alphabet->has_long_names &&
+            is_quoted_word(word.string->text, word.string->length)) {
+            note(context,
+                 "in %s, what stands in quotes is one symbol; `split: \"spaces\"` cuts at every space",
+                 word_brief(sample->alphabet, sample_word(sample, i)).text);
+            break;
+        }
+    }
+    if (has_string)
+        warn_of_cut_tie(context, sample->alphabet);
+}
+
 Sample *read_sample(Context *context, Value words, const Names *alphabet) {
     if (words.type == VALUE_SAMPLE)
         return alphabet ? sample_over(context, words.sample, alphabet) : sample_retain(words.sample);
     if (alphabet)
         return read_split(context, words, alphabet, SPLIT_ALPHABET);
     warn_of_stray_spaces(context, words);
-    return read_split(context, words, own_alphabet(words),
-                      words_have_inner_space(words) ? SPLIT_SPACES : SPLIT_CHARS);
-}
-
-static void append_code_points(Text *out, const char *text) {
-    text_printf(out, "\"%s\" (", text);
-    for (size_t offset = 0, length = strlen(text), shown = 0; offset < length && shown < 4; shown++) {
-        int32_t code_point = 0;
-        offset += unicode_decode(text + offset, length - offset, &code_point);
-        text_printf(out, "%sU+%04X%s", shown > 0 ? " " : "", (unsigned)code_point,
-                    shown == 3 && offset < length ? " …" : "");
-    }
-    text_append_char(out, ')');
-}
-
-static void append_look_alike(Text *out, const Names *alphabet, const char *unknown) {
-    for (uint32_t symbol = 0; symbol < names_count(alphabet); symbol++)
-        if (unicode_look_alike(unknown, names_text(alphabet, symbol))) {
-            text_append(out, "; it has the look-alike ");
-            append_code_points(out, names_text(alphabet, symbol));
-            return;
-        }
-}
-
-static size_t count_rows_with_unknowns(const Sample *sample, uint32_t known) {
-    size_t rows = 0;
-    for (size_t row = 0; row < sample->count; row++) {
-        Word word = sample_word(sample, row);
-        bool unknown = false;
-        for (size_t i = 0; i < word.length; i++)
-            unknown |= word.symbols[i] >= known;
-        rows += unknown;
-    }
-    return rows;
-}
-
-// The slips that an unknown symbol may come from, other than a look-alike.
-static void append_likely_cause(Text *out, const Names *alphabet, const char *unknown) {
-    if (strcmp(unknown, "ε") == 0 || strcmp(unknown, "λ") == 0)
-        text_append(out, "; the empty word is written \"\"");
-    for (uint32_t symbol = 0; alphabet->has_long_names && symbol < names_count(alphabet); symbol++) {
-        if (strstr(names_text(alphabet, symbol), unknown)) {
-            text_append(out, "; a string is cut by longest match, so put spaces between the symbols if it "
-                             "was cut wrongly");
-            return;
-        }
-    }
-}
-
-static void warn_of_unknown_symbols(Context *context, const Sample *sample, const Machine *machine) {
-    uint32_t known = machine_symbol_count(machine);
-    uint32_t unknown = names_count(sample->alphabet) - known;
-    if (unknown == 0 || machine->unknown_symbol != NO_INDEX)
-        return;
-    SCOPED(Text) text = {0};
-    text_printf(&text, "the %s's alphabet lacks ", machine->is_acceptor ? "acceptor" : "model");
-    if (unknown > 1)
-        text_printf(&text, "%u symbols, first ", unknown);
-    append_code_points(&text, names_text(sample->alphabet, known));
-    size_t rows = count_rows_with_unknowns(sample, known);
-    text_printf(&text, ", so %zu word%s ", rows, plural(rows));
-    if (machine->is_acceptor)
-        text_append(&text, rows == 1 ? "is rejected" : "are rejected");
-    else
-        text_append(&text, rows == 1 ? "gets probability 0" : "get probability 0");
-    append_look_alike(&text, machine->alphabet, names_text(sample->alphabet, known));
-    append_likely_cause(&text, machine->alphabet, names_text(sample->alphabet, known));
-    if (text_check(context, &text))
-        warn(context, "%s", text_string(&text));
-}
-
-// In a model of sentences that has a stand-in for unknown symbols, longest match would silently cut a new
-// word into old ones and unknown letters.
-static bool takes_whole_tokens(const Machine *machine) {
-    enum { FEWEST_CHARACTERS_IN_TOKEN = 3, MOST_EXAMINED = 100 };
-    if (machine->unknown_symbol == NO_INDEX || machine->alphabet->has_space)
-        return false;
-    size_t examined =
-        machine_symbol_count(machine) < MOST_EXAMINED ? machine_symbol_count(machine) : MOST_EXAMINED;
-    size_t tokens = 0;
-    for (Symbol symbol = 0; symbol < examined; symbol++)
-        tokens += symbol != machine->unknown_symbol &&
-                  unicode_width(names_text(machine->alphabet, symbol),
-                                names_length(machine->alphabet, symbol)) >= FEWEST_CHARACTERS_IN_TOKEN;
-    return 2 * tokens + 1 >= examined;
-}
-
-Sample *read_sample_for(Context *context, Value words, const Machine *machine) {
-    SCOPED(Sample) *sample = words.type != VALUE_SAMPLE && takes_whole_tokens(machine)
-                                 ? read_split(context, words, machine->alphabet, SPLIT_SPACES)
-                                 : read_sample(context, words, machine->alphabet);
+    Sample *sample = read_split(context, words, own_alphabet(words),
+                                words_have_inner_space(words) ? SPLIT_SHOWN : SPLIT_CHARS);
     if (sample)
-        warn_of_unknown_symbols(context, sample, machine);
-    return context_failed(context) ? NULL : TAKE(sample);
+        report_default_cut(context, words, sample);
+    return sample;
 }

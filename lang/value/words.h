@@ -19,8 +19,12 @@ Names *read_alphabet(Context *context, Value value);
 // after its own. With NULL they are split as sample() does by default.
 Sample *read_sample(Context *context, Value words, const Names *alphabet);
 
-// The same against a machine's alphabet, with one warning if it lacks some of the symbols.
+// The same against a machine's alphabet, with one warning if it lacks some of the symbols. For an n-gram
+// model, <s> and </s> are taken off.
 Sample *read_sample_for(Context *context, Value words, const Machine *machine);
+
+// The same for prefixes. `*ended` gets an array, the caller's even after an error, of which rows had </s>.
+Sample *read_prefixes_for(Context *context, Value words, const Machine *machine, bool **ended);
 
 // The steps of read_sample(), for a caller that puts several parts in one sample. `label` may be NULL.
 bool add_words(Context *context, SampleBuilder *builder, Value words, Split split, const char *label);
@@ -28,6 +32,12 @@ bool words_have_inner_space(Value words);
 
 // For words that are split by default: one stray space changes what their symbols are.
 void warn_of_stray_spaces(Context *context, Value words);
+
+// After that split, whose rows come first in the sample: tells of quotes that were read, and of tie bars cut.
+void report_default_cut(Context *context, Value words, const Sample *sample);
+
+// Of one word, a list or a map. Borrowed.
+Value word_at(Value words, size_t index);
 
 // The alphabet that all the words share, if none of them is a string; otherwise NULL. Borrowed.
 const Names *own_alphabet(Value words);

@@ -159,7 +159,7 @@ size_t unicode_grapheme_length(const char *text, size_t length) {
     return offset;
 }
 
-static bool ends_in_tie(const char *text, size_t length) {
+bool unicode_ends_in_tie(const char *text, size_t length) {
     int32_t last = 0;
     if (length >= 2)
         unicode_decode(text + length - 2, 2, &last);
@@ -173,12 +173,58 @@ static bool is_modifier(int32_t code_point) {
     return code_point == RHOTIC_HOOK || utf8proc_category(code_point) == UTF8PROC_CATEGORY_LM;
 }
 
+static int32_t first_code_point(const char *text, size_t length) {
+    int32_t code_point = 0;
+    if (length > 0)
+        unicode_decode(text, length, &code_point);
+    return code_point;
+}
+
+// Its marks aside.
+static bool is_among(int32_t code_point, const char *characters) {
+    int32_t parts[4] = {0};
+    int boundary = 0;
+    utf8proc_decompose_char(code_point, parts, COUNT_OF(parts), UTF8PROC_DECOMPOSE, &boundary);
+    char bytes[5] = {0};
+    utf8proc_encode_char(parts[0], (uint8_t *)bytes);
+    return bytes[0] != '\0' && strstr(characters, bytes) != NULL;
+}
+
+// Chao's tone letters, their dotted and left-stem forms, and his numerals.
+static bool is_tone(int32_t code_point) {
+    enum { FIRST_VARIANT = 0xA708, LAST_VARIANT = 0xA716 };
+    return code_point >= 0x80 && (is_among(code_point, "˥˦˧˨˩⁰¹²³⁴⁵") ||
+                                  (code_point >= FIRST_VARIANT && code_point <= LAST_VARIANT));
+}
+
+static bool is_base_letter(int32_t code_point) {
+    return unicode_is_letter(code_point) && utf8proc_category(code_point) != UTF8PROC_CATEGORY_LM;
+}
+
+// The length of a raised nasal at the start, if it belongs to the letter after it; else 0. Between a letter
+// and a vowel it is that letter's nasal release, as in dⁿa. A doubly articulated stop may have two.
+static size_t prenasal_length(const char *text, size_t length, bool follows_letter) {
+    size_t offset = 0;
+    int32_t next = first_code_point(text, length);
+    for (int marks = 0; marks < 2 && next >= 0x80 && is_among(next, "ᵐᶬⁿᶯᶮᵑᶰ"); marks++) {
+        offset += unicode_grapheme_length(text + offset, length - offset);
+        next = first_code_point(text + offset, length - offset);
+    }
+    if (offset == 0 || !is_base_letter(next))
+        return 0;
+    return follows_letter && is_among(next, "aeiouyæøœɐɑɒɔɘəɚɛɜɝɞɤɨɪɯɵɶʉʊʌʏᵻᵿɿʅAEIOU") ? 0 : offset;
+}
+
 size_t unicode_segment_length(const char *text, size_t length) {
-    size_t offset = unicode_grapheme_length(text, length);
+    size_t offset = prenasal_length(text, length, false);
+    int32_t base = first_code_point(text + offset, length - offset);
+    offset += unicode_grapheme_length(text + offset, length - offset);
     while (offset < length) {
-        int32_t next = 0;
-        unicode_decode(text + offset, length - offset, &next);
-        if (unicode_is_space(next) || (!is_modifier(next) && !ends_in_tie(text, offset)))
+        int32_t next = first_code_point(text + offset, length - offset);
+        bool joins =
+            unicode_ends_in_tie(text, offset) || (is_tone(next) && is_tone(base)) ||
+            (is_modifier(next) && prenasal_length(text + offset, length - offset, is_base_letter(base)) == 0);
+        if (unicode_is_space(next) || !joins)
             break;
         offset += unicode_grapheme_length(text + offset, length - offset);
     }

@@ -24,8 +24,12 @@ size_t unicode_token_length(const char *text, size_t length);
 // The length of the first grapheme cluster.
 size_t unicode_grapheme_length(const char *text, size_t length);
 
-// The length of the first IPA segment: tie bars and modifier letters stay with their base.
+// The length of the first IPA segment: tie bars and modifier letters stay with their base, a prenasal mark
+// goes with the letter after it, and a tone contour is one segment.
 size_t unicode_segment_length(const char *text, size_t length);
+
+// Whether the text ends in a tie bar, which joins it to the next letter.
+bool unicode_ends_in_tie(const char *text, size_t length);
 
 // The columns that the text takes on a terminal.
 size_t unicode_width(const char *text, size_t length);

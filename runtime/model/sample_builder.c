@@ -4,6 +4,7 @@
 
 #include "runtime/base/number_text.h"
 #include "runtime/base/unicode.h"
+#include "runtime/model/word_text.h"
 
 void sample_builder_clear(SampleBuilder *builder) {
     names_release(builder->extended);
@@ -34,6 +35,18 @@ bool has_inner_space(const char *text, size_t length) {
     size_t offset = unicode_space_length(text, length);
     offset += unicode_token_length(text + offset, length - offset);
     return offset + unicode_space_length(text + offset, length - offset) < length;
+}
+
+void warn_of_cut_tie(Context *context, const Names *alphabet) {
+    for (Symbol symbol = 0; symbol < names_count(alphabet); symbol++) {
+        if (unicode_ends_in_tie(names_text(alphabet, symbol), names_length(alphabet, symbol))) {
+            warn(context,
+                 "the tie bar of \"%s\" is cut from the letter after it, so one segment is two symbols; "
+                 "`split: \"ipa\"` in sample, word or load keeps it whole, and so does a list of symbols",
+                 names_text(alphabet, symbol));
+            return;
+        }
+    }
 }
 
 Symbol sample_builder_number(Context *context, SampleBuilder *builder, const char *text, size_t length) {
@@ -72,6 +85,7 @@ static size_t longest_match(const Names *alphabet, const char *text, size_t leng
 
 static size_t piece_length(const SampleBuilder *builder, const char *text, size_t length, Split split) {
     switch (split) {
+    case SPLIT_SHOWN:
     case SPLIT_SPACES: return unicode_token_length(text, length);
     case SPLIT_IPA: return unicode_segment_length(text, length);
     case SPLIT_ALPHABET: return longest_match(builder->declared, text, length);
@@ -80,12 +94,69 @@ static size_t piece_length(const SampleBuilder *builder, const char *text, size_
     return unicode_grapheme_length(text, length);
 }
 
+// Takes the first symbol off the text of a quoted word; false at its end.
+static bool take_symbol(const char **next, const char *end, Text *symbol) {
+    *next += unicode_space_length(*next, (size_t)(end - *next));
+    size_t size = quoted_symbol_length(*next, (size_t)(end - *next));
+    if (size > 0) {
+        unquote_symbol(symbol, *next, size);
+    } else {
+        size = unicode_token_length(*next, (size_t)(end - *next));
+        text_truncate(symbol, 0);
+        text_append_bytes(symbol, *next, size);
+    }
+    *next += size;
+    return size > 0;
+}
+
+// Beside a model of running text, quotes are text. They mark a symbol if the alphabet has it, or others with
+// spaces inside.
+static bool reads_quotes(Context *context, const Names *declared, const char *next, const char *end) {
+    if (!is_quoted_word(next, (size_t)(end - next)))
+        return false;
+    if (declared == NULL || names_count(declared) == 0)
+        return true;
+    SCOPED(Text) symbol = {0};
+    bool knows_all = declared->has_long_names;
+    while (knows_all && take_symbol(&next, end, &symbol) && text_check(context, &symbol))
+        knows_all = next[-1] != '"' || names_find(declared, symbol.bytes, symbol.length) != NO_INDEX;
+    return knows_all ||
+           (!declared->has_space && memchr(declared->table.bytes.items, ' ', declared->table.bytes.count));
+}
+
+static bool add_quoted_word(Context *context, SampleBuilder *builder, const char *next, const char *end) {
+    SCOPED(Text) symbol = {0};
+    while (take_symbol(&next, end, &symbol))
+        if (!text_check(context, &symbol) || !add_piece(context, builder, symbol.bytes, symbol.length))
+            return false;
+    return !context_failed(context);
+}
+
+// A symbol with spaces needs no quotes when it stands alone and its parts are not all symbols.
+static bool is_lone_symbol(const Names *declared, const char *text, size_t length) {
+    if (declared == NULL || length > declared->longest || names_find(declared, text, length) == NO_INDEX)
+        return false;
+    for (size_t offset = 0, size = 0; offset < length; offset += size) {
+        offset += unicode_space_length(text + offset, length - offset);
+        size = unicode_token_length(text + offset, length - offset);
+        if (size > 0 && names_find(declared, text + offset, size) == NO_INDEX)
+            return true;
+    }
+    return false;
+}
+
 bool sample_builder_add_text(Context *context, SampleBuilder *builder, const char *text, size_t length,
                              Split split) {
     if (!normalize(context, builder, text, length))
         return false;
     const char *next = text_string(&builder->normalized);
     const char *end = next + builder->normalized.length;
+    if (split == SPLIT_ALPHABET || split == SPLIT_SHOWN) {
+        if (reads_quotes(context, builder->declared, next, end))
+            return add_quoted_word(context, builder, next, end);
+        if (is_lone_symbol(builder->declared, next, builder->normalized.length))
+            return add_piece(context, builder, next, builder->normalized.length);
+    }
     bool keeps_spaces = split == SPLIT_CHARS || (split == SPLIT_ALPHABET && builder->declared->has_space);
     if (split == SPLIT_ALPHABET && !keeps_spaces && has_inner_space(next, builder->normalized.length))
         split = SPLIT_SPACES;

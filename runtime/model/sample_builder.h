@@ -11,9 +11,11 @@
 typedef enum {
     SPLIT_CHARS,    // Grapheme clusters; a space is a symbol too.
     SPLIT_SPACES,   // At white space.
-    SPLIT_IPA,      // Tie bars and modifier letters stay with their base; white space only separates.
+    SPLIT_IPA,      // The segments of unicode_segment_length(); white space only separates.
     SPLIT_ALPHABET, // Against the declared alphabet: at white space if the text has any inside, unless the
-                    // space is itself a symbol; otherwise by longest match.
+                    // space is itself a symbol; otherwise by longest match. Quotes are as in the next.
+    SPLIT_SHOWN,    // At white space, but for the quoted symbols of word_text.h. Against a declared alphabet,
+                 // only where it has such symbols.
 } Split;
 
 typedef struct {
@@ -33,8 +35,11 @@ typedef struct {
 // "chars", "spaces" or "ipa"; anything else is an error.
 bool split_from_name(Context *context, const char *name, Split *split);
 
-// Whether white space stands between other characters. If any word has some, the default is SPLIT_SPACES.
+// Whether white space stands between other characters. If any word has some, the default is to cut there.
 bool has_inner_space(const char *text, size_t length);
+
+// For symbols that were cut from text by default: warns if one is half of a segment such as t͡ʃ.
+void warn_of_cut_tie(Context *context, const Names *alphabet);
 
 // The number of a symbol in NFC, which is added if it is new; NO_INDEX after an error.
 Symbol sample_builder_number(Context *context, SampleBuilder *builder, const char *text, size_t length);
@@ -60,3 +65,7 @@ Sample *sample_builder_finish(Context *context, SampleBuilder *builder);
 
 void sample_builder_clear(SampleBuilder *builder);
 DEFINE_SCOPED_VALUE(SampleBuilder, sample_builder_clear)
+
+// Puts the rows of both in `*sample`. While nothing else shares it, it grows in place, in amortised time in
+// the size of `more` unless that brings a new symbol. After a failure it is as it was.
+bool sample_extend(Context *context, Sample **sample, const Sample *more);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "runtime/base/unicode.h"
+#include "runtime/model/word_text.h"
 
 const char *symbol_name(const Names *alphabet, Symbol symbol) {
     if (symbol == END_OF_WORD)
@@ -23,19 +24,13 @@ bool check_symbol_text(Context *context, const char *text, size_t length) {
 }
 
 void word_append(Text *text, const Names *alphabet, Word word) {
-    for (size_t i = 0; i < word.length; i++) {
-        if (i > 0 && alphabet->has_long_names)
-            text_append_char(text, ' ');
-        text_append_bytes(text, names_text(alphabet, word.symbols[i]),
-                          names_length(alphabet, word.symbols[i]));
-    }
+    word_show_in_style(text, alphabet, word, alphabet->has_long_names ? WORD_SPACED : WORD_JOINED);
 }
 
 BriefWord word_brief(const Names *alphabet, Word word) {
     enum { MOST_SYMBOLS = 40, MOST_BYTES = 140 };
     SCOPED(Text) text = {0};
-    word_append(&text, alphabet,
-                (Word){word.symbols, word.length < MOST_SYMBOLS ? word.length : MOST_SYMBOLS});
+    word_show(&text, alphabet, (Word){word.symbols, word.length < MOST_SYMBOLS ? word.length : MOST_SYMBOLS});
     size_t shown =
         unicode_valid_length(text_string(&text), text.length < MOST_BYTES ? text.length : MOST_BYTES);
     bool cut = shown < text.length || word.length > MOST_SYMBOLS;

@@ -64,8 +64,10 @@ static RegexNode *parse_atom(RegexReader *reader) {
     const char *place = reader->next;
     if (regex_accept(reader, '('))
         return parse_group(reader, place);
-    if (regex_accept_sign(reader, REGEX_EMPTY_WORD) || regex_accept_sign(reader, REGEX_EMPTY_WORD_TOO))
+    if (regex_accept_sign(reader, REGEX_EMPTY_WORD) || regex_accept_sign(reader, REGEX_EMPTY_WORD_TOO)) {
+        regex_check_empty_word(reader, place);
         return new_node(reader, REGEX_SEQUENCE);
+    }
     RegexNode *node = check_can_begin(reader) ? new_node(reader, REGEX_SYMBOLS) : NULL;
     if (node == NULL || regex_accept_sign(reader, REGEX_NO_WORD))
         return node;
@@ -109,6 +111,9 @@ static RegexNode *parse_repeats(RegexReader *reader) {
     RegexNode *node = parse_atom(reader);
     while (node && regex_peek(reader) != '\0' && strchr("*+?{", *reader->next)) {
         const char *sign = reader->next++;
+        reader->is_usual |= *sign == '?';
+        if (*sign == '+')
+            regex_check_plus(reader, sign);
         RegexNode *repeat = new_node(reader, REGEX_REPEAT);
         if (repeat == NULL || !check_depth(reader, sign, node->depth + 1))
             return NULL;
@@ -143,6 +148,7 @@ static RegexNode *parse_choice(RegexReader *reader) {
         if (part == NULL)
             return NULL;
         link = attach(choice, link, part);
+        reader->is_usual |= *reader->next == '|';
     } while (regex_accept(reader, '|'));
     return choice;
 }
@@ -157,6 +163,8 @@ bool regex_parse(Context *context, RegexTree *tree, const char *text, size_t len
     const char *start = text_string(&normalized);
     RegexReader reader = {context, tree, alphabet != NULL, start, start, start + normalized.length};
     tree->root = parse_choice(&reader);
+    if (tree->root && reader.doubtful_plus && !reader.is_usual)
+        regex_warn_of_plus(&reader, reader.doubtful_plus);
     if (tree->root == NULL || reader.next == reader.end)
         return tree->root != NULL;
     regex_fail(&reader, reader.next, "this ) closes nothing");

@@ -11,12 +11,7 @@ static bool starts_character(char byte) {
     return (byte & 0xC0) != 0x80;
 }
 
-bool regex_fail(const RegexReader *reader, const char *place, const char *format, ...) {
-    SCOPED(Text) cause = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_vprintf(&cause, format, arguments);
-    va_end(arguments);
+static void append_place(Text *out, const RegexReader *reader, const char *place) {
     size_t column = 1;
     for (const char *byte = reader->text; byte < place; byte++)
         column += starts_character(*byte);
@@ -26,9 +21,33 @@ bool regex_fail(const RegexReader *reader, const char *place, const char *format
         shown += starts_character(*--from);
     for (int shown = 0; to < reader->end && *to != '\n' && shown < SHOWN_AROUND;)
         shown += starts_character(*++to);
-    return fail(reader->context, "%s, at character %zu of the regex: %s%.*s▸%.*s%s", text_string(&cause),
-                column, from > reader->text ? "…" : "", (int)(place - from), from, (int)(to - place), place,
-                to < reader->end ? "…" : "");
+    text_printf(out, "at character %zu of the regex: %s%.*s▸%.*s%s", column, from > reader->text ? "…" : "",
+                (int)(place - from), from, (int)(to - place), place, to < reader->end ? "…" : "");
+}
+
+bool regex_fail(const RegexReader *reader, const char *place, const char *format, ...) {
+    SCOPED(Text) message = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(&message, format, arguments);
+    va_end(arguments);
+    text_append(&message, ", ");
+    append_place(&message, reader, place);
+    return fail(reader->context, "%s", text_string(&message));
+}
+
+void regex_warn(RegexReader *reader, const char *place, const char *format, ...) {
+    if (reader->has_warned)
+        return;
+    reader->has_warned = true;
+    SCOPED(Text) message = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(&message, format, arguments);
+    va_end(arguments);
+    text_append(&message, "; ");
+    append_place(&message, reader, place);
+    warn(reader->context, "%s", text_string(&message));
 }
 
 static size_t remaining(const RegexReader *reader) {
@@ -119,6 +138,10 @@ static bool read_symbol(RegexReader *reader, const char *specials, Text *symbol)
     if (length == 0)
         length = character_length(reader, specials);
     text_append_bytes(symbol, reader->next, length);
+    if (!reader->has_alphabet && unicode_ends_in_tie(reader->next, length))
+        regex_warn(
+            reader, reader->next,
+            "this tie bar is cut from the letter after it; put the segment in quotes, or give `alphabet:`");
     reader->next += length;
     return true;
 }
@@ -235,23 +258,11 @@ static bool read_class(RegexReader *reader, const char *opening) {
     return !is_negated || take_the_others(reader, opening, begin);
 }
 
-// They may be meant as symbols, so they are read as such.
-static void warn_of_textbook_operator(const RegexReader *reader) {
-    static const char *const operators[][2] = {{"∪", "|"}, {"∣", "|"},       {"∗", "*"},
-                                               {"⁺", "+"}, {"·", "nothing"}, {"∘", "nothing"}};
-    for (size_t i = 0; i < COUNT_OF(operators); i++) {
-        size_t length = strlen(operators[i][0]);
-        if (length <= (size_t)(reader->end - reader->next) &&
-            memcmp(reader->next, operators[i][0], length) == 0)
-            warn(reader->context,
-                 "%s is read as a symbol; for the operator write %s, and for the symbol \"%s\" in quotes",
-                 operators[i][0], operators[i][1], operators[i][0]);
-    }
-}
-
 bool regex_read_symbols(RegexReader *reader) {
     const char *place = reader->next;
-    warn_of_textbook_operator(reader);
+    if (declared_length(reader, REGEX_SPECIALS) == 0)
+        regex_check_symbol(reader, place);
+    reader->is_usual |= *place == '[' || *place == '.';
     if (regex_accept(reader, '['))
         return read_class(reader, place);
     if (regex_accept(reader, '.'))

@@ -10,10 +10,22 @@ typedef struct {
     bool has_alphabet;
     const char *text, *next, *end; // In NFC, and zero-terminated.
     uint32_t open_groups;
+    bool has_warned;
+    bool is_usual;             // It has a sign that textbooks with + for union do not use.
+    const char *doubtful_plus; // The first + that is a union unless that is so.
 } RegexReader;
 
 // Records an error about the text at `place`. Returns false.
 bool regex_fail(const RegexReader *reader, const char *place, const char *format, ...) PRINTF_LIKE(3);
+
+// Only the first warning about a regex is given.
+void regex_warn(RegexReader *reader, const char *place, const char *format, ...) PRINTF_LIKE(3);
+
+// The warnings of slips.c: for a symbol about to be read, and for an ε or a + just read.
+void regex_check_symbol(RegexReader *reader, const char *place);
+void regex_check_empty_word(RegexReader *reader, const char *place);
+void regex_check_plus(RegexReader *reader, const char *place);
+void regex_warn_of_plus(RegexReader *reader, const char *place);
 
 // Skips white space, and gives the next byte, or 0 at the end.
 char regex_peek(RegexReader *reader);

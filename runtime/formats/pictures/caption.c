@@ -2,6 +2,7 @@
 
 #include "runtime/base/unicode.h"
 #include "runtime/model/hmm.h"
+#include "runtime/model/word_text.h"
 
 enum { LONGEST_NAME = 80, LONGEST_WORD = 50, LONGEST_PATH = 70 };
 
@@ -14,7 +15,7 @@ void append_drawn_state_name(Text *out, const Machine *machine, const State *key
 
 static void append_word(Text *out, DiagramOptions options) {
     SCOPED(Text) word = {0};
-    word_append(&word, options.word_alphabet, *options.word);
+    word_show(&word, options.word_alphabet, *options.word);
     out->failed |= word.failed;
     if (word.length == 0) {
         text_append(out, "the empty word");
