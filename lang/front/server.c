@@ -19,6 +19,7 @@ typedef struct {
     Interpreter *interpreter;
     Context *context;
     size_t evaluations; // To tell them apart in errors.
+    const char *source; // The name that the request gives its code instead, or NULL.
 } Server;
 
 // `?name`, `help` and `help name` work as at the prompt.
@@ -43,7 +44,7 @@ static void answer_evaluate(Server *server, const char *code, Text *members) {
     session_forget_warnings(server->replier.session);
     server->replier.next_progress = steady_seconds() + 1;
     session_start_timer(server->replier.session);
-    Program *program = program_parse(interpreter, name, code, strlen(code));
+    Program *program = program_parse(interpreter, server->source ? server->source : name, code, strlen(code));
     if (program)
         value_release(program_run(interpreter, program, true));
     timer_set(0);
@@ -124,6 +125,7 @@ static bool answer(Server *server, const json_t *request, Text *members) {
         return hint(server->context, "for example {\"evaluate\": \"1 + 1\"}");
     }
     server->replier.streams = json_is_true(json_object_get(request, "stream"));
+    server->source = json_string_value(json_object_get(request, "source"));
     operations[chosen].answer(server, text, members);
     return true;
 }

@@ -71,6 +71,12 @@ def test_an_error_has_its_place_and_keeps_what_came_before(_):
     assert "len" in error["hint"] and "^~~~" in error["text"] and after["outputs"][0]["text"] == "2"
 
 
+def test_a_request_may_name_its_code(_):
+    _, inside, plain = replies({"evaluate": "fn f() { 1/0 }", "source": "cell 7"}, {"evaluate": "f()"},
+                               {"evaluate": "1/0"})
+    assert (inside["error"]["source"], plain["error"]["source"]) == ("cell 7", "<input 3>")
+
+
 def test_each_bad_request_gets_one_refusal(_):
     bad = [b"1 +", b"[]", b"{}", b'{"evaluate": 1}', b'{"evaluate": "1", "help": ""}',
            b'{"evaluate": "\xff"}', b'{"evaluate": "\\u0000"}', b"\0", b"[" * 100_000]
