@@ -52,6 +52,11 @@ static const Script scripts[] = {
                   "mass(M & L);  mass(0.3 * M + M / 2 - K);  prob(M * M, \"ab\");  \"ab\" in K * K\n"
                   "[M == M + 0 * M, L <= L | K, float(M) == M]"},
     {"scoring", "logprob(kept.model, [\"aab\", \"c\"]);  generate(kept.model, 3);  top(kept.model, 2)"},
+    {"word keys",
+     "w = word([\"a b\", \"c\"]);  w += \"c\";  w += word(\"d\");  D = sample([w, str(w)])\n"
+     "D += {e: 2};  D += sample([], negative: [\"c\"]);  counts([word(\"ab\"), word([\"ab\"])])\n"
+     "prefix_prob(learn([\"<s> a to <unk> </s>\"], ngram(1)), [\"<s> a </s>\", \"xyz\"])"},
+    {"slips", "dfa { start p;  p -ab-> p;  final q };  regex(\"(0+1)*\")"},
     {"explain", "explain prob(kept.model, \"ab\");  latex(explain mass(kept.model))"},
     {"library", "close(1, 2);  mean([1, 2]);  pautomac_score(kept.model, [\"a\"], [1])\n"
                 "compare([\"ab\", \"b\"], [ngram(1)], folds: 2)"},
