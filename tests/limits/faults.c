@@ -54,6 +54,11 @@ static const Script scripts[] = {
                   "mass(M & L);  mass(0.3 * M + M / 2 - K);  prob(M * M, \"ab\");  \"ab\" in K * K\n"
                   "[M == M + 0 * M, L <= L | K, float(M) == M]"},
     {"scoring", "logprob(kept.model, [\"aab\", \"c\"]);  generate(kept.model, 3);  top(kept.model, 2)"},
+    {"word keys",
+     "w = word([\"a b\", \"c\"]);  w += \"c\";  w += word(\"d\");  D = sample([w, str(w)])\n"
+     "D += {e: 2};  D += sample([], negative: [\"c\"]);  counts([word(\"ab\"), word([\"ab\"])])\n"
+     "prefix_prob(learn([\"<s> a to <unk> </s>\"], ngram(1)), [\"<s> a </s>\", \"xyz\"])"},
+    {"slips", "dfa { start p;  p -ab-> p;  final q };  regex(\"(0+1)*\")"},
     {"explain", "explain prob(kept.model, \"ab\");  latex(explain mass(kept.model))"},
     {"library", "close(1, 2);  mean([1, 2]);  pautomac_score(kept.model, [\"a\"], [1])\n"
                 "compare([\"ab\", \"b\"], [ngram(1)], folds: 2)"},
@@ -66,6 +71,30 @@ static const Script scripts[] = {
     {"files",
      "for name in [\"m.json\", \"m.pfa.gz\", \"m.att\"] { save(kept.model, name);  print(load(name)) }\n"
      "save(\"fn f() { 1 }\", \"f.pfa\", format: \"text\");  import \"f.pfa\";  f()"},
+    {"drawings", "for A in [kept.model, hmm { start p;  p -> p;  p emits a }] { save(A, \"m.dot\");  "
+                 "print(load(\"m.dot\")) }\n"
+                 "save(\"digraph { q [shape=doublecircle];  __start0 -> p;  p -> {p q} [label=<a, "
+                 "&epsilon;>] }\", \"t\", "
+                 "format: \"text\")\n"
+                 "load(\"t\")"},
+    {"jflap", "save(nfa { start p;  p -> q;  q -\"[\"-> p;  final q }, \"l.jff\");  load(\"l.jff\")\n"
+              "save(\"<structure type='regex'><exp>if+a*</exp><symbol>if</symbol></structure>\", \"r.jff\"); "
+              " load(\"r.jff\")\n"
+              "save(\"<structure type='fsa'><state><id>0</id></state><structure "
+              "type='start_state'><state><id>0</id>\" +\n"
+              "     \"</state></structure><fsa_trans><input>a "
+              "b</input><from><id>0</id></from><to><id>0</id></to>\" +\n"
+              "     \"</fsa_trans></structure>\", \"8.jff\");  load(\"8.jff\")"},
+    {"foreign file", "save(\"HMMER3/f\", \"h\", format: \"text\");  load(\"h\")", .fails = true},
+    {"corpora",
+     "fn back(text, name) { save(text, name);  print(load(name)) }\n"
+     "back(\"# x\\n1\\té\" + repeat(\"\\t_\", 8), \"t.conllu\");  back(\"a(2) 0.5 é B # x\\n\", \"w.dict\")\n"
+     "back(\"<log><trace><event><string key='concept:name' value='a'/></event></trace></log>\", \"l.xes\")\n"
+     "back(\"+ a b\\n- b\\n\", \"s.txt\");  back(\"\\tid\\tnasal\\nmb\\t7\\t+,-\\n|\\n\", \"f.features\")"},
+    {"rows",
+     "save(\"case,event,at\\n1,b,2.5\\n2,a,1e30\\n1,a,1\\n\", \"l.csv\")\n"
+     "load(\"l.csv\", group: 1, order: \"at\");  load(\"l.csv\", wide: true, label: 2, negative: \"a\")\n"
+     "load(\"l.csv\", row_names: \"at\");  save([[1/3, 2^70]], \"m.csv\");  load(\"m.csv\", table: true)"},
     {"catching", "try(fn() { prob(kept.model, \"c\") / 0 });  run(fn() { print(1) }, timeout: inf)"},
     {"unknown name", "fn f(count) { cuont };  f(1)", .fails = true},
     {"wrong literal", "pfa { start p;  p -a-> p : 0.5;  final p : 0.4 }", .fails = true},

@@ -2,6 +2,7 @@
 
 #include "runtime/base/unicode.h"
 #include "runtime/model/factored.h"
+#include "runtime/model/word_text.h"
 
 enum { MAX_NAME_WIDTH = 80, MAX_WORD_WIDTH = 50, MAX_PATH_WIDTH = 70 };
 
@@ -14,7 +15,7 @@ void append_drawn_state_name(Text *out, const Machine *machine, const State *key
 
 static void append_word(Text *out, DiagramOptions options) {
     SCOPED(Text) word = {0};
-    word_append(&word, options.word_alphabet, *options.word);
+    word_show(&word, options.word_alphabet, *options.word);
     out->failed |= word.failed;
     if (word.length == 0) {
         text_append(out, "the empty word");
