@@ -49,40 +49,12 @@ static Value builtin_slp(Call *call) {
     return read_span(call, 1, &term.l) ? class_or_acceptor(call, term) : FAILED;
 }
 
-static bool read_feature_value(Context *context, const Table *table, size_t row, size_t column, Text *out) {
-    Value cell = table_cell(table, row, column);
-    text_truncate(out, 0);
-    if (cell.type == VALUE_BOOLEAN) {
-        text_append(out, cell.boolean ? "+" : "-");
-        return text_check(context, out);
-    }
-    if (!is_nil(cell) && !(is_text(cell) && cell.string->length == 0))
-        return read_name(context, cell, "the value of a feature", out);
-    fail(context, "the segment \"%s\" has no value for the feature \"%s\"",
-         names_text(table->rows, (uint32_t)row), names_text(table->columns, (uint32_t)column));
-    return hint(context, "write 0 where a feature does not apply");
-}
-
-static Names *read_segments(Context *context, const Table *table) {
-    if (table->rows == NULL || table->row_count == 0 || table_column_count(table) == 0) {
-        fail(context, "a feature table needs a named row for each segment, and a column for each feature");
-        hint(context,
-             "use load(path, format: \"features\"), or table({p: {voice: \"-\"}, b: {voice: \"+\"}})");
-        return NULL;
-    }
-    SCOPED(Value) names = names_list(context, table->rows, NULL, table->row_count);
-    return is_failed(names) ? NULL : read_alphabet(context, names);
-}
-
-static FeatureTable *read_feature_table(Context *context, const Table *table) {
-    SCOPED(Names) *segments = read_segments(context, table);
-    SCOPED(FeatureTable) *features =
-        segments ? feature_table_create(context, segments, table->columns) : NULL;
-    SCOPED(Text) value = {0};
+static FeatureTable *read_feature_table(Context *context, const Names *segments, const Table *table) {
+    SCOPED(FeatureTable) *features = feature_table_create(context, segments, table->columns);
     for (Symbol row = 0; features && row < table->row_count; row++)
         for (uint32_t column = 0; column < table_column_count(table); column++)
-            if (!read_feature_value(context, table, row, column, &value) ||
-                !feature_table_set(context, features, row, column, text_string(&value)))
+            if (!feature_table_set(context, features, row, column,
+                                   table_cell(table, row, column).string->text))
                 return NULL;
     return TAKE(features);
 }
@@ -91,7 +63,9 @@ static Value builtin_featural(Call *call) {
     SCOPED(ModelClass) *base = read_class(call->context, call->arguments[0]);
     if (base == NULL)
         return blame(call, 0);
-    SCOPED(FeatureTable) *table = read_feature_table(call->context, call->arguments[1].table);
+    SCOPED(Names) *segments = argument_alphabet(call, 1);
+    SCOPED(FeatureTable) *table =
+        segments ? read_feature_table(call->context, segments, call->arguments[2].table) : NULL;
     return table ? class_value(call->context, class_featural(call->context, base, table)) : blame(call, 1);
 }
 
@@ -164,15 +138,10 @@ static const Builtin builtins[] = {
      "symbols, which waits for the blocks in order and then remembers the last k - 1 symbols. `slp(k, 1)` is "
      "`sl(k)`, and `slp(1, l)` is `sp(l)`.",
      "len(factors(slp(2, 2, alphabet: \"ab\")))  #=> 7"},
-    {"featural",
+    {"_featural",
      builtin_featural,
-     {{"C", TAKES_CLASS | TAKES_ACCEPTOR}, {"table", TAKES_TABLE}},
-     "The factors of a class once for each feature of a table, each seeing and predicting a segment only "
-     "through its value for that feature. The alphabet is the table's, so a segment that the sample lacks "
-     "gets a chance too.",
-     "F = table({p: {voice: \"-\", lips: \"+\"}, b: {voice: \"+\", lips: \"+\"},\n"
-     "           t: {voice: \"-\", lips: \"-\"}, d: {voice: \"+\", lips: \"-\"}})\n"
-     "prob(learn([\"p\", \"b\", \"t\"], featural(sl(2), F)), \"d\")  #~> 0.1111111 1e-4"},
+     {{"C", TAKES_CLASS | TAKES_ACCEPTOR}, {"segments", TAKES_LIST}, {"table", TAKES_TABLE}},
+     "The featural class of a table of strings, which has a row for each of the distinct segments."},
     {"frequencies",
      builtin_frequencies,
      {{"D", TAKES_SAMPLE}, {"C", TAKES_CLASS | TAKES_MACHINE}, {"counts", TAKES_BOOLEAN, "false"}},

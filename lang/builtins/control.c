@@ -3,23 +3,11 @@
 #include "lang/eval/timer.h"
 #include "lang/show/show.h"
 
-static Value fail_with(Call *call, const char *prefix, Value message) {
-    SCOPED(Text) text = {0};
-    if (!show_value(call->context, &text, message, SHOW_PRINTED))
-        return FAILED;
-    return FAIL(call->context, "%s%s", prefix, text.length > 0 ? text.bytes : "(no message)");
-}
-
-static Value builtin_assert(Call *call) {
-    if (call->arguments[0].boolean)
-        return NIL;
-    if (is_given(call, 1))
-        return fail_with(call, "assertion failed: ", call->arguments[1]);
-    return FAIL(call->context, "assertion failed");
-}
-
 static Value builtin_error(Call *call) {
-    fail_with(call, "", call->arguments[0]);
+    SCOPED(Text) text = {0};
+    if (!show_value(call->context, &text, call->arguments[0], SHOW_PRINTED))
+        return FAILED;
+    fail(call->context, "%s", text.length > 0 ? text.bytes : "(no message)");
     return is_given(call, 1) ? HINT(call->context, "%s", call->arguments[1].string->text) : FAILED;
 }
 
@@ -144,12 +132,6 @@ static Value builtin_clock(Call *call) {
 }
 
 static const Builtin builtins[] = {
-    {"assert",
-     builtin_assert,
-     {{"c", TAKES_BOOLEAN}, {"message", TAKES_ANY, OPTIONAL}},
-     "Stops with an error unless the condition is true.",
-     "assert(1/3 + 2/3 == 1)\n"
-     "try(fn() { assert(1 > 2, message: \"too small\") }).error  #=> \"assertion failed: too small\""},
     {"error",
      builtin_error,
      {{"message", TAKES_ANY}, {"hint", TAKES_STRING, OPTIONAL}},

@@ -1,4 +1,4 @@
-// The one call behind the distances and entropies of stdlib/distances.pfa.
+// The calls behind the distances and entropies of stdlib/distances.pfa.
 
 #include "lang/builtins/distribution_argument.h"
 #include "runtime/measure/distance.h"
@@ -10,6 +10,13 @@ static const char *const method_names[] = {"closed form", "enumeration", "sampli
 
 // Bounds that agree in about the digits that are printed need no remark.
 static const double UNREMARKABLE = 1e-10;
+
+// The types of the library's parameters have read any words into a sample, against the other side's alphabet.
+static Distribution side(const Call *call, int index) {
+    Value value = call->arguments[index];
+    return value.type == VALUE_MACHINE ? (Distribution){.model = value.machine}
+                                       : (Distribution){.sample = value.sample};
+}
 
 static bool is_l2(Measure measure) {
     return measure.kind == MEASURE_LP && measure.power == 2;
@@ -84,24 +91,24 @@ static Value estimate_value(Context *context, DistanceOptions options, Estimate 
     return result;
 }
 
-static bool find_estimate(Context *context, const Sides *sides, DistanceOptions options, Estimate *estimate) {
+static bool find_estimate(Context *context, Distribution a, Distribution b, DistanceOptions options,
+                          Estimate *estimate) {
     if (!is_l2(options.measure))
-        return measure_distance(context, sides->a, sides->b, options, estimate);
+        return measure_distance(context, a, b, options, estimate);
     Number distance = {0};
-    bool found = check_has_words(context, sides->a, options.length, options.name) &&
-                 check_has_words(context, sides->b, options.length, options.name) &&
-                 l2_distance(context, sides->a, sides->b, options.length, &distance);
+    bool found = check_has_words(context, a, options.length, options.name) &&
+                 check_has_words(context, b, options.length, options.name) &&
+                 l2_distance(context, a, b, options.length, &distance);
     *estimate = (Estimate){distance, distance, distance, METHOD_CLOSED_FORM};
     return found;
 }
 
 static Value builtin_distance(Call *call) {
-    SCOPED(Sides) sides = {0};
     DistanceOptions options;
     Estimate estimate = {0};
     double divisor = 1;
-    if (!argument_sides(call, &sides) || !argument_log_base(call, BASE, &divisor) ||
-        !read_options(call, &options) || !find_estimate(call->context, &sides, options, &estimate))
+    if (!argument_log_base(call, BASE, &divisor) || !read_options(call, &options) ||
+        !find_estimate(call->context, side(call, 0), side(call, 1), options, &estimate))
         return FAILED;
     estimate.value = number_divide(estimate.value, number_float(divisor));
     estimate.low = number_divide(estimate.low, number_float(divisor));
@@ -109,7 +116,25 @@ static Value builtin_distance(Call *call) {
     return estimate_value(call->context, options, estimate, call->arguments[DETAIL].boolean);
 }
 
+static Value builtin_sum_of_products(Call *call) {
+    SCOPED_NUMBER Number sum = {0};
+    if (!(call->arguments[3].boolean ? l2_squared : inner_product)(
+            call->context, side(call, 0), side(call, 1), argument_length(call, 2), &sum))
+        return FAILED;
+    warn_if_beyond_floats(call->context, "the result", sum);
+    return number_value(call->context, sum);
+}
+
+enum { TAKES_DISTRIBUTION = TAKES_MODEL | TAKES_SAMPLE };
+
 static const Builtin builtins[] = {
+    {"_sum_of_products",
+     builtin_sum_of_products,
+     {{"M", TAKES_DISTRIBUTION},
+      {"N", TAKES_DISTRIBUTION},
+      {"length", TAKES_COUNT, OPTIONAL},
+      {"of_difference", TAKES_BOOLEAN, "false"}},
+     "The inner product of M with N, or of their difference with itself."},
     {"_distance",
      builtin_distance,
      {{"M", TAKES_DISTRIBUTION},

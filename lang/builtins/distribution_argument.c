@@ -1,25 +1,5 @@
 #include "lang/builtins/distribution_argument.h"
 
-void sides_clear(Sides *sides) {
-    sample_release(sides->owned[0]);
-    sample_release(sides->owned[1]);
-}
-
-static bool read_side(Call *call, int index, Distribution *side, Sample **owned) {
-    Value other = call->arguments[1 - index];
-    if (call->arguments[index].type == VALUE_MACHINE) {
-        side->model = call->arguments[index].machine;
-        return true;
-    }
-    side->sample = *owned = other.type == VALUE_MACHINE ? argument_sample_for(call, index, other.machine)
-                                                        : argument_sample(call, index, NULL);
-    return *owned != NULL;
-}
-
-bool argument_sides(Call *call, Sides *sides) {
-    return read_side(call, 0, &sides->a, &sides->owned[0]) && read_side(call, 1, &sides->b, &sides->owned[1]);
-}
-
 bool argument_log_base(Call *call, int index, double *divisor) {
     *divisor = is_given(call, index) ? number_log(value_number(call->arguments[index])) : 1;
     if (*divisor > 0 && isfinite(*divisor))

@@ -4,18 +4,6 @@
 #include "lang/value/builtin.h"
 #include "runtime/measure/distribution.h"
 
-enum { TAKES_DISTRIBUTION = TAKES_MODEL | TAKES_SAMPLE };
-
-typedef struct {
-    Distribution a, b;
-    Sample *owned[2];
-} Sides;
-
-// Reads the first two arguments. Beside a model, the strings of a list or map are read against its alphabet.
-bool argument_sides(Call *call, Sides *sides);
-void sides_clear(Sides *sides);
-DEFINE_SCOPED_VALUE(Sides, sides_clear)
-
 // ANY_LENGTH if it was left out.
 static inline size_t argument_length(const Call *call, int index) {
     return is_given(call, index) ? (size_t)call->arguments[index].integer : ANY_LENGTH;
