@@ -30,3 +30,8 @@ DEFINE_SCOPED_VALUE(Witness, witness_clear)
 
 // In the order of the symbols' numbers, as in a dictionary. Negative, zero or positive.
 int compare_words(Word a, Word b);
+
+// The shorter first, and then as above.
+static inline int compare_shortlex(Word a, Word b) {
+    return a.length != b.length ? COMPARE(a.length, b.length) : compare_words(a, b);
+}

@@ -153,6 +153,11 @@ void release(void *block) {
     free(header_of(block));
 }
 
+void release_each(void *const *blocks, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        release(blocks[i]);
+}
+
 void release_at(void *address) {
     void *block = NULL;
     memcpy(&block, address, sizeof block);

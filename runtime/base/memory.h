@@ -24,6 +24,9 @@ char *duplicate_text(Context *context, const char *text, size_t length);
 
 void release(void *block);
 
+void release_each(void *const *blocks, size_t count);
+#define RELEASE_ALL(...) release_each((void *[]){__VA_ARGS__}, COUNT_OF(((void *[]){__VA_ARGS__})))
+
 // The bytes that were asked for.
 size_t allocation_size(const void *block);
 

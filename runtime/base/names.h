@@ -43,6 +43,11 @@ static inline uint32_t names_find(const Names *names, const char *text, size_t l
     return key_table_find(&names->table, text, length);
 }
 
+// The same for a name of another set.
+static inline uint32_t names_find_from(const Names *names, const Names *other, uint32_t index) {
+    return names_find(names, names_text(other, index), names_length(other, index));
+}
+
 // The index of the name, added at the end if it is new; NO_INDEX after an error.
 uint32_t names_add(Context *context, Names *names, const char *text, size_t length);
 

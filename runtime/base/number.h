@@ -119,6 +119,15 @@ static inline bool number_equal(Number a, Number b) {
     return number_compare(a, b) == 0;
 }
 
+// These two lend their result.
+static inline Number number_max(Number a, Number b) {
+    return number_compare(a, b) >= 0 ? a : b;
+}
+
+static inline Number number_min(Number a, Number b) {
+    return number_compare(a, b) <= 0 ? a : b;
+}
+
 Number number_add(Number a, Number b);
 Number number_subtract(Number a, Number b);
 Number number_multiply(Number a, Number b);

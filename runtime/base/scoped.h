@@ -15,6 +15,10 @@
         clear_function(value);                                                                               \
     }
 
+// For a struct that one file keeps to itself, the head of the function that clears it:
+// `DEFINE_CLEANUP(Writer, writer) { release(writer->queue); }`.
+#define DEFINE_CLEANUP(Type, name) static void scoped_free_##Type(Type *name)
+
 // NOLINTEND(bugprone-macro-parentheses)
 
 // `SCOPED(Automaton) *product = ...;` or `SCOPED(Text) text = {0};` is freed at the end of its block.
@@ -29,4 +33,6 @@
     })
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+// Negative, zero or positive, for a comparator.
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/base/memory.h"
+#include "runtime/base/vector.h"
 
 // The library sorts runs of this length, which are then merged.
 enum { LONGEST_RUN = 1 << 16 };
@@ -35,4 +35,10 @@ bool sort_items(Context *context, void *items, size_t count, size_t size, Compar
     return sort_items(context, items, half, size, compare, data) && keep_going(context) &&
            sort_items(context, (char *)items + half * size, count - half, size, compare, data) &&
            merge_runs(context, items, half * size, count * size, size, compare, data);
+}
+
+uint32_t *sorted_indices(Context *context, size_t count, Comparator compare, const void *data) {
+    SCOPED_MEMORY uint32_t *order = indices_ascending(context, count);
+    return order && sort_items(context, order, count, sizeof *order, compare, (void *)data) ? TAKE(order)
+                                                                                            : NULL;
 }

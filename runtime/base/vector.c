@@ -34,6 +34,13 @@ uint32_t *indices_filled(Context *context, size_t count, uint32_t value) {
     return indices;
 }
 
+uint32_t *indices_ascending(Context *context, size_t count) {
+    uint32_t *indices = ALLOCATE(context, count, uint32_t);
+    for (uint32_t i = 0; indices && i < count; i++)
+        indices[i] = i;
+    return indices;
+}
+
 static int compare_indices(const void *left, const void *right) {
     uint32_t a = *(const uint32_t *)left;
     uint32_t b = *(const uint32_t *)right;

@@ -29,6 +29,7 @@ bool vector_grow(Context *context, void *items_address, size_t *capacity, size_t
 
 bool index_vector_append(Context *context, IndexVector *vector, const uint32_t *items, size_t count);
 
-// An array of `count` copies of `value`.
+// An array of `count` copies of `value`, and one of 0 to count - 1.
 uint32_t *indices_filled(Context *context, size_t count, uint32_t value);
+uint32_t *indices_ascending(Context *context, size_t count);
 void indices_sort(uint32_t *indices, size_t count);

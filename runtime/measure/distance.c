@@ -23,7 +23,7 @@ static const double FULL_PRECISION = 1e-12;
 bool estimate_is_within(Estimate estimate, double tolerance) {
     if (number_equal(estimate.low, estimate.high))
         return true;
-    Number error = larger_of(number_subtract(estimate.high, estimate.value),
+    Number error = number_max(number_subtract(estimate.high, estimate.value),
                              number_subtract(estimate.value, estimate.low));
     return number_compare(error, number_multiply(number_abs(estimate.value), number_float(tolerance))) <= 0;
 }

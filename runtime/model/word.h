@@ -23,6 +23,15 @@ typedef struct {
     size_t length;
 } Word;
 
+// Words, and other runs of indices, as the keys of a table. A stored one is valid until the next addition.
+static inline uint32_t key_table_add_word(Context *context, KeyTable *table, Word word) {
+    return key_table_add(context, table, word.symbols, word.length * sizeof(Symbol));
+}
+
+static inline Word key_table_word(const KeyTable *table, uint32_t index) {
+    return (Word){key_table_key(table, index), key_table_key_size(table, index) / sizeof(Symbol)};
+}
+
 // A symbol's text, or the name of stopping or of an empty move.
 const char *symbol_name(const Names *alphabet, Symbol symbol);
 

@@ -225,7 +225,7 @@ static bool solve(Context *context, Pairs *pairs, size_t length, Number *total, 
     Number sum = number_float(0);
     for (size_t pair = 0; pair < pairs->starts.count; pair++)
         number_add_product(&sum, pairs->starts.items[pair], values[pair]);
-    *total = with_masses(pairs, larger_of(sum, number_float(0)));
+    *total = with_masses(pairs, number_max(sum, number_float(0)));
     return keep_going(context);
 }
 

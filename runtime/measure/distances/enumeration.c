@@ -39,7 +39,7 @@ static Branch branch_of(const Enumeration *enumeration, size_t index, Symbol sym
     const Branch *branch = prefixes_branch(&enumeration->prefixes[index], side->own[symbol]);
     if (branch == NULL)
         return (Branch){.mass = number_float(0), .ceiling = number_float(0)};
-    Number ceiling = side->is_signed ? branch->ceiling : smaller_of(branch->ceiling, branch->mass);
+    Number ceiling = side->is_signed ? branch->ceiling : number_min(branch->ceiling, branch->mass);
     return (Branch){.mass = number_multiply(branch->mass, side->mass),
                     .ceiling = number_multiply(ceiling, side->mass)};
 }
@@ -66,7 +66,7 @@ static void bound_proportional(const Enumeration *enumeration, Number p, Number 
     bool may_leak = (sides[0]->may_leak && !number_is_zero(p)) || (sides[1]->may_leak && !number_is_zero(q));
     Number high = number_add(measure_term(measure, p, zero), measure_term(measure, zero, q));
     subtree->low = may_leak ? zero : measure_term(measure, p, q);
-    subtree->gap = larger_of(number_subtract(high, subtree->low), zero);
+    subtree->gap = number_max(number_subtract(high, subtree->low), zero);
 }
 
 static Subtree bounded_subtree(Enumeration *enumeration, uint32_t prefix, Symbol symbol) {
@@ -76,10 +76,10 @@ static Subtree bounded_subtree(Enumeration *enumeration, uint32_t prefix, Symbol
     Operand *const *sides = enumeration->comparison->sides;
     bool may_differ_in_sign = sides[0]->is_signed || sides[1]->is_signed;
     Subtree subtree = {prefix, symbol, number_float(0),
-                       (may_differ_in_sign ? number_add : larger_of)(p.ceiling, q.ceiling)};
+                       (may_differ_in_sign ? number_add : number_max)(p.ceiling, q.ceiling)};
     compare_sides(enumeration, p.mass, q.mass);
     if (prefix == 0)
-        enumeration->heaviest = larger_of(enumeration->heaviest, subtree.gap);
+        enumeration->heaviest = number_max(enumeration->heaviest, subtree.gap);
     if (measure.kind == MEASURE_LP)
         subtree.gap = number_add(number_multiply(float_power(p.ceiling, measure.power - 1), p.mass),
                                  number_multiply(float_power(q.ceiling, measure.power - 1), q.mass));
@@ -107,7 +107,7 @@ static bool add_word(Enumeration *enumeration, uint32_t prefix) {
     Number q = number_multiply(enumeration->prefixes[1].weight, comparison->sides[1]->mass);
     Number term = measure_term(measure_of(enumeration), p, q);
     compare_sides(enumeration, p, q);
-    enumeration->heaviest = larger_of(enumeration->heaviest, larger_of(p, q));
+    enumeration->heaviest = number_max(enumeration->heaviest, number_max(p, q));
     enumeration->settled = measure_combine(measure_of(enumeration), enumeration->settled, term);
     if (number_is_finite(term))
         return true;
@@ -155,12 +155,12 @@ static bool find_lifetime(Context *context, Enumeration *enumeration, const Auto
 static double step_surprise_of(const Automaton *model, Number mass) {
     Number least = number_to_float(mass);
     for (uint32_t start = 0; start < model->start_count; start++)
-        least = smaller_of(least, weights_get_float(&model->start_weights, start));
+        least = number_min(least, weights_get_float(&model->start_weights, start));
     for (uint32_t arc = 0; arc < model->arc_count; arc++)
-        least = smaller_of(least, weights_get_float(&model->weights, arc));
+        least = number_min(least, weights_get_float(&model->weights, arc));
     for (State state = 0; state < model->state_count; state++)
         if (model->is_final[state])
-            least = smaller_of(least, weights_get_float(&model->final_weights, state));
+            least = number_min(least, weights_get_float(&model->final_weights, state));
     return fmax(1, -number_log(least));
 }
 
@@ -218,7 +218,7 @@ Estimate enumeration_finish(const Enumeration *enumeration, Estimate totals) {
         measure.kind == MEASURE_HELLINGER ? number_sqrt(enumeration->heaviest) : enumeration->heaviest;
     Number slack = number_multiply(number_add(size, value), number_float(ROUNDING));
     return (Estimate){value,
-                      larger_of(number_subtract(measure_finish(measure, totals.low), slack), number_float(0)),
+                      number_max(number_subtract(measure_finish(measure, totals.low), slack), number_float(0)),
                       number_add(measure_finish(measure, totals.high), slack), totals.method};
 }
 

@@ -71,12 +71,12 @@ static Number unit_of(const Sampler *sampler) {
     const Enumeration *enumeration = sampler->enumeration;
     Operand *const *sides = sampler->comparison->sides;
     Measure measure = sampler->comparison->options.measure;
-    Number mass = number_to_float(larger_of(sides[0]->mass, sides[1]->mass));
+    Number mass = number_to_float(number_max(sides[0]->mass, sides[1]->mass));
     if (measure.kind != MEASURE_LP)
         return measure_term((Measure){is_logarithmic(measure) ? MEASURE_L1 : measure.kind}, mass,
                             number_float(0));
     Number gap = enumeration->subtrees.items[enumeration->open.indices.items[0]].gap;
-    Number ceiling = smaller_of(enumeration->heaviest, float_power(gap, 1 / measure.power));
+    Number ceiling = number_min(enumeration->heaviest, float_power(gap, 1 / measure.power));
     return number_multiply(mass, float_power(ceiling, measure.power - 1));
 }
 
@@ -185,7 +185,7 @@ static Estimate current_estimate(const Sampler *sampler, Estimate certain) {
     for (size_t i = 0; i < 3; i++) {
         Number total = number_add(sampler->enumeration->settled,
                                   number_multiply(sampler->unit, number_float(ratios[i])));
-        totals[i] = smaller_of(larger_of(total, certain.low), certain.high);
+        totals[i] = number_min(number_max(total, certain.low), certain.high);
     }
     // An interval that lies beyond the certain bounds is known to be one of the 1%.
     if (number_equal(totals[1], totals[2]) && !number_equal(certain.low, certain.high))

@@ -63,7 +63,7 @@ Number measure_term(Measure measure, Number p, Number q) {
 }
 
 Number measure_combine(Measure measure, Number total, Number term) {
-    return measure.kind == MEASURE_LINF ? larger_of(total, term) : number_add(total, term);
+    return measure.kind == MEASURE_LINF ? number_max(total, term) : number_add(total, term);
 }
 
 Number measure_finish(Measure measure, Number total) {

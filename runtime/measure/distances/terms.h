@@ -25,11 +25,3 @@ Number measure_combine(Measure measure, Number total, Number term);
 Number measure_finish(Measure measure, Number total);
 
 Number float_power(Number base, double exponent);
-
-static inline Number larger_of(Number a, Number b) {
-    return number_compare(a, b) >= 0 ? a : b;
-}
-
-static inline Number smaller_of(Number a, Number b) {
-    return number_compare(a, b) <= 0 ? a : b;
-}
