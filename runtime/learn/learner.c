@@ -3,8 +3,11 @@
 #include "runtime/base/number_text.h"
 #include "runtime/infer/score.h"
 
+// The limit on arcs follows that on states, so that --max-states raises both.
+enum { MAX_ARCS_FOR_A_STATE = 20 };
+
 // An arc is held by the builder and by the automaton at once.
-enum { MAX_ARCS_FOR_A_STATE = 20, MIN_BYTES_FOR_AN_ARC = 48 };
+enum { MIN_BYTES_FOR_AN_ARC = 48 };
 
 Sample *training_words(Context *context, const Sample *sample) {
     SCOPED(Sample) *words = sample_distinct(context, sample);
@@ -48,10 +51,16 @@ bool check_arc_count(Context *context, double arcs, const char *what) {
                       what, arcs, (double)memory_limit() / (1 << 20));
 }
 
-// Silently, since a warning about the training words would be about a call that the user never made.
-static bool find_loglik(Context *context, const Machine *model, const Sample *sample, double *loglik) {
-    Context silent = context_silent(context, context->random);
-    return log_likelihood(&silent, model, sample, loglik) || context_adopt_error(context, &silent);
+bool check_smoothed_arc_count(Context *context, double arcs, const char *way_out) {
+    return check_arc_count(context, arcs, "with every symbol in every state, the smoothed model") ||
+           hint(context, "%s", way_out);
+}
+
+bool has_exact_weights(const Sample *sample) {
+    for (size_t row = 0; row < sample->count; row++)
+        if (!number_is_exact(sample_weight(sample, row)))
+            return false;
+    return true;
 }
 
 bool finish_learning(Context *context, Machine *machine, const Sample *sample,
@@ -59,8 +68,10 @@ bool finish_learning(Context *context, Machine *machine, const Sample *sample,
     Report *report = &machine->report;
     double loglik = outcome->loglik ? *outcome->loglik : 0;
     bool has_loglik = !machine->is_acceptor;
-    if (has_loglik && outcome->loglik == NULL && !find_loglik(context, machine, sample, &loglik))
-        return false;
+    // Silently, since a warning about the training words would be about a call that the user never made.
+    Context silent = context_silent(context, context->random);
+    if (has_loglik && outcome->loglik == NULL && !log_likelihood(&silent, machine, sample, &loglik))
+        return context_adopt_error(context, &silent);
     const double *history = outcome->history ? outcome->history : &loglik;
     size_t length = outcome->history ? outcome->history_length : (size_t)has_loglik;
     return report_set_text(context, report, "learner", "%s", outcome->learner) &&

@@ -38,6 +38,11 @@ void warn_unless_counts(Context *context, const Sample *words, const char *learn
 // that no time goes into building it. The caller adds the hint.
 bool check_arc_count(Context *context, double arcs, const char *what);
 
+// The same for a model with every symbol in every state, and with that hint.
+bool check_smoothed_arc_count(Context *context, double arcs, const char *way_out);
+
+bool has_exact_weights(const Sample *sample);
+
 // How a run of a learner went.
 typedef struct {
     const char *learner;

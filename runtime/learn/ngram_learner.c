@@ -24,14 +24,12 @@ typedef struct {
     Discounts discounts[NGRAM_MAX_ORDER + 1];
 } Counts;
 
-static void clear_counts(Counts *counts) {
+DEFINE_CLEANUP(Counts, counts) {
     for (size_t node = 0; node < counts->grams.count; node++)
         number_release(&counts->grams.items[node].count);
     release(counts->grams.items);
     ngram_builder_clear(&counts->builder);
 }
-
-DEFINE_SCOPED_VALUE(Counts, clear_counts)
 
 bool check_ngram_options(Context *context, const NgramOptions *options) {
     if (options->order < 1 || options->order > NGRAM_MAX_ORDER)
@@ -56,18 +54,6 @@ static uint32_t node_after(Context *context, Counts *counts, uint32_t parent, Sy
 }
 
 // Counts only the longest n-gram at each position: one of full length, or one that has the start.
-static bool count_word(Context *context, Counts *counts, uint32_t node, Word word, Number weight) {
-    for (size_t i = 0; i <= word.length; i++) {
-        if (counts->grams.items[node].length == counts->builder.order)
-            node = counts->grams.items[node].suffix;
-        node = node_after(context, counts, node, i < word.length ? word.symbols[i] : END_OF_WORD);
-        if (node == NO_INDEX || !keep_going(context))
-            return false;
-        number_increase(&counts->grams.items[node].count, weight);
-    }
-    return true;
-}
-
 static bool count_words(Context *context, Counts *counts, const Sample *words) {
     if (!vector_push(context, &counts->grams, (Gram){0}))
         return false;
@@ -76,26 +62,27 @@ static bool count_words(Context *context, Counts *counts, const Sample *words) {
             return false;
     uint32_t start = node_after(context, counts, NGRAM_ROOT, START_OF_WORD);
     for (size_t row = 0; start != NO_INDEX && row < words->count; row++) {
-        Number weight = sample_weight(words, row);
-        if (!count_word(context, counts, start, sample_word(words, row),
-                        counts->exact ? weight : number_to_float(weight)))
-            return false;
+        Word word = sample_word(words, row);
+        Number weight =
+            counts->exact ? sample_weight(words, row) : number_to_float(sample_weight(words, row));
+        uint32_t node = start;
+        for (size_t i = 0; i <= word.length; i++) {
+            if (counts->grams.items[node].length == counts->builder.order)
+                node = counts->grams.items[node].suffix;
+            node = node_after(context, counts, node, i < word.length ? word.symbols[i] : END_OF_WORD);
+            if (node == NO_INDEX || !keep_going(context))
+                return false;
+            number_increase(&counts->grams.items[node].count, weight);
+        }
         if (row % 4096 == 4095)
             progress(context, "ngram: counted %zu of %zu words", row + 1, words->count);
     }
     return start != NO_INDEX;
 }
 
-// The chance that an n-gram with this count was seen at all. It borrows the count.
+// The probability that an n-gram with this count was seen at all. It borrows the count.
 static Number presence(Number count) {
-    return number_compare(count, number_integer(1)) < 0 ? count : number_integer(1);
-}
-
-static void count_suffixes(Counts *counts) {
-    for (size_t node = counts->grams.count - 1; node > 0 && !is_abandoned(); node--) {
-        const Gram *gram = &counts->grams.items[node];
-        number_increase(&counts->grams.items[gram->suffix].count, gram->count);
-    }
+    return number_min(number_integer(1), count);
 }
 
 // Kneser and Ney count a shorter n-gram once for each symbol that was seen before it.
@@ -148,8 +135,9 @@ static Number discount(const Discounts *discounts, Number count) {
     return number_float(amounts[whole] + (value - whole) * (amounts[whole + 1] - amounts[whole]));
 }
 
-// Leaves in each count what the n-gram keeps, and sums for each context its spare weight and its total.
-static void set_aside(Counts *counts, Number *spares, Number *totals) {
+// Leaves in each count what the n-gram keeps, and sums for each context the weight reserved for backing off,
+// and its total.
+static void discount_counts(Counts *counts, Number *reserved, Number *totals) {
     const NgramOptions *options = counts->options;
     SCOPED_NUMBER Number added = number_multiply(options->addend, number_integer(counts->event_count));
     for (uint32_t node = 1; node < counts->grams.count && !is_abandoned(); node++) {
@@ -157,29 +145,29 @@ static void set_aside(Counts *counts, Number *spares, Number *totals) {
         uint32_t parent = ngram_builder_link(&counts->builder, node).parent;
         if (options->smoothing == SMOOTHING_KNESER_NEY) {
             Number taken = discount(&counts->discounts[gram->length], gram->count);
-            number_increase(&spares[parent], taken);
+            number_increase(&reserved[parent], taken);
             number_replace(&gram->count, number_subtract(gram->count, taken));
         } else if (options->smoothing == SMOOTHING_WITTEN_BELL) {
-            number_increase(&spares[parent], presence(gram->count));
+            number_increase(&reserved[parent], presence(gram->count));
         } else {
-            number_replace(&spares[parent], number_copy(added));
+            number_replace(&reserved[parent], number_copy(added));
         }
         number_increase(&totals[parent], gram->count);
     }
     for (size_t node = 0; node < counts->grams.count && !is_abandoned(); node++) {
         // A context that saw nothing leaves everything to its suffix.
         if (number_is_zero(totals[node]))
-            number_replace(&spares[node], number_integer(1));
-        number_increase(&totals[node], spares[node]);
+            number_replace(&reserved[node], number_integer(1));
+        number_increase(&totals[node], reserved[node]);
     }
 }
 
 static bool interpolate(Context *context, Counts *counts) {
-    SCOPED_NUMBERS Number *spares = numbers_create(context, counts->grams.count);
+    SCOPED_NUMBERS Number *reserved = numbers_create(context, counts->grams.count);
     SCOPED_NUMBERS Number *totals = numbers_create(context, counts->grams.count);
-    if (spares == NULL || totals == NULL)
+    if (reserved == NULL || totals == NULL)
         return false;
-    set_aside(counts, spares, totals);
+    discount_counts(counts, reserved, totals);
     NgramBuilder *builder = &counts->builder;
     Number uniform = number_divide(number_whole(1, counts->exact), number_integer(counts->event_count));
     ngram_builder_set(builder, NGRAM_ROOT, uniform, number_integer(1));
@@ -187,9 +175,9 @@ static bool interpolate(Context *context, Counts *counts) {
         const Gram *gram = &counts->grams.items[node];
         uint32_t parent = ngram_builder_link(builder, node).parent;
         SCOPED_NUMBER Number weight = number_copy(gram->count);
-        number_add_product(&weight, spares[parent], builder->probabilities.items[gram->suffix]);
+        number_add_product(&weight, reserved[parent], builder->probabilities.items[gram->suffix]);
         ngram_builder_set(builder, node, number_divide(weight, totals[parent]),
-                          number_divide(spares[node], totals[node]));
+                          number_divide(reserved[node], totals[node]));
         if (node % 65536 == 0)
             progress(context, "ngram: smoothed %u of %zu n-grams", node, counts->grams.count);
     }
@@ -197,9 +185,14 @@ static bool interpolate(Context *context, Counts *counts) {
 }
 
 static bool smooth(Context *context, Counts *counts) {
-    if (counts->options->smoothing != SMOOTHING_ADDITIVE)
-        count_suffixes(counts);
-    if (counts->options->smoothing == SMOOTHING_KNESER_NEY) {
+    NgramSmoothing smoothing = counts->options->smoothing;
+    // Interpolation needs the counts of the shorter n-grams too.
+    for (size_t node = counts->grams.count - 1;
+         smoothing != SMOOTHING_ADDITIVE && node > 0 && !is_abandoned(); node--) {
+        const Gram *gram = &counts->grams.items[node];
+        number_increase(&counts->grams.items[gram->suffix].count, gram->count);
+    }
+    if (smoothing == SMOOTHING_KNESER_NEY) {
         if (!count_continuations(context, counts))
             return false;
         find_discounts(counts);
@@ -207,30 +200,14 @@ static bool smooth(Context *context, Counts *counts) {
     return interpolate(context, counts);
 }
 
-static bool is_exact_job(const Sample *words, const NgramOptions *options) {
-    bool exact =
-        !options->floats && options->smoothing != SMOOTHING_KNESER_NEY && number_is_exact(options->addend);
-    for (size_t row = 0; exact && row < words->count; row++)
-        exact = number_is_exact(sample_weight(words, row));
-    return exact;
-}
-
 static Machine *fit(Context *context, const Sample *words, const NgramOptions *options) {
-    SCOPED(Counts) counts = {.options = options, .exact = is_exact_job(words, options)};
-    counts.event_count = names_count(words->alphabet) + 1;
-    counts.builder.order = (uint32_t)options->order;
+    bool exact = !options->floats && options->smoothing != SMOOTHING_KNESER_NEY &&
+                 number_is_exact(options->addend) && has_exact_weights(words);
+    SCOPED(Counts)
+    counts = {options, exact, names_count(words->alphabet) + 1, {.order = (uint32_t)options->order}};
     if (!count_words(context, &counts, words) || !smooth(context, &counts))
         return NULL;
     return AS_MACHINE(ngram_finish(context, &counts.builder, words->alphabet));
-}
-
-static bool report_options(Context *context, Report *report, const NgramOptions *options) {
-    if (!report_set_number(context, report, "order", number_integer((int64_t)options->order)))
-        return false;
-    if (options->smoothing == SMOOTHING_ADDITIVE)
-        return report_set_number(context, report, "smoothing", options->addend);
-    return report_set_text(context, report, "smoothing",
-                           options->smoothing == SMOOTHING_KNESER_NEY ? "kneser-ney" : "witten-bell");
 }
 
 Machine *learn_ngram(Context *context, const Sample *sample, const NgramOptions *options) {
@@ -238,7 +215,12 @@ Machine *learn_ngram(Context *context, const Sample *sample, const NgramOptions 
     if (words && options->smoothing != SMOOTHING_ADDITIVE)
         warn_unless_counts(context, words, "ngram", "smoothing outweighs them");
     SCOPED(Machine) *model = words ? fit(context, words, options) : NULL;
-    bool is_done = model && finish_learning(context, model, words, &(LearningOutcome){.learner = "ngram"}) &&
-                   report_options(context, &model->report, options);
+    const char *method = options->smoothing == SMOOTHING_KNESER_NEY ? "kneser-ney" : "witten-bell";
+    bool is_done =
+        model && finish_learning(context, model, words, &(LearningOutcome){.learner = "ngram"}) &&
+        report_set_number(context, &model->report, "order", number_integer((int64_t)options->order)) &&
+        (options->smoothing == SMOOTHING_ADDITIVE
+             ? report_set_number(context, &model->report, "smoothing", options->addend)
+             : report_set_text(context, &model->report, "smoothing", "%s", method));
     return is_done ? TAKE(model) : NULL;
 }

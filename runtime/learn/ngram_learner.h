@@ -1,9 +1,9 @@
 // Learns a smoothed n-gram model, in time linear in the sample and in the n-grams that it has.
 //
-// Every smoothing gives P(s | h) = (kept(hs) + spare(h) · P(s | h')) / (Σ kept(h·) + spare(h)), where h' is
-// h without its first symbol, and below the unigrams lies the uniform distribution on the alphabet and
+// Every smoothing gives P(s | h) = (kept(hs) + reserved(h) · P(s | h')) / (Σ kept(h·) + reserved(h)), where
+// h' is h without its first symbol, and below the unigrams lies the uniform distribution on the alphabet and
 // stopping. The methods are those compared by Chen and Goodman (1998). A count of k + f, with f a fraction,
-// is treated as k + 1 with the chance f and as k otherwise.
+// is treated as k + 1 with probability f and as k otherwise.
 #pragma once
 
 #include "runtime/learn/learner.h"

@@ -8,69 +8,63 @@
 #include "runtime/learn/latent/machine.h"
 #include "runtime/model/rewrite.h"
 
-enum { MAX_MEMBERS = 8, MAX_READABLE_STATES = 100, MAX_EFFORT = 1000 };
+enum { MAX_EFFORT = 1000 };
+
+// The constants below are empirical, as are those of contest.c. Only so small a model can displace a mixture.
+enum { MAX_READABLE_STATES = 100 };
 
 // An arc is kept if the sample would use it this often: in a model to read, and in one only to predict with.
-static const double READABLE_USES = 0.5;
-static const double THOROUGH_USES = 0.005;
+static const double READABLE_USES = 0.5, THOROUGH_USES = 0.005;
 
-// Held-out nats that are not worth a larger model; the second is what fitting one share gains by chance.
-static const double SLACK = 1;
+// What fitting one more mixing proportion gains on the held-out words by luck alone.
 static const double SLACK_PER_MEMBER = 0.5;
+
+// The members share the work of one search when they are refitted, and none gets more than this part.
+static const double MIN_REFIT_PARTS = 3;
 
 typedef struct {
     Contest *contest;
-    Candidate *members[MAX_MEMBERS];
-    double shares[MAX_MEMBERS];
+    Candidate *members[MAX_MIXTURE_SIZE];
+    double proportions[MAX_MIXTURE_SIZE];
     size_t count;
     double held_loglik;
-    double least_uses;
+    double min_uses;
     uint64_t seed;
-    Machine *models[MAX_MEMBERS];
-    double *logs[MAX_MEMBERS]; // What each of those gives the words.
+    Machine *models[MAX_MIXTURE_SIZE];
+    double *logs[MAX_MIXTURE_SIZE]; // What each of those gives the words.
 } Choice;
 
-static void choice_clear(Choice *choice) {
+DEFINE_CLEANUP(Choice, choice) {
     for (size_t index = 0; index < choice->count; index++) {
         machine_release(choice->models[index]);
         release(choice->logs[index]);
     }
 }
 
-DEFINE_SCOPED_VALUE(Choice, choice_clear)
-
-static Candidate *best_candidate(const Contest *contest) {
-    Candidate *best = contest->candidates.items;
-    for (Candidate *candidate = best; candidate < contest->candidates.items + contest->candidates.count;
-         candidate++)
-        best = candidate->held_loglik > best->held_loglik ? candidate : best;
-    return best;
-}
-
 static bool choose_mixture(Context *context, Choice *choice, double *mixed_logs) {
     const Contest *contest = choice->contest;
     SCOPED_MEMORY const double **logs = allocate(context, contest->candidates.count, sizeof(double *));
-    SCOPED_MEMORY double *shares = ALLOCATE(context, contest->candidates.count, double);
-    HeldOutScores scores = {&contest->held.distinct, logs};
-    if (!logs || !shares)
+    SCOPED_MEMORY double *proportions = ALLOCATE(context, contest->candidates.count, double);
+    size_t count = 0;
+    if (!logs || !proportions)
         return false;
     for (size_t index = 0; index < contest->candidates.count; index++)
         if (contest->candidates.items[index].is_mixable)
-            logs[scores.count++] = contest->candidates.items[index].held_logs;
-    if (!stack_models(context, scores, MAX_MEMBERS, shares, mixed_logs))
+            logs[count++] = contest->candidates.items[index].held_logs;
+    if (!stack_models(context, &contest->held.distinct, logs, count, proportions, mixed_logs))
         return false;
     for (size_t index = 0, place = 0; index < contest->candidates.count; index++) {
-        if (!contest->candidates.items[index].is_mixable || shares[place++] == 0)
+        if (!contest->candidates.items[index].is_mixable || proportions[place++] == 0)
             continue;
         choice->members[choice->count] = &contest->candidates.items[index];
-        choice->shares[choice->count++] = shares[place - 1];
+        choice->proportions[choice->count++] = proportions[place - 1];
     }
-    choice->held_loglik = held_loglik(scores.held, mixed_logs);
+    choice->held_loglik = held_loglik(&contest->held.distinct, mixed_logs);
     return true;
 }
 
 // At equal size an automaton is easier to read than an n-gram model, and evidence prefers few arcs.
-static bool is_plainer(const Candidate *a, const Candidate *b) {
+static bool is_simpler(const Candidate *a, const Candidate *b) {
     if (a->states != b->states)
         return a->states < b->states;
     if (a->latent && b->latent)
@@ -80,36 +74,32 @@ static bool is_plainer(const Candidate *a, const Candidate *b) {
 
 // The smallest readable model that fits as well as the rival; NULL if there is none.
 static Candidate *smallest_match(const Contest *contest, const double *rival_logs, double slack) {
-    const Candidate *best = best_candidate(contest);
+    const Candidate *best = best_candidate(contest, FAMILY_ANY);
     Candidate *smallest = NULL;
     for (size_t index = 0; index < contest->candidates.count; index++) {
         Candidate *candidate = &contest->candidates.items[index];
         bool is_eligible =
             (candidate == best || candidate->is_finalist) && candidate->states <= MAX_READABLE_STATES;
-        if (is_eligible && (!smallest || is_plainer(candidate, smallest)) &&
+        if (is_eligible && (!smallest || is_simpler(candidate, smallest)) &&
             fits_as_well(&contest->held.distinct, candidate->held_logs, rival_logs, slack))
             smallest = candidate;
     }
     return smallest;
 }
 
-static double *pruned_logs(Context *context, const Contest *contest, const Latent *latent,
-                           double least_uses) {
-    SCOPED(Automaton) *pfa = latent_pruned_pfa(context, latent, &contest->kept, least_uses);
-    return pfa ? log_probabilities(context, AS_MACHINE(pfa), contest->held_words) : NULL;
-}
-
 static bool choose_single(Context *context, Choice *choice, Candidate *candidate) {
     const Contest *contest = choice->contest;
     choice->members[0] = candidate;
-    choice->shares[0] = 1;
+    choice->proportions[0] = 1;
     choice->count = 1;
     choice->held_loglik = candidate->held_loglik;
     if (candidate->latent == NULL)
         return true;
-    SCOPED_MEMORY double *logs = pruned_logs(context, contest, candidate->latent, READABLE_USES);
+    SCOPED(Automaton) *pfa = latent_pruned_pfa(context, candidate->latent, &contest->train, READABLE_USES);
+    SCOPED_MEMORY double *logs =
+        pfa ? log_probabilities(context, AS_MACHINE(pfa), contest->held_words) : NULL;
     if (logs && fits_as_well(&contest->held.distinct, logs, candidate->held_logs, SLACK))
-        choice->least_uses = READABLE_USES;
+        choice->min_uses = READABLE_USES;
     return logs != NULL;
 }
 
@@ -119,7 +109,7 @@ static bool choose(Context *context, Choice *choice) {
     SCOPED_MEMORY double *mixed_logs = ALLOCATE(context, contest->held.distinct.count, double);
     if (!mixed_logs || (!contest->has_long_words && !choose_mixture(context, choice, mixed_logs)))
         return false;
-    Candidate *best = best_candidate(contest);
+    Candidate *best = best_candidate(contest, FAMILY_ANY);
     bool mixture_leads = choice->count > 1 && choice->held_loglik > best->held_loglik;
     double slack = SLACK + (mixture_leads ? SLACK_PER_MEMBER * (double)(choice->count - 1) : 0);
     Candidate *single = smallest_match(contest, mixture_leads ? mixed_logs : best->held_logs, slack);
@@ -136,11 +126,11 @@ static Machine *refit(Context *context, const Choice *choice, size_t index) {
         SCOPED(Sample) *counted = words_as_counted(context, contest->words);
         return counted ? learn_ngram(context, counted, &member->ngram) : NULL;
     }
-    double work = contest->work * 1.0 / fmax(3, (double)choice->count);
+    double work = contest->work / fmax(MIN_REFIT_PARTS, (double)choice->count);
     if (!latent_polish(context, member->latent, &contest->whole, work,
                        random_stream(choice->seed, index + 1)))
         return NULL;
-    SCOPED(Automaton) *pfa = latent_pruned_pfa(context, member->latent, &contest->whole, choice->least_uses);
+    SCOPED(Automaton) *pfa = latent_pruned_pfa(context, member->latent, &contest->whole, choice->min_uses);
     return pfa ? AS_MACHINE(automaton_trim(context, pfa)) : NULL;
 }
 
@@ -159,25 +149,12 @@ static double mixture_loglik(const Choice *choice) {
     for (size_t row = 0; row < words->count; row++) {
         Number sum = number_float(0);
         for (size_t index = 0; index < choice->count; index++)
-            number_add_product(&sum, number_float(choice->shares[index]),
+            number_add_product(&sum, number_float(choice->proportions[index]),
                                number_exp(choice->logs[index][row]));
         // A weight may be infinite as a double.
         loglik += number_is_one(sum) ? 0 : number_to_double(sample_weight(words, row)) * number_log(sum);
     }
     return loglik;
-}
-
-static bool add_member(Context *context, Builder *builder, const Machine *model, double share) {
-    SCOPED(Automaton) *pfa = machine_expand(context, model);
-    State offset = builder->state_count;
-    if (!pfa ||
-        !builder_add_copy(context, builder, pfa, (Renumbering){.offset = offset, .without_starts = true}))
-        return false;
-    for (uint32_t start = 0; start < pfa->start_count; start++)
-        if (!builder_add_start(context, builder, offset + pfa->starts[start],
-                               number_multiply(start_weight(pfa, start), number_float(share))))
-            return false;
-    return true;
 }
 
 static Machine *assemble(Context *context, Choice *choice) {
@@ -186,44 +163,54 @@ static Machine *assemble(Context *context, Choice *choice) {
     if (choice->count == 1)
         return TAKE(choice->models[0]);
     SCOPED(Builder) builder = {.weights = WEIGHTS_FLOAT};
-    for (size_t index = 0; index < choice->count; index++)
-        if (!add_member(context, &builder, choice->models[index], choice->shares[index]))
+    for (size_t index = 0; index < choice->count; index++) {
+        SCOPED(Automaton) *pfa = machine_expand(context, choice->models[index]);
+        State offset = builder.state_count;
+        if (!pfa || !builder_add_copy(context, &builder, pfa, (Renumbering){offset, .without_starts = true}))
             return NULL;
+        Number proportion = number_float(choice->proportions[index]);
+        for (uint32_t start = 0; start < pfa->start_count; start++)
+            if (!builder_add_start(context, &builder, offset + pfa->starts[start],
+                                   number_multiply(start_weight(pfa, start), proportion)))
+                return NULL;
+    }
     return AS_MACHINE(builder_finish(context, &builder, choice->contest->words->alphabet));
 }
 
-static void describe_choice(Text *text, const Choice *choice) {
-    for (size_t index = 0; index < choice->count; index++) {
-        if (choice->count > 1)
-            text_printf(text, "%s%.2f × ", index == 0 ? "mixture of " : " + ", choice->shares[index]);
-        candidate_describe(text, choice->members[index]);
-    }
+static void describe(Text *text, const Candidate *candidate) {
+    if (candidate->latent)
+        text_printf(text, "%s of %zu state%s", candidate->family == FAMILY_HMM ? "HMM" : "PFA",
+                    candidate->states, plural(candidate->states));
+    else
+        text_printf(text, "ngram(%zu%s)", candidate->ngram.order,
+                    candidate->ngram.smoothing == SMOOTHING_WITTEN_BELL ? ", smoothing: \"witten-bell\""
+                                                                        : "");
 }
 
 static double held_perplexity(const Contest *contest, double loglik) {
     return exp(-loglik / contest->held.distinct.events);
 }
 
-static void describe_finalists(Text *text, const Contest *contest) {
-    for (size_t index = 0; index < contest->candidates.count; index++) {
-        const Candidate *candidate = &contest->candidates.items[index];
-        if (!candidate->is_finalist)
-            continue;
-        text_append(text, text->length > 0 ? "; " : "");
-        candidate_describe(text, candidate);
-        text_printf(text, ": %.5g", held_perplexity(contest, candidate->held_loglik));
-    }
-}
-
 static bool write_report(Context *context, Machine *model, const Choice *choice) {
     const Contest *contest = choice->contest;
     SCOPED(Text) chosen = {0};
     SCOPED(Text) among = {0};
-    describe_choice(&chosen, choice);
-    describe_finalists(&among, contest);
+    for (size_t index = 0; index < choice->count; index++) {
+        if (choice->count > 1)
+            text_printf(&chosen, "%s%.2f × ", index == 0 ? "mixture of " : " + ", choice->proportions[index]);
+        describe(&chosen, choice->members[index]);
+    }
+    for (size_t index = 0; index < contest->candidates.count; index++) {
+        const Candidate *candidate = &contest->candidates.items[index];
+        if (!candidate->is_finalist)
+            continue;
+        text_append(&among, among.length > 0 ? "; " : "");
+        describe(&among, candidate);
+        text_printf(&among, ": %.5g", held_perplexity(contest, candidate->held_loglik));
+    }
     double loglik = mixture_loglik(choice);
     LearningOutcome outcome = {"automatic",
-                               contest->settled[contest->tied_leads] ? "converged" : "effort spent",
+                               contest->converged[contest->leader] ? "converged" : "effort spent",
                                contest->candidates.count, .loglik = &loglik};
     return text_check(context, &chosen) && text_check(context, &among) &&
            finish_learning(context, model, contest->words, &outcome) &&
@@ -233,25 +220,19 @@ static bool write_report(Context *context, Machine *model, const Choice *choice)
            report_set_text(context, &model->report, "candidates", "%s", text_string(&among));
 }
 
-static Machine *learn(Context *context, const Sample *sample, double effort, uint64_t seed) {
-    SCOPED(Sample) *words = training_words(context, sample);
-    SCOPED(Contest) contest = {0};
-    SCOPED(Choice) choice = {.contest = &contest, .least_uses = THOROUGH_USES, .seed = seed};
-    if (!words || !contest_run(context, &contest, words, effort, seed) || !choose(context, &choice))
-        return NULL;
-    SCOPED(Machine) *model = assemble(context, &choice);
-    return model && write_report(context, model, &choice) ? TAKE(model) : NULL;
-}
-
 Machine *learn_automatically(Context *context, const Sample *sample, double effort, uint64_t seed) {
     if (!(effort > 0 && effort <= MAX_EFFORT)) {
         fail(context, "the effort must be above 0 and at most %d", MAX_EFFORT);
         hint(context, "1 is the default, and 2 takes about twice as long");
         return NULL;
     }
+    SCOPED(Sample) *words = training_words(context, sample);
+    SCOPED(Contest) contest = {0};
+    SCOPED(Choice) choice = {.contest = &contest, .min_uses = THOROUGH_USES, .seed = seed};
     // The candidates' working would not explain the result.
     const Observer *observer = TAKE(context->observer);
-    Machine *model = learn(context, sample, effort, seed);
+    bool is_chosen = words && contest_run(context, &contest, words, effort, seed) && choose(context, &choice);
+    SCOPED(Machine) *model = is_chosen ? assemble(context, &choice) : NULL;
     context->observer = observer;
-    return model;
+    return model && write_report(context, model, &choice) ? TAKE(model) : NULL;
 }

@@ -7,15 +7,51 @@
 #include "runtime/model/ngram.h"
 #include "runtime/model/sample_builder.h"
 
-enum { MAX_SEARCHES = 3, MAX_ORDER = 32, MAX_MIXED_ARCS = 1500000, MAX_SEARCH_CELLS = 2000000 };
+// The constants of this file are empirical. learn(D) was tuned as a whole on the random targets that
+// docs/learning.md describes, and no one value has a derivation. A step is a symbol or a stop that is read.
 
-// The work of one search on a sample of this many symbols. It grows more slowly than the sample.
-static const double USUAL_STEPS = 3e5;
-static const double USUAL_WORK = 1.1e10;
-
-// Searching reads at most this many symbols of a sample, and holds out at most this many.
-static const double MAX_KEPT_STEPS = 2.5e6;
+// The share of the pieces that is held out, which is twice as large in a small sample.
+static const double HELD_SHARE = 0.1, SMALL_SAMPLE_PIECES = 3000;
 static const double MAX_HELD_STEPS = 1.5e5;
+static const double MAX_TRAIN_STEPS = 2.5e6; // Times the effort.
+
+// The work of one search, as the beam counts it, on a sample of the usual size. For another size it is scaled
+// by a power of the ratio, within bounds.
+static const double USUAL_WORK = 1.1e10, USUAL_STEPS = 3e5;
+static const double POWER_IF_SMALLER = 0.8, POWER_IF_LARGER = 0.25, MIN_SCALE = 2e-3, MAX_SCALE = 1.3;
+
+// The order of n-grams rises until so many in a row have not helped, or the loss is this multiple of the
+// least.
+enum { MAX_ORDER = 32, MAX_IDLE_ORDERS = 3 };
+static const double CLEARLY_WORSE = 1.01;
+enum { MAX_MIXED_ARCS = 1500000 }; // An n-gram model that would expand to more joins no mixture.
+
+// A search has one parameter for so much of its work. Whatever the sample, it may reach MIN_SEARCH_STATES.
+enum { WORK_FOR_A_PARAMETER = 1000, MAX_SEARCH_PARAMETERS = 2000000 };
+enum { MIN_SEARCH_STATES = 8, MAX_SEARCH_STATES = 256 };
+
+// A random start has two states, and one more for each so much of the root of the steps, up to a limit.
+enum { ROOT_FOR_A_PFA_STATE = 10, MAX_FIRST_PFA_STATES = 32 };
+enum { ROOT_FOR_AN_HMM_STATE = 5, MAX_FIRST_HMM_STATES = 144, MAX_FIRST_HMM_STATES_FOR_A_SYMBOL = 16 };
+
+// Searches that run side by side. The states of their starts, and their work, are multiples of the above.
+enum { MAX_SEARCHES = 3 };
+typedef struct {
+    Family family;
+    double size, work;
+    bool starts_from_alergia;
+} SearchRecipe;
+
+// Where the target is deterministic, the third gives the simplest of the many models that are equal to it.
+static const SearchRecipe FIRST_ROUND[MAX_SEARCHES] = {
+    {FAMILY_HMM, 1, 0.65}, {FAMILY_PFA, 1, 0.65}, {FAMILY_PFA, 1, 0.65 / 4, true}};
+static const SearchRecipe PFA_ROUND[MAX_SEARCHES] = {{FAMILY_PFA, 1.5, 0.85}, {FAMILY_PFA, 0, 0.85}};
+static const SearchRecipe HMM_ROUND[MAX_SEARCHES] = {{FAMILY_HMM, 1, 0.9}, {FAMILY_HMM, 0.85, 0.9}};
+static const SearchRecipe LONG_HMM_ROUND[MAX_SEARCHES] = {{FAMILY_HMM, 1.33, 1.6}, {FAMILY_HMM, 1.15, 1.6}};
+enum { MAX_HMM_ROUNDS = 3 };
+
+static const double NEARLY_AS_GOOD = 1.001; // As a ratio of log-likelihoods.
+static const double EQUAL_EVIDENCE = 10;    // Within this many nats, and one more for each state.
 
 void contest_clear(Contest *contest) {
     for (size_t index = 0; index < contest->candidates.count; index++) {
@@ -24,21 +60,22 @@ void contest_clear(Contest *contest) {
     }
     release(contest->candidates.items);
     corpus_clear(&contest->whole);
-    corpus_clear(&contest->kept);
+    corpus_clear(&contest->train);
     corpus_clear(&contest->held);
-    sample_release(contest->kept_words);
+    sample_release(contest->train_words);
     sample_release(contest->held_words);
     *contest = (Contest){0};
 }
 
-void candidate_describe(Text *text, const Candidate *candidate) {
-    if (candidate->latent)
-        text_printf(text, "%s of %zu state%s", candidate->latent->tied ? "HMM" : "PFA", candidate->states,
-                    plural(candidate->states));
-    else
-        text_printf(text, "ngram(%zu%s)", candidate->ngram.order,
-                    candidate->ngram.smoothing == SMOOTHING_WITTEN_BELL ? ", smoothing: \"witten-bell\""
-                                                                        : "");
+Candidate *best_candidate(const Contest *contest, Family family) {
+    Candidate *best = NULL;
+    for (size_t index = 0; index < contest->candidates.count; index++) {
+        Candidate *candidate = &contest->candidates.items[index];
+        if ((family == FAMILY_ANY || candidate->family == family) &&
+            (!best || candidate->held_loglik > best->held_loglik))
+            best = candidate;
+    }
+    return best;
 }
 
 // Each copy is a row. They are shuffled, so any run of them is a random part of the sample.
@@ -57,175 +94,125 @@ static Sample *words_of_copies(Context *context, const Corpus *whole, size_t fir
 }
 
 // A sample of a single piece has nothing to spare, and is scored on itself.
-static bool divide(Context *context, Contest *contest, double effort) {
+static bool hold_out(Context *context, Contest *contest, double effort) {
     const Pieces *copies = &contest->whole.copies;
     double count = (double)copies->count;
     double steps = (double)contest->whole.distinct.steps;
-    size_t held = (size_t)ceil(count * fmin(count < 3000 ? 0.2 : 0.1, MAX_HELD_STEPS / steps));
+    size_t held = (size_t)ceil(
+        count * fmin((count < SMALL_SAMPLE_PIECES ? 2 : 1) * HELD_SHARE, MAX_HELD_STEPS / steps));
     size_t first = held < copies->count ? held : 0;
-    size_t end = (size_t)fmin(count, (double)first + ceil(count * MAX_KEPT_STEPS * effort / steps));
+    size_t end = (size_t)fmin(count, (double)first + ceil(count * MAX_TRAIN_STEPS * effort / steps));
     contest->held_words = words_of_copies(context, &contest->whole, 0, held);
-    contest->kept_words = contest->held_words ? words_of_copies(context, &contest->whole, first, end) : NULL;
+    contest->train_words = contest->held_words ? words_of_copies(context, &contest->whole, first, end) : NULL;
     double cut_steps = 0;
     for (size_t index = 0; index < copies->count; index++)
         cut_steps +=
             copies->items[index].opens && copies->items[index].closes ? 0 : copies->items[index].length;
     contest->has_long_words = cut_steps > (double)copies->steps / 2;
-    return contest->kept_words &&
+    return contest->train_words &&
            corpus_make_part(context, &contest->held, &contest->whole, contest->held_words,
                             &contest->random) &&
-           corpus_make_part(context, &contest->kept, &contest->whole, contest->kept_words, &contest->random);
-}
-
-static size_t context_count(const Ngram *ngram) {
-    size_t count = 0;
-    for (uint32_t node = 0; node < ngram->node_count; node++)
-        count += ngram->rows[node + 1] > ngram->rows[node];
-    return count;
-}
-
-static bool enter_ngram(Context *context, Contest *contest, NgramOptions options) {
-    progress(context, "learn: trying ngram(%zu)", options.order);
-    SCOPED(Machine) *model = learn_ngram(context, contest->kept_words, &options);
-    SCOPED_MEMORY double *logs = model ? log_probabilities(context, model, contest->held_words) : NULL;
-    if (logs == NULL)
-        return false;
-    Candidate candidate = {.ngram = options, .states = context_count(as_ngram(model)), .is_finalist = true};
-    double growth = (double)contest->whole.distinct.steps / (double)contest->kept.distinct.steps;
-    candidate.is_mixable = growth * (double)candidate.states * machine_symbol_count(model) <= MAX_MIXED_ARCS;
-    candidate.held_loglik = held_loglik(&contest->held.distinct, logs);
-    candidate.held_logs = logs;
-    return vector_push(context, &contest->candidates, candidate) && TAKE(logs);
+           corpus_make_part(context, &contest->train, &contest->whole, contest->train_words,
+                            &contest->random);
 }
 
 // Written out as an automaton an n-gram model is large, so of those that may be, only the best goes into
 // mixtures.
-static void keep_best_mixable(Candidate *first, const Candidate *end) {
-    Candidate *best = NULL;
-    for (Candidate *candidate = first; candidate < end; candidate++) {
-        if (candidate->is_mixable && (!best || candidate->held_loglik > best->held_loglik))
-            best = candidate;
-        candidate->is_mixable = false;
-    }
-    if (best)
-        best->is_mixable = true;
-}
-
-// Raises the order until three in a row have not helped, or one is clearly worse.
-static bool enter_ngrams(Context *context, Contest *contest, NgramSmoothing smoothing) {
-    size_t first = contest->candidates.count;
+static bool add_ngrams(Context *context, Contest *contest, NgramSmoothing smoothing) {
+    double growth = (double)contest->whole.distinct.steps / (double)contest->train.distinct.steps;
     double best = -INFINITY;
-    for (size_t order = 1, idle = 0; order <= MAX_ORDER && idle < 3; order++) {
-        if (!enter_ngram(context, contest,
-                         (NgramOptions){.order = order, .smoothing = smoothing, .floats = true}))
+    size_t mixable = SIZE_MAX;
+    for (size_t order = 1, idle = 0; order <= MAX_ORDER && idle < MAX_IDLE_ORDERS; order++) {
+        progress(context, "learn: trying ngram(%zu)", order);
+        Candidate candidate = {FAMILY_NGRAM, .ngram = {order, smoothing, .floats = true},
+                               .is_finalist = true};
+        SCOPED(Machine) *model = learn_ngram(context, contest->train_words, &candidate.ngram);
+        if (model == NULL || !vector_reserve(context, &contest->candidates, 1))
             return false;
-        double loglik = contest->candidates.items[contest->candidates.count - 1].held_loglik;
+        candidate.held_logs = log_probabilities(context, model, contest->held_words);
+        if (candidate.held_logs == NULL)
+            return false;
+        const Ngram *ngram = as_ngram(model);
+        for (uint32_t node = 0; node < ngram->node_count; node++)
+            candidate.states += ngram->rows[node + 1] > ngram->rows[node];
+        double loglik = candidate.held_loglik = held_loglik(&contest->held.distinct, candidate.held_logs);
+        if (growth * (double)candidate.states * machine_symbol_count(model) <= MAX_MIXED_ARCS &&
+            (mixable == SIZE_MAX || loglik > contest->candidates.items[mixable].held_loglik))
+            mixable = contest->candidates.count;
+        contest->candidates.items[contest->candidates.count++] = candidate;
         idle = loglik > best ? 0 : idle + 1;
         best = fmax(best, loglik);
-        if (loglik < 1.01 * best)
+        if (loglik < CLEARLY_WORSE * best)
             break;
     }
-    keep_best_mixable(contest->candidates.items + first,
-                      contest->candidates.items + contest->candidates.count);
+    if (mixable != SIZE_MAX)
+        contest->candidates.items[mixable].is_mixable = true;
     return true;
 }
 
 // The number of states is bounded by what the sample could support, and by the size of the tables.
-static SearchPlan plan_search(Contest *contest, bool tied, double width) {
+static SearchPlan plan_search(Contest *contest, SearchRecipe recipe) {
+    bool tied = recipe.family == FAMILY_HMM;
     double symbols = fmax(1, names_count(contest->whole.alphabet));
-    double cells = fmin(MAX_SEARCH_CELLS, contest->work / 1000);
-    double steps = (double)contest->kept.distinct.steps;
-    double most =
-        fmin(fmin(256, steps + 1), tied ? fmin(cells / symbols, 2 * sqrt(cells)) : sqrt(cells / symbols));
-    most = fmax(most, fmin(8, MAX_SEARCH_CELLS / symbols / (tied ? 1 : 8)));
-    double first = width * fmin(tied ? fmin(144, 16 * symbols) : 32, sqrt(steps) / (tied ? 5 : 10) + 2);
-    return (SearchPlan){tied, (uint32_t)fmax(1, fmin(first, most)), (uint32_t)fmax(1, most), contest->work,
-                        random_stream(random_bits(&contest->random), 0)};
+    double parameters = fmin(MAX_SEARCH_PARAMETERS, contest->work / WORK_FOR_A_PARAMETER);
+    double steps = (double)contest->train.distinct.steps;
+    double affordable = tied ? fmin(parameters / symbols, 2 * sqrt(parameters)) : sqrt(parameters / symbols);
+    double least = fmin(MIN_SEARCH_STATES, MAX_SEARCH_PARAMETERS / symbols / (tied ? 1 : MIN_SEARCH_STATES));
+    double most = fmax(fmin(fmin(MAX_SEARCH_STATES, steps + 1), affordable), least);
+    double first = tied ? fmin(fmin(MAX_FIRST_HMM_STATES, MAX_FIRST_HMM_STATES_FOR_A_SYMBOL * symbols),
+                               sqrt(steps) / ROOT_FOR_AN_HMM_STATE + 2)
+                        : fmin(MAX_FIRST_PFA_STATES, sqrt(steps) / ROOT_FOR_A_PFA_STATE + 2);
+    return (SearchPlan){tied, (uint32_t)fmax(1, fmin(recipe.size * first, most)), (uint32_t)fmax(1, most),
+                        contest->work * recipe.work, random_stream(random_bits(&contest->random), 0)};
 }
 
 typedef struct {
     const Contest *contest;
-    const SearchPlan *plans;
-    Finds finds[MAX_SEARCHES];
+    SearchPlan plans[MAX_SEARCHES];
+    SearchResults results[MAX_SEARCHES];
 } Round;
 
-static void round_clear(Round *round) {
+DEFINE_CLEANUP(Round, round) {
     for (size_t index = 0; index < MAX_SEARCHES; index++)
-        finds_clear(&round->finds[index]);
+        search_results_clear(&round->results[index]);
 }
-
-DEFINE_SCOPED_VALUE(Round, round_clear)
 
 static bool run_search(Context *context, size_t index, void *data) {
     Round *round = data;
-    return latent_search(context, &round->contest->kept, &round->contest->held, round->plans[index],
-                         &round->finds[index]);
+    return latent_search(context, &round->contest->train, &round->contest->held, round->plans[index],
+                         &round->results[index]);
 }
 
-static bool enter_finds(Context *context, Contest *contest, Finds *finds) {
-    if (!vector_reserve(context, &contest->candidates, finds->count))
+static bool run_round(Context *context, Contest *contest, const SearchRecipe *recipes) {
+    SCOPED(Round) round = {contest};
+    SCOPED(Machine) *dpfa = NULL;
+    size_t count = 0;
+    for (; count < MAX_SEARCHES && recipes[count].work > 0; count++) {
+        SearchPlan *plan = &round.plans[count];
+        *plan = plan_search(contest, recipes[count]);
+        if (!recipes[count].starts_from_alergia)
+            continue;
+        dpfa = learn_alergia(context, contest->train_words,
+                             &(MergingOptions){.states = plan->max_states / 2 + 1});
+        if (dpfa == NULL)
+            return false;
+        plan->start = as_automaton(dpfa);
+    }
+    if (!parallel_for(context, count, run_search, &round))
         return false;
-    for (size_t index = 0; index < finds->count; index++) {
-        Find *find = &finds->items[index];
-        Candidate candidate = {.states = find->latent->states,
-                               .is_mixable = true,
-                               .is_finalist = index == 0,
-                               .held_loglik = find->held_loglik,
-                               .evidence = find->evidence};
-        candidate.latent = TAKE(find->latent);
-        candidate.held_logs = TAKE(find->held_logs);
-        contest->candidates.items[contest->candidates.count++] = candidate;
-        contest->settled[candidate.latent->tied] |= finds->settled;
+    for (size_t search = 0; search < count; search++) {
+        contest->converged[recipes[search].family] |= round.results[search].converged;
+        for (size_t index = 0; index < round.results[search].count; index++) {
+            SearchResult *found = &round.results[search].items[index];
+            size_t states = found->latent->states;
+            if (!vector_push(context, &contest->candidates,
+                             (Candidate){recipes[search].family, TAKE(found->latent), .states = states,
+                                         .is_mixable = true, .is_finalist = index == 0,
+                                         TAKE(found->held_logs), found->held_loglik, found->evidence}))
+                return false;
+        }
     }
     return true;
-}
-
-static bool run_round(Context *context, Contest *contest, const SearchPlan *plans, size_t count) {
-    SCOPED(Round) round = {contest, plans};
-    bool ok = parallel_for(context, count, run_search, &round);
-    for (size_t index = 0; ok && index < count; index++)
-        ok = enter_finds(context, contest, &round.finds[index]);
-    return ok;
-}
-
-// Each shape once, and a short search from what state merging finds. Where the target is deterministic, that
-// gives the plainest of the many models that are equal to it.
-static bool run_first_round(Context *context, Contest *contest) {
-    SearchPlan plans[MAX_SEARCHES];
-    for (size_t index = 0; index < MAX_SEARCHES; index++) {
-        plans[index] = plan_search(contest, index == 0, 1);
-        plans[index].work *= 0.65;
-    }
-    SearchPlan *merged = &plans[MAX_SEARCHES - 1];
-    MergingOptions options = {.states = merged->most_states / 2 + 1};
-    SCOPED(Machine) *dpfa = learn_alergia(context, contest->kept_words, &options);
-    if (dpfa == NULL)
-        return false;
-    merged->start = as_automaton(dpfa);
-    merged->first_states = merged->start->state_count;
-    merged->work /= 4;
-    return run_round(context, contest, plans, MAX_SEARCHES);
-}
-
-static const Candidate *best_of_shape(const Contest *contest, bool tied) {
-    const Candidate *best = NULL;
-    for (size_t index = 0; index < contest->candidates.count; index++) {
-        const Candidate *candidate = &contest->candidates.items[index];
-        if (candidate->latent && candidate->latent->tied == tied &&
-            (!best || candidate->held_loglik > best->held_loglik))
-            best = candidate;
-    }
-    return best;
-}
-
-// A PFA whose moves are diffuse has found no structure of its own, and then it is enough that an HMM is
-// close.
-static bool hmm_leads(const Contest *contest) {
-    const Candidate *pfa = best_of_shape(contest, false);
-    const Candidate *hmm = best_of_shape(contest, true);
-    if (latent_is_diffuse(pfa->latent))
-        return hmm->held_loglik > 1.001 * pfa->held_loglik;
-    return !fits_as_well(&contest->held.distinct, pfa->held_logs, hmm->held_logs, 1);
 }
 
 // When two searches from unlike starts end at the same size and evidence, a third is unlikely to do better.
@@ -233,36 +220,33 @@ static bool pfa_searches_agree(const Contest *contest) {
     const Candidate *first = NULL;
     for (size_t index = 0; index < contest->candidates.count; index++) {
         const Candidate *candidate = &contest->candidates.items[index];
-        if (!candidate->latent || candidate->latent->tied || !candidate->is_finalist)
+        if (candidate->family != FAMILY_PFA || !candidate->is_finalist)
             continue;
         if (first)
             return first->states == candidate->states &&
-                   fabs(first->evidence - candidate->evidence) < 10.0 + (double)first->states;
+                   fabs(first->evidence - candidate->evidence) < EQUAL_EVIDENCE + (double)first->states;
         first = candidate;
     }
     return false;
 }
 
-static bool run_pair(Context *context, Contest *contest, bool tied, const double widths[2], double effort) {
-    SearchPlan plans[2];
-    for (size_t index = 0; index < COUNT_OF(plans); index++) {
-        plans[index] = plan_search(contest, tied, widths[index]);
-        plans[index].work *= effort;
-    }
-    return run_round(context, contest, plans, COUNT_OF(plans));
-}
-
-// More searches for the shape that leads. HMMs that do not settle differ much from one search to the next. On
-// a small sample that is noise, which a mixture of many evens out; on a large one the searches were too
+// More searches in the family that leads. HMMs that do not converge differ much from one search to the next.
+// On a small sample that is noise, which a mixture of many evens out; on a large one the searches were too
 // short.
 static bool run_later_rounds(Context *context, Contest *contest) {
-    contest->tied_leads = hmm_leads(contest);
-    if (!contest->tied_leads)
-        return pfa_searches_agree(contest) || run_pair(context, contest, false, (double[]){1.5, 0}, 0.85);
-    if (!contest->settled[true] && (double)contest->kept.distinct.steps > 2 * USUAL_STEPS)
-        return run_pair(context, contest, true, (double[]){1.33, 1.15}, 1.6);
-    for (int rounds = contest->settled[true] ? 1 : 3; rounds > 0; rounds--)
-        if (!run_pair(context, contest, true, (double[]){1, 0.85}, 0.9))
+    const Candidate *pfa = best_candidate(contest, FAMILY_PFA);
+    const Candidate *hmm = best_candidate(contest, FAMILY_HMM);
+    // A PFA with diffuse transitions has found no structure of its own, and then a close HMM is enough.
+    bool hmm_leads = latent_is_diffuse(pfa->latent)
+                         ? hmm->held_loglik > NEARLY_AS_GOOD * pfa->held_loglik
+                         : !fits_as_well(&contest->held.distinct, pfa->held_logs, hmm->held_logs, SLACK);
+    contest->leader = hmm_leads ? FAMILY_HMM : FAMILY_PFA;
+    if (!hmm_leads)
+        return pfa_searches_agree(contest) || run_round(context, contest, PFA_ROUND);
+    if (!contest->converged[FAMILY_HMM] && (double)contest->train.distinct.steps > 2 * USUAL_STEPS)
+        return run_round(context, contest, LONG_HMM_ROUND);
+    for (int rounds = contest->converged[FAMILY_HMM] ? 1 : MAX_HMM_ROUNDS; rounds > 0; rounds--)
+        if (!run_round(context, contest, HMM_ROUND))
             return false;
     return true;
 }
@@ -270,12 +254,12 @@ static bool run_later_rounds(Context *context, Contest *contest) {
 bool contest_run(Context *context, Contest *contest, const Sample *words, double effort, uint64_t seed) {
     *contest = (Contest){.words = words, .random = random_stream(seed, 0)};
     if (!corpus_make(context, &contest->whole, words, false, &contest->random) ||
-        !divide(context, contest, effort))
+        !hold_out(context, contest, effort))
         return false;
     double size = (double)contest->whole.distinct.steps / USUAL_STEPS;
-    contest->work = effort * USUAL_WORK * fmax(2e-3, size < 1 ? pow(size, 0.8) : fmin(1.3, pow(size, 0.25)));
-    if (!enter_ngrams(context, contest, SMOOTHING_KNESER_NEY) ||
-        !enter_ngrams(context, contest, SMOOTHING_WITTEN_BELL))
-        return false;
-    return run_first_round(context, contest) && run_later_rounds(context, contest);
+    double scale = pow(size, size < 1 ? POWER_IF_SMALLER : POWER_IF_LARGER);
+    contest->work = effort * USUAL_WORK * fmax(MIN_SCALE, fmin(scale, MAX_SCALE));
+    return add_ngrams(context, contest, SMOOTHING_KNESER_NEY) &&
+           add_ngrams(context, contest, SMOOTHING_WITTEN_BELL) && run_round(context, contest, FIRST_ROUND) &&
+           run_later_rounds(context, contest);
 }

@@ -1,10 +1,14 @@
-// The candidates among which learn(D) chooses. Each is fitted to most of the sample and scored on the rest.
+// Model selection: the candidates among which learn(D) chooses. Each is fitted to most of the sample and
+// scored on the rest.
 #pragma once
 
 #include "runtime/learn/latent/search.h"
 #include "runtime/learn/ngram_learner.h"
 
+typedef enum { FAMILY_ANY, FAMILY_NGRAM, FAMILY_PFA, FAMILY_HMM } Family;
+
 typedef struct {
+    Family family;
     Latent *latent; // NULL in an n-gram model.
     NgramOptions ngram;
     size_t states;
@@ -19,14 +23,14 @@ typedef struct {
     const Sample *words; // Borrowed.
     Corpus whole;
     // Long words are cut into words of a piece each, so that even a single one can be divided.
-    Sample *kept_words, *held_words;
-    Corpus kept, held;
+    Sample *train_words, *held_words;
+    Corpus train, held;
     bool has_long_words; // They hold most of the symbols.
     double work;         // For one search.
     Random random;
     VECTOR(Candidate) candidates;
-    bool settled[2]; // Whether some search for a PFA, and for an HMM, ran out of moves.
-    bool tied_leads; // Whether HMMs did better than PFAs in the first round.
+    bool converged[FAMILY_HMM + 1]; // Whether some search in that family ran out of moves.
+    Family leader;                  // Of PFAs and HMMs, the one that did better in the first round.
 } Contest;
 
 // Divides the words, which are those of training_words(), and enters every candidate.
@@ -35,5 +39,5 @@ bool contest_run(Context *context, Contest *contest, const Sample *words, double
 void contest_clear(Contest *contest);
 DEFINE_SCOPED_VALUE(Contest, contest_clear)
 
-// As in "PFA of 12 states" or "ngram(3)".
-void candidate_describe(Text *text, const Candidate *candidate);
+// By the likelihood of the held-out words.
+Candidate *best_candidate(const Contest *contest, Family family);

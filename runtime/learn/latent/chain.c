@@ -52,8 +52,7 @@ bool chain_start(Context *context, Chain *chain, Latent *latent, Beam *beam, con
     }
     if (context_failed(context))
         return false;
-    memset(latent->emit_counts, 0, latent_emit_size(latent) * sizeof(double));
-    memset(latent->move_counts, 0, latent_move_size(latent) * sizeof(double));
+    memset(latent->emit_counts, 0, latent_size(latent) * sizeof(double));
     latent_refresh(latent, 0);
     path = chain->paths;
     for (size_t index = 0; index < copies->count && keep_going(context); index++) {
@@ -76,7 +75,7 @@ bool chain_sweep(Context *context, Chain *chain, double *loglik) {
         if (!keep_going(context))
             return false;
     }
-    chain->beam->work += 25.0 * (double)chain->copies->steps;
+
     return true;
 }
 

@@ -3,11 +3,11 @@
 #include "runtime/base/key_table.h"
 #include "runtime/model/sample_builder.h"
 
-// A sample whose weights are huge gets about this many copies beyond its distinct words.
-enum { SPARE_COPIES = 100000 };
+// A sample whose weights are huge gets about this many copies beyond its distinct words, or steps in them.
+enum { SPARE_COPIES = 100000, SPARE_STEPS = 20 * SPARE_COPIES };
 
-static const double MAX_EVENTS = 2e8;
-static const double MIN_WEIGHT = 1e-6;
+// See words_as_counted(). The counts must stay within what floats can resolve beside the prior.
+static const double NOMINAL_WORDS = 1000, MAX_EVENTS = 2e8, MIN_WEIGHT = 1e-6;
 
 typedef VECTOR(Piece) PieceVector;
 
@@ -31,14 +31,6 @@ Pieces pieces_some(const Pieces *pieces, double steps, Random *random) {
     return pieces_slice(pieces, random_below(random, pieces->count - count + 1), count);
 }
 
-static Number smaller(Number a, Number b) {
-    return number_compare(a, b) < 0 ? a : b;
-}
-
-static Number larger(Number a, Number b) {
-    return number_compare(a, b) > 0 ? a : b;
-}
-
 static Number counting_factor(const Sample *words) {
     Number one = number_float(1);
     Number least = one;
@@ -46,16 +38,16 @@ static Number counting_factor(const Sample *words) {
     Number events = number_float(0);
     for (size_t row = 0; row < words->count; row++) {
         Number weight = number_to_float(sample_weight(words, row));
-        least = smaller(least, weight);
+        least = number_min(least, weight);
         total = number_add(total, weight);
         number_add_product(&events, weight, number_float((double)sample_word(words, row).length + 1));
     }
-    Number to_thousand = number_divide(number_float(1000), total);
-    Number factor =
-        smaller(number_divide(one, least), number_multiply(to_thousand, number_float((double)words->count)));
+    Number to_nominal = number_divide(number_float(NOMINAL_WORDS), total);
+    Number factor = number_min(number_divide(one, least),
+                               number_multiply(to_nominal, number_float((double)words->count)));
     bool is_distribution = !number_equal(least, one) && number_to_double(total) < 1.001;
-    return smaller(larger(factor, is_distribution ? to_thousand : one),
-                   number_divide(number_float(MAX_EVENTS), events));
+    return number_min(number_max(factor, is_distribution ? to_nominal : one),
+                      number_divide(number_float(MAX_EVENTS), events));
 }
 
 static double counted_weight(const Sample *words, size_t row, Number factor) {
@@ -96,24 +88,10 @@ static bool renumber(Context *context, Corpus *corpus, const Corpus *whole, cons
     return true;
 }
 
-static bool cut_word(Context *context, PieceVector *pieces, Word word, double weight, bool endless) {
-    size_t length = word.length;
-    size_t parts = length == 0 ? 1 : (length + MAX_PIECE_LENGTH - 1) / MAX_PIECE_LENGTH;
-    for (size_t part = 0; part < parts; part++) {
-        size_t begin = length * part / parts;
-        size_t end = length * (part + 1) / parts;
-        Piece piece = {word.symbols + begin, (uint32_t)(end - begin), part == 0,
-                       part + 1 == parts && !endless, weight};
-        if (!vector_push(context, pieces, piece))
-            return false;
-    }
-    return true;
-}
-
 static bool make_copies(Context *context, Corpus *corpus, Random *random) {
     const Pieces *distinct = &corpus->distinct;
     double unit = fmax(1, (distinct->weight - (double)distinct->count) / SPARE_COPIES);
-    unit = fmax(unit, (distinct->events - (double)distinct->steps) / (20.0 * SPARE_COPIES));
+    unit = fmax(unit, (distinct->events - (double)distinct->steps) / SPARE_STEPS);
     SCOPED_MEMORY PieceVector copies = {0};
     for (size_t index = 0; index < distinct->count; index++) {
         Piece copy = distinct->items[index];
@@ -136,9 +114,16 @@ static bool make_pieces(Context *context, Corpus *corpus, const Sample *words, N
     SCOPED_MEMORY PieceVector pieces = {0};
     for (size_t row = 0; row < words->count; row++) {
         double weight = counted_weight(words, row, factor);
-        Word word = {corpus->text + words->starts[row], sample_word(words, row).length};
-        if (!cut_word(context, &pieces, word, weight, endless))
-            return false;
+        size_t length = sample_word(words, row).length;
+        size_t parts = length == 0 ? 1 : (length + MAX_PIECE_LENGTH - 1) / MAX_PIECE_LENGTH;
+        for (size_t part = 0; part < parts; part++) {
+            size_t begin = length * part / parts;
+            size_t end = length * (part + 1) / parts;
+            Piece piece = {corpus->text + words->starts[row] + begin, (uint32_t)(end - begin), part == 0,
+                           part + 1 == parts && !endless, weight};
+            if (!vector_push(context, &pieces, piece))
+                return false;
+        }
     }
     corpus->distinct = take_pieces(&pieces);
     return make_copies(context, corpus, random);
@@ -156,15 +141,12 @@ bool corpus_make_part(Context *context, Corpus *part, const Corpus *whole, const
 }
 
 void corpus_clear(Corpus *corpus) {
-    release(corpus->originals);
-    release(corpus->text);
-    release(corpus->distinct.items);
-    release(corpus->copies.items);
+    RELEASE_ALL(corpus->originals, corpus->text, corpus->distinct.items, corpus->copies.items);
     *corpus = (Corpus){0};
 }
 
-bool corpus_openings(Context *context, const Corpus *corpus, uint32_t length, double factor,
-                     Pieces *openings) {
+bool corpus_prefixes(Context *context, const Corpus *corpus, uint32_t length, double factor,
+                     Pieces *prefixes) {
     SCOPED(KeyTable) seen = {0};
     SCOPED_MEMORY Piece *pieces = ALLOCATE(context, corpus->distinct.count, Piece);
     if (pieces == NULL)
@@ -173,14 +155,14 @@ bool corpus_openings(Context *context, const Corpus *corpus, uint32_t length, do
         Piece piece = corpus->distinct.items[index];
         if (!piece.opens)
             continue;
-        Piece opening = {piece.symbols, piece.length < length ? piece.length : length, true,
-                         piece.length < length};
-        uint32_t number = key_table_add(context, &seen, opening.symbols, opening.length * sizeof(Symbol));
+        Piece prefix = {piece.symbols, piece.length < length ? piece.length : length, true,
+                        piece.length < length};
+        uint32_t number = key_table_add_word(context, &seen, (Word){prefix.symbols, prefix.length});
         if (number == NO_INDEX)
             return false;
-        opening.weight = pieces[number].weight + factor * piece.weight;
-        pieces[number] = opening;
+        prefix.weight = pieces[number].weight + factor * piece.weight;
+        pieces[number] = prefix;
     }
-    *openings = pieces_slice(&(Pieces){.items = TAKE(pieces)}, 0, seen.count);
+    *prefixes = pieces_slice(&(Pieces){.items = TAKE(pieces)}, 0, seen.count);
     return true;
 }

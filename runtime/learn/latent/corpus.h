@@ -51,7 +51,7 @@ Pieces pieces_slice(const Pieces *pieces, size_t first, size_t count);
 // A view of about `steps` steps, or of all if there are fewer, from a random place.
 Pieces pieces_some(const Pieces *pieces, double steps, Random *random);
 
-// The distinct beginnings of the words, of at most `length` symbols, each with `factor` times its total
+// The distinct prefixes of the words, of at most `length` symbols, each with `factor` times its total
 // weight. The caller releases the items.
-bool corpus_openings(Context *context, const Corpus *corpus, uint32_t length, double factor,
-                     Pieces *openings);
+bool corpus_prefixes(Context *context, const Corpus *corpus, uint32_t length, double factor,
+                     Pieces *prefixes);

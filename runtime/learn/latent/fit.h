@@ -5,7 +5,7 @@
 
 // Cheeseman and Stutz's bound on the marginal likelihood charges far too much for states that the words leave
 // uncertain, and so prefers models that predict worse. This share of its charge is about 2 nats a parameter.
-#define OCCAM 0.3
+#define OCCAM_SHARE 0.3
 
 typedef struct {
     double loglik;
@@ -18,15 +18,14 @@ typedef struct {
 typedef struct {
     double steps; // Symbols read.
     double work;  // As the beam counts it.
-} Allowance;
+} Budget;
 
 // The counts stay scaled to all the copies.
-bool latent_fit_online(Context *context, Latent *latent, Beam *beam, const Pieces *copies,
-                       Allowance allowance);
+bool latent_fit_online(Context *context, Latent *latent, Beam *beam, const Pieces *copies, Budget budget);
 
 // One pass or more, with momentum and a discount, until one gains less evidence than `tolerance`.
 // It fits the prior too, and leaves the weights fresh.
-bool latent_converge(Context *context, Latent *latent, Beam *beam, const Pieces *pieces, Allowance allowance,
+bool latent_converge(Context *context, Latent *latent, Beam *beam, const Pieces *pieces, Budget budget,
                      double tolerance, LatentScore *fit);
 
 // Scores with a wide beam. `logs` is optional, and gets the logarithm of each piece's probability.
@@ -39,9 +38,9 @@ Latent *latent_best_start(Context *context, const Corpus *corpus, uint32_t state
 
 // Goes on fitting to a few more pieces, while the counts that the model has stand for all the others.
 // It leaves the weights fresh.
-bool latent_fit_extra(Context *context, Latent *latent, Beam *beam, const Pieces *extra, Allowance allowance);
+bool latent_fit_extra(Context *context, Latent *latent, Beam *beam, const Pieces *extra, Budget budget);
 
-// Passes that hold back the moves with counts below about `discount`. Many models give the words the same
-// probabilities, and this drifts towards one with few arcs.
-bool latent_starve(Context *context, Latent *latent, Beam *beam, const Pieces *pieces, Allowance allowance,
-                   double discount);
+// Passes that hold back the transitions with counts below about `discount`. Many models give the words the
+// same probabilities, and this drifts towards one with few arcs.
+bool latent_sparsify(Context *context, Latent *latent, Beam *beam, const Pieces *pieces, Budget budget,
+                     double discount);

@@ -6,16 +6,17 @@
 #include "runtime/base/text.h"
 #include "runtime/base/vector.h"
 
-// Counts below this change no evidence worth a call of lgamma.
-static const double NEGLIGIBLE_COUNT = 1e-4;
+// These are empirical, as are the constants of search.c.
+static const Strengths FIRST_STRENGTHS = {2, 0.5, 0.5};
+static const double MIN_STRENGTH = 1e-4, MAX_STRENGTH = 1e4;
+enum { STRENGTH_ITERATIONS = 4 };
+enum { TRANSITION_POWER = 2, MAX_EMISSION_POWER = 4, STATES_FOR_A_POWER = 32 }; // See randomize_row().
 
 void latent_free(Latent *latent) {
     if (latent == NULL)
         return;
-    void *parts[] = {latent->emit_counts,  latent->move_counts, latent->emit_base, latent->move_base,
-                     latent->state_totals, latent->row_totals,  latent->row_scales};
-    for (size_t part = 0; part < COUNT_OF(parts); part++)
-        release(parts[part]);
+    RELEASE_ALL(latent->emit_counts, latent->emit_base, latent->move_base, latent->state_totals,
+                latent->row_totals, latent->row_scales);
     release_aligned(latent->emit_weights);
     release_aligned(latent->move_weights);
     release_aligned(latent->state_scales);
@@ -26,10 +27,15 @@ static size_t base_size(const Latent *latent) {
     return (size_t)(latent_rows_per_state(latent) + 1) * latent->width;
 }
 
-static bool allocate_parts(Context *context, Latent *latent) {
-    latent->emit_counts = ALLOCATE(context, latent_emit_size(latent), double);
-    latent->move_counts = ALLOCATE(context, latent_move_size(latent), double);
-    latent->emit_base = ALLOCATE(context, latent->symbols + 1, float);
+Latent *latent_create(Context *context, uint32_t states, uint32_t symbols, bool tied) {
+    SCOPED(Latent) *latent = keep_going(context) ? ALLOCATE(context, 1, Latent) : NULL;
+    if (latent == NULL)
+        return NULL;
+    *latent = (Latent){.states = states, .symbols = symbols, .tied = tied, .strengths = FIRST_STRENGTHS};
+    latent->width = (uint32_t)padded_to(states, FLOAT_LANES);
+    latent->rows = FIRST_STATE_ROW + latent_rows_per_state(latent) * states;
+    latent->emit_counts = ALLOCATE(context, latent_size(latent), double);
+    latent->emit_base = ALLOCATE(context, symbols + 1, float);
     latent->move_base = ALLOCATE(context, base_size(latent), float);
     latent->emit_weights = ALLOCATE_ALIGNED(context, latent_emit_size(latent), float);
     latent->move_weights = ALLOCATE_ALIGNED(context, latent_move_size(latent), float);
@@ -37,18 +43,9 @@ static bool allocate_parts(Context *context, Latent *latent) {
     latent->row_totals = ALLOCATE(context, latent->rows, double);
     latent->state_scales = ALLOCATE_ALIGNED(context, latent->width, float);
     latent->row_scales = ALLOCATE(context, latent->rows, float);
-    return !context_failed(context);
-}
-
-Latent *latent_create(Context *context, uint32_t states, uint32_t symbols, bool tied) {
-    SCOPED(Latent) *latent = keep_going(context) ? ALLOCATE(context, 1, Latent) : NULL;
-    if (latent == NULL)
+    if (context_failed(context))
         return NULL;
-    *latent = (Latent){.states = states, .symbols = symbols, .tied = tied, .strengths = {2, 0.5, 0.5}};
-    latent->width = (uint32_t)padded_to(states, FLOAT_LANES);
-    latent->rows = FIRST_STATE_ROW + latent_rows_per_state(latent) * states;
-    if (!allocate_parts(context, latent))
-        return NULL;
+    latent->move_counts = latent->emit_counts + latent_emit_size(latent);
     for (uint32_t symbol = 0; symbol <= symbols; symbol++)
         latent->emit_base[symbol] = 1.0F / (float)(symbols + 1);
     for (size_t index = 0; index < base_size(latent); index++)
@@ -56,48 +53,38 @@ Latent *latent_create(Context *context, uint32_t states, uint32_t symbols, bool 
     return TAKE(latent);
 }
 
-static void copy_counts(double *copy, const double *counts, size_t size) {
-    FOR_EACH_STRETCH(begin, end, size)
-        memcpy(copy + begin, counts + begin, (end - begin) * sizeof *copy);
-}
-
 Latent *latent_copy(Context *context, const Latent *latent) {
-    Latent *copy = latent_create(context, latent->states, latent->symbols, latent->tied);
+    Latent *copy = latent_create_like(context, latent, latent->states);
     if (copy == NULL)
         return NULL;
-    copy->strengths = latent->strengths;
-    copy_counts(copy->emit_counts, latent->emit_counts, latent_emit_size(latent));
-    copy_counts(copy->move_counts, latent->move_counts, latent_move_size(latent));
-    memcpy(copy->emit_base, latent->emit_base, (latent->symbols + 1) * sizeof(float));
+    FOR_EACH_STRETCH(begin, end, latent_size(latent))
+        memcpy(copy->emit_counts + begin, latent->emit_counts + begin, (end - begin) * sizeof(double));
     memcpy(copy->move_base, latent->move_base, base_size(latent) * sizeof(float));
     return copy;
 }
 
 // Sets a row to random counts that add up to `total`. A higher power leaves fewer of them large.
-static void randomize_row(double *counts, size_t stride, size_t length, double total, double power,
-                          Random *random) {
+static void randomize_row(CountRow row, double total, double power, Random *random) {
     double sum = 0;
-    for (size_t index = 0; index < length; index++) {
-        counts[index * stride] = pow(random_exponential(random), power);
-        sum += counts[index * stride];
-    }
-    for (size_t index = 0; index < length; index++)
-        counts[index * stride] *= total / sum;
+    for (size_t index = 0; index < row.length; index++)
+        sum += row.counts[index * row.stride] = pow(random_exponential(random), power);
+    for (size_t index = 0; index < row.length; index++)
+        row.counts[index * row.stride] *= total / sum;
 }
 
 // The states of a large HMM start with few symbols each. They then differ from the first step on, and few
 // of them are active at a time.
 void latent_randomize(Latent *latent, double events, Random *random) {
-    double power = latent->tied ? fmax(1, fmin(4, latent->states / 32.0)) : 1;
+    double power =
+        latent->tied ? fmax(1, fmin(MAX_EMISSION_POWER, (double)latent->states / STATES_FOR_A_POWER)) : 1;
     for (uint32_t state = 0; state < latent->states && !is_abandoned(); state++)
-        randomize_row(latent->emit_counts + state, latent->width, latent->symbols + 1,
-                      events / latent->states, power, random);
+        randomize_row(latent_count_row(latent, latent->rows + state), events / latent->states, power, random);
     for (uint32_t row = 0; row < latent->rows && !is_abandoned(); row++)
-        randomize_row(latent->move_counts + (size_t)row * latent->width, 1, latent->states,
-                      events / latent->rows, row < FIRST_STATE_ROW ? 1 : 2, random);
+        randomize_row(latent_count_row(latent, row), events / latent->rows,
+                      row < FIRST_STATE_ROW ? 1 : TRANSITION_POWER, random);
 }
 
-void latent_loosen(Latent *latent, double share) {
+void latent_smooth(Latent *latent, double share) {
     for (uint32_t row = 0; row < latent->rows && !is_abandoned(); row++) {
         double *counts = latent->move_counts + (size_t)row * latent->width;
         double total = 0;
@@ -114,15 +101,11 @@ void latent_loosen(Latent *latent, double share) {
     }
 }
 
-static void blend_counts(double *means, const double *counts, size_t size, double share) {
-    FOR_EACH_STRETCH(begin, end, size)
-        for (size_t index = begin; index < end; index++)
-            means[index] += share * (counts[index] - means[index]);
-}
-
 void latent_blend(Latent *mean, const Latent *latent, double share) {
-    blend_counts(mean->emit_counts, latent->emit_counts, latent_emit_size(mean), share);
-    blend_counts(mean->move_counts, latent->move_counts, latent_move_size(mean), share);
+    double *means = mean->emit_counts;
+    FOR_EACH_STRETCH(begin, end, latent_size(mean))
+        for (size_t index = begin; index < end; index++)
+            means[index] += share * (latent->emit_counts[index] - means[index]);
 }
 
 bool check_latent_size(Context *context, size_t states, uint32_t symbols, bool tied) {
@@ -186,115 +169,86 @@ double log_rising(double prior, double count) {
     return count < NEGLIGIBLE_COUNT ? 0 : lgamma_r(prior + count, &sign) - lgamma_r(prior, &sign);
 }
 
-static double row_marginal(const double *counts, size_t stride, const float *base, size_t length,
-                           double strength) {
-    double sum = 0;
-    double total = 0;
-    for (size_t index = 0; index < length; index++) {
-        total += counts[index * stride];
-        sum += log_rising(strength * base[index], counts[index * stride]);
-    }
-    return sum - log_rising(strength, total);
-}
-
 double latent_log_marginal(const Latent *latent) {
     double sum = 0;
-    for (uint32_t state = 0; state < latent->states && !is_abandoned(); state++)
-        sum += row_marginal(latent->emit_counts + state, latent->width, latent->emit_base,
-                            latent->symbols + 1, latent->strengths.emit);
-    for (uint32_t row = 0; row < latent->rows && !is_abandoned(); row++)
-        sum += row_marginal(latent->move_counts + (size_t)row * latent->width, 1,
-                            latent_row_base(latent, row), latent->states, latent_row_strength(latent, row));
+    uint32_t count = latent->rows + latent->states;
+    for (uint32_t done = 0; done < count && !is_abandoned(); done++) {
+        CountRow row = latent_count_row(latent, (latent->rows + done) % count);
+        double terms = 0;
+        double total = 0;
+        for (size_t index = 0; index < row.length; index++) {
+            total += row.counts[index * row.stride];
+            terms += log_rising(row.strength * row.base[index], row.counts[index * row.stride]);
+        }
+        sum += terms - log_rising(row.strength, total);
+    }
     return sum;
 }
 
 // In the Chinese restaurant process, about how many of `count` customers open a table. A count below 1 is
-// read as the chance of one customer.
+// read as the probability of one customer.
 static double expected_tables(double prior, double count) {
     if (count <= 1)
         return count;
     return 1 + prior * log((prior + count - 0.5) / (prior + 0.5));
 }
 
-// Rows that share a strength, and what their counts say about it.
-typedef struct {
-    double tables;
-    FloatVector totals;
-} Restaurants;
-
-// Adds a row, and its tables to `by_entry`.
-static bool seat_row(Context *context, Restaurants *restaurants, const double *counts, size_t stride,
-                     const float *base, size_t length, double strength, double *by_entry) {
-    double total = 0;
-    for (size_t index = 0; index < length; index++) {
-        double tables = expected_tables(strength * base[index], counts[index * stride]);
-        total += counts[index * stride];
-        restaurants->tables += tables;
-        by_entry[index] += tables;
-    }
-    return keep_going(context) &&
-           (total < NEGLIGIBLE_COUNT || vector_push(context, &restaurants->totals, total));
-}
-
-// The strength at which the rows would open as many tables beyond their first as they did, with half a table
-// added so that it is never 0. Frees the totals.
-static double fit_strength(Restaurants *restaurants, double strength) {
-    SCOPED_MEMORY double *totals = TAKE(restaurants->totals.items);
-    for (int round = 0; round < 4 && !is_abandoned(); round++) {
-        double first = 0;
-        double later = 0;
-        for (size_t row = 0; row < restaurants->totals.count; row++) {
-            first += fmin(totals[row], 1);
-            later += expected_tables(strength, totals[row]) - fmin(totals[row], 1);
+// Fits the strength that the rows from `first` up to `end` share: that at which they would open as many
+// tables beyond their first as they did, with half a table added so that it is never 0. `tables` is laid out
+// as `bases` is, and gets the tables of each entry.
+static bool fit_strength(Context *context, const Latent *latent, uint32_t first, uint32_t end,
+                         const float *bases, double *tables, double *strength) {
+    SCOPED_MEMORY FloatVector totals = {0};
+    double all_tables = 0;
+    for (uint32_t number = first; number < end; number++) {
+        CountRow row = latent_count_row(latent, number);
+        double total = 0;
+        for (size_t index = 0; index < row.length; index++) {
+            double opened = expected_tables(row.strength * row.base[index], row.counts[index * row.stride]);
+            total += row.counts[index * row.stride];
+            all_tables += opened;
+            tables[row.base - bases + index] += opened;
         }
-        strength *= (fmax(restaurants->tables - first, 0) + 0.5) / (later + 0.5 * strength);
+        if (!keep_going(context) || (total >= NEGLIGIBLE_COUNT && !vector_push(context, &totals, total)))
+            return false;
     }
-    return fmax(1e-4, fmin(strength, 1e4));
+    for (int iteration = 0; iteration < STRENGTH_ITERATIONS && !is_abandoned(); iteration++) {
+        double firsts = 0;
+        double later = 0;
+        for (size_t row = 0; row < totals.count; row++) {
+            firsts += fmin(totals.items[row], 1);
+            later += expected_tables(*strength, totals.items[row]) - fmin(totals.items[row], 1);
+        }
+        *strength *= (fmax(all_tables - firsts, 0) + 0.5) / (later + 0.5 * *strength);
+    }
+    *strength = fmax(MIN_STRENGTH, fmin(*strength, MAX_STRENGTH));
+    return true;
 }
 
-// The base is the tables, evened out by `flat` more at each entry.
-static void fit_base(float *base, const double *tables, size_t length, double flat) {
+// The base is the tables, with one more at each entry.
+static void fit_base(float *base, const double *tables, size_t length) {
     double total = 0;
     for (size_t index = 0; index < length; index++)
-        total += tables[index] + flat;
+        total += tables[index] + 1;
     for (size_t index = 0; index < length; index++)
-        base[index] = (float)((tables[index] + flat) / total);
-}
-
-static bool fit_emission_prior(Context *context, Latent *latent) {
-    SCOPED_MEMORY double *tables = ALLOCATE(context, latent->symbols + 1, double);
-    Restaurants states = {0};
-    bool ok = tables != NULL;
-    for (uint32_t state = 0; ok && state < latent->states; state++)
-        ok = seat_row(context, &states, latent->emit_counts + state, latent->width, latent->emit_base,
-                      latent->symbols + 1, latent->strengths.emit, tables);
-    latent->strengths.emit = fit_strength(&states, latent->strengths.emit);
-    if (ok)
-        fit_base(latent->emit_base, tables, latent->symbols + 1, 1);
-    return ok;
-}
-
-static bool fit_move_prior(Context *context, Latent *latent) {
-    SCOPED_MEMORY double *tables = ALLOCATE(context, base_size(latent), double);
-    Restaurants starts = {0};
-    Restaurants moves = {0};
-    bool ok = tables != NULL;
-    for (uint32_t row = 0; ok && row < latent->rows; row++) {
-        const float *base = latent_row_base(latent, row);
-        ok = seat_row(context, row < FIRST_STATE_ROW ? &starts : &moves,
-                      latent->move_counts + (size_t)row * latent->width, 1, base, latent->states,
-                      latent_row_strength(latent, row), tables + (base - latent->move_base));
-    }
-    latent->strengths.start = fit_strength(&starts, latent->strengths.start);
-    latent->strengths.move = fit_strength(&moves, latent->strengths.move);
-    for (size_t index = 0; ok && index < latent_rows_per_state(latent); index++)
-        fit_base(latent->move_base + index * latent->width, tables + index * latent->width, latent->states,
-                 1);
-    return ok;
+        base[index] = (float)((tables[index] + 1) / total);
 }
 
 bool latent_fit_prior(Context *context, Latent *latent) {
-    return fit_emission_prior(context, latent) && fit_move_prior(context, latent);
+    SCOPED_MEMORY double *emitted = ALLOCATE(context, latent->symbols + 1, double);
+    SCOPED_MEMORY double *moved = ALLOCATE(context, base_size(latent), double);
+    Strengths *strengths = &latent->strengths;
+    uint32_t rows = latent->rows;
+    if (!emitted || !moved ||
+        !fit_strength(context, latent, rows, rows + latent->states, latent->emit_base, emitted,
+                      &strengths->emit) ||
+        !fit_strength(context, latent, 0, FIRST_STATE_ROW, latent->move_base, moved, &strengths->start) ||
+        !fit_strength(context, latent, FIRST_STATE_ROW, rows, latent->move_base, moved, &strengths->move))
+        return false;
+    fit_base(latent->emit_base, emitted, latent->symbols + 1);
+    for (size_t index = 0; index < latent_rows_per_state(latent); index++)
+        fit_base(latent->move_base + index * latent->width, moved + index * latent->width, latent->states);
+    return true;
 }
 
 Latent *latent_create_like(Context *context, const Latent *like, uint32_t states) {

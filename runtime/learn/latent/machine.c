@@ -7,23 +7,19 @@ typedef struct {
     const Corpus *corpus;
     Builder builder;
     State *numbers; // Of the states, in the result.
-    double least_uses;
+    double min_uses;
     bool *occurs; // By the sample's symbols. NULL if those that do not are to get no arcs.
 } Writer;
 
-static void writer_clear(Writer *writer) {
+DEFINE_CLEANUP(Writer, writer) {
     builder_clear(&writer->builder);
     release(writer->numbers);
     release(writer->occurs);
 }
 
-DEFINE_SCOPED_VALUE(Writer, writer_clear)
-
 static bool writer_start(Context *context, Writer *writer, const Latent *latent, const Corpus *corpus) {
     *writer = (Writer){latent, corpus, {.weights = WEIGHTS_FLOAT, .state_count = latent->states}};
-    writer->numbers = ALLOCATE(context, latent->states, State);
-    for (State state = 0; writer->numbers && state < latent->states; state++)
-        writer->numbers[state] = state;
+    writer->numbers = indices_ascending(context, latent->states);
     return writer->numbers != NULL;
 }
 
@@ -35,22 +31,22 @@ static uint32_t heaviest_target(const Latent *latent, uint32_t row) {
     return best;
 }
 
-// Divides `chance` among the targets that are kept, for a row that is used `uses` times. The source NO_INDEX
-// adds starts.
-static bool add_row(Context *context, Writer *writer, uint32_t row, ArcEnds from, double chance,
+// Divides `probability` among the targets that are kept, for a row that is used `uses` times. The source
+// NO_INDEX adds starts.
+static bool add_row(Context *context, Writer *writer, uint32_t row, ArcEnds from, double probability,
                     double uses) {
     const Latent *latent = writer->latent;
     const float *weights = latent->move_weights + (size_t)row * latent->width;
     double least =
-        fmin(writer->least_uses / uses * latent->row_totals[row], weights[heaviest_target(latent, row)]);
+        fmin(writer->min_uses / uses * latent->row_totals[row], weights[heaviest_target(latent, row)]);
     // A row that is hardly used may be flat, and then one of its targets is enough.
-    uint32_t first = uses < writer->least_uses ? heaviest_target(latent, row) : 0;
-    uint32_t end = uses < writer->least_uses ? first + 1 : latent->states;
+    uint32_t first = uses < writer->min_uses ? heaviest_target(latent, row) : 0;
+    uint32_t end = uses < writer->min_uses ? first + 1 : latent->states;
     double total = 0;
     for (uint32_t target = first; target < end; target++)
         total += weights[target] >= least ? weights[target] : 0;
     for (uint32_t target = first; target < end; target++) {
-        Number weight = number_float(weights[target] >= least ? chance * weights[target] / total : 0);
+        Number weight = number_float(weights[target] >= least ? probability * weights[target] / total : 0);
         if (!(from.source == NO_INDEX
                   ? builder_add_start(context, &writer->builder, writer->numbers[target], weight)
                   : builder_add_arc(context, &writer->builder, from.source, from.symbol,
@@ -122,12 +118,11 @@ static void number_states(Writer *writer) {
     }
 }
 
-Automaton *latent_pruned_pfa(Context *context, const Latent *latent, const Corpus *corpus,
-                             double least_uses) {
+Automaton *latent_pruned_pfa(Context *context, const Latent *latent, const Corpus *corpus, double min_uses) {
     SCOPED(Writer) writer = {0};
     if (!writer_start(context, &writer, latent, corpus))
         return NULL;
-    writer.least_uses = least_uses;
+    writer.min_uses = min_uses;
     writer.occurs = ALLOCATE(context, names_count(corpus->alphabet), bool);
     if (writer.occurs == NULL)
         return NULL;

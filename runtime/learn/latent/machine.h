@@ -12,7 +12,7 @@ Latent *latent_from_pfa(Context *context, const Automaton *pfa, const Corpus *co
 Machine *latent_full_pfa(Context *context, const Latent *latent, const Corpus *corpus);
 Machine *latent_full_hmm(Context *context, const Latent *latent, const Corpus *corpus);
 
-// Keeps the arcs that a sample of this size would use `least_uses` times or more, and always the likeliest
+// Keeps the arcs that a sample of this size would use `min_uses` times or more, and always the likeliest
 // one for each state and symbol. So every state can stop and emit every symbol, and no word gets 0.
 // State 0 is the likeliest start, and the others follow by how often they are visited.
-Automaton *latent_pruned_pfa(Context *context, const Latent *latent, const Corpus *corpus, double least_uses);
+Automaton *latent_pruned_pfa(Context *context, const Latent *latent, const Corpus *corpus, double min_uses);

@@ -4,7 +4,13 @@
 
 #include "runtime/base/key_table.h"
 
-enum { MAX_VISITS = 30000, MIXTURE_STEPS = 20, MIXTURE_TRIES = 2 };
+// The constants of this file are empirical, as are those of search.c. Work is in the beam's units.
+enum { MAX_VISITS = 30000 };                    // Of one state, that are kept.
+enum { MIXTURE_TRIES = 2, MIXTURE_STEPS = 20 }; // Random starts for each state, and steps of EM on each.
+static const double FIRST_LOG_ODDS = 3;         // The width of their range in a random start.
+
+// No share is 0 or 1, so that the whole sample can still overrule the visits that were drawn.
+static const double SHARE_PSEUDOCOUNT = 0.1, SHARE_SHRINKAGE = 0.96;
 
 // A visit touches three counts: the move in, the emission and the move out.
 enum { CELL_IN, CELL_EMIT, CELL_OUT, CELLS };
@@ -19,17 +25,17 @@ typedef VECTOR(Visit) Visits;
 // A count that the visits of one state touch, or the total of a row of such counts.
 typedef struct {
     uint32_t kind, cell;
-    uint32_t total; // The feature that is the total of its row; NO_INDEX in a total and in a move in.
+    uint32_t total; // The statistic that is the total of its row; NO_INDEX in a total and in a move in.
     double prior;
     double halves[2];
     double odds; // Of the second half against the first.
-} Feature;
+} Statistic;
 
 typedef struct {
     const Latent *latent;
-    KeyTable feature_keys, visit_keys;
-    VECTOR(Feature) features;
-    Visits visits; // Without repeats, and with features for cells.
+    KeyTable statistic_keys, visit_keys;
+    VECTOR(Statistic) statistics;
+    Visits visits; // Without repeats, and with statistics for cells.
 } Mixture;
 
 // For each count of the model, the part that goes to the second half of a state.
@@ -38,75 +44,65 @@ typedef struct {
     double *gains;
 } Shares;
 
-static void mixture_clear(Mixture *mixture) {
-    key_table_clear(&mixture->feature_keys);
+DEFINE_CLEANUP(Mixture, mixture) {
+    key_table_clear(&mixture->statistic_keys);
     key_table_clear(&mixture->visit_keys);
-    release(mixture->features.items);
-    release(mixture->visits.items);
+    RELEASE_ALL(mixture->statistics.items, mixture->visits.items);
 }
 
-static void shares_clear(Shares *shares) {
-    for (int kind = 0; kind < CELLS; kind++)
-        release(shares->of[kind]);
-    release(shares->gains);
-}
-
-DEFINE_SCOPED_VALUE(Mixture, mixture_clear)
-DEFINE_SCOPED_VALUE(Shares, shares_clear)
-
-static bool record_path(Context *context, const Latent *latent, const Piece *piece, const uint16_t *path,
-                        Visits *visits) {
-    uint32_t in = (piece->opens ? ROW_START : ROW_RESUME) * latent->width + path[0];
-    for (uint32_t at = 0; at < piece->length + piece->closes; at++) {
-        bool stops = at == piece->length;
-        Symbol symbol = stops ? latent->symbols : piece->symbols[at];
-        uint32_t out = stops ? NO_INDEX : latent_row(latent, path[at], symbol) * latent->width + path[at + 1];
-        Visit visit = {{in, symbol * latent->width + path[at], out}, (float)piece->weight};
-        if (visits[path[at]].count < MAX_VISITS && !vector_push(context, &visits[path[at]], visit))
-            return false;
-        in = out;
-    }
-    return true;
+DEFINE_CLEANUP(Shares, shares) {
+    RELEASE_ALL(shares->of[CELL_IN], shares->of[CELL_EMIT], shares->of[CELL_OUT], shares->gains);
 }
 
 static bool draw_visits(Context *context, const Latent *latent, Beam *beam, const Pieces *copies,
                         Visits *visits) {
     uint16_t path[MAX_PIECE_LENGTH + 1];
-    for (size_t index = 0; index < copies->count; index++) {
-        beam_forward(beam, latent, &copies->items[index]);
-        beam_sample(beam, latent, &copies->items[index], path);
-        if (!keep_going(context) || !record_path(context, latent, &copies->items[index], path, visits))
+    for (const Piece *piece = copies->items; piece < copies->items + copies->count; piece++) {
+        beam_forward(beam, latent, piece);
+        beam_sample(beam, latent, piece, path);
+        if (!keep_going(context))
             return false;
+        uint32_t in = (piece->opens ? ROW_START : ROW_RESUME) * latent->width + path[0];
+        for (uint32_t at = 0; at < piece->length + piece->closes; at++) {
+            bool stops = at == piece->length;
+            Symbol symbol = stops ? latent->symbols : piece->symbols[at];
+            uint32_t out =
+                stops ? NO_INDEX : latent_row(latent, path[at], symbol) * latent->width + path[at + 1];
+            Visit visit = {{in, symbol * latent->width + path[at], out}, (float)piece->weight};
+            if (visits[path[at]].count < MAX_VISITS && !vector_push(context, &visits[path[at]], visit))
+                return false;
+            in = out;
+        }
     }
     return true;
 }
 
 // A kind of CELLS or more is the total of a row of that kind less CELLS.
-static uint32_t add_feature(Context *context, Mixture *mixture, Feature feature) {
-    uint32_t key[] = {feature.kind, feature.cell};
-    uint32_t index = key_table_add(context, &mixture->feature_keys, key, sizeof key);
-    if (index == mixture->features.count && !vector_push(context, &mixture->features, feature))
+static uint32_t add_statistic(Context *context, Mixture *mixture, Statistic statistic) {
+    uint32_t key[] = {statistic.kind, statistic.cell};
+    uint32_t index = key_table_add(context, &mixture->statistic_keys, key, sizeof key);
+    if (index == mixture->statistics.count && !vector_push(context, &mixture->statistics, statistic))
         return NO_INDEX;
     return index;
 }
 
-static uint32_t feature_of(Context *context, Mixture *mixture, uint32_t kind, uint32_t cell) {
+static uint32_t statistic_of(Context *context, Mixture *mixture, uint32_t kind, uint32_t cell) {
     const Latent *latent = mixture->latent;
     uint32_t row = cell / latent->width;
-    Feature feature = {.kind = kind, .cell = cell, .total = NO_INDEX};
+    Statistic statistic = {.kind = kind, .cell = cell, .total = NO_INDEX};
     double strength = kind == CELL_EMIT ? latent->strengths.emit : latent_row_strength(latent, row);
-    feature.prior = strength * (kind == CELL_EMIT ? latent->emit_base[row]
-                                                  : latent_row_base(latent, row)[cell % latent->width]);
+    statistic.prior = strength * (kind == CELL_EMIT ? latent->emit_base[row]
+                                                    : latent_row_base(latent, row)[cell % latent->width]);
     if (kind != CELL_IN)
-        feature.total = add_feature(context, mixture,
-                                    (Feature){CELLS + kind, kind == CELL_EMIT ? 0 : row, NO_INDEX, strength});
-    return add_feature(context, mixture, feature);
+        statistic.total = add_statistic(
+            context, mixture, (Statistic){CELLS + kind, kind == CELL_EMIT ? 0 : row, NO_INDEX, strength});
+    return add_statistic(context, mixture, statistic);
 }
 
 static bool mixture_load(Context *context, Mixture *mixture, const Visits *visits) {
-    key_table_reset(&mixture->feature_keys);
+    key_table_reset(&mixture->statistic_keys);
     key_table_reset(&mixture->visit_keys);
-    mixture->features.count = mixture->visits.count = 0;
+    mixture->statistics.count = mixture->visits.count = 0;
     for (size_t index = 0; index < visits->count; index++) {
         Visit visit = visits->items[index];
         uint32_t number = key_table_add(context, &mixture->visit_keys, visit.cells, sizeof visit.cells);
@@ -115,7 +111,7 @@ static bool mixture_load(Context *context, Mixture *mixture, const Visits *visit
             continue;
         }
         for (uint32_t kind = 0; kind < CELLS && visit.cells[kind] != NO_INDEX; kind++)
-            visit.cells[kind] = feature_of(context, mixture, kind, visit.cells[kind]);
+            visit.cells[kind] = statistic_of(context, mixture, kind, visit.cells[kind]);
         if (context_failed(context) || !vector_push(context, &mixture->visits, visit))
             return false;
     }
@@ -126,82 +122,79 @@ static double binary_entropy(double share) {
     return share <= 0 || share >= 1 ? 0 : -share * log(share) - (1 - share) * log(1 - share);
 }
 
-// Deals the visits out by the odds. Gives the entropy of the deal if `measured`.
-static double deal_visits(Mixture *mixture, bool measured) {
-    Feature *features = mixture->features.items;
+// The E step: divides each visit by the odds. Gives the entropy of that if `measured`.
+static double assign_visits(Mixture *mixture, bool measured) {
+    Statistic *statistics = mixture->statistics.items;
     double entropy = 0;
-    for (size_t index = 0; index < mixture->features.count; index++)
-        features[index].halves[0] = features[index].halves[1] = 0;
+    for (size_t index = 0; index < mixture->statistics.count; index++)
+        statistics[index].halves[0] = statistics[index].halves[1] = 0;
     for (size_t index = 0; index < mixture->visits.count; index++) {
         const Visit *visit = &mixture->visits.items[index];
         int cells = visit->cells[CELL_OUT] == NO_INDEX ? CELL_OUT : CELLS;
         double odds = 1;
         for (int kind = 0; kind < cells; kind++)
-            odds *= features[visit->cells[kind]].odds;
+            odds *= statistics[visit->cells[kind]].odds;
         double first = 1 / (1 + odds);
         for (int kind = 0; kind < cells; kind++) {
-            features[visit->cells[kind]].halves[0] += visit->weight * first;
-            features[visit->cells[kind]].halves[1] += visit->weight * first * odds;
+            statistics[visit->cells[kind]].halves[0] += visit->weight * first;
+            statistics[visit->cells[kind]].halves[1] += visit->weight * first * odds;
         }
         entropy += measured ? visit->weight * binary_entropy(first) : 0;
     }
-    for (size_t index = 0; index < mixture->features.count; index++)
-        for (int half = 0; half < 2 && features[index].total != NO_INDEX; half++)
-            features[features[index].total].halves[half] += features[index].halves[half];
+    for (size_t index = 0; index < mixture->statistics.count; index++)
+        for (int half = 0; half < 2 && statistics[index].total != NO_INDEX; half++)
+            statistics[statistics[index].total].halves[half] += statistics[index].halves[half];
     return entropy;
 }
 
-static double own_odds(const Feature *feature, double discount) {
-    double weights[2];
-    for (int half = 0; half < 2; half++) {
-        double count = feature->halves[half];
-        weights[half] = feature->prior + 1e-3 + count * count / (count + discount + 1e-30);
-    }
-    return weights[1] / weights[0];
-}
-
+// The M step.
 static void update_odds(Mixture *mixture, double discount) {
-    Feature *features = mixture->features.items;
-    for (size_t index = 0; index < mixture->features.count; index++) {
-        Feature *feature = &features[index];
-        feature->odds = own_odds(feature, discount);
-        if (feature->total != NO_INDEX)
-            feature->odds /= features[feature->total].odds; // A total comes before its parts.
+    Statistic *all = mixture->statistics.items;
+    for (Statistic *statistic = all; statistic < all + mixture->statistics.count; statistic++) {
+        double weights[2];
+        for (int half = 0; half < 2; half++) {
+            double count = statistic->halves[half];
+            weights[half] = statistic->prior + 1e-3 + count * count / (count + discount + 1e-30);
+        }
+        statistic->odds = weights[1] / weights[0];
+        if (statistic->total != NO_INDEX)
+            statistic->odds /= all[statistic->total].odds; // A total comes before its parts.
     }
 }
 
 static double split_evidence(const Mixture *mixture) {
     double gain = 0;
-    for (size_t index = 0; index < mixture->features.count; index++) {
-        const Feature *feature = &mixture->features.items[index];
-        double prior = feature->kind == CELL_IN ? feature->prior / 2 : feature->prior;
-        double change = log_rising(prior, feature->halves[0]) + log_rising(prior, feature->halves[1]) -
-                        log_rising(feature->prior, feature->halves[0] + feature->halves[1]);
-        gain += feature->kind < CELLS ? change : -change;
+    for (size_t index = 0; index < mixture->statistics.count; index++) {
+        const Statistic *statistic = &mixture->statistics.items[index];
+        double prior = statistic->kind == CELL_IN ? statistic->prior / 2 : statistic->prior;
+        double change = log_rising(prior, statistic->halves[0]) + log_rising(prior, statistic->halves[1]) -
+                        log_rising(statistic->prior, statistic->halves[0] + statistic->halves[1]);
+        gain += statistic->kind < CELLS ? change : -change;
     }
     return gain;
 }
 
 static double fit_mixture(Mixture *mixture, Random *random) {
-    for (size_t index = 0; index < mixture->features.count; index++) {
-        Feature *feature = &mixture->features.items[index];
-        feature->odds = feature->kind == CELL_OUT ? 1 : exp(3 * (random_uniform(random) - 0.5));
+    for (size_t index = 0; index < mixture->statistics.count; index++) {
+        Statistic *statistic = &mixture->statistics.items[index];
+        statistic->odds =
+            statistic->kind == CELL_OUT ? 1 : exp(FIRST_LOG_ODDS * (random_uniform(random) - 0.5));
     }
     for (int step = 0; step < MIXTURE_STEPS; step++) {
-        deal_visits(mixture, false);
-        update_odds(mixture, step < MIXTURE_STEPS / 2 ? 0 : 0.5);
+        assign_visits(mixture, false);
+        update_odds(mixture, step < MIXTURE_STEPS / 2 ? 0 : VARIATIONAL_DISCOUNT);
     }
-    double entropy = deal_visits(mixture, true);
+    double entropy = assign_visits(mixture, true);
     return entropy + split_evidence(mixture);
 }
 
-// No share is 0 or 1, so that the whole sample can still overrule the visits that were drawn.
 static void keep_shares(const Mixture *mixture, Shares *shares) {
-    for (size_t index = 0; index < mixture->features.count; index++) {
-        const Feature *feature = &mixture->features.items[index];
-        double share = (feature->halves[1] + 0.1) / (feature->halves[0] + feature->halves[1] + 0.2);
-        if (feature->kind < CELLS)
-            shares->of[feature->kind][feature->cell] = (float)(0.96 * (share - 0.5));
+    for (size_t index = 0; index < mixture->statistics.count; index++) {
+        const Statistic *statistic = &mixture->statistics.items[index];
+        const double *halves = statistic->halves;
+        double share = (halves[1] + SHARE_PSEUDOCOUNT) / (halves[0] + halves[1] + 2 * SHARE_PSEUDOCOUNT);
+        if (statistic->kind < CELLS)
+            shares->of[statistic->kind][statistic->cell] = (float)(SHARE_SHRINKAGE * (share - 0.5));
     }
 }
 
@@ -221,7 +214,7 @@ static bool weigh_splits(Context *context, const Latent *latent, Beam *beam, con
         }
         beam->work +=
             40.0 * (double)visits[state].count +
-            MIXTURE_TRIES * MIXTURE_STEPS * 10.0 * (double)(mixture.visits.count + mixture.features.count);
+            MIXTURE_TRIES * MIXTURE_STEPS * 10.0 * (double)(mixture.visits.count + mixture.statistics.count);
     }
     return true;
 }
