@@ -35,9 +35,7 @@ void feature_table_release(FeatureTable *table) {
         names_release(table->values[feature]);
     names_release(table->segments);
     names_release(table->features);
-    release(table->values);
-    release(table->value_of);
-    release(table);
+    RELEASE_ALL(table->values, table->value_of, table);
 }
 
 void class_release(ModelClass *model_class) {
@@ -53,26 +51,27 @@ void class_release(ModelClass *model_class) {
     release(model_class);
 }
 
-static ModelClass *class_create(Context *context) {
-    ModelClass *model_class = ALLOCATE(context, 1, ModelClass);
-    if (model_class)
-        model_class->references = 1;
-    return model_class;
-}
-
-static bool add_term(Context *context, ModelClass *model_class, ClassTerm term) {
-    if (!vector_push(context, &model_class->terms, term))
-        return false;
-    names_retain(term.tier);
-    automaton_retain(term.dfa);
-    if (term.table)
-        term.table->references++;
-    return true;
+// Adds borrowed terms, each seen through the table if there is one, to a class that is made if it is NULL.
+static bool add_terms(Context *context, ModelClass **model_class, const ClassTerm *terms, size_t count,
+                      const FeatureTable *table) {
+    if (*model_class == NULL)
+        *model_class = duplicate(context, &(ModelClass){1}, 1, sizeof(ModelClass));
+    for (size_t i = 0; *model_class && i < count; i++) {
+        ClassTerm term = terms[i];
+        term.table = table ? (FeatureTable *)table : term.table;
+        if (!vector_push(context, &(*model_class)->terms, term))
+            return false;
+        names_retain(term.tier);
+        automaton_retain(term.dfa);
+        if (term.table)
+            term.table->references++;
+    }
+    return *model_class != NULL;
 }
 
 ModelClass *class_of_term(Context *context, ClassTerm term) {
-    SCOPED(ModelClass) *model_class = class_create(context);
-    return model_class && add_term(context, model_class, term) ? TAKE(model_class) : NULL;
+    SCOPED(ModelClass) *model_class = NULL;
+    return add_terms(context, &model_class, &term, 1, NULL) ? TAKE(model_class) : NULL;
 }
 
 ModelClass *class_of_machine(Context *context, const Machine *machine) {
@@ -83,35 +82,23 @@ ModelClass *class_of_machine(Context *context, const Machine *machine) {
                                            : "baum_welch(init: M) learns weights for hidden states");
         return NULL;
     }
-    SCOPED(ModelClass) *model_class = class_create(context);
+    SCOPED(ModelClass) *model_class = NULL;
     SCOPED(AutomatonList) factors = {0};
-    if (model_class == NULL || !automaton_list_add_factors(context, &factors, machine))
+    if (!automaton_list_add_factors(context, &factors, machine))
         return NULL;
     for (size_t i = 0; i < factors.count; i++) {
         SCOPED(Automaton) *dfa = automaton_with_weights(context, factors.items[i], WEIGHTS_NONE);
-        if (dfa == NULL || !add_term(context, model_class, (ClassTerm){TERM_DFA, .dfa = dfa}))
+        if (dfa == NULL || !add_terms(context, &model_class, &(ClassTerm){TERM_DFA, .dfa = dfa}, 1, NULL))
             return NULL;
     }
     return TAKE(model_class);
 }
 
-static bool add_terms(Context *context, ModelClass *model_class, const ModelClass *from,
-                      const FeatureTable *table) {
-    for (size_t i = 0; i < from->terms.count; i++) {
-        ClassTerm term = from->terms.items[i];
-        if (table)
-            term.table = (FeatureTable *)table;
-        if (!add_term(context, model_class, term))
-            return false;
-    }
-    return true;
-}
-
 ModelClass *class_product(Context *context, const ModelClass *a, const ModelClass *b) {
-    SCOPED(ModelClass) *product = class_create(context);
-    if (product == NULL || !add_terms(context, product, a, NULL) || !add_terms(context, product, b, NULL))
-        return NULL;
-    return TAKE(product);
+    SCOPED(ModelClass) *product = NULL;
+    bool added = add_terms(context, &product, a->terms.items, a->terms.count, NULL) &&
+                 add_terms(context, &product, b->terms.items, b->terms.count, NULL);
+    return added ? TAKE(product) : NULL;
 }
 
 ModelClass *class_featural(Context *context, const ModelClass *base, const FeatureTable *table) {
@@ -120,13 +107,8 @@ ModelClass *class_featural(Context *context, const ModelClass *base, const Featu
         hint(context, "join featural classes with *");
         return NULL;
     }
-    SCOPED(ModelClass) *featural = class_create(context);
-    return featural && add_terms(context, featural, base, table) ? TAKE(featural) : NULL;
-}
-
-static void append_tier(Text *text, const Names *tier) {
-    for (Symbol symbol = 0; symbol < names_count(tier); symbol++)
-        text_printf(text, "%s\"%s\"", symbol > 0 ? ", " : "", names_text(tier, symbol));
+    SCOPED(ModelClass) *featural = NULL;
+    return add_terms(context, &featural, base->terms.items, base->terms.count, table) ? TAKE(featural) : NULL;
 }
 
 static void append_term(Text *text, const ClassTerm *term) {
@@ -140,7 +122,8 @@ static void append_term(Text *text, const ClassTerm *term) {
     case TERM_SLP: text_printf(text, "slp(%u, %u)", term->k, term->l); break;
     case TERM_TSL:
         text_printf(text, "tsl(%u, [", term->k);
-        append_tier(text, term->tier);
+        for (Symbol symbol = 0; symbol < names_count(term->tier); symbol++)
+            text_printf(text, "%s\"%s\"", symbol > 0 ? ", " : "", names_text(term->tier, symbol));
         text_append(text, "])");
         break;
     }
@@ -188,19 +171,15 @@ bool class_is_one_dfa(const ModelClass *model_class) {
     return model_class->terms.count == 1 && term->table == NULL && !has_blocks;
 }
 
-static bool may_be_on_tier(const ClassTerm *term, const Names *alphabet, const char *name) {
-    for (uint32_t feature = 0; term->table && feature < names_count(term->table->features); feature++)
-        if (names_find(term->table->values[feature], name, strlen(name)) != NO_INDEX)
-            return true;
-    return term->table == NULL && names_find(alphabet, name, strlen(name)) != NO_INDEX;
-}
-
 void class_check_tiers(Context *context, const ModelClass *model_class, const Names *alphabet) {
     for (size_t i = 0; i < model_class->terms.count; i++) {
         const ClassTerm *term = &model_class->terms.items[i];
         const Names *tier = term->tier;
         for (Symbol symbol = 0; tier && symbol < names_count(tier); symbol++) {
-            if (!may_be_on_tier(term, alphabet, names_text(tier, symbol))) {
+            bool is_known = term->table == NULL && names_find_from(alphabet, tier, symbol) != NO_INDEX;
+            for (uint32_t feature = 0; term->table && feature < names_count(term->table->features); feature++)
+                is_known |= names_find_from(term->table->values[feature], tier, symbol) != NO_INDEX;
+            if (!is_known) {
                 warn(context,
                      term->table ? "inside featural, a tier lists values of features, such as \"+\", and "
                                    "\"%s\" is none"

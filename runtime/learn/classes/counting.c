@@ -1,43 +1,7 @@
 #include "runtime/learn/classes/counting.h"
 
 #include "runtime/learn/classes/structure_machine.h"
-
-static bool fill_used(Context *context, const Factor *factor, State state, Row *row, const void *data) {
-    (void)data;
-    for (uint32_t i = factor->rows[state]; i < factor->rows[state + 1]; i++) {
-        const Step *step = &factor->steps.items[factor->by_state[i]];
-        if (!row_add(context, row, step->event, step->count))
-            return false;
-    }
-    return true;
-}
-
-static bool fill_counts(Context *context, const Factor *factor, State state, Row *row, const void *data) {
-    Number smoothing = *(const Number *)data;
-    if (number_is_zero(smoothing))
-        return fill_used(context, factor, state, row, NULL);
-    for (uint32_t event = 0; event <= view_stop(factor->view); event++) {
-        uint32_t step = factor_find_step(factor, state, event);
-        SCOPED_NUMBER Number count = step == NO_INDEX
-                                         ? number_copy(smoothing)
-                                         : number_add(factor->steps.items[step].count, smoothing);
-        if (factor_allows(factor, state, event) && !row_add(context, row, event, count))
-            return false;
-    }
-    return true;
-}
-
-static WeightKind kind_of_counts(const Sample *words, Number smoothing) {
-    bool exact = number_is_exact(smoothing);
-    for (size_t row = 0; exact && row < words->count; row++)
-        exact = number_is_exact(sample_weight(words, row));
-    return exact ? WEIGHTS_EXACT : WEIGHTS_FLOAT;
-}
-
-Machine *count_frequencies(Context *context, Structure *structure, Number smoothing) {
-    return structure_machine(context, structure, kind_of_counts(structure->words, smoothing), fill_counts,
-                             &smoothing);
-}
+#include "runtime/learn/learner.h"
 
 // The one other state that a state of a DFA leads to; itself if there is none, NO_INDEX if there are more.
 static State only_successor(const Automaton *dfa, State state) {
@@ -60,15 +24,31 @@ static bool is_piecewise(const Factor *factor) {
     return state != NO_INDEX && only_successor(factor->dfa, state) == state;
 }
 
-static bool fill_last_state(Context *context, const Factor *factor, State state, Row *row, const void *data) {
+static bool fill_counts(Context *context, const Factor *factor, State state, Row *row, const void *data) {
+    const ClassOptions *options = data;
     uint32_t stage = factor_key(factor, state).symbols[KEY_STAGE];
-    bool is_last = factor->dfa ? only_successor(factor->dfa, stage) == stage : stage == factor->blocks.length;
-    return is_last ? fill_counts(context, factor, state, row, data)
-                   : row_add_uniform(context, row, factor, state);
+    if (options->method == METHOD_LAST_STATES &&
+        stage != (factor->dfa ? only_successor(factor->dfa, stage) : factor->blocks.length))
+        return row_add_uniform(context, row, factor, state);
+    if (number_is_zero(options->smoothing)) {
+        FOR_EACH_STEP(step, factor, state, state + 1)
+            if (!row_add(context, row, (*step)->event, (*step)->count))
+                return false;
+        return true;
+    }
+    for (uint32_t event = 0; event <= view_stop(factor->view); event++) {
+        uint32_t step = factor_find_step(factor, state, event);
+        SCOPED_NUMBER Number count = step == NO_INDEX
+                                         ? number_copy(options->smoothing)
+                                         : number_add(factor->steps.items[step].count, options->smoothing);
+        if (factor_allows(factor, state, event) && !row_add(context, row, event, count))
+            return false;
+    }
+    return true;
 }
 
-Machine *count_last_states(Context *context, Structure *structure, Number smoothing) {
-    for (size_t i = 0; i < structure->factors.count; i++) {
+Machine *count_factors(Context *context, Structure *structure, const ClassOptions *options) {
+    for (size_t i = 0; options->method == METHOD_LAST_STATES && i < structure->factors.count; i++) {
         if (!is_piecewise(&structure->factors.items[i])) {
             fail(context,
                  "the method \"heinz-rogers\" needs factors with a last state, as those of sp(k) are");
@@ -76,10 +56,8 @@ Machine *count_last_states(Context *context, Structure *structure, Number smooth
             return NULL;
         }
     }
-    return structure_machine(context, structure, kind_of_counts(structure->words, smoothing), fill_last_state,
-                             &smoothing);
-}
-
-Machine *keep_used_steps(Context *context, Structure *structure) {
-    return structure_machine(context, structure, WEIGHTS_NONE, fill_used, NULL);
+    bool exact = number_is_exact(options->smoothing) && has_exact_weights(structure->words);
+    WeightKind weights = exact ? WEIGHTS_EXACT : WEIGHTS_FLOAT;
+    return structure_machine(context, structure, options->boolean ? WEIGHTS_NONE : weights, fill_counts,
+                             options);
 }

@@ -3,13 +3,11 @@
 // if the weights and the smoothing are.
 #pragma once
 
+#include "runtime/learn/classes/learner.h"
 #include "runtime/learn/classes/structure.h"
 
-// Each state's counts, with `smoothing` added to every event that it allows, divided by their sum.
-Machine *count_frequencies(Context *context, Structure *structure, Number smoothing);
-
-// The same for piecewise factors that are uniform until their last state (Heinz and Rogers 2010).
-Machine *count_last_states(Context *context, Structure *structure, Number smoothing);
-
-// The acceptor of the arcs and stops that were used: the smallest language of the class around the sample.
-Machine *keep_used_steps(Context *context, Structure *structure);
+// Each state's counts, with the smoothing added to every event that it allows, divided by their sum. With
+// METHOD_LAST_STATES, a piecewise factor is uniform until its last state (Heinz and Rogers 2010). With
+// `boolean`, it is the acceptor of the arcs and stops that were used: the smallest language of the class
+// around the sample.
+Machine *count_factors(Context *context, Structure *structure, const ClassOptions *options);

@@ -35,13 +35,6 @@ static Number *table_row(const EventTable *table, size_t row) {
     return table->cells + row * names_count(table->columns);
 }
 
-static bool is_all_zero(const Number *row, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        if (!number_is_zero(row[i]))
-            return false;
-    return true;
-}
-
 static bool normalize_rows(Context *context, const EventTable *table) {
     size_t width = names_count(table->columns);
     for (size_t row = 0; row < names_count(table->rows) && keep_going(context); row++) {
@@ -91,62 +84,53 @@ typedef struct {
     const Factored *product;
     KeyTable tuples;
     VECTOR(Number) weights;
-    State *tuple;
 } Visits;
 
-static void clear_visits(Visits *visits) {
+DEFINE_CLEANUP(Visits, visits) {
     key_table_clear(&visits->tuples);
     numbers_reset(visits->weights.items, visits->weights.count);
     release(visits->weights.items);
-    release(visits->tuple);
 }
 
-DEFINE_SCOPED_VALUE(Visits, clear_visits)
-
-static bool count_visit(Context *context, Visits *visits, Number weight) {
-    uint32_t number =
-        key_table_add(context, &visits->tuples, visits->tuple, visits->product->factor_count * sizeof(State));
-    if (number == NO_INDEX ||
-        (number == visits->weights.count && !vector_push(context, &visits->weights, number_integer(0))))
-        return false;
-    number_increase(&visits->weights.items[number], weight);
-    return keep_going(context);
+static State *start_tuple(Context *context, const Factored *product) {
+    State *tuple = ALLOCATE(context, product->factor_count, State);
+    for (uint32_t i = 0; tuple && i < product->factor_count; i++)
+        tuple[i] = product->factors[i]->starts[0];
+    return tuple;
 }
 
+// Moves every factor that has an arc for the symbol, and tells whether all have one, or can stop.
 static bool move_tuple(const Factored *product, State *tuple, Symbol symbol) {
+    bool is_possible = true;
     for (uint32_t i = 0; i < product->factor_count; i++) {
         const Automaton *factor = product->factors[i];
-        uint32_t arc = symbol == END_OF_WORD ? NO_INDEX : automaton_find_arc(factor, tuple[i], symbol);
-        if (arc != NO_INDEX)
-            tuple[i] = factor->targets[arc];
-        else if (symbol != END_OF_WORD || !factor->is_final[tuple[i]])
-            return false;
+        uint32_t arc = automaton_find_arc(factor, tuple[i], symbol);
+        is_possible &= symbol == END_OF_WORD ? factor->is_final[tuple[i]] : arc != NO_INDEX;
+        tuple[i] = arc == NO_INDEX ? tuple[i] : factor->targets[arc];
     }
-    return true;
+    return is_possible;
 }
 
 static bool visit_word(Context *context, Visits *visits, const Sample *words, size_t row) {
-    const Factored *product = visits->product;
     Word word = sample_word(words, row);
-    for (uint32_t i = 0; i < product->factor_count; i++)
-        visits->tuple[i] = product->factors[i]->starts[0];
-    for (size_t i = 0; i <= word.length; i++) {
-        if (!count_visit(context, visits, sample_weight(words, row)))
+    SCOPED_MEMORY State *tuple = start_tuple(context, visits->product);
+    for (size_t i = 0; tuple && i <= word.length; i++) {
+        uint32_t number =
+            key_table_add_word(context, &visits->tuples, (Word){tuple, visits->product->factor_count});
+        if (number == NO_INDEX || !keep_going(context) ||
+            (number == visits->weights.count && !vector_push(context, &visits->weights, number_integer(0))))
             return false;
-        if (!move_tuple(product, visits->tuple, i < word.length ? word.symbols[i] : END_OF_WORD)) {
+        number_increase(&visits->weights.items[number], sample_weight(words, row));
+        if (!move_tuple(visits->product, tuple, i < word.length ? word.symbols[i] : END_OF_WORD)) {
             fail(context, "the model gives the word %s no probability, so it has no states to average over",
                  word_brief(words->alphabet, word).text);
             return hint(context, "leave the word out, or learn the model with a penalty");
         }
     }
-    return true;
+    return tuple != NULL;
 }
 
-static size_t column_of(const Machine *model, Symbol symbol) {
-    return symbol == END_OF_WORD ? machine_symbol_count(model) : symbol;
-}
-
-static bool add_chances(Context *context, const Visits *visits, const EventTables *tables) {
+static bool add_probabilities(Context *context, const Visits *visits, const EventTables *tables) {
     const Machine *model = &visits->product->machine;
     SCOPED(Stepper) stepper = {context, model, model->is_exact};
     for (uint32_t number = 0; number < visits->tuples.count; number++) {
@@ -154,12 +138,11 @@ static bool add_chances(Context *context, const Visits *visits, const EventTable
         if (!stepper_chances(&stepper, tuple) || !keep_going(context))
             return false;
         for (size_t i = 0; i < stepper.chances.count; i++) {
-            Chance chance = stepper.chances.items[i];
-            SCOPED_NUMBER Number share = number_multiply(chance.weight, visits->weights.items[number]);
+            Chance next = stepper.chances.items[i];
+            SCOPED_NUMBER Number share = number_multiply(next.weight, visits->weights.items[number]);
+            size_t column = next.symbol == END_OF_WORD ? machine_symbol_count(model) : next.symbol;
             for (size_t factor = 0; factor < tables->count; factor++)
-                number_increase(table_row(&tables->items[factor], tuple[factor]) +
-                                    column_of(model, chance.symbol),
-                                share);
+                number_increase(table_row(&tables->items[factor], tuple[factor]) + column, share);
         }
         if (number % 256 == 255)
             progress(context, "averaging: context %u of %u", number + 1, visits->tuples.count);
@@ -167,10 +150,12 @@ static bool add_chances(Context *context, const Visits *visits, const EventTable
     return true;
 }
 
+// A state that the sample never visits is uniform.
 static bool finish_means(Context *context, const Automaton *factor, const EventTable *table) {
     for (State state = 0; state < factor->state_count; state++) {
         Number *row = table_row(table, state);
-        if (!is_all_zero(row, names_count(table->columns)))
+        SCOPED_NUMBER Number total = numbers_sum(row, names_count(table->columns));
+        if (!number_is_zero(total))
             continue;
         FOR_EACH_ARC(arc, factor, state)
             row[factor->symbols[arc]] = number_integer(1);
@@ -200,9 +185,8 @@ bool find_mean_coemission(Context *context, const Sample *sample, const Machine 
     SCOPED(Factored) *product = as_product(context, model);
     SCOPED(Sample) *words = product ? training_words(context, sample) : NULL;
     SCOPED(Names) *events = words ? with_stop(context, model->alphabet) : NULL;
-    SCOPED(Visits)
-    visits = {product, .tuple = events ? ALLOCATE(context, product->factor_count, State) : NULL};
-    if (visits.tuple == NULL)
+    SCOPED(Visits) visits = {product};
+    if (events == NULL)
         return false;
     for (size_t row = 0; row < words->count; row++)
         if (!visit_word(context, &visits, words, row))
@@ -214,7 +198,7 @@ bool find_mean_coemission(Context *context, const Sample *sample, const Machine 
         if (!add_table(context, tables, names, events))
             return false;
     }
-    bool done = add_chances(context, &visits, tables);
+    bool done = add_probabilities(context, &visits, tables);
     for (uint32_t i = 0; done && i < product->factor_count; i++)
         done = finish_means(context, product->factors[i], &tables->items[i]);
     return done;

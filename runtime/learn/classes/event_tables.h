@@ -21,6 +21,6 @@ DEFINE_SCOPED_VALUE(EventTables, event_tables_clear)
 bool find_frequencies(Context *context, const Sample *sample, const ModelClass *model_class, bool as_counts,
                       EventTables *tables);
 
-// For each factor of a deterministic model, the mean of the model's chances over the positions of the sample
-// where the factor is in each state. The sample is numbered by the model's alphabet.
+// For each factor of a deterministic model, the mean of the model's probabilities over the positions of the
+// sample where the factor is in each state. The sample is numbered by the model's alphabet.
 bool find_mean_coemission(Context *context, const Sample *sample, const Machine *model, EventTables *tables);

@@ -1,8 +1,9 @@
 #include "runtime/learn/classes/factor.h"
 
-#include <stdlib.h>
+#include "runtime/algebra/trail.h"
+#include "runtime/base/sort.h"
 
-// The most entries in the full table of a factor's steps.
+// The most entries in the full table of a factor's steps, which then takes 4 MB.
 enum { MAX_NEAR_STEPS = 1 << 20 };
 
 void factor_clear(Factor *factor) {
@@ -14,14 +15,8 @@ void factor_clear(Factor *factor) {
     key_table_clear(&factor->pieces);
     key_table_clear(&factor->states);
     key_table_clear(&factor->far_events);
-    release(factor->holders);
-    release(factor->sketches);
-    release(factor->supersets.items);
-    release(factor->steps.items);
-    release(factor->rows);
-    release(factor->by_state);
-    release(factor->near_steps.items);
-    release(factor->far_steps.items);
+    RELEASE_ALL(factor->holders, factor->sketches, factor->supersets.items, factor->steps.items, factor->rows,
+                factor->by_state, factor->near_steps.items, factor->far_steps.items);
     *factor = (Factor){0};
 }
 
@@ -61,16 +56,10 @@ State factor_follow(Context *context, Factor *factor, State state, uint32_t valu
     State target = key_table_find(&factor->states, key->items, key->count * sizeof(uint32_t));
     if (target != NO_INDEX)
         return target;
-    if (factor->visited > 0 && factor->rule->blur && !factor->rule->blur(context, factor, state, key))
+    if (factor->visited > 0 && factor->rule->back_off && !factor->rule->back_off(context, factor, state, key))
         return NO_INDEX;
     target = key_table_add(context, &factor->states, key->items, key->count * sizeof(uint32_t));
     return check_state_count(context, factor->states.count, "the class") ? target : NO_INDEX;
-}
-
-uint32_t factor_find_far_step(const Factor *factor, State state, uint32_t event) {
-    uint32_t pair[] = {state, event};
-    uint32_t found = key_table_find(&factor->far_events, pair, sizeof pair);
-    return found == NO_INDEX ? NO_INDEX : factor->far_steps.items[found];
 }
 
 static bool index_step(Context *context, Factor *factor, State state, uint32_t event, uint32_t step) {
@@ -87,41 +76,27 @@ static bool index_step(Context *context, Factor *factor, State state, uint32_t e
     return true;
 }
 
-typedef struct {
-    Context *context;
-    Factor *factor;
-    const Sample *words;
-    IndexVector *key;
-} Tracer;
-
-static void reject(const Tracer *tracer, size_t row, State state, uint32_t event) {
-    const Factor *factor = tracer->factor;
-    BriefWord word = word_brief(tracer->words->alphabet, sample_word(tracer->words, row));
-    NameBuffer buffer;
-    const char *name =
-        automaton_state_name(factor->dfa, factor_key(factor, state).symbols[KEY_STAGE], &buffer);
-    if (event == view_stop(factor->view))
-        fail(tracer->context, "the dfa rejects the word %s: it ends in %s, which is not final", word.text,
-             name);
-    else
-        fail(tracer->context, "the dfa rejects the word %s: no accepting path leaves %s with %s", word.text,
-             name, names_text(factor->view->values, event));
-    hint(tracer->context, "keep only the words that it accepts, as in [w for w in D if w in L], or widen it");
-}
-
-static uint32_t add_step(const Tracer *tracer, size_t row, State state, uint32_t event) {
-    Factor *factor = tracer->factor;
-    if (!factor_allows(factor, state, event)) {
-        reject(tracer, row, state, event);
+// For the first time that the word in that row takes an event in a state.
+static uint32_t add_step(Context *context, Factor *factor, const Sample *words, size_t row, Step step,
+                         IndexVector *key) {
+    bool stops = step.event == view_stop(factor->view);
+    if (!factor_allows(factor, step.source, step.event)) {
+        BriefWord word = word_brief(words->alphabet, sample_word(words, row));
+        const char *name = STATE_NAME(factor->dfa, factor_key(factor, step.source).symbols[KEY_STAGE]);
+        if (stops)
+            fail(context, "the dfa rejects the word %s: it ends in %s, which is not final", word.text, name);
+        else
+            fail(context, "the dfa rejects the word %s: no accepting path leaves %s with %s", word.text, name,
+                 names_text(factor->view->values, step.event));
+        hint(context, "keep only the words that it accepts, as in [w for w in D if w in L], or widen it");
         return NO_INDEX;
     }
-    bool stops = event == view_stop(factor->view);
-    State target = stops ? state : factor_follow(tracer->context, factor, state, event, tracer->key);
-    uint32_t step = (uint32_t)factor->steps.count;
-    bool added = target != NO_INDEX && keep_going(tracer->context) &&
-                 vector_push(tracer->context, &factor->steps, (Step){state, target, event}) &&
-                 index_step(tracer->context, factor, state, event, step);
-    return added ? step : NO_INDEX;
+    step.target = stops ? step.source : factor_follow(context, factor, step.source, step.event, key);
+    uint32_t number = (uint32_t)factor->steps.count;
+    bool added = step.target != NO_INDEX && keep_going(context) &&
+                 vector_push(context, &factor->steps, step) &&
+                 index_step(context, factor, step.source, step.event, number);
+    return added ? number : NO_INDEX;
 }
 
 static inline void add_count(Number *count, Number weight) {
@@ -133,17 +108,16 @@ static inline void add_count(Number *count, Number weight) {
         number_increase(count, weight);
 }
 
-static bool trace_word(const Tracer *tracer, size_t row) {
-    Factor *factor = tracer->factor;
-    Word word = sample_word(tracer->words, row);
-    Number weight = sample_weight(tracer->words, row);
+static bool trace_word(Context *context, Factor *factor, const Sample *words, size_t row, IndexVector *key) {
+    Word word = sample_word(words, row);
+    Number weight = sample_weight(words, row);
     State state = 0;
     for (size_t i = 0; i <= word.length; i++) {
         uint32_t event =
             i < word.length ? view_value(factor->view, word.symbols[i]) : view_stop(factor->view);
         uint32_t found = factor_find_step(factor, state, event);
         if (found == NO_INDEX)
-            found = add_step(tracer, row, state, event);
+            found = add_step(context, factor, words, row, (Step){state, .event = event}, key);
         if (found == NO_INDEX)
             return false;
         Step *step = &factor->steps.items[found];
@@ -155,50 +129,35 @@ static bool trace_word(const Tracer *tracer, size_t row) {
     return true;
 }
 
-static bool group_steps(Context *context, Factor *factor) {
-    uint32_t *rows = factor->rows = ALLOCATE(context, (size_t)factor->visited + 2, uint32_t);
-    factor->by_state = ALLOCATE(context, factor->steps.count, uint32_t);
-    if (rows == NULL || factor->by_state == NULL)
-        return false;
-    for (size_t step = 0; step < factor->steps.count; step++)
-        rows[factor->steps.items[step].source + 2]++;
-    for (State state = 0; state < factor->visited; state++)
-        rows[state + 2] += rows[state + 1];
-    for (uint32_t step = 0; step < factor->steps.count; step++)
-        factor->by_state[rows[factor->steps.items[step].source + 1]++] = step;
-    return true;
-}
-
 bool factor_trace(Context *context, Factor *factor, const Sample *words) {
     SCOPED_MEMORY IndexVector key = {0};
-    Tracer tracer = {context, factor, words, &key};
     for (size_t row = 0; row < words->count; row++)
-        if (!trace_word(&tracer, row) || !keep_going(context))
+        if (!trace_word(context, factor, words, row, &key) || !keep_going(context))
             return false;
     factor->visited = factor->states.count;
-    return group_steps(context, factor);
+    uint32_t *rows = factor->rows = ALLOCATE(context, (size_t)factor->visited + 2, uint32_t);
+    factor->by_state = ALLOCATE(context, factor->steps.count, const Step *);
+    if (rows == NULL || factor->by_state == NULL)
+        return false;
+    const Step *steps = factor->steps.items;
+    for (size_t i = 0; i < factor->steps.count; i++)
+        rows[steps[i].source + 2]++;
+    for (State state = 0; state < factor->visited; state++)
+        rows[state + 2] += rows[state + 1];
+    for (size_t i = 0; i < factor->steps.count; i++)
+        factor->by_state[rows[steps[i].source + 1]++] = &steps[i];
+    return true;
 }
 
 static int compare_keys(const void *left, const void *right, void *factor) {
     Word a = factor_key(factor, *(const State *)left);
     Word b = factor_key(factor, *(const State *)right);
-    for (size_t i = 0; i < a.length || i < b.length; i++) {
-        if (i == KEY_HEAD && a.length != b.length)
-            return a.length < b.length ? -1 : 1;
-        if (a.symbols[i] != b.symbols[i])
-            return a.symbols[i] < b.symbols[i] ? -1 : 1;
-    }
-    return 0;
+    int order = compare_words((Word){a.symbols, KEY_HEAD}, (Word){b.symbols, KEY_HEAD});
+    return order != 0 ? order : compare_shortlex(a, b);
 }
 
 State *factor_sorted_states(Context *context, const Factor *factor) {
-    State *states = ALLOCATE(context, factor->states.count, State);
-    if (states == NULL)
-        return NULL;
-    for (State state = 0; state < factor->states.count; state++)
-        states[state] = state;
-    qsort_r(states, factor->states.count, sizeof *states, compare_keys, (void *)factor);
-    return states;
+    return sorted_indices(context, factor->states.count, compare_keys, factor);
 }
 
 Names *factor_state_names(Context *context, const Factor *factor, const State *states, size_t count) {

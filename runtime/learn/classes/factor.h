@@ -21,6 +21,11 @@ static inline uint32_t view_value(const View *view, Symbol symbol) {
     return view->value_of ? view->value_of[symbol] : symbol;
 }
 
+// The same where `stop` is the symbol that stands for stopping.
+static inline uint32_t view_event(const View *view, Symbol symbol, Symbol stop) {
+    return symbol == stop ? view_stop(view) : view_value(view, symbol);
+}
+
 typedef struct Factor Factor;
 
 // Every key starts with a stage and a detail, which mean what the rule likes; what it remembers follows.
@@ -32,10 +37,10 @@ typedef struct {
     bool (*move)(Context *context, Factor *factor, IndexVector *key, uint32_t value);
     // Optional. Changes the key of a state that the sample never visited to one that forgets whatever cannot
     // matter for coming back to a visited state, so that few such states are needed.
-    bool (*blur)(Context *context, Factor *factor, State source, IndexVector *key);
+    bool (*back_off)(Context *context, Factor *factor, State source, IndexVector *key);
     void (*append_name)(Text *text, const Factor *factor, Word key);
-    // Optional. Estimates from below the states that blurring leaves, where they can be far more than those
-    // visited.
+    // Optional. Estimates from below the states that backing off leaves, where they can be far more than
+    // those visited.
     bool (*estimate_states)(Context *context, Factor *factor, double *count);
 } FactorRule;
 
@@ -69,7 +74,8 @@ struct Factor {
     KeyTable states;  // The start is 0, and the visited ones come first, in order of arrival.
     uint32_t visited; // 0 until the factor is traced.
     VECTOR(Step) steps;
-    uint32_t *rows, *by_state; // The steps of state q are by_state[rows[q]] to by_state[rows[q + 1] - 1].
+    const Step **by_state;
+    uint32_t *rows; // The steps of state q are by_state[rows[q]] to by_state[rows[q + 1] - 1].
 
     // Finding a step: a full table for the first states, and a hash table for the rest.
     IndexVector near_steps;
@@ -77,11 +83,15 @@ struct Factor {
     IndexVector far_steps;
 };
 
+// Goes through pointers to the steps of the states from `first` up to `end`.
+#define FOR_EACH_STEP(step, factor, first, end)                                                              \
+    for (const Step **(step) = (factor)->by_state + (factor)->rows[first];                                   \
+         (step) < (factor)->by_state + (factor)->rows[end]; (step)++)
+
 void factor_clear(Factor *factor);
 
 static inline Word factor_key(const Factor *factor, State state) {
-    return (Word){key_table_key(&factor->states, state),
-                  key_table_key_size(&factor->states, state) / sizeof(uint32_t)};
+    return key_table_word(&factor->states, state);
 }
 
 bool factor_add_start(Context *context, Factor *factor);
@@ -95,14 +105,13 @@ State factor_follow(Context *context, Factor *factor, State state, uint32_t valu
 // Runs the words through the factor and counts its steps. A word that it rejects is an error.
 bool factor_trace(Context *context, Factor *factor, const Sample *words);
 
-uint32_t factor_find_far_step(const Factor *factor, State state, uint32_t event);
-
 // The position in `steps`, or NO_INDEX if the sample never takes the event there.
 static inline uint32_t factor_find_step(const Factor *factor, State state, uint32_t event) {
     size_t width = (size_t)view_stop(factor->view) + 1;
     if (state * width < factor->near_steps.count)
         return factor->near_steps.items[state * width + event];
-    return factor_find_far_step(factor, state, event);
+    uint32_t found = key_table_find(&factor->far_events, (uint32_t[]){state, event}, 2 * sizeof event);
+    return found == NO_INDEX ? NO_INDEX : factor->far_steps.items[found];
 }
 
 // The states in the order of their keys.

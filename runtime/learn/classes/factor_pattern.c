@@ -1,6 +1,6 @@
 // The factors of sl, tsl, sp and slp. One waits for its blocks in order, and then follows a window of the
 // last symbols on its tier. The stage of a key is where the awaited block starts in `blocks`, and the detail
-// is how much of it has been matched. Past the last block, the detail says whether the window is blurred.
+// is how much of it has been matched. Past the last block, the detail says whether the window has backed off.
 
 #include <string.h>
 
@@ -15,15 +15,6 @@ static uint32_t extend_match(const uint32_t *block, uint32_t matched, uint32_t v
     return 0;
 }
 
-static void await_block(const Factor *factor, uint32_t *key, uint32_t value) {
-    const uint32_t *block = factor->blocks.symbols + key[KEY_STAGE];
-    key[KEY_DETAIL] = extend_match(block + 1, key[KEY_DETAIL], value);
-    if (key[KEY_DETAIL] == block[0]) {
-        key[KEY_STAGE] += block[0] + 1;
-        key[KEY_DETAIL] = 0;
-    }
-}
-
 static void forget_oldest(IndexVector *key) {
     key->count--;
     memmove(key->items + KEY_HEAD, key->items + KEY_HEAD + 1, (key->count - KEY_HEAD) * sizeof *key->items);
@@ -31,7 +22,10 @@ static void forget_oldest(IndexVector *key) {
 
 static bool move(Context *context, Factor *factor, IndexVector *key, uint32_t value) {
     if (key->items[KEY_STAGE] < factor->blocks.length) {
-        await_block(factor, key->items, value);
+        const uint32_t *block = factor->blocks.symbols + key->items[KEY_STAGE];
+        uint32_t matched = extend_match(block + 1, key->items[KEY_DETAIL], value);
+        key->items[KEY_STAGE] += matched == block[0] ? block[0] + 1 : 0;
+        key->items[KEY_DETAIL] = matched == block[0] ? 0 : matched;
         return true;
     }
     if (factor->tier && !factor->tier[value])
@@ -52,7 +46,7 @@ static bool collect_prefixes(Context *context, Factor *factor) {
     for (State state = 0; state < factor->visited; state++) {
         Word key = factor_key(factor, state);
         for (size_t length = 1; key.length == KEY_HEAD + factor->memory && length < factor->memory; length++)
-            if (key_table_add(context, &factor->pieces, key.symbols + KEY_HEAD, length * sizeof(uint32_t)) ==
+            if (key_table_add_word(context, &factor->pieces, (Word){key.symbols + KEY_HEAD, length}) ==
                 NO_INDEX)
                 return false;
         if (!keep_going(context))
@@ -62,7 +56,7 @@ static bool collect_prefixes(Context *context, Factor *factor) {
 }
 
 // As in Aho and Corasick's automaton, only the longest suffix that starts a visited window matters.
-static bool blur(Context *context, Factor *factor, State source, IndexVector *key) {
+static bool back_off(Context *context, Factor *factor, State source, IndexVector *key) {
     (void)source;
     if (key->items[KEY_STAGE] < factor->blocks.length || factor->memory == 0)
         return true;
@@ -92,4 +86,4 @@ static void append_name(Text *text, const Factor *factor, Word key) {
     word_append(text, values, (Word){key.symbols + KEY_HEAD, key.length - KEY_HEAD});
 }
 
-const FactorRule pattern_rule = {move, blur, append_name};
+const FactorRule pattern_rule = {move, back_off, append_name};

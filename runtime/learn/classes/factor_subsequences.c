@@ -5,23 +5,10 @@
 
 #include "runtime/learn/classes/factor.h"
 
-static Word piece_at(const Factor *factor, uint32_t piece) {
-    return (Word){key_table_key(&factor->pieces, piece),
-                  key_table_key_size(&factor->pieces, piece) / sizeof(uint32_t)};
-}
-
-// Numbering the single values first makes the order of the states follow the alphabet.
-static bool number_values(Context *context, Factor *factor) {
-    for (uint32_t value = factor->pieces.count; value < view_stop(factor->view); value++)
-        if (key_table_add(context, &factor->pieces, &value, sizeof value) == NO_INDEX)
-            return false;
-    return true;
-}
-
 static bool add_extensions(Context *context, Factor *factor, IndexVector *key, uint32_t value) {
     SCOPED_MEMORY IndexVector longer = {0};
     for (size_t i = KEY_HEAD, count = key->count; i < count; i++) {
-        Word piece = piece_at(factor, key->items[i]);
+        Word piece = key_table_word(&factor->pieces, key->items[i]);
         if (piece.length == factor->memory)
             continue;
         longer.count = 0;
@@ -55,9 +42,12 @@ static void sort_pieces(IndexVector *key, size_t known) {
 static bool move(Context *context, Factor *factor, IndexVector *key, uint32_t value) {
     if (factor->memory == 0 || key->items[KEY_DETAIL])
         return true;
+    // Numbering the single values first makes the order of the states follow the alphabet.
+    for (uint32_t single = factor->pieces.count; single < view_stop(factor->view); single++)
+        if (key_table_add(context, &factor->pieces, &single, sizeof single) == NO_INDEX)
+            return false;
     size_t known = key->count;
-    if (!number_values(context, factor) || !add_extensions(context, factor, key, value) ||
-        !vector_push(context, key, value))
+    if (!add_extensions(context, factor, key, value) || !vector_push(context, key, value))
         return false;
     sort_pieces(key, known);
     size_t kept = KEY_HEAD + 1;
@@ -124,7 +114,7 @@ static bool list_supersets(Context *context, Factor *factor, State subset) {
 }
 
 // What has been seen only grows, so a set that no visited state holds can never lead back to one.
-static bool blur(Context *context, Factor *factor, State source, IndexVector *key) {
+static bool back_off(Context *context, Factor *factor, State source, IndexVector *key) {
     if ((factor->holders == NULL && !list_holders(context, factor)) ||
         (factor->subset != source && !list_supersets(context, factor, source)))
         return false;
@@ -177,6 +167,7 @@ static uint32_t most_values_seen(const Factor *factor) {
 }
 
 static bool estimate_states(Context *context, Factor *factor, double *count) {
+    // Round budgets. Few values are not worth an estimate, and a path costs more the more there are.
     enum { MIN_VALUES = 10, MIN_PATHS = 20, PATHS_TIMES_VALUES = 20000 };
     uint32_t values = view_stop(factor->view);
     *count = 0;
@@ -201,8 +192,8 @@ static void append_name(Text *text, const Factor *factor, Word key) {
     }
     for (size_t i = 0; i < seen.length; i++) {
         text_append(text, i > 0 ? "," : "");
-        word_append(text, values, piece_at(factor, seen.symbols[i]));
+        word_append(text, values, key_table_word(&factor->pieces, seen.symbols[i]));
     }
 }
 
-const FactorRule subsequence_rule = {move, blur, append_name, estimate_states};
+const FactorRule subsequence_rule = {move, back_off, append_name, estimate_states};

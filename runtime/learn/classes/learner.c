@@ -37,28 +37,24 @@ bool check_class_options(Context *context, const ClassOptions *options) {
     return true;
 }
 
-static Machine *count(Context *context, Structure *structure, const ClassOptions *options,
-                      LearningOutcome outcome) {
-    SCOPED(Machine) *machine = NULL;
-    if (options->boolean)
-        machine = keep_used_steps(context, structure);
-    else if (options->method == METHOD_LAST_STATES)
-        machine = count_last_states(context, structure, options->smoothing);
-    else
-        machine = count_frequencies(context, structure, options->smoothing);
+static Machine *count(Context *context, Structure *structure, const ClassOptions *options) {
+    static const char *const names[] = {"mle", "frequency", "heinz-rogers"};
+    LearningOutcome outcome = {options->boolean ? "boolean" : names[options->method]};
+    SCOPED(Machine) *machine = count_factors(context, structure, options);
     return machine && finish_learning(context, machine, structure->words, &outcome) ? TAKE(machine) : NULL;
 }
 
-static Machine *fit(Context *context, Structure *structure, double penalty, LearningOutcome outcome) {
+static Machine *fit(Context *context, Structure *structure, double penalty) {
     SCOPED(ProductFit) *fit = fit_create(context, structure, penalty > 0);
     FitResult result = {0};
     if (fit == NULL)
         return NULL;
-    fit_foretell(context, fit);
+    fit_note_if_slow(context, fit);
     if (!fit_run(context, fit, penalty, FIT_TOLERANCE, &result))
         return NULL;
-    outcome = (LearningOutcome){outcome.learner,      result.stopped,       result.history.count - 1,
-                                result.history.items, result.history.count, &result.loglik};
+    LearningOutcome outcome = {
+        "mle",         result.stopped, result.history.count - 1, result.history.items, result.history.count,
+        &result.loglik};
     SCOPED(Machine) *model = fit_machine(context, fit);
     if (model == NULL || !finish_learning(context, model, structure->words, &outcome) ||
         !report_set_number(context, &model->report, "residual", number_float(result.residual)) ||
@@ -69,30 +65,6 @@ static Machine *fit(Context *context, Structure *structure, double penalty, Lear
              "the fit stopped short of the maximum, with a residual of %.2g; a%s penalty: makes it easier",
              result.residual, penalty > 0 ? " larger" : "");
     return TAKE(model);
-}
-
-static const char *name_of(const ClassOptions *options) {
-    static const char *const names[] = {"mle", "frequency", "heinz-rogers"};
-    return options->boolean ? "boolean" : names[options->method];
-}
-
-static bool report_class(Context *context, Machine *machine, const ModelClass *model_class) {
-    SCOPED(Text) text = {0};
-    class_append(&text, model_class);
-    return text_check(context, &text) &&
-           report_set_text(context, &machine->report, "class", "%s", text.bytes);
-}
-
-// Smoothing and penalties give weight to every arc of the user's DFAs, also where together they lead nowhere.
-static bool warn_if_stuck(Context *context, const Machine *machine, const ClassOptions *options) {
-    Liveness liveness = NEVER_STUCK;
-    if (leaves_no_zeros(options) && machine->key_width > 1 && !find_liveness(context, machine, &liveness))
-        return false;
-    if (liveness == GETS_STUCK)
-        warn(context,
-             "together the DFAs allow prefixes that no word completes, so the model's mass is below 1; "
-             "join them with & instead of *, or use normalize(M)");
-    return true;
 }
 
 Machine *learn_class(Context *context, const Sample *sample, const ModelClass *model_class,
@@ -117,12 +89,19 @@ Machine *learn_class(Context *context, const Sample *sample, const ModelClass *m
         (options->chooses_penalty && !choose_penalty(context, model_class, structure.words, &penalty)))
         return NULL;
     class_check_tiers(context, model_class, structure.alphabet);
-    LearningOutcome outcome = {.learner = name_of(options)};
-    SCOPED(Machine) *machine =
-        fits ? fit(context, &structure, penalty, outcome) : count(context, &structure, options, outcome);
-    if (machine == NULL || !report_class(context, machine, model_class) ||
-        !warn_if_stuck(context, machine, options))
+    SCOPED(Machine) *machine = fits ? fit(context, &structure, penalty) : count(context, &structure, options);
+    SCOPED(Text) name = {0};
+    class_append(&name, model_class);
+    // Smoothing and penalties weigh every arc of the user's DFAs, also where together they lead nowhere.
+    Liveness liveness = NEVER_STUCK;
+    if (machine == NULL || !text_check(context, &name) ||
+        !report_set_text(context, &machine->report, "class", "%s", name.bytes) ||
+        (leaves_no_zeros(options) && machine->key_width > 1 && !find_liveness(context, machine, &liveness)))
         return NULL;
+    if (liveness == GETS_STUCK)
+        warn(context,
+             "together the DFAs allow prefixes that no word completes, so the model's mass is below 1; "
+             "join them with & instead of *, or use normalize(M)");
     bool observed =
         fits ? OBSERVE(context, fitted, structure.words, machine)
              : OBSERVE(context, counted, model_class, structure.words, options->smoothing, machine);

@@ -20,12 +20,6 @@ static void row_reset(Row *row) {
     row->events.count = row->weights.count = 0;
 }
 
-static void row_clear(Row *row) {
-    row_reset(row);
-    release(row->events.items);
-    release(row->weights.items);
-}
-
 typedef struct {
     Structure *structure;
     WeightKind weights;
@@ -43,16 +37,13 @@ typedef struct {
     Row row, spread;
 } Writer;
 
-static void clear_writer(Writer *writer) {
+DEFINE_CLEANUP(Writer, writer) {
     builder_clear(&writer->builder);
-    release(writer->queue.items);
-    release(writer->places.items);
-    release(writer->key.items);
-    row_clear(&writer->row);
-    row_clear(&writer->spread);
+    row_reset(&writer->row);
+    row_reset(&writer->spread);
+    RELEASE_ALL(writer->queue.items, writer->places.items, writer->key.items, writer->row.events.items,
+                writer->row.weights.items, writer->spread.events.items, writer->spread.weights.items);
 }
-
-DEFINE_SCOPED_VALUE(Writer, clear_writer)
 
 static State place_of(Context *context, Writer *writer, State state) {
     while (writer->places.count <= state)
@@ -69,7 +60,7 @@ static bool spread_row(Context *context, Writer *writer) {
     Symbol stop = names_count(writer->plan->structure->alphabet);
     row_reset(&writer->spread);
     for (Symbol symbol = 0; symbol <= stop; symbol++) {
-        uint32_t event = symbol == stop ? view_stop(view) : view->value_of[symbol];
+        uint32_t event = view_event(view, symbol, stop);
         for (size_t i = 0; i < writer->row.events.count; i++)
             if (writer->row.events.items[i] == event &&
                 !row_add(context, &writer->spread, symbol, writer->row.weights.items[i]))
@@ -78,23 +69,9 @@ static bool spread_row(Context *context, Writer *writer) {
     return true;
 }
 
-static bool add_event(Context *context, Writer *writer, State place, Symbol symbol, Number weight) {
-    if (symbol == names_count(writer->plan->structure->alphabet))
-        return builder_add_final(context, &writer->builder, place, weight);
-    Factor *factor = writer->factor;
-    State state = writer->queue.items[place];
-    uint32_t value = view_value(factor->view, symbol);
-    uint32_t step = factor_find_step(factor, state, value);
-    State target = step != NO_INDEX ? factor->steps.items[step].target
-                                    : factor_follow(context, factor, state, value, &writer->key);
-    State target_place = target != NO_INDEX ? place_of(context, writer, target) : NO_INDEX;
-    return target_place != NO_INDEX &&
-           builder_add_arc(context, &writer->builder, place, symbol, target_place, weight);
-}
-
 static bool add_row(Context *context, Writer *writer, State place) {
     const Plan *plan = writer->plan;
-    const Factor *factor = writer->factor;
+    Factor *factor = writer->factor;
     State state = writer->queue.items[place];
     row_reset(&writer->row);
     if (!(state < factor->visited ? plan->fill(context, factor, state, &writer->row, plan->data)
@@ -111,7 +88,18 @@ static bool add_row(Context *context, Writer *writer, State place) {
         if (plan->weights != WEIGHTS_NONE &&
             (i == 0 || !number_equal(row->weights.items[i], row->weights.items[i - 1])))
             number_replace(&weight, number_divide(row->weights.items[i], sum));
-        if (!add_event(context, writer, place, row->events.items[i], weight))
+        Symbol symbol = row->events.items[i];
+        if (symbol == names_count(plan->structure->alphabet)) {
+            if (!builder_add_final(context, &writer->builder, place, weight))
+                return false;
+            continue;
+        }
+        uint32_t value = view_value(factor->view, symbol);
+        uint32_t step = factor_find_step(factor, state, value);
+        State target = step != NO_INDEX ? factor->steps.items[step].target
+                                        : factor_follow(context, factor, state, value, &writer->key);
+        target = target != NO_INDEX ? place_of(context, writer, target) : NO_INDEX;
+        if (target == NO_INDEX || !builder_add_arc(context, &writer->builder, place, symbol, target, weight))
             return false;
     }
     return true;
@@ -175,19 +163,14 @@ Machine *structure_machine(Context *context, Structure *structure, WeightKind we
     return AS_MACHINE(factored_create(context, list.items, count));
 }
 
-static bool check_smoothed_arcs(Context *context, double arcs, const char *way_out) {
-    return check_arc_count(context, arcs, "with every symbol in every state, the smoothed model") ||
-           hint(context, "%s", way_out);
-}
-
 bool structure_check_smoothed_size(Context *context, Structure *structure) {
     Factor *factors = structure->factors.items;
     double symbols = names_count(structure->alphabet);
     double arcs = 0;
     for (size_t i = 0; i < structure->factors.count; i++)
         arcs += factors[i].dfa ? 0 : factors[i].visited * symbols;
-    if (!check_smoothed_arcs(context, arcs,
-                             "use a smaller class, or ngram(n), which smooths without adding arcs"))
+    if (!check_smoothed_arc_count(context, arcs,
+                                  "use a smaller class, or ngram(n), which smooths without adding arcs"))
         return false;
     for (size_t i = 0; i < structure->factors.count; i++) {
         double states = 0;
@@ -196,13 +179,14 @@ bool structure_check_smoothed_size(Context *context, Structure *structure) {
             return false;
         arcs += fmax(0, states - factors[i].visited) * symbols;
     }
-    return check_smoothed_arcs(context, arcs,
-                               "pt needs a state for each part of what a word contains; sp(k) with a penalty "
-                               "remembers the same in far fewer");
+    return check_smoothed_arc_count(
+        context, arcs,
+        "pt needs a state for each part of what a word contains; sp(k) with a penalty "
+        "remembers the same in far fewer");
 }
 
 // A number of states that the factor is sure to reach, so that what is far too large is refused at once.
-static double least_states(const Factor *factor) {
+static double min_states(const Factor *factor) {
     double symbols = view_stop(factor->view);
     for (uint32_t value = 0; factor->tier && value < view_stop(factor->view); value++)
         symbols -= !factor->tier[value];
@@ -219,7 +203,7 @@ Machine *class_acceptor(Context *context, const ModelClass *model_class, const N
     class_check_tiers(context, model_class, alphabet);
     double states = 0;
     for (size_t i = 0; i < structure.factors.count; i++)
-        states += least_states(&structure.factors.items[i]);
+        states += min_states(&structure.factors.items[i]);
     if (states > (double)context->limits.max_states)
         fail_limit(context, "written out, the class would have more than %zu states",
                    context->limits.max_states);

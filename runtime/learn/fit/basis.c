@@ -5,46 +5,25 @@
 #include "runtime/base/simd/lanes.h"
 
 void feature_basis_clear(FeatureBasis *basis) {
-    release(basis->places);
-    release(basis->feature_of_row.items);
-    release(basis->features.items);
-    release(basis->views.items);
+    RELEASE_ALL(basis->places, basis->feature_of_row.items, basis->features.items, basis->views.items);
     *basis = (FeatureBasis){0};
-}
-
-static bool is_chain(const Factor *factor) {
-    for (size_t i = 0; i < factor->steps.count; i++) {
-        const Step *step = &factor->steps.items[i];
-        if (step->target != step->source && step->target != step->source + 1)
-            return false;
-    }
-    return true;
 }
 
 // What tells the features apart.
 typedef struct {
-    KeyTable features, courses;
+    KeyTable features, traces;
     IndexVector key;
-    uint32_t view, course; // Of the factor at hand.
+    uint32_t view, trace; // Of the factor at hand.
 } Keys;
 
-static void keys_clear(Keys *keys) {
+DEFINE_CLEANUP(Keys, keys) {
     key_table_clear(&keys->features);
-    key_table_clear(&keys->courses);
+    key_table_clear(&keys->traces);
     release(keys->key.items);
 }
 
-DEFINE_SCOPED_VALUE(Keys, keys_clear)
-
-static bool number_view(Context *context, FeatureBasis *basis, Keys *keys, const View *view) {
-    keys->view = 0;
-    while (keys->view < basis->views.count && basis->views.items[keys->view] != view)
-        keys->view++;
-    return keys->view < basis->views.count || vector_push(context, &basis->views, view);
-}
-
-// Factors that took the same steps run the same course through every word of the sample.
-static bool number_course(Context *context, Keys *keys, const Factor *factor) {
+// Factors that took the same steps take the same path through every word of the sample.
+static bool number_trace(Context *context, Keys *keys, const Factor *factor) {
     IndexVector *key = &keys->key;
     key->count = 0;
     if (!vector_push(context, key, keys->view))
@@ -52,8 +31,8 @@ static bool number_course(Context *context, Keys *keys, const Factor *factor) {
     for (const Step *step = factor->steps.items; step < factor->steps.items + factor->steps.count; step++)
         if (!index_vector_append(context, key, (uint32_t[]){step->source, step->event, step->target}, 3))
             return false;
-    keys->course = key_table_add(context, &keys->courses, key->items, key->count * sizeof *key->items);
-    return keys->course != NO_INDEX;
+    keys->trace = key_table_add(context, &keys->traces, key->items, key->count * sizeof *key->items);
+    return keys->trace != NO_INDEX;
 }
 
 // Two rows have the same feature if they have the same key. On a chain that is the feature before and the
@@ -64,34 +43,37 @@ static bool make_key(Context *context, const FeatureBasis *basis, uint32_t index
     IndexVector *key = &keys->key;
     key->count = 0;
     if (!basis->places[index].is_chain)
-        return index_vector_append(context, key, (uint32_t[]){OWN, keys->course, state}, 3);
+        return index_vector_append(context, key, (uint32_t[]){OWN, keys->trace, state}, 3);
     if (state == 0)
         return index_vector_append(context, key, (uint32_t[]){START, keys->view}, 2);
     if (!index_vector_append(context, key, (uint32_t[]){LINK, feature_of_row(basis, index, state - 1)}, 2))
         return false;
-    for (uint32_t i = factor->rows[state - 1]; i < factor->rows[state]; i++) {
-        const Step *step = &factor->steps.items[factor->by_state[i]];
-        if (step->target == state && !vector_push(context, key, step->event))
+    FOR_EACH_STEP(step, factor, state - 1, state)
+        if ((*step)->target == state && !vector_push(context, key, (*step)->event))
             return false;
-    }
     indices_sort(key->items + 2, key->count - 2);
     return true;
 }
 
 static bool add_rows(Context *context, FeatureBasis *basis, Keys *keys, uint32_t index) {
     const Factor *factor = &basis->structure->factors.items[index];
-    basis->places[index] = (FactorPlace){basis->feature_of_row.count, basis->row_size, is_chain(factor)};
-    if (!number_view(context, basis, keys, factor->view) ||
-        (!basis->places[index].is_chain && !number_course(context, keys, factor)))
+    bool is_chain = true;
+    for (const Step *step = factor->steps.items; step < factor->steps.items + factor->steps.count; step++)
+        is_chain &= step->target == step->source || step->target == step->source + 1;
+    basis->places[index] = (FactorPlace){basis->feature_of_row.count, basis->row_size, is_chain};
+    keys->view = 0;
+    while (keys->view < basis->views.count && basis->views.items[keys->view] != factor->view)
+        keys->view++;
+    if ((keys->view == basis->views.count && !vector_push(context, &basis->views, factor->view)) ||
+        (!is_chain && !number_trace(context, keys, factor)))
         return false;
     for (State state = 0; state < factor->visited; state++) {
         if (!make_key(context, basis, index, state, keys) || !keep_going(context))
             return false;
         uint32_t number =
             key_table_add(context, &keys->features, keys->key.items, keys->key.count * sizeof(uint32_t));
-        bool follows = basis->places[index].is_chain && state > 0;
-        Feature feature = {factor->view, basis->size,
-                           follows ? feature_of_row(basis, index, state - 1) : NO_INDEX, index, state};
+        uint32_t parent = is_chain && state > 0 ? feature_of_row(basis, index, state - 1) : NO_INDEX;
+        Feature feature = {factor->view, basis->size, parent, index, state};
         if (number == NO_INDEX || !vector_push(context, &basis->feature_of_row, number))
             return false;
         if (number == basis->features.count) {
@@ -174,9 +156,7 @@ void feature_basis_count(const FeatureBasis *basis, double *counts) {
         const Feature *feature = &basis->features.items[i];
         const Factor *factor = &basis->structure->factors.items[feature->factor];
         State end = basis->places[feature->factor].is_chain ? factor->visited : feature->state + 1;
-        for (uint32_t j = factor->rows[feature->state]; j < factor->rows[end]; j++) {
-            const Step *step = &factor->steps.items[factor->by_state[j]];
-            counts[feature->offset + step->event] += number_to_double(step->count);
-        }
+        FOR_EACH_STEP(step, factor, feature->state, end)
+            counts[feature->offset + (*step)->event] += number_to_double((*step)->count);
     }
 }

@@ -1,11 +1,11 @@
 // The parameters of a product, with most of their redundancy taken out.
 //
 // A row is a visited state of a factor, and has a log-parameter for each event. The product sees only the sum
-// of the current rows, so it can be written over fewer "features": facts about the word so far, each with a
-// parameter for each event, which add up while they hold. A factor that the sample only ever moves along a
-// chain has a feature "it has come this far" for each state, and factors that start alike share those. Any
-// other factor has a feature for each state, shared with the factors that the sample cannot tell from it.
-// Over 39 symbols, sp(3) has 4,642 rows and 1,561 features.
+// of the current rows, so it is a log-linear model over fewer features: facts about the word so far, each
+// with a parameter for each event, which add up while they hold. A factor that the sample only ever moves
+// along a chain has a feature "it has come this far" for each state, and factors that start alike share
+// those. Any other factor has a feature for each state, shared with the factors that the sample cannot tell
+// from it. Over 39 symbols, sp(3) has 4,642 rows and 1,561 features.
 //
 // If A maps rows to features, the rows of least square sum for given features t are Aᵀ·K⁻¹·t with K = A·Aᵀ,
 // and that sum is tᵀ·K⁻¹·t. The features form a forest and so does K, which is therefore solved in linear

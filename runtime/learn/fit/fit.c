@@ -6,10 +6,19 @@
 #include "runtime/learn/classes/structure_machine.h"
 #include "runtime/learn/fit/preconditioner.h"
 
-// A step is idle unless it brings the residual below half of the last milestone.
-enum { MAX_IDLE_STEPS = 60, MAX_IDLE_ROUNDS = 2000 };
+// These constants steer how fast the fit goes and when it gives up; the residual proves the result whatever
+// they are. They are round figures, with no derivation. Iterations are those of conjugate gradients.
 
-enum { MAX_HALVINGS = 40, MAX_ROUNDS = 250 };
+// A step is idle unless it brings the residual below half of the last milestone.
+enum { MAX_IDLE_STEPS = 60, MAX_IDLE_ITERATIONS = 2000 };
+enum { MAX_HALVINGS = 40, MAX_ITERATIONS = 250 }; // In one step.
+
+// The damping follows the ratio of a step's true gain to the predicted one, as in Levenberg-Marquardt.
+static const double ACCEPTED_RATIO = 0.1, GOOD_RATIO = 0.75, DAMPING_RISE = 2, DAMPING_FALL = 5;
+static const double WEIGHT_FOR_FIRST_DAMPING = 100, MIN_DAMPING_FOR_RESIDUAL = 1e-3;
+
+// Updating the preconditioner costs about so many iterations, and one more for so many features in a block.
+static const double UPDATE_COST = 4, FEATURES_FOR_AN_ITERATION = 64;
 
 // Without a penalty, a class this large tends to have its optimum at infinity.
 enum { MANY_FREE_PARAMETERS = 50000, MANY_PARAMETERS = 200000, MANY_CONTEXTS = 10000 };
@@ -25,9 +34,9 @@ struct ProductFit {
     Preconditioner preconditioner;
     size_t size;
     double penalty, tolerance, damping, residual;
-    double total_weight, fewest_visits;
-    double staleness; // The products with the Hessian since the preconditioner was updated.
-    size_t rounds;    // Of conjugate gradients, for the last step.
+    double total_weight, min_visits;
+    double staleness;  // The products with the Hessian since the preconditioner was updated.
+    size_t iterations; // Of conjugate gradients, for the last step.
     Point point, trial;
     double *step, *remainder, *direction, *product, *scratch;
     double *vectors; // The memory of all those above.
@@ -41,11 +50,7 @@ void fit_free(ProductFit *fit) {
         return;
     preconditioner_clear(&fit->preconditioner);
     loss_clear(&fit->loss);
-    release(fit->vectors);
-    release(fit->rows);
-    release(fit->visits.items);
-    release(fit->history.items);
-    release(fit);
+    RELEASE_ALL(fit->vectors, fit->rows, fit->visits.items, fit->history.items, fit);
 }
 
 static bool count_visits(Context *context, ProductFit *fit) {
@@ -53,11 +58,11 @@ static bool count_visits(Context *context, ProductFit *fit) {
         const Factor *factor = &fit->structure->factors.items[i];
         for (State state = 0; state < factor->visited; state++) {
             double visits = 0;
-            for (uint32_t j = factor->rows[state]; j < factor->rows[state + 1]; j++)
-                visits += number_to_double(factor->steps.items[factor->by_state[j]].count);
+            FOR_EACH_STEP(step, factor, state, state + 1)
+                visits += number_to_double((*step)->count);
             if (!vector_push(context, &fit->visits, visits))
                 return false;
-            fit->fewest_visits = fit->visits.count == 1 ? visits : fmin(fit->fewest_visits, visits);
+            fit->min_visits = fit->visits.count == 1 ? visits : fmin(fit->min_visits, visits);
             fit->total_weight += i == 0 ? visits : 0;
         }
     }
@@ -77,7 +82,7 @@ static bool check_weights(Context *context, const Sample *words) {
     return true;
 }
 
-void fit_foretell(Context *context, const ProductFit *fit) {
+void fit_note_if_slow(Context *context, const ProductFit *fit) {
     const Loss *loss = &fit->loss;
     if (fit->size < (loss->keeps_zeros ? MANY_FREE_PARAMETERS : MANY_PARAMETERS) ||
         loss->tree.count < MANY_CONTEXTS)
@@ -105,7 +110,7 @@ ProductFit *fit_create(Context *context, Structure *structure, bool penalised) {
         return NULL;
     for (size_t i = 0; i < COUNT_OF(vectors); i++)
         *vectors[i] = fit->vectors + i * fit->size;
-    fit->damping = fit->total_weight / 100;
+    fit->damping = fit->total_weight / WEIGHT_FOR_FIRST_DAMPING;
     return TAKE(fit);
 }
 
@@ -141,15 +146,6 @@ static double residual_of(const ProductFit *fit, const double *feature_gradient)
     return residual;
 }
 
-static bool multiply_direction(Context *context, ProductFit *fit) {
-    if (!loss_hessian_product(context, &fit->loss, fit->direction, fit->product))
-        return false;
-    add_penalty(fit, fit->direction, fit->product);
-    add_multiple(fit->product, fit->damping, fit->direction, fit->size);
-    fit->staleness++;
-    return true;
-}
-
 // Conjugate gradients, until the preconditioned remainder has shrunk to a tenth, or the step promises a
 // residual that is small enough.
 static bool find_step(Context *context, ProductFit *fit) {
@@ -160,18 +156,21 @@ static bool find_step(Context *context, ProductFit *fit) {
     }
     double goal = 0;
     double previous = INFINITY;
-    for (fit->rounds = 0; fit->rounds < MAX_ROUNDS; fit->rounds++) {
+    for (fit->iterations = 0; fit->iterations < MAX_ITERATIONS; fit->iterations++) {
         if (!preconditioner_apply(context, &fit->preconditioner, fit->remainder, fit->product))
             return false;
         double square = dot_product(fit->remainder, fit->product, size);
-        goal = fit->rounds == 0 ? square / 100 : goal;
+        goal = fit->iterations == 0 ? square / 100 : goal;
         if (!(square > goal))
             break;
         add_multiple(fit->product, square / previous, fit->direction, size);
         memcpy(fit->direction, fit->product, size * sizeof *fit->direction);
         previous = square;
-        if (!multiply_direction(context, fit))
+        if (!loss_hessian_product(context, &fit->loss, fit->direction, fit->product))
             return false;
+        add_penalty(fit, fit->direction, fit->product);
+        add_multiple(fit->product, fit->damping, fit->direction, size);
+        fit->staleness++;
         double curvature = dot_product(fit->direction, fit->product, size);
         if (!(curvature > 0))
             break;
@@ -191,7 +190,7 @@ static double gain_of_trial(const ProductFit *fit, double length, double slope) 
     return -length * (slope + dot_product(fit->trial.gradient, fit->step, fit->size)) / 2;
 }
 
-// Moves along the step, as far as pays, and sets the damping by how well the quadratic model foretold that.
+// Moves along the step, as far as pays, and sets the damping by how well the quadratic model predicted that.
 static bool take_step(Context *context, ProductFit *fit, bool *moved) {
     double slope = dot_product(fit->point.gradient, fit->step, fit->size);
     *moved = false;
@@ -201,12 +200,12 @@ static bool take_step(Context *context, ProductFit *fit, bool *moved) {
         add_multiple(fit->trial.parameters, length, fit->step, fit->size);
         if (!evaluate(context, fit, &fit->trial))
             return false;
-        double share = gain_of_trial(fit, length, slope) / (-length * slope / 2);
-        *moved = share > 0.1;
+        double ratio = gain_of_trial(fit, length, slope) / (-length * slope / 2);
+        *moved = ratio > ACCEPTED_RATIO;
         if (halvings > 0)
-            fit->damping *= 2;
-        else if (share > 0.75 && fit->rounds < MAX_ROUNDS)
-            fit->damping /= 5;
+            fit->damping *= DAMPING_RISE;
+        else if (ratio > GOOD_RATIO && fit->iterations < MAX_ITERATIONS)
+            fit->damping /= DAMPING_FALL;
     }
     if (*moved) {
         Point previous = fit->point;
@@ -216,20 +215,18 @@ static bool take_step(Context *context, ProductFit *fit, bool *moved) {
     return true;
 }
 
-// An update is bought once the rounds since the last have cost about as much.
-static bool refresh_preconditioner(Context *context, ProductFit *fit) {
-    preconditioner_adapt(&fit->preconditioner, fit->rounds);
-    if (fit->staleness < 4 + (double)fit->preconditioner.block_size / 64)
-        return true;
-    fit->staleness = 0;
-    return preconditioner_update(context, &fit->preconditioner, fit->penalty, fit->damping);
-}
-
 // Where the optimum lies at infinity there is next to no curvature, and an undamped step would go far beyond
 // what the quadratic model can tell. So the damping falls no faster than the residual does.
 static bool improve(Context *context, ProductFit *fit, bool *moved) {
-    fit->damping = fmax(fit->damping, 1e-3 * fit->residual * fit->fewest_visits);
-    return refresh_preconditioner(context, fit) && find_step(context, fit) && take_step(context, fit, moved);
+    fit->damping = fmax(fit->damping, MIN_DAMPING_FOR_RESIDUAL * fit->residual * fit->min_visits);
+    preconditioner_adapt(&fit->preconditioner, fit->iterations);
+    // An update is bought once the iterations since the last have cost about as much.
+    if (fit->staleness >= UPDATE_COST + (double)fit->preconditioner.block_size / FEATURES_FOR_AN_ITERATION) {
+        fit->staleness = 0;
+        if (!preconditioner_update(context, &fit->preconditioner, fit->penalty, fit->damping))
+            return false;
+    }
+    return find_step(context, fit) && take_step(context, fit, moved);
 }
 
 bool fit_run(Context *context, ProductFit *fit, double penalty, double tolerance, FitResult *result) {
@@ -241,8 +238,8 @@ bool fit_run(Context *context, ProductFit *fit, double penalty, double tolerance
         return false;
     double milestone = INFINITY;
     size_t idle_steps = 0;
-    size_t idle_rounds = 0;
-    for (bool moved = true;; idle_steps++, idle_rounds += fit->rounds) {
+    size_t idle_iterations = 0;
+    for (bool moved = true;; idle_steps++, idle_iterations += fit->iterations) {
         if (moved && !vector_push(context, &fit->history, fit->point.loglik))
             return false;
         double residual = fit->residual = residual_of(fit, fit->point.gradient);
@@ -250,9 +247,10 @@ bool fit_run(Context *context, ProductFit *fit, double penalty, double tolerance
                               residual <= tolerance ? "converged" : "no further gain"};
         if (residual < milestone) {
             milestone = residual / 2;
-            idle_steps = idle_rounds = 0;
+            idle_steps = idle_iterations = 0;
         }
-        if (residual <= tolerance || !moved || idle_steps == MAX_IDLE_STEPS || idle_rounds > MAX_IDLE_ROUNDS)
+        if (residual <= tolerance || !moved || idle_steps == MAX_IDLE_STEPS ||
+            idle_iterations > MAX_IDLE_ITERATIONS)
             return true;
         progress(context, "fitting: step %zu, %.6f nats a symbol, residual %.1e", fit->history.count,
                  -result->loglik / fit->total_weight, residual);

@@ -21,7 +21,7 @@ typedef struct {
 ProductFit *fit_create(Context *context, Structure *structure, bool penalised);
 
 // Sends a note, with the way out, if the fit is likely to take minutes.
-void fit_foretell(Context *context, const ProductFit *fit);
+void fit_note_if_slow(Context *context, const ProductFit *fit);
 
 // Goes on from where the fit stands until the residual is within the tolerance, or nothing more is gained.
 // The penalty is λ in λ/2 times the sum of the squared log-parameters.

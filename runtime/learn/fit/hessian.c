@@ -20,16 +20,10 @@ typedef struct {
     double *halves;     // A row for each parameter. The Hessian is this plus its transpose.
 } Layout;
 
-static void layout_clear(Layout *layout) {
+DEFINE_CLEANUP(Layout, layout) {
     release(layout->columns);
     release_aligned(layout->indicators);
     release_aligned(layout->halves);
-}
-
-DEFINE_SCOPED_VALUE(Layout, layout_clear)
-
-static uint32_t event_in(const View *view, Symbol symbol, Symbol stop) {
-    return symbol == stop ? view_stop(view) : view_value(view, symbol);
 }
 
 static size_t padded_width(const View *view) {
@@ -62,7 +56,8 @@ static bool lay_out(Context *context, Layout *layout) {
     for (size_t i = 0; i < basis->views.count; i++) {
         double *columns = layout->indicators + first_event_column(basis, basis->views.items[i]);
         for (Symbol symbol = 0; symbol <= stop; symbol++)
-            columns[symbol * layout->event_column_count + event_in(basis->views.items[i], symbol, stop)] = 1;
+            columns[symbol * layout->event_column_count + view_event(basis->views.items[i], symbol, stop)] =
+                1;
     }
     return true;
 }
@@ -72,7 +67,7 @@ typedef struct {
     const Layout *layout;
     const View *view;
     size_t width; // The view's events.
-    IndexSet holding;
+    IndexSet active;
     // For each context on the way from the root, the covariance of the view's events with all events,
     // summed over what has been seen of its subtree.
     double *covariances;
@@ -96,7 +91,7 @@ KERNEL_PART void find_covariance(const Band *band, uint32_t index) {
     double *covariance = memset(covariance_at(band, node->depth), 0, band->width * columns * sizeof(double));
     Symbol stop = names_count(loss->basis.structure->alphabet);
     for (Symbol symbol = 0; symbol <= stop; symbol++)
-        add_lanes(covariance + event_in(band->view, symbol, stop) * columns,
+        add_lanes(covariance + view_event(band->view, symbol, stop) * columns,
                   node->weight * probabilities[symbol], band->layout->indicators + symbol * columns, columns);
     memset(band->means, 0, columns * sizeof(double));
     for (size_t event = 0; event < band->width; event++)
@@ -124,15 +119,8 @@ KERNEL_PART void add_change(const Band *band, uint32_t feature, double sign, con
         return;
     double *rows = band->layout->halves + changed->offset * band->layout->column_count;
     add_pair(band, rows, feature, sign / 2, covariance);
-    for (uint32_t i = 0; i < band->holding.count; i++)
-        add_pair(band, rows, band->holding.members[i], sign, covariance);
-}
-
-KERNEL_PART void enter(Band *band, uint32_t index) {
-    const ContextTree *tree = &band->layout->loss->tree;
-    for (uint32_t change = tree->nodes[index].gained; change < tree->nodes[index + 1].gained; change++)
-        index_set_toggle(&band->holding, tree->changes[change]);
-    find_covariance(band, index);
+    for (uint32_t i = 0; i < band->active.count; i++)
+        add_pair(band, rows, band->active.members[i], sign, covariance);
 }
 
 // Undoes the changes, now that the subtree is summed. Gives the parent.
@@ -141,12 +129,12 @@ KERNEL_PART uint32_t leave(Band *band, uint32_t index) {
     const ContextNode *node = &tree->nodes[index];
     const double *covariance = covariance_at(band, node->depth);
     for (uint32_t change = node->gained; change < node->lost; change++) {
-        index_set_remove(&band->holding, tree->changes[change]);
+        index_set_remove(&band->active, tree->changes[change]);
         add_change(band, tree->changes[change], 1, covariance);
     }
     for (uint32_t change = node->lost; change < node[1].gained; change++) {
         add_change(band, tree->changes[change], -1, covariance);
-        index_set_add(&band->holding, tree->changes[change]);
+        index_set_add(&band->active, tree->changes[change]);
     }
     if (node->depth > 0)
         add_lanes(covariance_at(band, node->depth - 1), 1, covariance,
@@ -158,20 +146,21 @@ VECTORISED static void walk_tree(Band *band) {
     const ContextTree *tree = &band->layout->loss->tree;
     uint32_t current = NO_INDEX;
     for (uint32_t next = 0; (next < tree->count || current != NO_INDEX) && !is_abandoned();) {
-        if (next < tree->count && tree->nodes[next].parent == current)
-            enter(band, current = next++);
-        else
+        if (next == tree->count || tree->nodes[next].parent != current) {
             current = leave(band, current);
+            continue;
+        }
+        for (uint32_t change = tree->nodes[next].gained; change < tree->nodes[next + 1].gained; change++)
+            index_set_toggle(&band->active, tree->changes[change]);
+        find_covariance(band, current = next++);
     }
 }
 
-static void band_clear(Band *band) {
-    release(band->holding.members);
+DEFINE_CLEANUP(Band, band) {
+    release(band->active.members);
     release_aligned(band->covariances);
     release_aligned(band->means);
 }
-
-DEFINE_SCOPED_VALUE(Band, band_clear)
 
 static bool fill_band(Context *context, size_t index, void *data) {
     const Layout *layout = data;
@@ -181,23 +170,10 @@ static bool fill_band(Context *context, size_t index, void *data) {
     band.covariances =
         ALLOCATE_ALIGNED(context, loss->tree.height * band.width * layout->event_column_count, double);
     band.means = ALLOCATE_ALIGNED(context, layout->event_column_count, double);
-    if (context_failed(context) || !index_set_create(context, &band.holding, loss->basis.features.count))
+    if (context_failed(context) || !index_set_create(context, &band.active, loss->basis.features.count))
         return false;
     walk_tree(&band);
     return keep_going(context);
-}
-
-static void add_halves(const Layout *layout, size_t row, double *triangle) {
-    const FeatureBasis *basis = &layout->loss->basis;
-    for (size_t i = 0; i < basis->features.count; i++) {
-        const Feature *feature = &basis->features.items[i];
-        const double *halves = layout->halves + row * layout->column_count + layout->columns[i].column;
-        for (size_t event = 0; event < feature_width(feature); event++) {
-            size_t column = feature->offset + event;
-            triangle[row > column ? triangle_start(row) + column : triangle_start(column) + row] +=
-                (row == column ? 2 : 1) * halves[event];
-        }
-    }
 }
 
 double *hessian_triangle(Context *context, const Loss *loss) {
@@ -206,6 +182,14 @@ double *hessian_triangle(Context *context, const Loss *loss) {
         return NULL;
     double *triangle = ALLOCATE(context, triangle_start(loss->basis.size), double);
     for (size_t row = 0; triangle && row < loss->basis.size; row++)
-        add_halves(&layout, row, triangle);
+        for (size_t i = 0; i < loss->basis.features.count; i++) {
+            const Feature *feature = &loss->basis.features.items[i];
+            const double *halves = layout.halves + row * layout.column_count + layout.columns[i].column;
+            for (size_t event = 0; event < feature_width(feature); event++) {
+                size_t column = feature->offset + event;
+                triangle[row > column ? triangle_start(row) + column : triangle_start(column) + row] +=
+                    (row == column ? 2 : 1) * halves[event];
+            }
+        }
     return triangle;
 }

@@ -35,7 +35,7 @@ KERNEL_PART void descend(TreeWalk *walk, uint32_t index) {
         const double *row = walk->loss->table + tree->changes[change] * stride;
         double sign = change < node->lost ? 1 : -1;
         FOR_EACH_LANE_GROUP(i, stride)
-        LANES_AT(input + i) = LANES_AT(from + i) + sign * LANES_AT(row + i);
+            LANES_AT(input + i) = LANES_AT(from + i) + sign * LANES_AT(row + i);
     }
 }
 
@@ -45,12 +45,12 @@ KERNEL_PART void ascend(TreeWalk *walk) {
     size_t stride = walk->stride;
     double *result = walk->results + walk->level-- * stride;
     FOR_EACH_LANE_GROUP(i, stride)
-    LANES_AT(result - stride + i) += LANES_AT(result + i);
+        LANES_AT(result - stride + i) += LANES_AT(result + i);
     for (uint32_t change = node->gained, end = node[1].gained; change < end; change++) {
         double *sum = walk->sums + tree->changes[change] * stride;
         double sign = change < node->lost ? 1 : -1;
         FOR_EACH_LANE_GROUP(i, stride)
-        LANES_AT(sum + i) += sign * LANES_AT(result + i);
+            LANES_AT(sum + i) += sign * LANES_AT(result + i);
     }
 }
 
@@ -113,7 +113,7 @@ KERNEL_PART double evaluate(const Loss *loss, uint32_t index, const double *inpu
     double total = (partial[0] + partial[1]) + (partial[2] + partial[3]);
     double scale = 1 / total;
     FOR_EACH_LANE_GROUP(i, stride)
-    LANES_AT(result + i) = weight * (LANES_AT(probabilities + i) = LANES_AT(result + i) * scale);
+        LANES_AT(result + i) = weight * (LANES_AT(probabilities + i) = LANES_AT(result + i) * scale);
     return weight * (largest + log(total));
 }
 
@@ -123,10 +123,10 @@ KERNEL_PART void multiply_by_hessian(const Loss *loss, uint32_t index, const dou
     double weight = loss->tree.nodes[index].weight;
     Lanes partial = {0};
     FOR_EACH_LANE_GROUP(i, stride)
-    partial += LANES_AT(probabilities + i) * LANES_AT(input + i);
+        partial += LANES_AT(probabilities + i) * LANES_AT(input + i);
     double mean = (partial[0] + partial[1]) + (partial[2] + partial[3]);
     FOR_EACH_LANE_GROUP(i, stride)
-    LANES_AT(result + i) = weight * LANES_AT(probabilities + i) * (LANES_AT(input + i) - mean);
+        LANES_AT(result + i) = weight * LANES_AT(probabilities + i) * (LANES_AT(input + i) - mean);
 }
 
 VECTORISED static double sweep_range(TreeWalk walk, Job job, uint32_t begin, uint32_t end) {
@@ -174,36 +174,34 @@ static bool sweep_part(Context *context, size_t part, void *data) {
     return keep_going(context);
 }
 
-static void spread(const Loss *loss, const Feature *feature, const double *parameters, double *row) {
-    Symbol stop = names_count(loss->basis.structure->alphabet);
-    if (feature->view->value_of == NULL)
-        memcpy(row, parameters, stop * sizeof *row);
-    for (Symbol symbol = 0; feature->view->value_of && symbol < stop; symbol++)
-        row[symbol] = parameters[feature->view->value_of[symbol]];
-    row[stop] = parameters[view_stop(feature->view)];
+// From a feature's parameters to a row over the symbols and stopping, and back by summing.
+static void spread(const View *view, Symbol stop, const double *parameters, double *row) {
+    if (view->value_of == NULL)
+        memcpy(row, parameters, (stop + 1) * sizeof *row);
+    for (Symbol symbol = 0; view->value_of && symbol <= stop; symbol++)
+        row[symbol] = parameters[view_event(view, symbol, stop)];
 }
 
-static void gather(const Loss *loss, const Feature *feature, const double *row, double *parameters) {
-    Symbol stop = names_count(loss->basis.structure->alphabet);
-    if (feature->view->value_of == NULL)
-        memcpy(parameters, row, stop * sizeof *row);
+static void gather(const View *view, Symbol stop, const double *row, double *parameters) {
+    if (view->value_of == NULL)
+        memcpy(parameters, row, (stop + 1) * sizeof *row);
     else
-        memset(parameters, 0, feature_width(feature) * sizeof *row);
-    for (Symbol symbol = 0; feature->view->value_of && symbol < stop; symbol++)
-        parameters[feature->view->value_of[symbol]] += row[symbol];
-    parameters[view_stop(feature->view)] = row[stop];
+        memset(parameters, 0, (view_stop(view) + 1) * sizeof *row);
+    for (Symbol symbol = 0; view->value_of && symbol <= stop; symbol++)
+        parameters[view_event(view, symbol, stop)] += row[symbol];
 }
 
 static bool sweep(Context *context, Loss *loss, Job job, const double *input, double *output) {
     const Feature *features = loss->basis.features.items;
+    Symbol stop = names_count(loss->basis.structure->alphabet);
     for (size_t i = 0; i < loss->basis.features.count; i++)
-        spread(loss, &features[i], input + features[i].offset, loss->table + i * loss->stride);
+        spread(features[i].view, stop, input + features[i].offset, loss->table + i * loss->stride);
     if (!parallel_for(context, loss->part_count, sweep_part, &(Sweep){loss, job}))
         return false;
     for (size_t part = 1; part < loss->part_count; part++)
         add_multiple(loss->sums, 1, loss->sums + part * table_size(loss), table_size(loss));
     for (size_t i = 0; i < loss->basis.features.count; i++)
-        gather(loss, &features[i], loss->sums + i * loss->stride, output + features[i].offset);
+        gather(features[i].view, stop, loss->sums + i * loss->stride, output + features[i].offset);
     return true;
 }
 
@@ -245,8 +243,9 @@ static bool find_possible(Context *context, Loss *loss) {
 // It depends on the problem alone, so that threads cannot change the order of any sum. Each part has its own
 // sums, so there are only as many as the work repays.
 static size_t choose_part_count(const Loss *loss) {
+    // Round figures: a part has at least so many cells to sweep, and so many changes for each row of sums.
     enum { MAX_PARTS = 16, MIN_CELLS = 1 << 17, CHANGES_A_FEATURE = 16 };
-    size_t changes = context_tree_change_count(&loss->tree);
+    size_t changes = loss->tree.nodes[loss->tree.count].gained;
     size_t parts = 1;
     while (parts < MAX_PARTS && 2 * parts <= loss->tree.count &&
            changes * loss->stride >= 2 * parts * MIN_CELLS &&
@@ -278,12 +277,9 @@ bool loss_create(Context *context, const Structure *structure, bool keeps_zeros,
 void loss_clear(Loss *loss) {
     feature_basis_clear(&loss->basis);
     context_tree_clear(&loss->tree);
-    release(loss->counts);
-    release(loss->matters);
-    release(loss->possible);
+    RELEASE_ALL(loss->counts, loss->matters, loss->possible, loss->totals);
     release_aligned(loss->probabilities);
     release_aligned(loss->table);
     release_aligned(loss->sums);
-    release(loss->totals);
     *loss = (Loss){0};
 }

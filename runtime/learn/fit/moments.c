@@ -8,7 +8,7 @@ void moments_clear(Moments *moments) {
     release_aligned(moments->square);
 }
 
-KERNEL_PART void find_chances(const Moments *moments, uint32_t node, Lanes *lanes) {
+KERNEL_PART void find_probabilities(const Moments *moments, uint32_t node, Lanes *lanes) {
     const View *view = moments->view;
     const double *probabilities = moments->loss->probabilities + node * moments->loss->stride;
     if (view->value_of == NULL) {
@@ -18,7 +18,7 @@ KERNEL_PART void find_chances(const Moments *moments, uint32_t node, Lanes *lane
     Symbol stop = names_count(moments->loss->basis.structure->alphabet);
     double sums[LANES] = {0};
     for (Symbol symbol = 0; symbol <= stop; symbol++) {
-        uint32_t lane = (symbol < stop ? view->value_of[symbol] : view_stop(view)) - moments->first_event;
+        uint32_t lane = view_event(view, symbol, stop) - moments->first_event;
         if (lane < LANES)
             sums[lane] += probabilities[symbol];
     }
@@ -30,7 +30,7 @@ VECTORISED static void sum_variances(const Moments *moments) {
     for (uint32_t index = tree->count; index-- > 0 && !is_abandoned();) {
         const ContextNode *node = &tree->nodes[index];
         Lanes probabilities;
-        find_chances(moments, index, &probabilities);
+        find_probabilities(moments, index, &probabilities);
         Lanes weight = moments->weights[index] += node->weight * probabilities * (1 - probabilities);
         if (index > 0)
             moments->weights[node->parent] += weight;
@@ -48,51 +48,32 @@ bool moments_find_diagonal(Context *context, Moments *moments) {
     return keep_going(context);
 }
 
-// The chosen features that hold in the current context, each known by its slot in the square.
-typedef struct {
-    const uint32_t *slot_of; // For each feature, or NO_INDEX.
-    IndexSet slots;
-} Holding;
-
-// A feature that comes or goes does so for the whole subtree, beside every other that holds just then.
-KERNEL_PART void enter(const Moments *moments, Holding *holding, uint32_t index) {
-    const ContextTree *tree = &moments->loss->tree;
-    const ContextNode *node = &tree->nodes[index];
-    for (uint32_t change = node[1].gained; change-- > node->gained;) {
-        uint32_t slot = holding->slot_of[tree->changes[change]];
-        bool comes = change < node->lost;
-        if (slot == NO_INDEX)
-            continue;
-        if (!comes)
-            index_set_remove(&holding->slots, slot);
-        Lanes weight = (comes ? 1.0 : -1.0) * moments->weights[index];
-        Lanes *row = moments->square + slot * moments->size;
-        const uint32_t *slots = holding->slots.members;
-        for (size_t i = 0, count = holding->slots.count; i < count; i++)
-            row[slots[i]] += weight;
-        if (comes)
-            index_set_add(&holding->slots, slot);
-    }
-}
-
-KERNEL_PART void leave(const ContextTree *tree, Holding *holding, uint32_t index) {
-    const ContextNode *node = &tree->nodes[index];
-    for (uint32_t change = node->gained; change < node[1].gained; change++) {
-        uint32_t slot = holding->slot_of[tree->changes[change]];
-        if (slot != NO_INDEX && change < node->lost)
-            index_set_remove(&holding->slots, slot);
-        else if (slot != NO_INDEX)
-            index_set_add(&holding->slots, slot);
-    }
-}
-
-VECTORISED static void sum_pairs(const Moments *moments, Holding holding) {
-    const ContextTree *tree = &moments->loss->tree;
+// A feature that comes or goes does so for the whole subtree, beside every other that is active just then.
+// The chosen features go by their slots in the square, and the others have NO_INDEX.
+VECTORISED static void sum_pairs(const Moments *moments, const uint32_t *slot_of, IndexSet active) {
+    const ContextNode *nodes = moments->loss->tree.nodes;
+    const uint32_t *changes = moments->loss->tree.changes;
     uint32_t current = NO_INDEX;
-    for (uint32_t index = 0; index < tree->count && alarm_current() == ALARM_NONE; current = index++) {
-        for (; current != tree->nodes[index].parent; current = tree->nodes[current].parent)
-            leave(tree, &holding, current);
-        enter(moments, &holding, index);
+    for (uint32_t index = 0; index < moments->loss->tree.count && alarm_current() == ALARM_NONE;
+         current = index++) {
+        for (; current != nodes[index].parent; current = nodes[current].parent)
+            for (uint32_t change = nodes[current].gained; change < nodes[current + 1].gained; change++)
+                if (slot_of[changes[change]] != NO_INDEX)
+                    index_set_toggle(&active, slot_of[changes[change]]);
+        for (uint32_t change = nodes[index + 1].gained; change-- > nodes[index].gained;) {
+            uint32_t slot = slot_of[changes[change]];
+            bool comes = change < nodes[index].lost;
+            if (slot == NO_INDEX)
+                continue;
+            if (!comes)
+                index_set_remove(&active, slot);
+            Lanes weight = (comes ? 1.0 : -1.0) * moments->weights[index];
+            Lanes *row = moments->square + slot * moments->size;
+            for (size_t i = 0; i < active.count; i++)
+                row[active.members[i]] += weight;
+            if (comes)
+                index_set_add(&active, slot);
+        }
     }
 }
 
@@ -106,6 +87,6 @@ bool moments_find_square(Context *context, Moments *moments, const uint32_t *fea
     for (uint32_t slot = 0; slot < count; slot++)
         slot_of[features[slot]] = slot;
     if (count > 1)
-        sum_pairs(moments, (Holding){slot_of, slots});
+        sum_pairs(moments, slot_of, slots);
     return keep_going(context);
 }

@@ -4,7 +4,9 @@
 #include "runtime/learn/fit/fit.h"
 #include "runtime/model/sample_split.h"
 
-enum { FOLDS = 5, SMALL_SAMPLE = 2000, MAX_RUNG = 8 };
+// The usual five folds. From so many distinct words on, only the first is used.
+enum { FOLDS = 5, SMALL_SAMPLE = 2000 };
+enum { MAX_STEP = 8 }; // The penalty stays between 1e-4 and 1e4.
 
 // Held-out scores need no more than this.
 #define SEARCH_TOLERANCE 1e-3
@@ -20,15 +22,13 @@ typedef struct {
     size_t count;
 } PenaltySearch;
 
-static void clear_search(PenaltySearch *search) {
+DEFINE_CLEANUP(PenaltySearch, search) {
     for (size_t i = 0; i < FOLDS; i++) {
         fit_free(search->folds[i].fit);
         structure_clear(&search->folds[i].structure);
         sample_release(search->folds[i].test);
     }
 }
-
-DEFINE_SCOPED_VALUE(PenaltySearch, clear_search)
 
 // The rows that the words stand for when they are split, counted only as far as it matters.
 static size_t count_units(const Sample *words) {
@@ -62,19 +62,19 @@ static bool start_search(Context *context, const ModelClass *model_class, const 
     return true;
 }
 
-// Rung 0 is 1, rung 1 is 3, and rung -1 is 0.3.
-static double penalty_at(int rung) {
-    double decade = floor(rung / 2.0);
-    double leading = rung % 2 == 0 ? 1 : 3;
+// Step 0 is 1, step 1 is 3, and step -1 is 0.3.
+static double penalty_at(int step) {
+    double decade = floor(step / 2.0);
+    double leading = step % 2 == 0 ? 1 : 3;
     return decade < 0 ? leading / pow(10, -decade) : leading * pow(10, decade);
 }
 
-static bool score_rung(Context *context, PenaltySearch *search, int rung, double *score) {
+static bool cross_validate(Context *context, PenaltySearch *search, int step, double *score) {
     *score = 0;
     for (size_t i = 0; i < search->count; i++) {
         Fold *fold = &search->folds[i];
         FitResult result = {0};
-        if (!fit_run(context, fold->fit, penalty_at(rung), SEARCH_TOLERANCE, &result))
+        if (!fit_run(context, fold->fit, penalty_at(step), SEARCH_TOLERANCE, &result))
             return false;
         SCOPED(Machine) *model = fit_machine(context, fold->fit);
         double loglik = 0;
@@ -90,15 +90,15 @@ bool choose_penalty(Context *context, const ModelClass *model_class, const Sampl
     int best = 0;
     double best_score = 0;
     if (!start_search(context, model_class, words, &search) ||
-        !score_rung(context, &search, best, &best_score))
+        !cross_validate(context, &search, best, &best_score))
         return false;
     for (int direction = 1; direction >= -1 && best == 0; direction -= 2) {
-        for (int rung = direction; rung == best + direction && rung * direction <= MAX_RUNG;
-             rung += direction) {
+        for (int step = direction; step == best + direction && step * direction <= MAX_STEP;
+             step += direction) {
             double score = 0;
-            if (!score_rung(context, &search, rung, &score))
+            if (!cross_validate(context, &search, step, &score))
                 return false;
-            best = score > best_score ? rung : best;
+            best = score > best_score ? step : best;
             best_score = fmax(score, best_score);
         }
     }

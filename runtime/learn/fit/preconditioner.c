@@ -8,10 +8,11 @@
 #include "runtime/learn/fit/hessian.h"
 #include "runtime/learn/fit/moments.h"
 
+// These sizes are round figures that trade time against memory; they do not move the optimum.
 enum { FIRST_BLOCK_SIZE = 256, MAX_BLOCK_SIZE = 1200, MAX_WHOLE_SIZE = 3000, MAX_BLOCK_ENTRIES = 1 << 25 };
 
-// The whole Hessian costs about as much as one round for each so many parameters.
-enum { FEW_ROUNDS = 12, MANY_ROUNDS = 60, PARAMETERS_FOR_A_ROUND = 50 };
+// The whole Hessian costs about as much as one iteration for each so many parameters.
+enum { FEW_ITERATIONS = 12, MANY_ITERATIONS = 60, PARAMETERS_FOR_AN_ITERATION = 50 };
 
 // For the rounding in the whole Hessian, as a share of its largest entry.
 static const double WHOLE_MARGIN = 1e-12;
@@ -27,21 +28,8 @@ static void clear_group(BlockGroup *group) {
 void preconditioner_clear(Preconditioner *preconditioner) {
     for (size_t i = 0; i < preconditioner->groups.count; i++)
         clear_group(&preconditioner->groups.items[i]);
-    release(preconditioner->groups.items);
-    release(preconditioner->is_free);
-    release(preconditioner->inverse_diagonal);
+    RELEASE_ALL(preconditioner->groups.items, preconditioner->is_free, preconditioner->inverse_diagonal);
     *preconditioner = (Preconditioner){0};
-}
-
-// The penalty ties the features of a chain together, so it moves even those that the likelihood ignores.
-static void find_free(const Loss *loss, bool *is_free) {
-    const FeatureBasis *basis = &loss->basis;
-    for (size_t i = 0; i < basis->features.count; i++) {
-        const Feature *feature = &basis->features.items[i];
-        bool is_tied = !loss->keeps_zeros && basis->places[feature->factor].is_chain;
-        for (size_t at = feature->offset; at < feature->offset + feature_width(feature); at++)
-            is_free[at] = is_tied || loss->matters[at];
-    }
 }
 
 // The states of a lone factor never hold together, so its diagonal is all there is.
@@ -51,13 +39,14 @@ static void limit_block_size(Preconditioner *preconditioner, size_t wanted) {
     preconditioner->block_size = is_lone ? 0 : (size_t)fmin(fmin((double)wanted, MAX_BLOCK_SIZE), affordable);
 }
 
-void preconditioner_adapt(Preconditioner *preconditioner, size_t rounds) {
+void preconditioner_adapt(Preconditioner *preconditioner, size_t iterations) {
     const FeatureBasis *basis = &preconditioner->loss->basis;
     preconditioner->is_whole |= basis->views.count > 1 && basis->size <= MAX_WHOLE_SIZE &&
-                                rounds * PARAMETERS_FOR_A_ROUND > basis->size && rounds > FEW_ROUNDS;
+                                iterations * PARAMETERS_FOR_AN_ITERATION > basis->size &&
+                                iterations > FEW_ITERATIONS;
     if (preconditioner->is_whole)
         preconditioner->block_size = basis->size;
-    else if (rounds > MANY_ROUNDS)
+    else if (iterations > MANY_ITERATIONS)
         limit_block_size(preconditioner, 2 * preconditioner->block_size);
 }
 
@@ -67,7 +56,13 @@ bool preconditioner_create(Context *context, const Loss *loss, Preconditioner *p
     preconditioner->inverse_diagonal = ALLOCATE(context, loss->basis.size, double);
     if (context_failed(context))
         return false;
-    find_free(loss, preconditioner->is_free);
+    for (size_t i = 0; i < loss->basis.features.count; i++) {
+        const Feature *feature = &loss->basis.features.items[i];
+        // The penalty ties the features of a chain together, so it moves those that the likelihood ignores.
+        bool is_tied = !loss->keeps_zeros && loss->basis.places[feature->factor].is_chain;
+        for (size_t at = feature->offset; at < feature->offset + feature_width(feature); at++)
+            preconditioner->is_free[at] = is_tied || loss->matters[at];
+    }
     for (size_t i = 0; i < loss->basis.views.count; i++)
         for (uint32_t event = 0; event <= view_stop(loss->basis.views.items[i]); event += LANES)
             if (!vector_push(context, &preconditioner->groups,
@@ -107,9 +102,7 @@ static int by_more_curvature(const void *left, const void *right, void *curvatur
     uint32_t a = *(const uint32_t *)left;
     uint32_t b = *(const uint32_t *)right;
     const double *curvature = curvatures;
-    if (curvature[a] != curvature[b])
-        return curvature[a] > curvature[b] ? -1 : 1;
-    return (a > b) - (a < b);
+    return curvature[a] != curvature[b] ? COMPARE(curvature[b], curvature[a]) : COMPARE(a, b);
 }
 
 // Sets the diagonal, and lists the features that deserve more.

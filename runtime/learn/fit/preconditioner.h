@@ -32,9 +32,9 @@ typedef struct {
 
 bool preconditioner_create(Context *context, const Loss *loss, Preconditioner *preconditioner);
 
-// If a step took many rounds of conjugate gradients, allows larger blocks from the next update on, as far as
-// memory warrants.
-void preconditioner_adapt(Preconditioner *preconditioner, size_t rounds);
+// If a step took many iterations of conjugate gradients, allows larger blocks from the next update on, as far
+// as memory warrants.
+void preconditioner_adapt(Preconditioner *preconditioner, size_t iterations);
 
 // For the point that was last evaluated. The damping is added to the diagonal.
 bool preconditioner_update(Context *context, Preconditioner *preconditioner, double penalty, double damping);

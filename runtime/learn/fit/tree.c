@@ -7,12 +7,12 @@
 // A set of features is known by the exclusive or of 128 random bits for each.
 typedef __uint128_t Signature;
 
-// Trying an anchor may cost this many times the changes that it could save.
+// Trying an anchor may cost this many times the changes that it could save. It only affects speed.
 enum { ANCHOR_EFFORT = 4 };
 
 typedef struct {
-    IndexVector movers,
-        starters; // The factors that the symbol ever moves, and those that it moves at their start.
+    IndexVector movers;   // The factors that the symbol ever moves,
+    IndexVector starters; // and those that it moves at their start.
     // Of the contexts that it has led to, the one nearest to the root, and how that differs from the root.
     uint32_t anchor;
     IndexVector anchor_toggled;
@@ -33,23 +33,17 @@ typedef struct {
     IndexVector changes;
 } Walk;
 
-static void clear_walk(Walk *walk) {
+DEFINE_CLEANUP(Walk, walk) {
     for (Symbol symbol = 0; walk->symbols && symbol < names_count(walk->basis->structure->alphabet);
          symbol++) {
-        release(walk->symbols[symbol].movers.items);
-        release(walk->symbols[symbol].starters.items);
-        release(walk->symbols[symbol].anchor_toggled.items);
+        SymbolFacts *facts = &walk->symbols[symbol];
+        RELEASE_ALL(facts->movers.items, facts->starters.items, facts->anchor_toggled.items);
     }
-    void *parts[] = {walk->symbols,          walk->marks,           walk->states,
-                     walk->started.members,  walk->toggled.members, walk->difference.members,
-                     walk->candidates.items, walk->gained.items,    walk->lost.items,
-                     walk->found.items,      walk->changes.items};
-    for (size_t part = 0; part < COUNT_OF(parts); part++)
-        release(parts[part]);
+    RELEASE_ALL(walk->symbols, walk->marks, walk->states, walk->started.members, walk->toggled.members,
+                walk->difference.members, walk->candidates.items, walk->gained.items, walk->lost.items,
+                walk->found.items, walk->changes.items);
     key_table_clear(&walk->signatures);
 }
-
-DEFINE_SCOPED_VALUE(Walk, clear_walk)
 
 static bool list_movers(Context *context, Walk *walk, uint32_t index) {
     const Structure *structure = walk->basis->structure;
@@ -211,33 +205,24 @@ static bool walk_word(Context *context, Walk *walk, Word word, double weight) {
     return true;
 }
 
-// For each context in order of arrival, its position in preorder.
-static uint32_t *preorder_positions(Context *context, const Walk *walk) {
-    size_t count = walk->found.count;
-    SCOPED_MEMORY uint32_t *sizes = indices_filled(context, count, 1);
-    uint32_t *positions = sizes ? ALLOCATE(context, count, uint32_t) : NULL;
-    if (positions == NULL)
-        return NULL;
-    for (size_t i = count; i-- > 1;) {
-        uint32_t parent = walk->found.items[i].parent;
-        positions[i] = sizes[parent];
-        sizes[parent] += sizes[i];
-    }
-    for (size_t i = 1; i < count; i++)
-        positions[i] += positions[walk->found.items[i].parent];
-    return positions;
-}
-
+// From the order of arrival to preorder.
 static bool arrange(Context *context, const Walk *walk, ContextTree *tree) {
     uint32_t count = tree->count = (uint32_t)walk->found.count;
-    SCOPED_MEMORY uint32_t *positions = preorder_positions(context, walk);
+    SCOPED_MEMORY uint32_t *sizes = indices_filled(context, count, 1);
+    SCOPED_MEMORY uint32_t *positions = ALLOCATE(context, count, uint32_t);
     SCOPED_MEMORY uint32_t *order = ALLOCATE(context, count, uint32_t);
     tree->nodes = ALLOCATE(context, (size_t)count + 1, ContextNode);
     tree->changes = ALLOCATE(context, walk->changes.count, uint32_t);
-    if (positions == NULL || order == NULL || tree->nodes == NULL || tree->changes == NULL)
+    if (!sizes || !positions || !order || !tree->nodes || !tree->changes)
         return false;
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = count; i-- > 1;) {
+        positions[i] = sizes[walk->found.items[i].parent];
+        sizes[walk->found.items[i].parent] += sizes[i];
+    }
+    for (uint32_t i = 1; i < count; i++) {
+        positions[i] += positions[walk->found.items[i].parent];
         order[positions[i]] = i;
+    }
     uint32_t used = 0;
     for (uint32_t position = 0; position < count && keep_going(context); position++) {
         uint32_t number = order[position];

@@ -24,7 +24,3 @@ typedef struct {
 
 bool context_tree_find(Context *context, const FeatureBasis *basis, ContextTree *tree);
 void context_tree_clear(ContextTree *tree);
-
-static inline size_t context_tree_change_count(const ContextTree *tree) {
-    return tree->nodes[tree->count].gained;
-}

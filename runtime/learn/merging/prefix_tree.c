@@ -1,47 +1,29 @@
 #include "runtime/learn/merging/prefix_tree.h"
 
-#include <stdlib.h>
-
-static size_t common_length(Word a, Word b) {
-    size_t length = 0;
-    while (length < a.length && length < b.length && a.symbols[length] == b.symbols[length])
-        length++;
-    return length;
-}
+#include "runtime/algebra/trail.h"
+#include "runtime/base/sort.h"
 
 // Descending, since each new arc goes to the front of its state's list.
 static int compare_rows(const void *first, const void *second, void *sample) {
-    Word a = sample_word(sample, *(const size_t *)first);
-    Word b = sample_word(sample, *(const size_t *)second);
-    size_t common = common_length(a, b);
-    if (common == a.length || common == b.length)
-        return (a.length < b.length) - (a.length > b.length);
-    return a.symbols[common] < b.symbols[common] ? 1 : -1;
+    return compare_words(sample_word(sample, *(const uint32_t *)second),
+                         sample_word(sample, *(const uint32_t *)first));
 }
 
 // Makes room for just the nodes that the rows, in this order, will need.
-static bool reserve_nodes(Context *context, PrefixTree *tree, const Sample *sample, const size_t *rows) {
+static bool reserve_nodes(Context *context, PrefixTree *tree, const Sample *sample, const uint32_t *rows) {
     size_t count = 1;
+    Word last = {0};
     for (size_t i = 0; i < sample->count; i++) {
         Word word = sample_word(sample, rows[i]);
-        count += word.length - (i == 0 ? 0 : common_length(word, sample_word(sample, rows[i - 1])));
+        size_t common = 0;
+        while (common < word.length && common < last.length && word.symbols[common] == last.symbols[common])
+            common++;
+        count += word.length - common;
+        last = word;
     }
     if (count >= NO_INDEX)
         return fail_limit(context, "the sample has too many distinct prefixes: %zu", count);
-    tree->items = ALLOCATE(context, count, TreeNode);
-    tree->capacity = tree->items ? count : 0;
-    return tree->items != NULL;
-}
-
-// The words arrive in order, so an arc that exists already is the newest of its state.
-static uint32_t follow(PrefixTree *tree, uint32_t state, Symbol symbol) {
-    uint32_t newest = tree->items[state].first_arc;
-    if (newest != 0 && tree->items[newest].symbol == symbol)
-        return newest;
-    uint32_t node = (uint32_t)tree->count++;
-    tree->items[node] = (TreeNode){.symbol = symbol, .next_arc = newest, .target = node, .red = NO_INDEX};
-    tree->items[state].first_arc = node;
-    return node;
+    return vector_reserve(context, tree, count);
 }
 
 static bool add_row(Context *context, PrefixTree *tree, const Sample *sample, size_t row) {
@@ -50,7 +32,14 @@ static bool add_row(Context *context, PrefixTree *tree, const Sample *sample, si
     uint32_t node = 0;
     tree->items[node].visits += weight;
     for (size_t i = 0; i < word.length; i++) {
-        node = follow(tree, node, word.symbols[i]);
+        // The words arrive in order, so an arc that exists already is the newest of its state.
+        uint32_t arc = tree->items[node].first_arc;
+        if (arc == 0 || tree->items[arc].symbol != word.symbols[i]) {
+            tree->items[tree->count] =
+                (TreeNode){word.symbols[i], arc, (uint32_t)tree->count, .red = NO_INDEX};
+            arc = tree->items[node].first_arc = (uint32_t)tree->count++;
+        }
+        node = arc;
         tree->items[node].uses = tree->items[node].visits += weight;
     }
     int32_t label = sample_is_negative(sample, row) ? -1 : 1;
@@ -65,13 +54,8 @@ static bool add_row(Context *context, PrefixTree *tree, const Sample *sample, si
 }
 
 bool prefix_tree_build(Context *context, PrefixTree *tree, const Sample *sample) {
-    SCOPED_MEMORY size_t *rows = ALLOCATE(context, sample->count, size_t);
-    if (rows == NULL)
-        return false;
-    for (size_t row = 0; row < sample->count; row++)
-        rows[row] = row;
-    qsort_r(rows, sample->count, sizeof *rows, compare_rows, (void *)sample);
-    if (!reserve_nodes(context, tree, sample, rows))
+    SCOPED_MEMORY uint32_t *rows = sorted_indices(context, sample->count, compare_rows, sample);
+    if (rows == NULL || !reserve_nodes(context, tree, sample, rows))
         return false;
     tree->items[tree->count++] = (TreeNode){.red = NO_INDEX};
     for (size_t i = 0; i < sample->count; i++)

@@ -1,5 +1,6 @@
 #include "runtime/learn/merging/ranking.h"
 
+// Both constants are empirical. The top of a blue tree is about this many events.
 enum { ENOUGH_EVENTS = 32 };
 
 // As many visits with the sample's overall frequencies are added to a state's own.
@@ -7,25 +8,23 @@ static const double PRIOR_VISITS = 2;
 
 bool ranking_start(Ranking *ranking, const RedBlue *engine) {
     *ranking = (Ranking){.engine = engine};
-    ranking->shares = ALLOCATE(engine->context, (size_t)engine->symbol_count + 1, double);
-    if (ranking->shares == NULL)
+    ranking->frequencies = ALLOCATE(engine->context, (size_t)engine->symbol_count + 1, double);
+    if (ranking->frequencies == NULL)
         return false;
     double total = 0;
     for (size_t i = 0; i < engine->tree.count; i++) {
         const TreeNode *node = &engine->tree.items[i];
-        ranking->shares[node->symbol] += node->uses;
-        ranking->shares[engine->symbol_count] += node->stops;
+        ranking->frequencies[node->symbol] += node->uses;
+        ranking->frequencies[engine->symbol_count] += node->stops;
         total += node->visits;
     }
     for (size_t event = 0; event <= engine->symbol_count; event++)
-        ranking->shares[event] = fmax(ranking->shares[event] / total, 1e-100);
+        ranking->frequencies[event] = fmax(ranking->frequencies[event] / total, 1e-100);
     return true;
 }
 
 void ranking_clear(Ranking *ranking) {
-    release(ranking->shares);
-    release(ranking->events.items);
-    release(ranking->scores.items);
+    RELEASE_ALL(ranking->frequencies, ranking->events.items, ranking->scores.items);
     *ranking = (Ranking){0};
 }
 
@@ -58,10 +57,10 @@ static double follow_event(const Ranking *ranking, BlueEvent *event, uint32_t st
     bool is_stop = event->symbol == END_OF_WORD;
     uint32_t arc = is_stop ? 0 : red_blue_arc(engine, state, event->symbol);
     double count = is_stop ? nodes[state].stops : nodes[arc].uses;
-    double share = ranking->shares[is_stop ? engine->symbol_count : event->symbol];
+    double frequency = ranking->frequencies[is_stop ? engine->symbol_count : event->symbol];
     if (arc != 0)
         event->reached = nodes[arc].target;
-    return (count + PRIOR_VISITS * share) / ((nodes[state].visits + PRIOR_VISITS) * share);
+    return (count + PRIOR_VISITS * frequency) / ((nodes[state].visits + PRIOR_VISITS) * frequency);
 }
 
 // Where the red side has no state to compare with, the rest of the blue tree counts for nothing.

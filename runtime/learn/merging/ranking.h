@@ -18,7 +18,7 @@ typedef struct {
 
 typedef struct {
     const RedBlue *engine;
-    double *shares; // Of each symbol, and last of stopping, in the whole sample.
+    double *frequencies; // Of each symbol, and last of stopping, in the whole sample.
     VECTOR(BlueEvent) events;
     FloatVector scores; // One for each red state; -inf once it has been taken.
 } Ranking;

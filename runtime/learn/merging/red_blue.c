@@ -11,12 +11,8 @@ bool red_blue_start(Context *context, RedBlue *engine, const Sample *sample, con
 }
 
 void red_blue_clear(RedBlue *engine) {
-    release(engine->tree.items);
-    release(engine->reds.items);
-    release(engine->slots.items);
-    release(engine->heaviest.items);
-    release(engine->pending.items);
-    release(engine->changes.items);
+    RELEASE_ALL(engine->tree.items, engine->reds.items, engine->slots.items, engine->heaviest.items,
+                engine->pending.items, engine->changes.items);
     *engine = (RedBlue){0};
 }
 
@@ -147,7 +143,10 @@ bool red_blue_merge(RedBlue *engine, NodePair pair) {
     return fold(engine, pair, NULL, NULL, &completed) && count_step(engine);
 }
 
-static void undo(RedBlue *engine) {
+bool red_blue_try(RedBlue *engine, NodePair pair, FoldObserver observe, void *data, bool *completed) {
+    engine->is_trial = true;
+    bool succeeded = fold(engine, pair, observe, data, completed);
+    engine->is_trial = false;
     while (engine->changes.count > 0) {
         const NodeChange *change = &engine->changes.items[--engine->changes.count];
         TreeNode *node = &engine->tree.items[change->node];
@@ -155,13 +154,6 @@ static void undo(RedBlue *engine) {
             engine->slots.items[slot_of(engine, change->node, node->first_arc)] = 0;
         *node = change->before;
     }
-}
-
-bool red_blue_try(RedBlue *engine, NodePair pair, FoldObserver observe, void *data, bool *completed) {
-    engine->is_trial = true;
-    bool succeeded = fold(engine, pair, observe, data, completed);
-    engine->is_trial = false;
-    undo(engine);
     return succeeded && keep_going(engine->context);
 }
 

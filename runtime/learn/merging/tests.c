@@ -1,9 +1,9 @@
 #include "runtime/learn/merging/tests.h"
 
-#include "runtime/learn/merging/events.h"
+#include "runtime/model/observer.h"
 
 void tester_clear(Tester *tester) {
-    release(tester->chances.items);
+    release(tester->suffixes.items);
     *tester = (Tester){0};
 }
 
@@ -30,6 +30,31 @@ static bool rows_agree(const RedBlue *engine, NodePair pair, const double *scale
         if (nodes[arc].uses * scales[0] > bound && red_blue_arc(engine, pair.folded, nodes[arc].symbol) == 0)
             return false;
     return true;
+}
+
+// Tells an observer of the event with the widest gap in `decisive`: the pair that failed, or else `tested`.
+static bool announce_test(const RedBlue *engine, NodePair tested, NodePair decisive, double bound,
+                          bool passed) {
+    if (!OBSERVED(engine->context, tested))
+        return true;
+    const TreeNode *nodes = engine->tree.items;
+    FrequencyTestEvent test = {nodes[tested.kept].red, decisive.folded != tested.folded, passed,
+                               .visits = {nodes[decisive.kept].visits, nodes[decisive.folded].visits},
+                               .bound = bound};
+    double widest = -1;
+    for (Symbol symbol = 0; symbol <= engine->symbol_count; symbol++) {
+        bool stops = symbol == engine->symbol_count;
+        double kept = stops ? nodes[decisive.kept].stops : uses_of(engine, decisive.kept, symbol);
+        double folded = stops ? nodes[decisive.folded].stops : uses_of(engine, decisive.folded, symbol);
+        double gap = fabs(kept / test.visits[0] - folded / test.visits[1]);
+        if (gap > widest) {
+            widest = gap;
+            test.event = symbol_name(engine->alphabet, stops ? END_OF_WORD : symbol);
+            test.counts[0] = kept;
+            test.counts[1] = folded;
+        }
+    }
+    return OBSERVE(engine->context, tested, test);
 }
 
 static bool start_walk(RedBlue *engine, NodePair pair) {
@@ -121,44 +146,30 @@ bool mdi_test(Tester *tester, NodePair pair, bool *passed) {
     return true;
 }
 
-// Beside each pending pair stand the chances of getting there from the red state and from the blue one.
-static bool push_chances(Tester *tester, double from_red, double from_blue) {
-    Context *context = tester->engine->context;
-    return vector_push(context, &tester->chances, from_red) &&
-           vector_push(context, &tester->chances, from_blue);
-}
-
-static bool push_likely_pairs(Tester *tester, NodePair pair, const double *scales, double bound) {
-    RedBlue *engine = tester->engine;
-    const TreeNode *nodes = engine->tree.items;
-    FOR_EACH_TREE_ARC(arc, nodes, pair.folded) {
-        uint32_t twin = red_blue_arc(engine, pair.kept, nodes[arc].symbol);
-        double from_red = nodes[twin].uses * scales[0];
-        double from_blue = nodes[arc].uses * scales[1];
-        if (twin != 0 && fmax(from_red, from_blue) > bound &&
-            !(vector_push(engine->context, &engine->pending, (NodePair){nodes[twin].target, arc}) &&
-              push_chances(tester, from_red, from_blue)))
-            return false;
-    }
-    return true;
-}
-
 bool clark_thollard_test(Tester *tester, NodePair pair, bool *passed) {
     RedBlue *engine = tester->engine;
     const TreeNode *nodes = engine->tree.items;
     double spread = 1 / nodes[pair.kept].visits + 1 / nodes[pair.folded].visits;
     double bound = fmax(tester->mu / 2, sqrt(spread * (M_LN2 - log(tester->alpha)) / 2));
-    tester->chances.count = 0;
-    if (!start_walk(engine, pair) || !push_chances(tester, 1, 1))
+    tester->suffixes.count = 0;
+    if (!vector_push(engine->context, &tester->suffixes, (SuffixPair){pair, 1, 1}))
         return false;
-    for (*passed = true; *passed && engine->pending.count > 0;) {
-        pair = engine->pending.items[--engine->pending.count];
-        tester->chances.count -= 2;
-        const double *chances = tester->chances.items + tester->chances.count;
-        double scales[] = {chances[0] / nodes[pair.kept].visits, chances[1] / nodes[pair.folded].visits};
+    while (tester->suffixes.count > 0) {
+        SuffixPair suffix = tester->suffixes.items[--tester->suffixes.count];
+        pair = suffix.pair;
+        double scales[] = {suffix.from_red / nodes[pair.kept].visits,
+                           suffix.from_blue / nodes[pair.folded].visits};
         *passed = rows_agree(engine, pair, scales, bound);
-        if (*passed && !push_likely_pairs(tester, pair, scales, bound))
-            return false;
+        if (!*passed)
+            break;
+        FOR_EACH_TREE_ARC(arc, nodes, pair.folded) {
+            uint32_t twin = red_blue_arc(engine, pair.kept, nodes[arc].symbol);
+            SuffixPair next = {
+                {nodes[twin].target, arc}, nodes[twin].uses * scales[0], nodes[arc].uses * scales[1]};
+            if (twin != 0 && fmax(next.from_red, next.from_blue) > bound &&
+                !vector_push(engine->context, &tester->suffixes, next))
+                return false;
+        }
     }
     return keep_going(engine->context);
 }

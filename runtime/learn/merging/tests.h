@@ -3,6 +3,12 @@
 
 #include "runtime/learn/merging/red_blue.h"
 
+// Where a suffix leads from the two states, and its probability from each.
+typedef struct {
+    NodePair pair;
+    double from_red, from_blue;
+} SuffixPair;
+
 // Each test is asked about one blue state after another, and may leave the automaton only as it found it.
 typedef struct {
     RedBlue *engine;
@@ -11,7 +17,7 @@ typedef struct {
     // is so many tests that one fails by chance.
     bool shares_alpha;
     // For the tests' own use.
-    FloatVector chances;
+    VECTOR(SuffixPair) suffixes;
     uint32_t measured_blue;
     size_t blue_size;
 } Tester;
@@ -29,6 +35,6 @@ bool alergia_test(Tester *tester, NodePair pair, bool *passed);
 // alpha for each state that it removes.
 bool mdi_test(Tester *tester, NodePair pair, bool *passed);
 
-// After Clark and Thollard (2004): no suffix, whole or begun, has chances from the two states that differ by
-// more than both mu / 2 and what sampling explains with the confidence 1 - alpha.
+// After Clark and Thollard (2004): no suffix, whole or begun, has probabilities from the two states that
+// differ by more than both mu / 2 and what sampling explains with the confidence 1 - alpha.
 bool clark_thollard_test(Tester *tester, NodePair pair, bool *passed);

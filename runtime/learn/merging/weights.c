@@ -12,15 +12,13 @@ typedef struct {
     State *usual_targets;   // For each symbol.
 } EventCounts;
 
-static void clear_counts(EventCounts *counts) {
+DEFINE_CLEANUP(EventCounts, counts) {
     numbers_free(counts->uses);
     numbers_free(counts->stops);
     numbers_free(counts->visits);
     numbers_free(counts->added);
     release(counts->usual_targets);
 }
-
-DEFINE_SCOPED_VALUE(EventCounts, clear_counts)
 
 static bool count_words(Context *context, EventCounts *counts, const Sample *words) {
     const Automaton *dfa = counts->dfa;
@@ -66,16 +64,16 @@ static bool find_usual_targets(Context *context, EventCounts *counts) {
     return true;
 }
 
-// Each event's share of the sample, with a half added to its count so that none is 0.
-static double *overall_shares(Context *context, const EventCounts *counts) {
-    SCOPED_MEMORY double *shares = ALLOCATE(context, (size_t)counts->symbol_count + 1, double);
-    if (shares == NULL)
+// Each event's relative frequency, with a half added to its count so that none is 0.
+static double *overall_frequencies(Context *context, const EventCounts *counts) {
+    SCOPED_MEMORY double *frequencies = ALLOCATE(context, (size_t)counts->symbol_count + 1, double);
+    if (frequencies == NULL)
         return NULL;
     for (uint32_t arc = 0; arc < counts->dfa->arc_count; arc++)
-        shares[counts->dfa->symbols[arc]] += number_to_double(counts->uses[arc]);
+        frequencies[counts->dfa->symbols[arc]] += number_to_double(counts->uses[arc]);
     double total = 0.5 * (counts->symbol_count + 1);
     for (State state = 0; state < counts->dfa->state_count; state++) {
-        shares[counts->symbol_count] += number_to_double(counts->stops[state]);
+        frequencies[counts->symbol_count] += number_to_double(counts->stops[state]);
         total += number_to_double(counts->visits[state]);
     }
     if (!(total <= 1e305)) {
@@ -85,46 +83,46 @@ static double *overall_shares(Context *context, const EventCounts *counts) {
         return NULL;
     }
     for (size_t event = 0; event <= counts->symbol_count; event++)
-        shares[event] = (shares[event] + 0.5) / total;
-    return TAKE(shares);
+        frequencies[event] = (frequencies[event] + 0.5) / total;
+    return TAKE(frequencies);
 }
 
-static double left_out_term(Number count, Number visits, double share, double strength) {
+static double left_out_term(Number count, Number visits, double frequency, double strength) {
     double weight = number_to_double(count);
     double removed = fmin(weight, 1);
     return weight *
-           log((weight - removed + strength * share) / (number_to_double(visits) - removed + strength));
+           log((weight - removed + strength * frequency) / (number_to_double(visits) - removed + strength));
 }
 
-static double left_out_loglik(const EventCounts *counts, const double *shares, double strength) {
+static double left_out_loglik(const EventCounts *counts, const double *frequencies, double strength) {
     const Automaton *dfa = counts->dfa;
     double total = 0;
     for (State state = 0; state < dfa->state_count; state++) {
-        total += left_out_term(counts->stops[state], counts->visits[state], shares[counts->symbol_count],
+        total += left_out_term(counts->stops[state], counts->visits[state], frequencies[counts->symbol_count],
                                strength);
         FOR_EACH_ARC(arc, dfa, state)
-            total +=
-                left_out_term(counts->uses[arc], counts->visits[state], shares[dfa->symbols[arc]], strength);
+            total += left_out_term(counts->uses[arc], counts->visits[state], frequencies[dfa->symbols[arc]],
+                                   strength);
     }
     return total;
 }
 
 // Tries the powers of two from 1/64 up, as long as the fit improves.
 static bool choose_additions(Context *context, EventCounts *counts, double *strength) {
-    SCOPED_MEMORY double *shares = overall_shares(context, counts);
-    if (shares == NULL)
+    SCOPED_MEMORY double *frequencies = overall_frequencies(context, counts);
+    if (frequencies == NULL)
         return false;
     *strength = 1.0 / 64;
-    double best = left_out_loglik(counts, shares, *strength);
+    double best = left_out_loglik(counts, frequencies, *strength);
     while (*strength < counts->symbol_count + 1 && keep_going(context)) {
-        double loglik = left_out_loglik(counts, shares, 2 * *strength);
+        double loglik = left_out_loglik(counts, frequencies, 2 * *strength);
         if (!(loglik > best + 1e-9))
             break;
         best = loglik;
         *strength *= 2;
     }
     for (size_t event = 0; event <= counts->symbol_count; event++)
-        counts->added[event] = number_float(*strength * shares[event]);
+        counts->added[event] = number_float(*strength * frequencies[event]);
     return !context_failed(context) && keep_going(context);
 }
 
@@ -164,19 +162,6 @@ static Automaton *build(Context *context, const EventCounts *counts) {
     return builder_finish(context, &builder, dfa->machine.alphabet);
 }
 
-static bool check_smoothed_size(Context *context, const EventCounts *counts) {
-    double arcs = (double)counts->dfa->state_count * counts->symbol_count;
-    return check_arc_count(context, arcs, "with every symbol in every state, the smoothed model") ||
-           hint(context, "use smoothing: 0, or ngram(n), which smooths without adding arcs");
-}
-
-static bool report_smoothing(Context *context, Report *report, MergeSmoothing smoothing, double strength) {
-    if (!smoothing.is_automatic)
-        return report_set_number(context, report, "smoothing", smoothing.addend);
-    return report_set_text(context, report, "smoothing", "auto") &&
-           report_set_number(context, report, "added_visits", number_float(strength));
-}
-
 Machine *weigh_merged(Context *context, const Automaton *dfa, const Sample *words, MergeSmoothing smoothing,
                       const LearningOutcome *outcome) {
     SCOPED(EventCounts) counts = {.dfa = dfa, .symbol_count = machine_symbol_count(&dfa->machine)};
@@ -188,7 +173,10 @@ Machine *weigh_merged(Context *context, const Automaton *dfa, const Sample *word
         !count_words(context, &counts, words))
         return NULL;
     bool adds_arcs = smoothing.is_automatic || !number_is_zero(smoothing.addend);
-    if (adds_arcs && !(check_smoothed_size(context, &counts) && find_usual_targets(context, &counts)))
+    const char *way_out = "use smoothing: 0, or ngram(n), which smooths without adding arcs";
+    if (adds_arcs &&
+        (!check_smoothed_arc_count(context, (double)dfa->state_count * counts.symbol_count, way_out) ||
+         !find_usual_targets(context, &counts)))
         return NULL;
     double strength = 0;
     if (smoothing.is_automatic && !choose_additions(context, &counts, &strength))
@@ -196,7 +184,11 @@ Machine *weigh_merged(Context *context, const Automaton *dfa, const Sample *word
     for (size_t event = 0; !smoothing.is_automatic && event <= counts.symbol_count; event++)
         counts.added[event] = number_copy(smoothing.addend);
     SCOPED(Machine) *model = AS_MACHINE(build(context, &counts));
-    bool is_done = model && finish_learning(context, model, words, outcome) &&
-                   report_smoothing(context, &model->report, smoothing, strength);
+    bool is_done =
+        model && finish_learning(context, model, words, outcome) &&
+        (smoothing.is_automatic
+             ? report_set_text(context, &model->report, "smoothing", "auto") &&
+                   report_set_number(context, &model->report, "added_visits", number_float(strength))
+             : report_set_number(context, &model->report, "smoothing", smoothing.addend));
     return is_done ? TAKE(model) : NULL;
 }
