@@ -13,6 +13,31 @@ typedef struct {
     bool feeds_loop;
 } Arguments;
 
+// The library is everyone's, even if it was loaded in safe mode.
+static Scope *safe_scope(const Interpreter *interpreter) {
+    return interpreter->context->limits.safe && interpreter->scope != interpreter->library
+               ? interpreter->scope
+               : NULL;
+}
+
+Value evaluate_provided(Frame *frame, Value provided) {
+    if (provided.type != VALUE_FUNCTION || !safe_scope(frame->interpreter))
+        return value_copy(provided);
+    const Function *original = provided.function;
+    Value copy = shared_value(frame->context, VALUE_FUNCTION,
+                              sizeof(Function) + original->capture_count * sizeof(Value));
+    if (is_failed(copy))
+        return FAILED;
+    Shared head = copy.function->head;
+    *copy.function = *original;
+    copy.function->head = head;
+    copy.function->safe_scope = safe_scope(frame->interpreter);
+    copy.function->original = original;
+    for (size_t i = 0; i < original->capture_count; i++)
+        copy.function->captures[i] = value_copy(original->captures[i]);
+    return copy;
+}
+
 Value evaluate_function(Frame *frame, const Node *node) {
     const Routine *routine = frame->program->routines.items[node->slot];
     Value value = shared_value(frame->context, VALUE_FUNCTION,
@@ -22,6 +47,7 @@ Value evaluate_function(Frame *frame, const Node *node) {
     Function *function = value.function;
     function->name = node->name ? node->name->text : NULL;
     function->routine = routine;
+    function->safe_scope = safe_scope(frame->interpreter);
     function->capture_count = routine->capture_count;
     for (size_t i = 0; i < routine->capture_count; i++)
         function->captures[i] = value_copy(frame->slots[routine->captures[i].from]);
@@ -198,7 +224,7 @@ Value refuse_recursion(Interpreter *interpreter) {
     return HINT(interpreter->context, "check that it has a case that ends it, or use a loop");
 }
 
-static inline Value call_value(Interpreter *interpreter, Function *function, Arguments *arguments) {
+static inline Value enter_function(Interpreter *interpreter, Function *function, Arguments *arguments) {
     if (is_too_deep(interpreter))
         return refuse_recursion(interpreter);
     if (function->builtin)
@@ -207,14 +233,28 @@ static inline Value call_value(Interpreter *interpreter, Function *function, Arg
     if (!keep_going(interpreter->context) ||
         !frame_open(&frame, interpreter, function->routine->program, function->routine->slot_count))
         return FAILED;
-    bool was_safe = interpreter->context->limits.safe;
-    interpreter->context->limits.safe |= frame.program->is_safe;
     interpreter->call_depth++;
     Value result = run_routine(&frame, function, arguments);
-    interpreter->context->limits.safe = was_safe;
     interpreter->call_depth--;
     frame_close(&frame);
     return result;
+}
+
+static __attribute__((noinline)) Value call_safely(Interpreter *interpreter, Function *function,
+                                                   Arguments *arguments) {
+    bool was_safe = interpreter->context->limits.safe;
+    Scope *outer = interpreter->scope;
+    interpreter->context->limits.safe = true;
+    interpreter->scope = function->safe_scope;
+    Value result = enter_function(interpreter, function, arguments);
+    interpreter->scope = outer;
+    interpreter->context->limits.safe = was_safe;
+    return result;
+}
+
+static inline Value call_value(Interpreter *interpreter, Function *function, Arguments *arguments) {
+    return function->safe_scope ? call_safely(interpreter, function, arguments)
+                                : enter_function(interpreter, function, arguments);
 }
 
 static void release_arguments(Arguments *arguments, const Value *near) {

@@ -73,6 +73,10 @@ static bool objects_equal(const Object *left, const Object *right) {
     return left->type == right->type && left->type->equal && left->type->equal(left->data, right->data);
 }
 
+static const Function *original_of(const Function *function) {
+    return function->original ? function->original : function;
+}
+
 static bool machines_equal(Context *context, Value left, Value right) {
     Value answer = apply_machine_operator(context, OPERATOR_EQUAL, left, right);
     return !is_failed(answer) && answer.boolean;
@@ -95,6 +99,7 @@ static bool are_equal(Context *context, Value left, Value right, int depth) {
     case VALUE_MAP: return maps_equal(context, left.map, right.map, depth);
     case VALUE_TABLE: return tables_equal(context, left.table, right.table, depth);
     case VALUE_SAMPLE: return samples_equal(context, left.sample, right.sample);
+    case VALUE_FUNCTION: return original_of(left.function) == original_of(right.function);
     case VALUE_OBJECT: return objects_equal(left.object, right.object);
     case VALUE_MACHINE: return machines_equal(context, left, right);
     default: return false;

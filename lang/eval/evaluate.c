@@ -36,7 +36,7 @@ static Value evaluate_name(Frame *frame, const Node *node) {
     if (!is_failed(global->value))
         return value_copy(global->value);
     if (!is_failed(global->provided))
-        return value_copy(global->provided);
+        return evaluate_provided(frame, global->provided);
     if (strcmp(node->text, "here") != 0)
         return refuse_unknown_name(frame, node, false);
     SCOPED(Text) folder = {0};

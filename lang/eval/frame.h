@@ -90,6 +90,8 @@ static inline bool is_too_deep(const Interpreter *interpreter) {
 }
 
 // call.c
+// A built-in, or `args`, as a value.
+Value evaluate_provided(Frame *frame, Value provided);
 Value refuse_recursion(Interpreter *interpreter) __attribute__((cold));
 Evaluator evaluate_call, evaluate_function;
 // The same as evaluate(), but a built-in that is called may make its items one by one.

@@ -8,7 +8,6 @@ Program *program_parse(Interpreter *interpreter, const char *name, const char *t
     Program *program = ALLOCATE(interpreter->context, 1, Program);
     if (!program)
         return NULL;
-    program->is_safe = interpreter->context->limits.safe;
     program->older = interpreter->programs;
     interpreter->programs = program;
     if (parse(interpreter->context, &program->tree, name, text, length))

@@ -28,7 +28,6 @@ struct Program {
     Tree tree;
     Scope *scope;
     bool is_library;
-    bool is_safe;     // It was read in safe mode, so its functions run in safe mode whoever calls them.
     bool is_file;     // The name of its source is a path.
     bool is_finished; // It has run, or never will.
     dev_t device;     // With `inode`, which file it is.

@@ -121,6 +121,10 @@ struct Function {
     const char *name;              // NULL if it has none.
     const struct Builtin *builtin; // One of these two is NULL.
     const struct Routine *routine;
+    // Set in a function that safe mode made or looked up. Whoever calls it, it runs in safe mode and sees no
+    // other variables than these.
+    struct Scope *safe_scope;
+    const Function *original; // Of such a copy of a built-in, which equals it. Otherwise NULL.
     size_t capture_count;
     Value captures[];
 };

@@ -45,6 +45,31 @@ def test_its_functions_write_nothing_even_when_called_directly(folder):
     assert not (folder / "x").exists() and (folder / "mine").exists()
 
 
+def test_nothing_that_it_hands_over_has_the_graders_rights(folder):
+    (folder / "more.pfa").write_text("imported = save")
+    routes = {"save": "v.f", "[[save]]": "v.f[0][0]", "{a: {b: save}}": "v.f.a.b", "fn() { save }": "v.f()",
+              "fn(g: save) { g }": "v.f()", "try(fn() { save }).value": "v.f", "[save for i in [1]]": "v.f[0]",
+              "run(fn() { save }).value": "v.f", 'run("more.pfa").vars.imported': "v.f",
+              'fn() { import "more.pfa"; imported }': "v.f()", "fn() { [save] }": "run(v.f).value[0]",
+              "fn(wrap) { wrap() }": "v.f(fn() { fn(x, path) { save(x, path) } })",
+              "fn(x, path) { save(x, path) }": "v.f"}
+    for value, route in routes.items():
+        code = f'v = run("s.pfa").vars; g = {route}; try(fn() {{ g("", "x") }}).error; save("", "mine")'
+        assert "safe mode" in grader(folder, f"f = {value}", code)[0], value
+        assert not (folder / "x").exists()
+    code = 'run("s.pfa").vars.f(fn() { save("", "x") }).error'
+    assert "safe mode" in grader(folder, "f = try", code)[0]
+    assert "safe mode" in grader(folder, "f = fn(callback) { try(callback) }", code)[0]
+    code = 'f = run("s.pfa").vars.f; f(regex("a"), "x.dot")'
+    assert "safe mode" in grader(folder, "f = draw", code, status=1)[0]
+
+
+def test_its_built_ins_still_work_and_see_only_its_variables(folder):
+    submission = "size = len; look = vars; fn peek() { vars() }"
+    assert grader(folder, submission, 'answers = 1; v = run("s.pfa").vars; v.size("ab"); v.size == len\n'
+                  '"answers" in v.look(); "answers" in v.peek()') == ["2", "true", "false", "false"]
+
+
 def test_exit_ends_only_the_run(folder):
     assert grader(folder, "x = 1; exit(); x = 2", 'r = run("s.pfa"); [r.ok, r.vars]') == ["[true, {x: 1}]"]
     assert "exit(3)" in grader(folder, "exit(3)", 'run("s.pfa").error')[0]
