@@ -170,8 +170,8 @@ void editor_start(const Interpreter *interpreter, Text *statement) {
 
 char *editor_read(void) {
     char *line = readline(prompt());
-    // Ctrl-C may have cut one of Readline's own writes short, which is no fault of the next statement's.
-    clearerr(stdout);
+    // What the statement prints does not pass through stdio, and must come after Readline's own.
+    (void)fflush(rl_outstream);
     names_release(TAKE(editor.completion.words));
     return line;
 }

@@ -7,6 +7,7 @@
 #include "lang/eval/stack.h"
 #include "lang/front/repl.h"
 #include "lang/front/server.h"
+#include "lang/front/standard_output.h"
 
 enum { STATUS_ERROR = 1, STATUS_USAGE = 2 };
 

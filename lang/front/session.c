@@ -8,6 +8,7 @@
 
 #include "lang/eval/timer.h"
 #include "lang/front/progress.h"
+#include "lang/front/standard_output.h"
 #include "lang/show/show.h"
 #include "lang/show/working.h"
 #include "lang/show/wrap.h"
@@ -34,15 +35,9 @@ bool wants_colour(int descriptor) {
     return isatty(descriptor) && !(refusal && refusal[0]) && !(terminal && strcmp(terminal, "dumb") == 0);
 }
 
-void die_of_signal(int signal_number) {
-    if (signal(signal_number, SIG_DFL) != SIG_ERR)
-        (void)raise(signal_number);
-}
-
 // A script whose reader has had enough, as in `pfa FILE | head`, ends without a word, like any other filter.
 static bool refuse_output(const Session *session, Context *context) {
     int cause = errno;
-    clearerr(stdout);
     if (cause == EPIPE && !session->at_prompt)
         die_of_signal(SIGPIPE);
     return keep_going(context) && fail(context, "cannot write to standard output: %s", strerror(cause));
@@ -53,8 +48,7 @@ static bool write_output(void *data, Context *context, const char *text, size_t 
     progress_pause();
     for (size_t at = 0; written && at < length; at += PIECE_SIZE) {
         size_t size = length - at < PIECE_SIZE ? length - at : PIECE_SIZE;
-        written =
-            (at == 0 || keep_going(context)) && fwrite(text + at, 1, size, stdout) == size && !ferror(stdout);
+        written = (at == 0 || keep_going(context)) && standard_output_write(text + at, size);
     }
     progress_resume();
     return written || refuse_output(data, context);
@@ -67,7 +61,7 @@ static void write_message(const Text *text) {
     if (columns > 0)
         append_fitted_diagnostics(&fitted, text_string(text), columns);
     progress_pause();
-    (void)fflush(stdout);
+    standard_output_hurry();
     (void)fputs(text_string(columns > 0 && !fitted.failed ? &fitted : text), stderr);
     progress_resume();
 }
@@ -198,6 +192,7 @@ static Value list_arguments(Context *context, char **arguments) {
 bool session_start(Session *session, Context *context, const Options *options) {
     *session = (Session){.context = context, .options = options};
     catch_signals(options->action == ACTION_JSON || isatty(STDIN_FILENO));
+    standard_output_start();
     Console console = {write_output, echo, session, report, session};
     return interpreter_start(&session->interpreter, context, console, topics, stdlib_sources) &&
            interpreter_provide(&session->interpreter, "args", list_arguments(context, options->arguments));
@@ -232,7 +227,7 @@ bool session_finish(Session *session) {
     Context *context = session->context;
     if (session->interpreter.exiting)
         interpreter_clear_error(&session->interpreter);
-    if (fflush(stdout) != 0 || ferror(stdout))
+    if (!standard_output_flush())
         refuse_output(session, context);
     bool succeeded = !context_failed(context);
     if (!succeeded)

@@ -48,8 +48,5 @@ void session_forget_warnings(Session *session);
 // must be empty.
 bool append_shortened(Context *context, Text *text, Value value, bool colour);
 
-// Ends the program in the way that tells a shell of that signal.
-void die_of_signal(int signal_number);
-
 // Whether a stream is a terminal that wants colour.
 bool wants_colour(int descriptor);
