@@ -138,6 +138,18 @@ def test_a_pasted_script_works_whether_or_not_the_terminal_marks_it(folder):
             terminal.expect("pfa> ")
 
 
+def test_a_long_paste_that_is_not_marked_is_not_parsed_once_for_each_line(folder):
+    """For the first, that would take longer than the tests wait."""
+    for lines, total in (
+            (["x = len([", *150000 * ["1,"], "')', \"(\\\"\", # [", "])"], 150002),
+            (['x = len("""', *2000 * ["(' #"], '"""[1:])'], 10000),
+            (["x = 0 +", *500 * ["        1 + # a comment"], "0"], 500),
+            (["x = 0", "if false {}", *300 * ["else if false {", "x = 1 }"], "else { x = 7 }"], 7)):
+        with Terminal(folder) as terminal:
+            shown = terminal.paste("\r".join([*lines, 'print(x, "is " + "all")\r']), b"is all")
+            assert b"error" not in shown and f"{total} is all".encode() in shown, shown[-500:]
+
+
 def test_help(folder):
     with Terminal(folder) as terminal:
         assert terminal.enter("?sort").startswith("sort(xs, by:, reverse: false)")

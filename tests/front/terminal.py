@@ -46,6 +46,19 @@ class Terminal:
     def send(self, keys):
         os.write(self.master, keys.encode())
 
+    def paste(self, keys, until):
+        """Sends more than the terminal can hold, and gives what is shown up to those bytes."""
+        waiting, shown = memoryview(keys.encode()), bytearray()
+        deadline = time.monotonic() + PATIENCE
+        os.set_blocking(self.master, False)
+        while until not in shown[-1000:]:
+            readable, writable, _ = select.select([self.master], [self.master] if waiting else [], [], 1)
+            assert time.monotonic() < deadline, shown[-1000:]
+            shown += os.read(self.master, 500) if readable else b""
+            waiting = waiting[os.write(self.master, waiting[:500]) if writable else 0:]
+        os.set_blocking(self.master, True)
+        return shown
+
     def expect(self, text):
         """Waits for the text, and gives what was shown from the last such text up to this one.
 
