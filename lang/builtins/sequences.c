@@ -1,7 +1,9 @@
 // Lists, maps and the other sequences.
 #include "lang/eval/interpreter.h"
 #include "lang/eval/operators.h"
+#include "runtime/algebra/combine.h"
 #include "runtime/base/sort.h"
+#include "runtime/model/factored.h"
 
 static Value builtin_len(Call *call) {
     Value value = call->arguments[0];
@@ -85,17 +87,54 @@ static Value builtin_range(Call *call) {
     return is_failed(lazy) || call->feeds_loop ? value_take(&lazy) : sequence_list(call->context, lazy);
 }
 
+static bool is_sample(Value value) {
+    return value.type == VALUE_SAMPLE;
+}
+
+static bool is_summable_model(Value value) {
+    return value.type == VALUE_MACHINE && !value.machine->is_acceptor &&
+           machine_form(value.machine) != FORM_HMM;
+}
+
+static Value sum_samples(Context *context, const Value *items, size_t count) {
+    SCOPED_MEMORY const Sample **samples = ALLOCATE(context, count, const Sample *);
+    for (size_t i = 0; samples && i < count; i++)
+        samples[i] = items[i].sample;
+    return samples ? sample_value(sample_concatenate_all(context, samples, count)) : FAILED;
+}
+
+static Value sum_models(Context *context, const Value *items, size_t count) {
+    SCOPED(AutomatonList) terms = {0};
+    for (size_t i = 0; i < count; i++)
+        if (!automaton_list_adopt(context, &terms, machine_expand(context, items[i].machine)))
+            return FAILED;
+    return machine_value(automaton_sum(context, terms.items, count));
+}
+
+// `+` copies both sides, so the samples or models that the list starts with are added in one step.
+static Value sum_leading(Context *context, const List *items, size_t *count) {
+    bool (*is_alike)(Value) = is_sample(items->items[0]) ? is_sample : is_summable_model;
+    *count = 0;
+    while (*count < items->count && is_alike(items->items[*count]))
+        ++*count;
+    if (*count > 1)
+        return (is_alike == is_sample ? sum_samples : sum_models)(context, items->items, *count);
+    *count = 1;
+    return value_copy(items->items[0]);
+}
+
 static Value builtin_sum(Call *call) {
     const List *items = call->arguments[0].list;
-    SCOPED(Value) total = items->count > 0 ? value_copy(items->items[0]) : integer_value(0);
-    if (!is_number(total) && total.type != VALUE_MACHINE && total.type != VALUE_SAMPLE) {
+    size_t added = 0;
+    SCOPED(Value) total = items->count > 0 ? sum_leading(call->context, items, &added) : integer_value(0);
+    if (!is_failed(total) && !is_number(total) && total.type != VALUE_MACHINE && total.type != VALUE_SAMPLE) {
         fail(call->context, "sum adds numbers, models or samples, but the first item is %s",
              type_phrase(total).text);
         return HINT(call->context, total.type == VALUE_BOOLEAN
                                        ? "to count, write len([x for x in xs if c])"
                                        : "values(m) gives a map's values, and join(xs) joins strings");
     }
-    for (size_t i = 1; i < items->count && !is_failed(total); i++) {
+    for (size_t i = added; i < items->count && !is_failed(total); i++) {
         if (!keep_going(call->context))
             return FAILED;
         Value quick = apply_quickly(OPERATOR_ADD, total, items->items[i]);

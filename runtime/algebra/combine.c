@@ -7,27 +7,42 @@
 #include "runtime/model/observer.h"
 #include "runtime/model/rewrite.h"
 
-// The states of both under their own names, with a prime on those of the second that are taken.
-static bool join_state_names(Context *context, const Automaton *a, const Automaton *b, Names **joined) {
-    if (a->state_names == NULL && b->state_names == NULL)
+// States keep their own names, with a prime on those that are taken. Until a term has names, none are needed.
+static bool add_state_names(Context *context, Builder *builder, const Automaton *term, State offset) {
+    if (builder->state_names == NULL && term->state_names == NULL)
         return true;
-    *joined = a->state_names ? names_copy(context, a->state_names) : names_numbered(context, a->state_count);
-    for (State state = 0; *joined && state < b->state_count; state++)
-        if (names_add_unique(context, *joined, STATE_NAME(b, state)) == NO_INDEX)
+    if (builder->state_names == NULL)
+        builder->state_names = names_numbered(context, offset);
+    for (State state = 0; builder->state_names && state < term->state_count; state++)
+        if (names_add_unique(context, builder->state_names, STATE_NAME(term, state)) == NO_INDEX)
             return false;
-    return *joined != NULL;
+    return builder->state_names != NULL;
+}
+
+Automaton *automaton_sum(Context *context, Automaton *const *terms, size_t count) {
+    SCOPED_MEMORY const Names **alphabets = ALLOCATE(context, count, const Names *);
+    SCOPED(Builder) builder = {.weights = WEIGHTS_NONE};
+    for (size_t i = 0; alphabets && i < count; i++) {
+        alphabets[i] = terms[i]->machine.alphabet;
+        if (weight_kind_of(&terms[i]->machine) > builder.weights)
+            builder.weights = weight_kind_of(&terms[i]->machine);
+    }
+    SCOPED(Names) *alphabet = alphabets ? names_union_all(context, alphabets, count) : NULL;
+    if (alphabet == NULL)
+        return NULL;
+    State offset = 0;
+    for (size_t i = 0; i < count; offset += terms[i++]->state_count) {
+        SCOPED_MEMORY Symbol *symbols = names_mapping(context, alphabets[i], alphabet);
+        if (symbols == NULL ||
+            !builder_add_copy(context, &builder, terms[i], (Renumbering){offset, .symbols = symbols}) ||
+            !add_state_names(context, &builder, terms[i], offset))
+            return NULL;
+    }
+    return builder_finish(context, &builder, alphabet);
 }
 
 Automaton *automaton_add(Context *context, const Automaton *a, const Automaton *b) {
-    SCOPED(Automaton) *left = NULL;
-    SCOPED(Automaton) *right = NULL;
-    SCOPED(Builder) builder = {.weights = weight_kind_of_both(&a->machine, &b->machine)};
-    if (!expand_both(context, &a->machine, &b->machine, &left, &right) ||
-        !builder_add_copy(context, &builder, left, (Renumbering){0}) ||
-        !builder_add_copy(context, &builder, right, (Renumbering){.offset = left->state_count}) ||
-        !join_state_names(context, left, right, &builder.state_names))
-        return NULL;
-    return builder_finish(context, &builder, left->machine.alphabet);
+    return automaton_sum(context, (Automaton *[]){(Automaton *)a, (Automaton *)b}, 2);
 }
 
 Automaton *automaton_scale(Context *context, const Automaton *model, Number factor) {

@@ -10,6 +10,9 @@ Automaton *automaton_intersect(Context *context, const Automaton *a, const Autom
 // The two side by side: the sum of two models, or the union of two acceptors.
 Automaton *automaton_add(Context *context, const Automaton *a, const Automaton *b);
 
+// As adding one or more from left to right, in time linear in the result.
+Automaton *automaton_sum(Context *context, Automaton *const *terms, size_t count);
+
 // Multiplies the initial weights of a model.
 Automaton *automaton_scale(Context *context, const Automaton *model, Number factor);
 

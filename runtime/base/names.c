@@ -155,6 +155,43 @@ Names *names_union(Context *context, const Names *a, const Names *b) {
     return is_sorted(a) && is_sorted(b) ? names_sorted(context, all) : TAKE(all);
 }
 
+static bool replace_names(Names **names, Names *owned) {
+    names_release(*names);
+    *names = owned;
+    return owned != NULL;
+}
+
+// With `stays_sorted`, the union is meant in sorted order, and the sorting is put off.
+static bool unite_with(Context *context, Names **all, bool *stays_sorted, const Names *next) {
+    uint32_t shared = 0;
+    for (uint32_t i = 0; i < names_count(next); i++)
+        shared += names_find(*all, names_text(next, i), names_length(next, i)) != NO_INDEX;
+    if (shared == names_count(next))
+        return true;
+    if (shared == names_count(*all)) {
+        *stays_sorted = is_sorted(next);
+        return replace_names(all, names_copy(context, next));
+    }
+    if (!*stays_sorted || is_sorted(next))
+        return add_all(context, *all, next);
+    if (!replace_names(all, names_sorted(context, *all)) || !add_all(context, *all, next))
+        return false;
+    *stays_sorted = is_sorted(*all);
+    return true;
+}
+
+Names *names_union_all(Context *context, const Names *const *list, size_t count) {
+    SCOPED(Names) *all = names_create(context);
+    bool stays_sorted = true;
+    for (size_t i = 0; all && i < count; i++)
+        if (!keep_going(context) ||
+            ((i == 0 || list[i] != list[i - 1]) && !unite_with(context, &all, &stays_sorted, list[i])))
+            return NULL;
+    if (all == NULL || (stays_sorted && !replace_names(&all, names_sorted(context, all))))
+        return NULL;
+    return names_equal(all, list[0]) ? names_retain(list[0]) : TAKE(all);
+}
+
 uint32_t *names_mapping(Context *context, const Names *from, const Names *to) {
     uint32_t *mapping = ALLOCATE(context, names_count(from), uint32_t);
     for (uint32_t i = 0; mapping && i < names_count(from); i++)

@@ -59,5 +59,8 @@ Names *names_sorted(Context *context, const Names *names);
 // One of the two if it holds the other; else all their names, sorted if both were and in order if not.
 Names *names_union(Context *context, const Names *a, const Names *b);
 
+// As uniting one or more from left to right, without copying the union at each step.
+Names *names_union_all(Context *context, const Names *const *list, size_t count);
+
 // For each name of `from`, its index in `to`, or NO_INDEX.
 uint32_t *names_mapping(Context *context, const Names *from, const Names *to);

@@ -76,12 +76,20 @@ Sample *sample_select(Context *context, const Sample *sample, const uint32_t *ro
     return sample_builder_finish(context, &builder);
 }
 
-Sample *sample_concatenate(Context *context, const Sample *a, const Sample *b) {
-    SCOPED(Names) *alphabet = names_union(context, a->alphabet, b->alphabet);
+Sample *sample_concatenate_all(Context *context, const Sample *const *samples, size_t count) {
+    SCOPED_MEMORY const Names **alphabets = ALLOCATE(context, count, const Names *);
+    for (size_t i = 0; alphabets && i < count; i++)
+        alphabets[i] = samples[i]->alphabet;
+    SCOPED(Names) *alphabet = alphabets ? names_union_all(context, alphabets, count) : NULL;
     SCOPED(SampleBuilder) builder = {.declared = alphabet};
-    if (alphabet == NULL || !add_all_rows(context, &builder, a) || !add_all_rows(context, &builder, b))
-        return NULL;
+    for (size_t i = 0; i < count; i++)
+        if (alphabet == NULL || !add_all_rows(context, &builder, samples[i]))
+            return NULL;
     return sample_builder_finish(context, &builder);
+}
+
+Sample *sample_concatenate(Context *context, const Sample *a, const Sample *b) {
+    return sample_concatenate_all(context, (const Sample *[]){a, b}, 2);
 }
 
 Sample *sample_distinct(Context *context, const Sample *sample) {

@@ -56,6 +56,7 @@ Sample *sample_select(Context *context, const Sample *sample, const uint32_t *ro
 
 // The rows of both, over the union of their alphabets.
 Sample *sample_concatenate(Context *context, const Sample *a, const Sample *b);
+Sample *sample_concatenate_all(Context *context, const Sample *const *samples, size_t count);
 
 // What a learner of distributions sees: each distinct word once, in order of first appearance, with its
 // total weight and no label. Negative rows and rows of weight 0 are left out.

@@ -66,6 +66,21 @@ def test_work_that_would_take_too_long_is_refused(folder):
     ])
 
 
+def test_a_class_too_large_for_the_memory_is_refused_before_it_counts(folder):
+    words = "sample([[str(i), str(i + 1)] for i in range(30000)])"
+    check_caught([(f"learn({words}, {kind})", "factors of 30001 arcs each")
+                  for kind in ("sp(2)", "sp(3)", "slp(2, 2)", "sl(2) * sp(2)")], "--max-memory", "1G")
+
+
+def test_a_sum_of_many_samples_or_models_does_not_copy_at_each_step(folder):
+    """That would take hours."""
+    done = run("""n = 200000
+        len(sum([sample([[str(i), "a"]]) for i in range(n)]))
+        M = pfa { start q; q -a-> q : 1/2; final q : 1/2 }
+        prob(sum([M for i in range(n)]), "a")""")
+    assert done.stdout.split() == ["200000", "50000"], done
+
+
 def test_constructions_stop_at_the_memory_limit(folder):
     check_caught([(code, "out of memory") for code in (
         'determinize(regex("[ab]*a[ab]{30}"))',

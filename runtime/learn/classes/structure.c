@@ -27,6 +27,7 @@ typedef struct {
     Structure *structure;
     FactorChoice choice;
     const View *view;
+    uint32_t used_values; // How many of the view's values the sample has.
 } Maker;
 
 static void *keep(const Maker *maker, size_t count, size_t size) {
@@ -61,6 +62,20 @@ static View *add_feature_view(const Maker *maker, const FeatureTable *table, uin
     return view;
 }
 
+static bool look_through(Maker *maker, const View *view) {
+    const Sample *words = maker->structure->words;
+    SCOPED_MEMORY bool *is_used = view ? ALLOCATE(maker->context, view_stop(view), bool) : NULL;
+    maker->view = view;
+    maker->used_values = 0;
+    for (size_t i = 0;
+         is_used && words && i < sample_symbol_count(words) && maker->used_values < view_stop(view); i++) {
+        uint32_t value = view_value(view, words->symbols[i]);
+        maker->used_values += !is_used[value];
+        is_used[value] = true;
+    }
+    return is_used != NULL;
+}
+
 static bool check_factor_count(Context *context, size_t count) {
     if (count <= MOST_FACTORS)
         return true;
@@ -68,12 +83,27 @@ static bool check_factor_count(Context *context, size_t count) {
     return hint(context, "use a shorter span, or fewer symbols");
 }
 
+// Every factor takes a step on each value that the sample has, and a step becomes an arc.
+static bool check_step_count(const Maker *maker) {
+    enum { MIN_BYTES_FOR_A_STEP = sizeof(Step) + 2 * sizeof(uint32_t) + sizeof(State) + sizeof(Symbol) };
+    Structure *structure = maker->structure;
+    structure->min_steps += maker->used_values;
+    if (structure->min_steps * MIN_BYTES_FOR_A_STEP <= (double)memory_limit())
+        return true;
+    fail_limit(maker->context,
+               "the class has at least %zu factors of %u arcs each, which need more than the %.4g MB of "
+               "memory allowed",
+               structure->factors.count + 1, maker->used_values, (double)memory_limit() / (1 << 20));
+    return hint(maker->context,
+                "use a shorter span or fewer symbols; sl(k) and ngram(n) grow only with the sample");
+}
+
 // Takes over the factor's DFA.
 static bool add_factor(const Maker *maker, Factor factor) {
     Structure *structure = maker->structure;
     factor.view = maker->view;
     if (!keep_going(maker->context) || !check_factor_count(maker->context, structure->factors.count + 1) ||
-        !vector_push(maker->context, &structure->factors, factor)) {
+        !check_step_count(maker) || !vector_push(maker->context, &structure->factors, factor)) {
         automaton_release(factor.dfa);
         return false;
     }
@@ -261,9 +291,10 @@ static bool add_term(const Maker *maker, const Term *term) {
 static bool add_featural_terms(Maker maker, const Term *terms, size_t count) {
     const FeatureTable *table = terms[0].table;
     for (uint32_t feature = 0; feature < names_count(table->features); feature++) {
-        maker.view = add_feature_view(&maker, table, feature);
+        if (!look_through(&maker, add_feature_view(&maker, table, feature)))
+            return false;
         for (size_t i = 0; i < count; i++)
-            if (maker.view == NULL || !add_term(&maker, &terms[i]))
+            if (!add_term(&maker, &terms[i]))
                 return false;
     }
     return true;
@@ -272,16 +303,17 @@ static bool add_featural_terms(Maker maker, const Term *terms, size_t count) {
 static bool add_factors(Context *context, const ModelClass *model_class, FactorChoice choice,
                         Structure *structure) {
     Maker maker = {context, structure, choice};
-    maker.view = add_view(&maker, structure->alphabet);
+    if (!look_through(&maker, add_view(&maker, structure->alphabet)))
+        return false;
     const Term *terms = model_class->terms.items;
-    for (size_t first = 0, end = 1; maker.view && first < model_class->terms.count; first = end++) {
+    for (size_t first = 0, end = 1; first < model_class->terms.count; first = end++) {
         while (terms[first].table && end < model_class->terms.count && terms[end].table == terms[first].table)
             end++;
         if (!(terms[first].table ? add_featural_terms(maker, terms + first, end - first)
                                  : add_term(&maker, &terms[first])))
             return false;
     }
-    return maker.view != NULL;
+    return true;
 }
 
 bool structure_declare(Context *context, const ModelClass *model_class, const Names *alphabet,

@@ -13,6 +13,7 @@ typedef struct {
     Sample *words; // Distinct, and numbered by the alphabet. NULL where there is no sample.
     VECTOR(View *) views;
     VECTOR(Factor) factors;
+    double min_steps; // That the factors take over the sample, which is known before they are traced.
     Arena arena;
 } Structure;
 
