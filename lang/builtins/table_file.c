@@ -4,6 +4,7 @@
 #include "runtime/formats/format.h"
 #include "runtime/formats/rows/csv.h"
 #include "runtime/formats/rows/feature_chart.h"
+#include "runtime/formats/rows/sample_layout.h"
 #include "runtime/formats/rows/table_reader.h"
 
 // The strings of recent cells, by their hash, so that labels and signs that recur are stored once.
@@ -106,8 +107,8 @@ static bool write_header(Context *context, Text *out, const Table *table, char s
                    hint_json(context);
         text_append_repeated(out, separator, column > 0 || table->rows);
         // A bare number at the start would make the header a row of a matrix.
-        bool is_quoted = slice_starts_with(title, "#") ||
-                         (column == 0 && !table->rows && number_shape(title) != NOT_A_NUMBER);
+        bool is_quoted =
+            slice_starts_with(title, "#") || (column == 0 && !table->rows && is_count_text(title));
         if (!csv_append_text(context, out, title, is_quoted))
             return false;
     }

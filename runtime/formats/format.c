@@ -106,7 +106,7 @@ static Format detect_corpus(LineReader *lines, const char *path) {
         return FORMAT_CONLLU;
     if (slice_is_like(path_extension(path), ".dict") || slice_starts_with(slice_of_text(&lines->text), ";;;"))
         return looks_like_lexicon(lines) && !looks_like_fasta(lines) ? FORMAT_LEXICON : FORMAT_UNKNOWN;
-    return looks_like_stamina(lines) ? FORMAT_STAMINA : FORMAT_UNKNOWN;
+    return FORMAT_UNKNOWN;
 }
 
 static bool fail_between(Context *context, const LineReader *lines, const char *readings, Format first,
@@ -206,7 +206,11 @@ bool detect_format(Context *context, LineReader *lines, const char *path, Format
     if (likeness == ATT_POSSIBLE)
         return fail_between(context, lines, "OpenFst text or a list of words", FORMAT_ATT, FORMAT_WORDS);
     *format = likeness == ATT_LIKELY ? FORMAT_ATT : FORMAT_WORDS;
-    return (likeness == ATT_LIKELY || detect_csv(context, lines, format)) && !context_failed(context);
+    if (*format == FORMAT_WORDS && !detect_csv(context, lines, format))
+        return false;
+    if (*format == FORMAT_WORDS && looks_like_stamina(lines))
+        *format = FORMAT_STAMINA;
+    return !context_failed(context);
 }
 
 bool hint_json(Context *context) {

@@ -5,6 +5,7 @@
 #include "runtime/base/unicode.h"
 #include "runtime/formats/rows/csv.h"
 #include "runtime/formats/rows/sample_header.h"
+#include "runtime/formats/rows/sample_layout.h"
 
 enum { SAMPLED_ROWS = 40 };
 
@@ -206,11 +207,16 @@ static bool name_columns(TableReader *table, const Names *titles, size_t titled_
     return table->columns != NULL;
 }
 
+// A fraction stays text, as it may be a date, but it is no title.
+static bool is_matrix_entry(Slice text) {
+    return sort_of(&(Notation){0}, text) == SORT_NUMBER || (slice_has(text, '/') && is_count_text(text));
+}
+
 // Whether the cells from `first` on are numbers, but for some that are missing.
 static bool is_row_of_numbers(const RowReader *rows, size_t first) {
     for (size_t column = first; column < rows->extent; column++) {
-        CellSort sort = sort_of(&(Notation){0}, row_cell(rows, column));
-        if (sort != SORT_NUMBER && sort != SORT_MISSING && row_cell(rows, column).length > 0)
+        Slice text = row_cell(rows, column);
+        if (text.length > 0 && !is_matrix_entry(text) && !is_missing(text))
             return false;
     }
     return true;
@@ -239,7 +245,7 @@ static NumberRun find_run(const RowReader *rows, size_t first) {
 static bool starts_matrix(const RowReader *top, const RowOptions *options) {
     size_t first = options->columns[ROLE_NAME].number == 1;
     if (names_a_column(options) || row_cell(top, 0).length == 0 || !is_row_of_numbers(top, first) ||
-        sort_of(&(Notation){0}, row_cell(top, first)) != SORT_NUMBER)
+        !is_matrix_entry(row_cell(top, first)))
         return false;
     // Between commas, "1,5" needs its quotes; other quotes set a title off from bare numbers.
     bool is_quoted = top->cells.items[first].quoted && !slice_has(row_cell(top, first), ',');
