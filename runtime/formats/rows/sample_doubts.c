@@ -126,6 +126,9 @@ static bool warn_of_odd_symbol(const Evidence *evidence, Symbol symbol, bool is_
         warn(context,
              "%s:%zu: the invisible character U+%04X is read as a symbol; delete it, or list it in alphabet:",
              name, line_with(evidence, symbol), (unsigned)first);
+    else if (!evidence->options->has_split && unicode_ends_in_tie(text.text, text.length))
+        warn(context, "%s:%zu: the tie bar of %s is cut from the letter after it; say split: \"ipa\"", name,
+             line_with(evidence, symbol), text.text);
     else
         return false;
     return true;
