@@ -48,7 +48,8 @@ def test_its_functions_write_nothing_even_when_called_directly(folder):
 def test_nothing_that_it_hands_over_has_the_graders_rights(folder):
     (folder / "more.pfa").write_text("imported = save")
     routes = {"save": "v.f", "[[save]]": "v.f[0][0]", "{a: {b: save}}": "v.f.a.b", "fn() { save }": "v.f()",
-              "fn(g: save) { g }": "v.f()", "try(fn() { save }).value": "v.f", "[save for i in [1]]": "v.f[0]",
+              "fn(g: save) { g }": "v.f()", "try(fn() { save }).value": "v.f",
+              "[save for i in [1]]": "v.f[0]",
               "run(fn() { save }).value": "v.f", 'run("more.pfa").vars.imported': "v.f",
               'fn() { import "more.pfa"; imported }': "v.f()", "fn() { [save] }": "run(v.f).value[0]",
               "fn(wrap) { wrap() }": "v.f(fn() { fn(x, path) { save(x, path) } })",

@@ -47,11 +47,11 @@ class Terminal:
         os.write(self.master, keys.encode())
 
     def paste(self, keys, until):
-        """Sends more than the terminal can hold, and gives what is shown up to those bytes."""
+        """Sends more than the terminal can hold, and gives what is shown up to the prompt after `until`."""
         waiting, shown = memoryview(keys.encode()), bytearray()
         deadline = time.monotonic() + PATIENCE
         os.set_blocking(self.master, False)
-        while until not in shown[-1000:]:
+        while b"pfa>" not in shown[-1000:].partition(until)[2]:
             readable, writable, _ = select.select([self.master], [self.master] if waiting else [], [], 1)
             assert time.monotonic() < deadline, shown[-1000:]
             shown += os.read(self.master, 500) if readable else b""
