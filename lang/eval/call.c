@@ -6,6 +6,26 @@
 #include "lang/show/show.h"
 #include "lang/syntax/spelling.h"
 
+// The library is everyone's, even if it was loaded in safe mode.
+static Scope *safe_scope(const Interpreter *interpreter) {
+    return interpreter->context->limits.safe && interpreter->scope != interpreter->library
+               ? interpreter->scope
+               : NULL;
+}
+
+Value evaluate_provided(Frame *frame, Value provided) {
+    if (provided.type != VALUE_FUNCTION || !safe_scope(frame->interpreter))
+        return value_copy(provided);
+    if (!library_load(frame->interpreter, provided.function))
+        return FAILED;
+    Value copy = shared_value(frame->context, VALUE_FUNCTION, sizeof(Function));
+    const Function *original = provided.function;
+    if (!is_failed(copy))
+        *copy.function = (Function){copy.function->head, original->name, original->builtin, original->routine,
+                                    .safe_scope = safe_scope(frame->interpreter), .original = original};
+    return copy;
+}
+
 Value evaluate_function(Frame *frame, const Node *node) {
     const Routine *routine = frame->program->routines.items[node->slot];
     Value value = shared_value(frame->context, VALUE_FUNCTION,
@@ -15,6 +35,7 @@ Value evaluate_function(Frame *frame, const Node *node) {
     Function *function = value.function;
     function->name = node->name ? node->name->text : NULL;
     function->routine = routine;
+    function->safe_scope = safe_scope(frame->interpreter);
     function->capture_count = routine->capture_count;
     for (size_t i = 0; i < routine->capture_count; i++)
         function->captures[i] = value_copy(frame->slots[routine->captures[i].from]);
@@ -236,7 +257,7 @@ Value refuse_recursion(Interpreter *interpreter) {
     return HINT(interpreter->context, "check that it has a case that ends it, or use a loop");
 }
 
-Value call_uncached(Interpreter *interpreter, Function *function, Arguments *arguments) {
+static inline Value enter_function(Interpreter *interpreter, Function *function, Arguments *arguments) {
     if (is_too_deep(interpreter))
         return refuse_recursion(interpreter);
     if (function->builtin)
@@ -246,9 +267,7 @@ Value call_uncached(Interpreter *interpreter, Function *function, Arguments *arg
         !frame_open(&frame, interpreter, function->routine->program, function->routine->slot_count))
         return FAILED;
     Place place = interpreter->place;
-    bool was_safe = interpreter->context->limits.safe;
     bool was_in_library = interpreter->in_library;
-    interpreter->context->limits.safe |= frame.program->is_safe;
     interpreter->in_library = frame.program->is_library;
     const Observer *observer = interpreter->context->observer;
     if (!was_in_library)
@@ -260,10 +279,26 @@ Value call_uncached(Interpreter *interpreter, Function *function, Arguments *arg
     interpreter->call_depth--;
     interpreter->context->observer = observer;
     interpreter->in_library = was_in_library;
-    interpreter->context->limits.safe = was_safe;
     interpreter->place = place;
     frame_close(&frame);
     return result;
+}
+
+static __attribute__((noinline)) Value call_safely(Interpreter *interpreter, Function *function,
+                                                   Arguments *arguments) {
+    bool was_safe = interpreter->context->limits.safe;
+    Scope *outer = interpreter->scope;
+    interpreter->context->limits.safe = true;
+    interpreter->scope = function->safe_scope;
+    Value result = enter_function(interpreter, function, arguments);
+    interpreter->scope = outer;
+    interpreter->context->limits.safe = was_safe;
+    return result;
+}
+
+Value call_uncached(Interpreter *interpreter, Function *function, Arguments *arguments) {
+    return function->safe_scope ? call_safely(interpreter, function, arguments)
+                                : enter_function(interpreter, function, arguments);
 }
 
 static inline Value call_value(Interpreter *interpreter, Function *function, Arguments *arguments) {

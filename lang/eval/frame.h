@@ -105,6 +105,8 @@ Value call_cached(Interpreter *interpreter, Function *cache, Arguments *argument
 
 // call.c
 Value call_uncached(Interpreter *interpreter, Function *function, Arguments *arguments);
+// A built-in, or `args`, as a value.
+Value evaluate_provided(Frame *frame, Value provided);
 Value refuse_recursion(Interpreter *interpreter) __attribute__((cold));
 Evaluator evaluate_call, evaluate_function;
 // The same as evaluate(), but a built-in that is called may make its items one by one.

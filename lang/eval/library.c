@@ -32,8 +32,10 @@ bool library_load(Interpreter *interpreter, Function *function) {
     if (program) {
         program->scope = interpreter->library;
         program->is_library = true;
-        program->is_safe = false; // Its caller's mode counts, not that of whoever needed it first.
+        Scope *outer = interpreter->scope;
+        interpreter->scope = interpreter->library;
         bool loaded = program_resolve(interpreter, program) && define_all(interpreter, program);
+        interpreter->scope = outer;
         program->is_finished = true;
         if (loaded)
             return true;

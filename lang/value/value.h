@@ -123,6 +123,10 @@ struct Function {
     const struct Builtin *builtin; // One of these two is NULL; both are until the library has read it.
     const struct Routine *routine;
     Function *cache; // The result of cached() that answers its calls, or NULL. Borrowed.
+    // Set in a function that safe mode made or looked up. Whoever calls it, it runs in safe mode and sees no
+    // other variables than these.
+    struct Scope *safe_scope;
+    const Function *original; // Of such a copy of a built-in, which equals it. Otherwise NULL.
     size_t capture_count;
     Value captures[];
 };
