@@ -3,16 +3,26 @@
 #include "lang/value/builtin.h"
 #include "runtime/algebra/complement.h"
 #include "runtime/algebra/determinize.h"
+#include "runtime/algebra/epsilon.h"
 #include "runtime/algebra/language.h"
 #include "runtime/algebra/minimize.h"
 #include "runtime/algebra/reduce.h"
 #include "runtime/algebra/regex/regex.h"
 #include "runtime/algebra/regular.h"
 
-// Applies the operation to the first argument, written out as an explicit automaton.
+// Applies the operation to the first argument, written out as an explicit automaton. An operation may give
+// that back unchanged, so a model first loses its ε-transitions.
 static Value transform(Call *call, Automaton *(*operation)(Context *, const Automaton *)) {
-    SCOPED(Automaton) *automaton = machine_expand(call->context, call->arguments[0].machine);
+    const Machine *machine = call->arguments[0].machine;
+    SCOPED(Automaton) *automaton =
+        machine->with_epsilon ? automaton_remove_epsilon(call->context, as_automaton(machine->with_epsilon))
+                              : machine_expand(call->context, machine);
     return machine_value(automaton ? operation(call->context, automaton) : NULL);
+}
+
+static Value transform_as_written(Call *call, Automaton *(*operation)(Context *, const Automaton *)) {
+    SCOPED(Automaton) *automaton = machine_expand(call->context, call->arguments[0].machine);
+    return machine_value(automaton ? apply_as_written(call->context, operation, automaton) : NULL);
 }
 
 static Value builtin_regex(Call *call) {
@@ -36,6 +46,10 @@ static Value builtin_determinize(Call *call) {
     return transform(call, automaton_determinize);
 }
 
+static Value builtin_remove_epsilon(Call *call) {
+    return transform_as_written(call, automaton_remove_epsilon);
+}
+
 static Value builtin_minimize(Call *call) {
     return transform(call, automaton_minimize);
 }
@@ -45,11 +59,11 @@ static Value builtin_complete(Call *call) {
 }
 
 static Value builtin_trim(Call *call) {
-    return transform(call, automaton_prune);
+    return transform_as_written(call, automaton_prune);
 }
 
 static Value builtin_reverse(Call *call) {
-    return transform(call, automaton_reverse);
+    return transform_as_written(call, automaton_reverse);
 }
 
 static Value builtin_star(Call *call) {
@@ -81,6 +95,13 @@ static const Builtin builtins[] = {
      {{"L", TAKES_ACCEPTOR}},
      "A regular expression for the language, which `regex` reads back.",
      "to_regex(dfa { start p;  p -a-> q;  q -b,c-> q;  final q })  #=> \"a[bc]*\""},
+    {"remove_epsilon",
+     builtin_remove_epsilon,
+     {{"A", TAKES_MACHINE}},
+     "An equal automaton with the same states and no ε-transition. Weights are summed over all ε-paths, "
+     "cycles included.",
+     "E = pfa { start p;  p -> p : 1/2;  p -a-> q : 1/2;  final q }\n"
+     "arcs(remove_epsilon(E))  #=> [[\"p\", \"a\", \"q\", 1]]"},
     {"determinize",
      builtin_determinize,
      {{"L", TAKES_MACHINE}},

@@ -4,6 +4,7 @@
 #include "lang/eval/machine_operators.h"
 #include "lang/value/builtin.h"
 #include "runtime/algebra/combine.h"
+#include "runtime/algebra/epsilon.h"
 #include "runtime/algebra/normalize.h"
 #include "runtime/algebra/trim.h"
 #include "runtime/model/rewrite.h"
@@ -33,9 +34,9 @@ static Value builtin_normalize(Call *call) {
     }
     SCOPED(Automaton) *model =
         local || check_has_whole_words(call->context, machine) ? weighted(call->context, machine) : NULL;
-    return model
-               ? machine_value((local ? automaton_normalize_rows : automaton_normalize)(call->context, model))
-               : FAILED;
+    return model ? machine_value(local ? apply_as_written(call->context, automaton_normalize_rows, model)
+                                       : automaton_normalize(call->context, model))
+                 : FAILED;
 }
 
 static Value builtin_given(Call *call) {

@@ -66,7 +66,7 @@ static Value builtin_is_finite(Call *call) {
 
 static Value builtin_is_consistent(Call *call) {
     bool consistent = false;
-    return machine_is_consistent(call->context, call->arguments[0].machine, &consistent)
+    return machine_is_consistent(call->context, machine_as_written(call->arguments[0].machine), &consistent)
                ? boolean_value(consistent)
                : FAILED;
 }

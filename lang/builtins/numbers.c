@@ -2,6 +2,7 @@
 #include "lang/builtins/format.h"
 #include "lang/show/show.h"
 #include "lang/value/builtin.h"
+#include "runtime/algebra/epsilon.h"
 #include "runtime/base/number_text.h"
 #include "runtime/base/rational.h"
 
@@ -79,7 +80,7 @@ static Value to_rounded(Call *call, Value value) {
 
 static Value to_exact(Call *call, Value value) {
     if (value.type == VALUE_MACHINE)
-        return machine_value(machine_convert(call->context, value.machine, true));
+        return machine_value(convert_as_written(call->context, value.machine, true));
     if (!is_number(value))
         return value_copy(value);
     return check_finite(call->context, value_number(value), "exact value")
@@ -89,7 +90,7 @@ static Value to_exact(Call *call, Value value) {
 
 static Value to_float(Call *call, Value value) {
     if (value.type == VALUE_MACHINE)
-        return machine_value(machine_convert(call->context, value.machine, false));
+        return machine_value(convert_as_written(call->context, value.machine, false));
     if (!is_number(value))
         return value_copy(value);
     Number number = value_number(value);

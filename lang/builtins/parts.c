@@ -4,7 +4,7 @@
 #include "runtime/model/hmm.h"
 
 static const Machine *machine_of(const Call *call) {
-    return call->arguments[0].machine;
+    return machine_as_written(call->arguments[0].machine);
 }
 
 // The automaton that has the machine's states and starts; an HMM need not be expanded for those.
@@ -103,7 +103,7 @@ static Value builtin_hmm_parts(Call *call) {
 }
 
 static Value builtin_parameters(Call *call) {
-    return count_value(machine_parameter_count(machine_of(call)));
+    return count_value(machine_parameter_count(call->arguments[0].machine));
 }
 
 static Value builtin_factors(Call *call) {
@@ -117,7 +117,7 @@ static Value builtin_factors(Call *call) {
 }
 
 static Value builtin_expand(Call *call) {
-    return machine_value(machine_expand(call->context, machine_of(call)));
+    return machine_value(machine_expand(call->context, call->arguments[0].machine));
 }
 
 static Value builtin_is_deterministic(Call *call) {

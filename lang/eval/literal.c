@@ -42,9 +42,9 @@ static Symbol number_symbol(Literal *literal, Names *names, const Fact *fact) {
         return NO_INDEX;
     const char *text = text_string(&literal->label);
     if (is_empty_move(text) && !is_quoted(frame_text(literal->frame), fact->symbol)) {
-        if (fact->kind == FACT_ARC && literal->node->family == LITERAL_NFA)
+        if (fact->kind == FACT_ARC)
             return EMPTY_MOVE;
-        fail(context, "%s is the empty move, which only an arc of an nfa can have", text);
+        fail(context, "%s marks an ε-transition, and is no symbol", text);
         hint(context, "as a plain symbol it is written \"%s\"", text);
     } else if (check_symbol_text(context, text, literal->label.length)) {
         return names_add(context, names, text, literal->label.length);

@@ -43,9 +43,9 @@ bool check_fact(Literal *literal, const Fact *fact) {
         return check_hmm_fact(literal, fact);
     if (fact->kind == FACT_EMISSION)
         return refuse(literal, fact_span(fact), "has no emissions", "write p -a-> q, or make it an hmm");
-    if (fact->kind == FACT_MOVE && family != LITERAL_NFA)
-        return refuse(literal, fact_span(fact), "cannot have an empty move; only an nfa can",
-                      "an arc with its symbol is written p -a-> q");
+    if (fact->kind == FACT_MOVE && family == LITERAL_DFA)
+        return refuse(literal, fact_span(fact), "cannot have an ε-transition",
+                      "an arc with its symbol is written p -a-> q, and an nfa may have both");
     if (family <= LITERAL_NFA && (fact->weight || fact->kind == FACT_FLOAT))
         return refuse(literal, fact->weight ? fact->weight->span : fact->state, "has no weights",
                       "write pfa for probabilities, or wfa for any weights");

@@ -260,7 +260,7 @@ static bool write_machine(Writer writer, const Machine *machine) {
 
 bool append_literal(Context *context, Text *out, const Machine *machine, NumberStyle style, bool is_saved) {
     Writer writer = {context, out, style, is_saved, .alphabet = machine->alphabet};
-    return write_machine(writer, machine) && text_check(context, out);
+    return write_machine(writer, machine_as_written(machine)) && text_check(context, out);
 }
 
 bool has_literal(const Machine *machine) {

@@ -1,6 +1,7 @@
 #include "runtime/algebra/completions.h"
 
 #include "runtime/algebra/attempts.h"
+#include "runtime/algebra/epsilon.h"
 #include "runtime/algebra/liveness.h"
 #include "runtime/algebra/sums.h"
 #include "runtime/model/observer.h"
@@ -73,6 +74,8 @@ bool find_completions(Context *context, const Machine **model, const Number **we
 Automaton *finish_as_typed(Context *context, Builder *builder, const Names *alphabet) {
     builder->is_typed = true;
     SCOPED(Automaton) *typed = builder_finish(context, builder, alphabet);
+    if (typed && typed->has_empty_moves)
+        return automaton_keeping_epsilon(context, TAKE(typed));
     if (typed == NULL || builder->promise == PROMISE_PFA || !typed->machine.is_stochastic ||
         typed->machine.is_endless || typed->slack < 16 * DBL_EPSILON ||
         typed->arc_count > MAX_ARCS_CHECKED_FOR_LEAKS)

@@ -11,5 +11,5 @@
 bool find_completions(Context *context, const Machine **model, const Number **weights);
 
 // builder_finish() for weights that were typed or read, and may have been rounded. They make a PFA if it is
-// promised, or if the rounding is harmless.
+// promised, or if the rounding is harmless. There may be ε-transitions among them.
 Automaton *finish_as_typed(Context *context, Builder *builder, const Names *alphabet);

@@ -94,34 +94,6 @@ Automaton *automaton_determinize(Context *context, const Automaton *acceptor) {
     return dfa;
 }
 
-static bool add_closed_row(Context *context, Builder *builder, Subsets *subsets, State state) {
-    const Automaton *acceptor = subsets->automaton;
-    StateSet closure = subsets_close(subsets, &state, 1);
-    for (size_t i = 0; i < closure.count; i++)
-        FOR_EACH_ARC(arc, acceptor, closure.states[i])
-            if (acceptor->symbols[arc] != EMPTY_MOVE &&
-                !builder_add_arc(context, builder, state, acceptor->symbols[arc], acceptor->targets[arc],
-                                 number_integer(1)))
-                return false;
-    return builder_add_final(context, builder, state, number_integer(state_set_accepts(acceptor, closure)));
-}
-
-Automaton *automaton_remove_empty_moves(Context *context, const Automaton *acceptor) {
-    if (!acceptor->has_empty_moves)
-        return automaton_retain(acceptor);
-    SCOPED(Builder) builder = {.state_names = names_retain(acceptor->state_names)};
-    SCOPED(Subsets) subsets = {0};
-    if (!subsets_prepare(context, &subsets, acceptor))
-        return NULL;
-    for (uint32_t start = 0; start < acceptor->start_count; start++)
-        if (!builder_add_start(context, &builder, acceptor->starts[start], number_integer(1)))
-            return NULL;
-    for (State state = 0; state < acceptor->state_count; state++)
-        if (!add_closed_row(context, &builder, &subsets, state))
-            return NULL;
-    return builder_finish(context, &builder, acceptor->machine.alphabet);
-}
-
 static Automaton *as_operand(Context *context, const Automaton *automaton, const Automaton *other) {
     bool must_count_once = automaton->machine.is_acceptor && !other->machine.is_acceptor;
     return must_count_once ? automaton_determinize(context, automaton) : automaton_retain(automaton);

@@ -8,9 +8,6 @@
 // What is deterministic comes back as it is; any other model is refused, with the reason.
 Automaton *automaton_determinize(Context *context, const Automaton *acceptor);
 
-// The same states, each with the arcs of all that its empty moves lead to. That can square the arcs.
-Automaton *automaton_remove_empty_moves(Context *context, const Automaton *acceptor);
-
 // Puts two automata whose weights are to be multiplied over the union of their alphabets. Beside a model an
 // acceptor is determinised, so that a word with many paths counts once.
 bool align_operands(Context *context, const Automaton *a, const Automaton *b, Automaton **left,

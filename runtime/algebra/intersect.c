@@ -2,6 +2,7 @@
 
 #include "runtime/algebra/combine.h"
 #include "runtime/algebra/determinize.h"
+#include "runtime/algebra/epsilon.h"
 #include "runtime/model/observer.h"
 #include "runtime/model/rewrite.h"
 
@@ -154,7 +155,7 @@ static Automaton *intersect_alike(Context *context, const Automaton *left, const
 }
 
 static Automaton *closed_if_small(Context *context, const Automaton *operand) {
-    return operand->state_count <= MOST_STATES_CLOSED ? automaton_remove_empty_moves(context, operand)
+    return operand->state_count <= MOST_STATES_CLOSED ? automaton_remove_epsilon(context, operand)
                                                       : automaton_retain(operand);
 }
 

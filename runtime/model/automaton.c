@@ -133,6 +133,8 @@ static Machine *convert(Context *context, const Machine *machine, bool exact) {
 static size_t parameter_count(const Machine *machine) {
     size_t states = as_automaton(machine)->state_count;
     size_t symbols = machine_symbol_count(machine);
+    if (machine->with_epsilon)
+        return ((symbols + 1) * states + 2) * states;
     return machine->is_deterministic ? (symbols + 1) * states : (symbols * states + 2) * states;
 }
 

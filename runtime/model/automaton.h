@@ -10,7 +10,7 @@ struct Automaton {
     Names *state_names; // NULL where states go by their numbers.
 
     // The arcs of state p are rows[p] to rows[p + 1] - 1, sorted by symbol and then by target. None has
-    // weight 0, no two are the same, and only an acceptor may have an EMPTY_MOVE.
+    // weight 0, no two are the same, and an EMPTY_MOVE comes last. For a model's, see machine_as_written().
     uint32_t *rows;
     Symbol *symbols;
     State *targets;
@@ -35,6 +35,10 @@ extern const MachineOperations automaton_operations;
 // NULL if the machine has another form.
 static inline const Automaton *as_automaton(const Machine *machine) {
     return machine_form(machine) == FORM_AUTOMATON ? (const Automaton *)machine : NULL;
+}
+
+static inline const Automaton *automaton_as_written(const Automaton *automaton) {
+    return (const Automaton *)machine_as_written(&automaton->machine);
 }
 
 static inline Automaton *automaton_retain(const Automaton *automaton) {

@@ -61,8 +61,6 @@ bool builder_add_final(Context *context, Builder *builder, State state, Number w
 
 bool builder_add_arc(Context *context, Builder *builder, State source, Symbol symbol, State target,
                      Number weight) {
-    if (symbol == EMPTY_MOVE && builder->weights != WEIGHTS_NONE)
-        return fail(context, "only an nfa can have an empty move");
     return add_to(context, builder, &builder->arcs, (ArcEnds){source, symbol, target}, weight);
 }
 

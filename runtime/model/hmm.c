@@ -125,6 +125,10 @@ Hmm *hmm_finish(Context *context, Builder *transitions, Builder *emissions, cons
     SCOPED(Names) *one_symbol = names_numbered(context, 1);
     SCOPED(Automaton) *moving = one_symbol ? builder_finish(context, transitions, one_symbol) : NULL;
     SCOPED(Automaton) *emitting = moving ? builder_finish(context, emissions, alphabet) : NULL;
+    if (emitting && emitting->has_empty_moves) {
+        fail(context, "an emission must have a symbol");
+        return NULL;
+    }
     SCOPED(Hmm) *hmm = emitting ? assemble(context, moving, emitting, emits_on_transitions) : NULL;
     return hmm && check_emissions(context, hmm, emits_on_transitions) ? TAKE(hmm) : NULL;
 }

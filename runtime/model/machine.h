@@ -67,6 +67,7 @@ struct Machine {
     bool weighs_prefixes;  // Endless, and a word's probability is that of starting with it, as in an HMM.
     Report report;         // Empty unless it was learned.
     Completions completions;
+    Machine *with_epsilon; // See machine_as_written().
 };
 
 // Zeroed memory for the struct of a form, with one reference, the alphabet retained and a key width of 1.
@@ -85,6 +86,12 @@ static inline Form machine_form(const Machine *machine) {
     return machine->operations->form;
 }
 
+// A model that was written with ε-transitions is held as its ε-free equivalent, with the same states, so no
+// query need know of them. This lends the automaton that has them, for display, parts and paths.
+static inline const Machine *machine_as_written(const Machine *machine) {
+    return machine->with_epsilon ? machine->with_epsilon : machine;
+}
+
 static inline uint32_t machine_symbol_count(const Machine *machine) {
     return names_count(machine->alphabet);
 }
@@ -96,11 +103,11 @@ static inline Symbol machine_known_symbol(const Machine *machine, Symbol symbol)
 
 // "dfa", "nfa", "factored dfa", "dpfa", "pfa", "wfa", "hmm", "hmmt", "factored" or "ngram".
 static inline const char *machine_kind(const Machine *machine) {
-    return machine->operations->kind(machine);
+    return machine->operations->kind(machine_as_written(machine));
 }
 
 static inline MachineSize machine_size(const Machine *machine) {
-    return machine->operations->stored_size(machine);
+    return machine->operations->stored_size(machine_as_written(machine));
 }
 
 // True only if every word over the model's alphabet has a positive weight, as a prefix if the model is

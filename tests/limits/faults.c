@@ -50,6 +50,9 @@ static const Script scripts[] = {
     {"literals", "nfa { start p;  p -> q;  q -a,\"t s\"-> p;  final * }\n"
                  "hmmt { start p;  p -> p : 1 emits a : 1/3, b : 2/3 }\n"
                  "wfa { float;  alphabet b;  start p : -1;  p -a-> p : 0.25;  final p : sqrt(2) }"},
+    {"epsilon",
+     "E = pfa { start p;  p -> q : 1/2;  q -> p : 1/3;  q -> r : 2/3;  p -a-> r : 1/2;  final r }\n"
+     "[trim(E), float(E), remove_epsilon(E)];  prob(E, \"a\")"},
     {"operators", "M = kept.model;  L = regex(\"a*b\");  K = minimize(~L)\n"
                   "mass(M & L);  mass(0.3 * M + M / 2 - K);  prob(M * M, \"ab\");  \"ab\" in K * K\n"
                   "[M == M + 0 * M, L <= L | K, float(M) == M]"},

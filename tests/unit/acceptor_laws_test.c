@@ -2,6 +2,7 @@
 #include "runtime/algebra/complement.h"
 #include "runtime/algebra/determinize.h"
 #include "runtime/algebra/determinize_bits.h"
+#include "runtime/algebra/epsilon.h"
 #include "runtime/algebra/language.h"
 #include "runtime/algebra/minimize.h"
 #include "runtime/algebra/random_machine.h"
@@ -27,7 +28,7 @@ static size_t first_difference(const Automaton *a, const Automaton *b, const Sam
 
 TEST(rewriting_keeps_the_language) {
     static const Operation operations[] = {automaton_determinize, automaton_minimize, automaton_complete,
-                                           automaton_remove_empty_moves, automaton_prune};
+                                           automaton_remove_epsilon, automaton_prune};
     SCOPED(Sample) *words = all_words(context, 2, 6);
     FOR_EACH_SEED(seed, 300) {
         SCOPED(Automaton) *nfa = some_nfa(context, 5, 2);

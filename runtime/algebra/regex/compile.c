@@ -2,6 +2,7 @@
 // the parts of a choice can share both, and a loop can use one state for both.
 
 #include "runtime/algebra/determinize.h"
+#include "runtime/algebra/epsilon.h"
 #include "runtime/algebra/regex/parse.h"
 #include "runtime/algebra/regex/regex.h"
 #include "runtime/algebra/trim.h"
@@ -109,7 +110,7 @@ static bool check_cost(Context *context, Cost cost) {
 static Automaton *tidied(Context *context, const Automaton *nfa) {
     bool is_small = nfa->state_count <= MOST_TIDIED_STATES &&
                     (uint64_t)nfa->state_count * nfa->arc_count <= MOST_TIDIED_ARCS;
-    SCOPED(Automaton) *closed = is_small ? automaton_remove_empty_moves(context, nfa) : automaton_retain(nfa);
+    SCOPED(Automaton) *closed = is_small ? automaton_remove_epsilon(context, nfa) : automaton_retain(nfa);
     return closed ? automaton_trim(context, closed) : NULL;
 }
 

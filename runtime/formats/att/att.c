@@ -5,12 +5,8 @@
 #include "runtime/base/number_text.h"
 #include "runtime/formats/att/att_labels.h"
 #include "runtime/formats/att/att_lines.h"
-#include "runtime/formats/att/empty_moves.h"
 #include "runtime/model/rewrite.h"
 
-// A model's builder takes no EMPTY_MOVE, so its empty moves go in under this symbol until they are summed
-// out.
-#define WEIGHTED_EMPTY_MOVE (EMPTY_MOVE - 1)
 #define LARGEST_COST 1e12
 
 typedef struct {
@@ -23,7 +19,6 @@ typedef struct {
     bool by_number[2]; // Whether the input labels, and the output labels, are the table's numbers.
     Builder builder;
     KeyTable finals;
-    bool has_weighted_empty_moves;
 } Reader;
 
 static void reader_clear(Reader *reader) {
@@ -266,10 +261,6 @@ static bool read_arc(Reader *reader, const AttLine *line, State source) {
         !read_weight(reader, line, 2 + reader->label_count, &weight))
         return false;
     Symbol symbol = read_label(reader, line);
-    if (symbol == EMPTY_MOVE && reader->builder.weights != WEIGHTS_NONE) {
-        symbol = WEIGHTED_EMPTY_MOVE;
-        reader->has_weighted_empty_moves = true;
-    }
     return symbol != NO_INDEX &&
            builder_add_arc(reader->context, &reader->builder, source, symbol, target, weight);
 }
@@ -313,26 +304,21 @@ static void warn_of_doubts(const Reader *reader) {
             "%s: the label 0 is read as a symbol; if it is OpenFst's empty move, give symbols:", lines->name);
 }
 
-// The states that only empty moves led to have handed their arcs on.
-static Automaton *without_unreachable(Context *context, Automaton *automaton) {
-    automaton->slack = TYPED_SLACK;
-    SCOPED_MEMORY bool *keep = reachable_states(context, automaton);
-    return keep ? automaton_restricted(context, automaton, keep) : NULL;
-}
-
+// The format needs ε-transitions even to say that there are several starts, so weighted ones are summed out,
+// and the states that only they led to are dropped.
 static Automaton *finish(Reader *reader) {
     Context *context = reader->context;
-    if (reader->has_weighted_empty_moves &&
-        !sum_out_empty_moves(context, &reader->builder, WEIGHTED_EMPTY_MOVE)) {
-        blame_file(context, reader->lines);
-        return NULL;
-    }
     SCOPED(Names) *alphabet = reader->options->symbols
                                   ? names_retain(reader->labels.alphabet)
                                   : builder_sort_alphabet(context, &reader->builder, reader->labels.alphabet);
     SCOPED(Automaton) *automaton = alphabet ? finish_as_typed(context, &reader->builder, alphabet) : NULL;
-    return automaton && reader->has_weighted_empty_moves ? without_unreachable(context, automaton)
-                                                         : TAKE(automaton);
+    if (automaton == NULL)
+        blame_file(context, reader->lines);
+    if (automaton == NULL || automaton->machine.with_epsilon == NULL)
+        return TAKE(automaton);
+    machine_release(TAKE(automaton->machine.with_epsilon));
+    SCOPED_MEMORY bool *keep = reachable_states(context, automaton);
+    return keep ? automaton_restricted(context, automaton, keep) : NULL;
 }
 
 Automaton *read_att(Context *context, LineReader *lines, const AttOptions *options) {

@@ -104,6 +104,7 @@ static bool write_symbol_table(Context *context, OutputFile *output, const Names
 
 bool write_att(Context *context, OutputFile *output, OutputFile *symbols, const Automaton *automaton,
                WeightScale scale) {
+    automaton = automaton_as_written(automaton);
     if (automaton->has_negative_weights && scale != SCALE_PROBABILITY) {
         fail(context, "a negative weight has no cost, which is -ln of the weight");
         return hint(context, "weights: \"probability\" writes the weights themselves");

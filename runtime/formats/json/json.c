@@ -1,5 +1,6 @@
 #include "runtime/formats/json/json.h"
 
+#include "runtime/algebra/epsilon.h"
 #include "runtime/base/number_text.h"
 #include "runtime/formats/json/json_cursor.h"
 #include "runtime/formats/trial.h"
@@ -202,7 +203,8 @@ static Automaton *read_automaton(Document *document) {
     if (document->kind == KIND_DFA && builder.starts.ends.count > 0)
         builder.promise = PROMISE_DFA;
     builder.is_typed = document->kind != KIND_WFA;
-    return builder_finish(document->context, &builder, document->alphabet);
+    return automaton_keeping_epsilon(document->context,
+                                     builder_finish(document->context, &builder, document->alphabet));
 }
 
 static Hmm *read_hmm(Document *document) {
@@ -361,9 +363,9 @@ static bool check_version(Document *document) {
     SCOPED_NUMBER Number version = {0};
     if (!enter(document, MEMBER_VERSION) || !cursor_number(document->cursor, NUMBERS_EXACT, &version))
         return false;
-    if (number_equal(version, number_integer(JSON_VERSION)))
+    if (number_equal(version, number_integer(1)) || number_equal(version, number_integer(JSON_VERSION)))
         return true;
-    fail(document->context, "this file has version %s of the format, and this program reads version %d",
+    fail(document->context, "this file has version %s of the format, and this program reads up to version %d",
          number_brief(version).text, JSON_VERSION);
     return hint(document->context, "a later release of pfa may open it");
 }

@@ -7,7 +7,8 @@
 #include "runtime/model/machine.h"
 #include "runtime/model/sample.h"
 
-enum { JSON_VERSION = 1 };
+// Version 2 is written only where 1 will not do: for a weighted ε-transition.
+enum { JSON_VERSION = 2 };
 
 typedef enum { JSON_LAYOUT_OTHER, JSON_LAYOUT_OURS, JSON_LAYOUT_HMMLEARN } JsonLayout;
 

@@ -239,13 +239,13 @@ static bool write_ngram(Writer *writer, const Ngram *ngram) {
     return close_block(writer, ']');
 }
 
-static Writer start_document(Context *context, OutputFile *output) {
+static Writer start_document(Context *context, OutputFile *output, int version) {
     Writer writer = {context, output, &output->text};
     open_block(&writer, '{');
     start_member(&writer, "format");
     text_append(writer.out, "\"pfa\"");
     start_member(&writer, "version");
-    text_printf(writer.out, "%d", JSON_VERSION);
+    text_printf(writer.out, "%d", version);
     return writer;
 }
 
@@ -266,7 +266,8 @@ static bool write_parts(Writer *writer, const Machine *machine) {
 }
 
 bool write_machine_json(Context *context, OutputFile *output, const Machine *machine) {
-    Writer writer = start_document(context, output);
+    Writer writer = start_document(context, output, machine->with_epsilon ? JSON_VERSION : 1);
+    machine = machine_as_written(machine);
     write_kind(&writer, machine);
     write_alphabet(&writer, machine->alphabet);
     return write_parts(&writer, machine) && end_document(&writer);
@@ -293,7 +294,7 @@ static void write_sample_row(Writer *writer, const Sample *sample, size_t row) {
 }
 
 bool write_sample_json(Context *context, OutputFile *output, const Sample *sample) {
-    Writer writer = start_document(context, output);
+    Writer writer = start_document(context, output, 1);
     start_member(&writer, "kind");
     text_append(writer.out, "\"sample\"");
     write_alphabet(&writer, sample->alphabet);

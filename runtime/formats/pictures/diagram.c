@@ -275,6 +275,7 @@ static bool unify_weights(Context *context, Diagram *diagram) {
 }
 
 bool make_diagram(Context *context, const Machine *machine, DiagramOptions options, Diagram *diagram) {
+    machine = machine_as_written(machine);
     SCOPED(Route) route = {0};
     if (options.word && !find_route(context, machine, *options.word, &route))
         return false;
