@@ -2,8 +2,7 @@
 
 #include "lang/builtins/distribution_argument.h"
 #include "runtime/infer/paths.h"
-#include "runtime/infer/reach.h"
-#include "runtime/infer/trellis.h"
+#include "runtime/infer/tables.h"
 
 typedef struct {
     Machine *machine; // An explicit automaton or an HMM.

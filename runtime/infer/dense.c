@@ -20,7 +20,7 @@ static void fill_state(DenseModel *dense, State state) {
         if (dense->transposes)
             dense->transposes[dense_cell(dense, graph->symbols[arc], other, state)] = weight;
     }
-    dense->finals[state] = number_to_double(lattice_final_weight(lattice, state));
+    dense->finals[state] = number_to_double(lattice_final_weight(lattice, state, false));
     dense->floors[state] = DENSE_TINY;
     if (lattice->emissions)
         FOR_EACH_ARC(arc, lattice->emissions, state)

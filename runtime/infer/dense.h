@@ -4,7 +4,7 @@
 // A row is kept near DENSE_UNIT by powers of two. That alone loses a path that falls far behind and wins
 // later, so there is one rule for underflow. An entry below DENSE_TINY is dropped. What that costs the word
 // is at most DENSE_TINY times the entry's backward weight, and a caller that cannot show this to be
-// negligible gives the word up, to the trellis, which loses nothing. Scoring bounds the backward weights of a
+// negligible gives the word up to trellis.h, which loses nothing. Scoring bounds the backward weights of a
 // stochastic model by 1, and Baum-Welch works them out.
 #pragma once
 

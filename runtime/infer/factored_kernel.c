@@ -1,7 +1,8 @@
+#include "runtime/infer/factored_kernel.h"
+
 #include <string.h>
 
 #include "runtime/base/simd/lanes.h"
-#include "runtime/infer/kernels.h"
 
 enum { MOST_ENTRIES = 1 << 26 };
 

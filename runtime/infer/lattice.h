@@ -27,8 +27,8 @@ static inline Lattice lattice_over(const Automaton *graph, const Automaton *emis
 static inline Lattice lattice_of(const Machine *machine) {
     const Hmm *hmm = as_hmm(machine);
     if (hmm)
-        return hmm->joint ? lattice_over(hmm->joint, NULL, true)
-                          : lattice_over(hmm->transitions, hmm->emissions, true);
+        return hmm->joint ? lattice_over(hmm->joint, NULL, machine->weighs_prefixes)
+                          : lattice_over(hmm->transitions, hmm->emissions, machine->weighs_prefixes);
     return as_automaton(machine) ? lattice_over(as_automaton(machine), NULL, false) : (Lattice){0};
 }
 
@@ -37,14 +37,41 @@ static inline uint32_t lattice_symbol_count(const Lattice *lattice) {
 }
 
 // Borrowed.
-static inline Number lattice_final_weight(const Lattice *lattice, State state) {
+static inline Number lattice_final_weight(const Lattice *lattice, State state, bool exact) {
     if (lattice->ends_anywhere || !lattice->graph->is_final[state])
-        return number_whole(lattice->ends_anywhere, lattice->graph->machine.is_exact);
-    return weights_get(&lattice->final_weights, state);
+        return number_whole(lattice->ends_anywhere, exact);
+    return weights_get_as(&lattice->final_weights, state, exact);
 }
 
-// B(state, symbol) of an HMM; borrowed.
+// B(state, symbol) of an HMM, and else 1; borrowed.
 static inline Number lattice_emission(const Lattice *lattice, State state, Symbol symbol, bool exact) {
+    if (lattice->emissions == NULL)
+        return number_whole(1, exact);
     uint32_t arc = automaton_find_arc(lattice->emissions, state, symbol);
     return arc == NO_INDEX ? number_whole(0, exact) : weights_get_as(&lattice->emission_weights, arc, exact);
+}
+
+typedef struct {
+    const State *targets;
+    const Weights *weights;
+    ArcRange range;
+} LatticeArcs;
+
+// The arcs from a state that read the symbol at `position`, each to be multiplied by the emission of its
+// target. An HMM has the rows of the textbooks (Rabiner 1989): row t is about the state that emitted symbol
+// t, and row 0 about the first state before it emits, which therefore stays. The result may point at
+// `*state`.
+static inline LatticeArcs lattice_arcs(const Lattice *lattice, const State *state, size_t position,
+                                       Symbol symbol) {
+    static Number exact_one = {.numerator = 1};
+    static double float_one = 1;
+    static const Weights one = {&exact_one, &float_one};
+    const Automaton *graph = lattice->graph;
+    if (lattice->emissions == NULL)
+        return (LatticeArcs){graph->targets, &lattice->arc_weights,
+                             automaton_arcs_for(graph, *state, symbol)};
+    if (position == 0)
+        return (LatticeArcs){state, &one, {0, 1}};
+    return (LatticeArcs){
+        graph->targets, &lattice->arc_weights, {graph->rows[*state], graph->rows[*state + 1]}};
 }

@@ -2,8 +2,7 @@
 
 #include "runtime/infer/paths.h"
 
-#include "runtime/infer/reach.h"
-#include "runtime/infer/trellis.h"
+#include "runtime/infer/tables.h"
 
 enum { MOST_PATHS = 100000, MOST_STEPS = 20000000 };
 
@@ -60,14 +59,28 @@ static void clear_walk(Walk *walk) {
 
 DEFINE_SCOPED_VALUE(Walk, clear_walk)
 
+// Marks the cells that the word reaches and from which the rest of it can be read.
 static bool *useful_cells(Context *context, const Machine *machine, Word word) {
-    if (as_automaton(machine))
-        return backward_reach(context, as_automaton(machine), word);
-    size_t count = (word.length + 1) * lattice_of(machine).graph->state_count;
-    SCOPED_NUMBERS Number *backward = backward_table(context, machine, word, false);
-    bool *useful = backward ? ALLOCATE(context, count, bool) : NULL;
-    for (size_t i = 0; useful && i < count; i++)
-        useful[i] = !number_is_zero(backward[i]);
+    SCOPED(Trellis) trellis = {{context, machine}, lattice_of(machine), SEMIRING_OR, KEEP_PATHS};
+    const Automaton *graph = trellis.lattice.graph;
+    if (graph->has_empty_moves)
+        return backward_reach(context, graph, word);
+    bool *useful =
+        trellis_read(&trellis, word) ? allocate(context, word.length + 1, graph->state_count) : NULL;
+    for (size_t position = trellis.kept_rows.count; useful && position-- > 0;) {
+        KeptRow row = trellis.kept_rows.items[position];
+        bool *flags = useful + position * graph->state_count;
+        for (size_t cell = row.begin; cell < row.begin + row.count; cell++) {
+            State state = trellis.kept.cells.items[cell].state;
+            LatticeArcs arcs = position < word.length
+                                   ? lattice_arcs(&trellis.lattice, &state, position, word.symbols[position])
+                                   : (LatticeArcs){0};
+            flags[state] =
+                position == word.length && (trellis.lattice.ends_anywhere || graph->is_final[state]);
+            for (uint32_t arc = arcs.range.begin; arc < arcs.range.end; arc++)
+                flags[state] |= flags[graph->state_count + arcs.targets[arc]];
+        }
+    }
     return useful;
 }
 
@@ -79,7 +92,7 @@ static bool closes_cycle(const Walk *walk, size_t position, State state) {
 }
 
 static bool record_if_complete(Walk *walk, size_t position, State state, Number weight) {
-    Number stop = lattice_final_weight(&walk->lattice, state);
+    Number stop = lattice_final_weight(&walk->lattice, state, walk->machine->is_exact);
     if (position < walk->word.length || number_is_zero(stop))
         return true;
     SCOPED_NUMBER Number total = number_multiply(weight, stop);
@@ -109,11 +122,11 @@ static bool try_next_arc(Walk *walk) {
     bool exact = walk->machine->is_exact;
     if (frame.position < walk->word.length) {
         Symbol symbol = walk->word.symbols[frame.position];
-        TrellisArcs arcs = trellis_arcs(&walk->lattice, &state, frame.position, symbol);
+        LatticeArcs arcs = lattice_arcs(&walk->lattice, &state, frame.position, symbol);
         uint32_t arc = arcs.range.begin + frame.tried;
         if (arc < arcs.range.end) {
             SCOPED_NUMBER Number weight = number_multiply(frame.weight, weights_get(arcs.weights, arc));
-            number_scale(&weight, trellis_arrival(&walk->lattice, arcs.targets[arc], symbol, exact));
+            number_scale(&weight, lattice_emission(&walk->lattice, arcs.targets[arc], symbol, exact));
             return check_exact_growth(walk->context, number_bits(weight), frame.position, walk->word.length,
                                       GCD_COST) &&
                    enter(walk, frame.position + 1, arcs.targets[arc], weight);

@@ -23,6 +23,23 @@ bool is_empty_hmm_word(const Machine *machine, Word word);
 // backwards.
 bool viterbi(Context *context, const Machine *model, Word word, bool exact, Paths *best);
 
+typedef enum { ROUTE_NONE, ROUTE_STUCK, ROUTE_NOT_FINAL, ROUTE_COMPLETE } RouteEnd;
+
+typedef struct {
+    RouteEnd end;
+    size_t length;       // In states.
+    IndexVector keys;    // The machine's key for each state.
+    IndexVector symbols; // What each step reads, or EMPTY_MOVE. In an HMM, what each state emits.
+    Number weight;
+} Route;
+
+// The same path for a drawing, in any machine and without expanding it; in an acceptor, the first accepting
+// one. A deterministic automaton that gives the word no weight still shows how far it got, and a model that
+// never stops is asked about the word as a prefix.
+bool find_route(Context *context, const Machine *machine, Word word, Route *route);
+void route_clear(Route *route);
+DEFINE_SCOPED_VALUE(Route, route_clear)
+
 // Every accepting path, in the order of their states, but for those that go round a cycle of empty moves.
 // More than 100,000 is an error.
 bool all_paths(Context *context, const Machine *machine, Word word, Paths *paths);

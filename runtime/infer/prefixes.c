@@ -11,71 +11,50 @@ static void forget_branches(Prefixes *prefixes) {
         number_release(&branch->ceiling);
     }
     prefixes->branches.count = 0;
-    number_replace(&prefixes->weight, number_whole(0, prefixes->stepper.exact));
+    number_replace(&prefixes->weight, number_whole(0, prefixes->trellis.stepper.exact));
 }
 
 void prefixes_clear(Prefixes *prefixes) {
     forget_branches(prefixes);
-    stepper_clear(&prefixes->stepper);
-    numbers_reset(prefixes->weights.items, prefixes->weights.count);
-    release(prefixes->weights.items);
-    release(prefixes->keys.items);
+    trellis_clear(&prefixes->trellis);
     release(prefixes->opened.items);
     release(prefixes->branches.items);
     release(prefixes->places);
-    key_table_clear(&prefixes->targets);
     *prefixes = (Prefixes){0};
 }
 
-static const State *key_of(const Prefixes *prefixes, size_t entry) {
-    return prefixes->keys.items + entry * prefixes->stepper.machine->key_width;
+// An HMM is read as its PFA, whose states are those that emit next.
+Prefixes prefixes_of(Context *context, const Machine *model, bool exact, size_t length) {
+    Lattice lattice = as_automaton(model) ? lattice_of(model) : (Lattice){0};
+    return (Prefixes){{{context, model, exact}, lattice, SEMIRING_SUM, KEEP_WEIGHTS}, length};
 }
 
 static void count_work(Prefixes *prefixes, size_t operations, Number operand) {
-    double each = prefixes->stepper.exact ? 8 + (double)number_bits(operand) / 16 : 1;
+    double each = prefixes->trellis.stepper.exact ? 8 + (double)number_bits(operand) / 16 : 1;
     prefixes->work += (double)operations * each;
 }
 
-// Adds the stepper's moves, times the factor, to the row that starts at `begin`.
-static bool add_moves(Prefixes *prefixes, size_t begin, Number factor) {
-    const Stepper *stepper = &prefixes->stepper;
-    Context *context = stepper->context;
-    size_t width = stepper->machine->key_width;
-    for (size_t move = 0; move < stepper_move_count(stepper); move++) {
-        const State *key = stepper_move_key(stepper, move);
-        uint32_t place = key_table_add(context, &prefixes->targets, key, width * sizeof *key);
-        if (place == NO_INDEX)
-            return false;
-        if (begin + place == prefixes->weights.count &&
-            !(index_vector_append(context, &prefixes->keys, key, width) &&
-              vector_push(context, &prefixes->weights, number_whole(0, stepper->exact))))
-            return false;
-        number_add_product(&prefixes->weights.items[begin + place], factor, stepper->weights.items[move]);
-    }
-    count_work(prefixes, (stepper_move_count(stepper) + 1) * (LOOK_UP_COST + width), factor);
-    return true;
-}
-
-static bool add_row(Prefixes *prefixes, Prefix *prefix) {
-    Stepper *stepper = &prefixes->stepper;
-    key_table_reset(&prefixes->targets);
-    if (prefix->parent == NO_INDEX)
-        return stepper_starts(stepper) && add_moves(prefixes, 0, number_whole(1, stepper->exact));
-    Prefix parent = prefixes->opened.items[prefix->parent];
-    prefix->length = parent.length + 1;
-    if (prefix->symbol >= machine_symbol_count(stepper->machine))
-        return true;
-    for (size_t entry = parent.begin; entry < parent.end; entry++)
-        if (!stepper_moves(stepper, key_of(prefixes, entry), prefix->symbol) ||
-            !add_moves(prefixes, prefix->begin, prefixes->weights.items[entry]))
-            return false;
+static bool add_row(Prefixes *prefixes, Prefix prefix) {
+    Trellis *trellis = &prefixes->trellis;
+    bool is_first = prefix.parent == NO_INDEX;
+    if (!is_first && !trellis_resume(trellis, prefix.parent))
+        return false;
+    size_t sources = is_first ? 1
+                              : trellis->row.cells.count *
+                                    (prefix.symbol < machine_symbol_count(trellis->stepper.machine));
+    if (!(is_first ? trellis_start(trellis) : trellis_step(trellis, prefix.symbol)))
+        return false;
+    count_work(prefixes,
+               (trellis->arc_count + sources) * (LOOK_UP_COST + trellis->stepper.machine->key_width),
+               trellis->row.cells.count > 0 ? trellis->row.weights.items[0] : number_integer(0));
     return true;
 }
 
 static Branch *branch_for(Prefixes *prefixes, Symbol symbol) {
     if (prefixes->places[symbol] == NO_INDEX) {
-        Number zero = number_whole(0, prefixes->stepper.exact);
-        if (!vector_push(prefixes->stepper.context, &prefixes->branches, (Branch){symbol, zero, zero, 0}))
+        Number zero = number_whole(0, prefixes->trellis.stepper.exact);
+        if (!vector_push(prefixes->trellis.stepper.context, &prefixes->branches,
+                         (Branch){symbol, zero, zero, 0}))
             return NULL;
         prefixes->places[symbol] = (uint32_t)prefixes->branches.count - 1;
     }
@@ -83,7 +62,7 @@ static Branch *branch_for(Prefixes *prefixes, Symbol symbol) {
 }
 
 static bool add_arcs(Prefixes *prefixes, State state, Number weight) {
-    const Automaton *model = as_automaton(prefixes->stepper.machine);
+    const Automaton *model = as_automaton(prefixes->trellis.stepper.machine);
     const Ceilings *ceilings = prefixes->ceilings;
     FOR_EACH_ARC(arc, model, state) {
         Branch *branch = branch_for(prefixes, model->symbols[arc]);
@@ -91,7 +70,7 @@ static bool add_arcs(Prefixes *prefixes, State state, Number weight) {
             return false;
         State target = model->targets[arc];
         SCOPED_NUMBER Number part = number_copy(weight);
-        number_scale(&part, weights_get_as(&model->weights, arc, prefixes->stepper.exact));
+        number_scale(&part, weights_get_as(&model->weights, arc, prefixes->trellis.stepper.exact));
         number_increase(&branch->mass, part);
         if (model->has_negative_weights)
             number_replace(&part, number_abs(part));
@@ -104,7 +83,7 @@ static bool add_arcs(Prefixes *prefixes, State state, Number weight) {
 }
 
 static bool add_chances(Prefixes *prefixes, const State *key, Number weight) {
-    Stepper *stepper = &prefixes->stepper;
+    Stepper *stepper = &prefixes->trellis.stepper;
     if (!stepper_chances(stepper, key))
         return false;
     for (size_t i = 0; i < stepper->chances.count && stepper->chances.items[i].symbol != END_OF_WORD; i++) {
@@ -121,7 +100,7 @@ static bool add_chances(Prefixes *prefixes, const State *key, Number weight) {
 }
 
 static bool add_stop(Prefixes *prefixes, const State *key, Number weight) {
-    Stepper *stepper = &prefixes->stepper;
+    Stepper *stepper = &prefixes->trellis.stepper;
     if (stepper->machine->is_endless) {
         number_increase(&prefixes->weight, weight);
         return true;
@@ -138,32 +117,32 @@ static bool add_stop(Prefixes *prefixes, const State *key, Number weight) {
 
 static bool look_ahead(Prefixes *prefixes, Prefix prefix) {
     bool may_stop = prefixes->length == ANY_LENGTH || prefix.length == prefixes->length;
-    for (size_t entry = prefix.begin; entry < prefix.end; entry++) {
-        const State *key = key_of(prefixes, entry);
-        Number weight = prefixes->weights.items[entry];
+    for (size_t place = 0; place < prefixes->trellis.row.cells.count; place++) {
+        const State *key = trellis_key(&prefixes->trellis, place);
+        SCOPED_NUMBER Number weight = trellis_weight(&prefixes->trellis, place);
         if (may_stop && !add_stop(prefixes, key, weight))
             return false;
         if (prefix.length < prefixes->length &&
             !(prefixes->ceilings ? add_arcs(prefixes, *key, weight) : add_chances(prefixes, key, weight)))
             return false;
     }
-    return keep_going(prefixes->stepper.context);
+    return keep_going(prefixes->trellis.stepper.context);
 }
 
 bool prefixes_open(Prefixes *prefixes, uint32_t parent, Symbol symbol) {
-    Context *context = prefixes->stepper.context;
+    Context *context = prefixes->trellis.stepper.context;
     if (prefixes->places == NULL)
-        prefixes->places = indices_filled(context, machine_symbol_count(prefixes->stepper.machine), NO_INDEX);
+        prefixes->places =
+            indices_filled(context, machine_symbol_count(prefixes->trellis.stepper.machine), NO_INDEX);
     forget_branches(prefixes);
-    Prefix prefix = {parent, symbol, .begin = prefixes->weights.count};
-    if (prefixes->places == NULL || !add_row(prefixes, &prefix))
-        return false;
-    prefix.end = prefixes->weights.count;
-    return vector_push(context, &prefixes->opened, prefix) && look_ahead(prefixes, prefix);
+    Prefix prefix = {parent, symbol, parent == NO_INDEX ? 0 : prefixes->opened.items[parent].length + 1};
+    return prefixes->places && add_row(prefixes, prefix) && vector_push(context, &prefixes->opened, prefix) &&
+           look_ahead(prefixes, prefix);
 }
 
 const Branch *prefixes_branch(const Prefixes *prefixes, Symbol symbol) {
-    if (symbol >= machine_symbol_count(prefixes->stepper.machine) || prefixes->places[symbol] == NO_INDEX)
+    if (symbol >= machine_symbol_count(prefixes->trellis.stepper.machine) ||
+        prefixes->places[symbol] == NO_INDEX)
         return NULL;
     return &prefixes->branches.items[prefixes->places[symbol]];
 }
@@ -171,7 +150,7 @@ const Branch *prefixes_branch(const Prefixes *prefixes, Symbol symbol) {
 bool prefixes_spell(const Prefixes *prefixes, uint32_t prefix, IndexVector *symbols) {
     const Prefix *opened = prefixes->opened.items;
     symbols->count = 0;
-    if (!vector_reserve(prefixes->stepper.context, symbols, opened[prefix].length + 1))
+    if (!vector_reserve(prefixes->trellis.stepper.context, symbols, opened[prefix].length + 1))
         return false;
     symbols->count = opened[prefix].length;
     for (; opened[prefix].length > 0; prefix = opened[prefix].parent)

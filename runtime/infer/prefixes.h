@@ -1,15 +1,14 @@
-// The prefixes that a search over a model's words has opened, each with its row of the forward table. A row
+// The prefixes that a search over a model's words has opened, each with its row of the trellis. A row
 // holds only the states that are reached, so a compact model is never written out.
 #pragma once
 
 #include "runtime/infer/ceilings.h"
-#include "runtime/model/stepper.h"
+#include "runtime/infer/trellis.h"
 
 typedef struct {
     uint32_t parent; // NO_INDEX for the empty prefix.
     Symbol symbol;
     size_t length;
-    size_t begin, end; // Its row, among the keys and weights.
 } Prefix;
 
 // The words that go on with one symbol.
@@ -20,9 +19,9 @@ typedef struct {
     uint32_t shortest; // Any that weighs as much has at least this many symbols after that one.
 } Branch;
 
-// Start one as `SCOPED(Prefixes) prefixes = {.stepper = {context, model, exact}, .length = length};`.
+// Start one as `SCOPED(Prefixes) prefixes = prefixes_of(context, model, exact, length);`.
 typedef struct {
-    Stepper stepper;
+    Trellis trellis;          // Its kept rows are those of the opened prefixes.
     size_t length;            // Of the words that count, or ANY_LENGTH.
     const Ceilings *ceilings; // Optional, for an explicit model. Without them a branch's ceiling is its mass.
 
@@ -33,11 +32,10 @@ typedef struct {
     Number weight;
     VECTOR(Branch) branches;
 
-    IndexVector keys;
-    VECTOR(Number) weights;
-    KeyTable targets;
     uint32_t *places; // For each symbol, its place among the branches, or NO_INDEX.
 } Prefixes;
+
+Prefixes prefixes_of(Context *context, const Machine *model, bool exact, size_t length);
 
 // Opens the next prefix: the empty one if `parent` is NO_INDEX, else the parent and one more symbol. A symbol
 // that the model lacks leads nowhere.

@@ -1,10 +1,9 @@
 #include "runtime/infer/score.h"
 
 #include "runtime/algebra/completions.h"
-#include "runtime/infer/frontier.h"
-#include "runtime/infer/reach.h"
+#include "runtime/infer/tables.h"
 #include "runtime/infer/weigh.h"
-#include "runtime/model/hmm.h"
+#include "runtime/model/observer.h"
 
 Number *word_weights(Context *context, const Machine *model, const Sample *sample) {
     return weigh_rows(context, model, sample, false, model->is_exact);
@@ -90,36 +89,54 @@ bool perplexity(Context *context, const Machine *model, const Sample *sample, do
     return true;
 }
 
+static bool dfa_accepts(const Automaton *automaton, Word word) {
+    State state = automaton->start_count > 0 ? automaton->starts[0] : NO_INDEX;
+    for (size_t i = 0; i < word.length && state != NO_INDEX; i++) {
+        uint32_t arc = automaton_find_arc(automaton, state, word.symbols[i]);
+        state = arc == NO_INDEX ? NO_INDEX : automaton->targets[arc];
+    }
+    return state != NO_INDEX && automaton->is_final[state];
+}
+
 bool machine_accepts(Context *context, const Machine *machine, Word word, bool *accepted) {
     const Automaton *automaton = as_automaton(machine);
-    if (automaton && !automaton->has_negative_weights)
-        return automaton_accepts(context, automaton, word, accepted);
-    // Only where weights may cancel does it take exact arithmetic to tell 0.
-    SCOPED(Frontier) frontier = {{context, machine, automaton && machine->is_exact}};
-    if (!frontier_read(&frontier, word) ||
-        (!machine->weighs_prefixes && !frontier_advance(&frontier, END_OF_WORD)))
+    // Only where weights may cancel does it take arithmetic to tell 0.
+    bool may_cancel = automaton && automaton->has_negative_weights;
+    bool is_observed = automaton && !may_cancel && OBSERVED(context, reached);
+    if (automaton && machine->is_deterministic && !is_observed) {
+        *accepted = dfa_accepts(automaton, word);
+        return true;
+    }
+    SCOPED(Trellis)
+    trellis = {{context, machine, may_cancel && machine->is_exact},
+               lattice_of(machine),
+               may_cancel ? SEMIRING_SUM : SEMIRING_OR,
+               is_observed ? KEEP_PATHS : KEEP_NOTHING};
+    TrellisTotal total = {0};
+    if (!trellis_read(&trellis, word) || !trellis_total(&trellis, NULL, &total))
         return false;
-    SCOPED_NUMBER Number weight = frontier_total(&frontier, NULL);
-    *accepted = !number_is_zero(weight);
-    return true;
+    *accepted = !number_is_zero(total.weight);
+    number_release(&total.weight);
+    SCOPED_MEMORY bool *flags = is_observed ? trellis_reach(&trellis, word) : NULL;
+    return !is_observed || flags != NULL;
 }
 
 // An arc counts for as much as the words that it leads on to.
 static void add_completed_events(const Automaton *model, State state, Number weight,
                                  const Number *completions, Number *events) {
     FOR_EACH_ARC(arc, model, state) {
-        SCOPED_NUMBER Number worth =
+        SCOPED_NUMBER Number onward =
             number_multiply(arc_weight(model, arc), completions[model->targets[arc]]);
-        number_add_product(&events[model->symbols[arc]], weight, worth);
+        number_add_product(&events[model->symbols[arc]], weight, onward);
     }
     number_add_product(&events[machine_symbol_count(&model->machine)], weight, final_weight(model, state));
 }
 
-static bool add_events(Frontier *frontier, const Number *completions, Number *events) {
-    Stepper *stepper = &frontier->stepper;
-    for (uint32_t i = 0; i < frontier->current.keys.count; i++) {
-        const State *key = key_table_key(&frontier->current.keys, i);
-        Number weight = frontier->current.weights.items[i];
+static bool add_events(Trellis *trellis, const Number *completions, Number *events) {
+    Stepper *stepper = &trellis->stepper;
+    for (uint32_t place = 0; place < trellis->row.cells.count; place++) {
+        const State *key = trellis_key(trellis, place);
+        Number weight = trellis->row.weights.items[place];
         if (completions)
             add_completed_events(as_automaton(stepper->machine), *key, weight, completions, events);
         else if (!stepper_chances(stepper, key))
@@ -140,10 +157,13 @@ Number *predict(Context *context, const Machine *model, Word prefix) {
     SCOPED_NUMBERS Number *events = numbers_create(context, event_count);
     if (events == NULL || !find_completions(context, &model, &completions))
         return NULL;
-    SCOPED(Frontier) frontier = {{context, model, model->is_exact}};
-    if (!frontier_read_in_proportion(&frontier, prefix) || !add_events(&frontier, completions, events))
+    SCOPED(Trellis)
+    trellis = {{context, model, model->is_exact}, {.ends_anywhere = true}, .in_proportion = true};
+    TrellisTotal all = {0};
+    if (!trellis_read(&trellis, prefix) || !add_events(&trellis, completions, events) ||
+        !trellis_total(&trellis, completions, &all))
         return NULL;
-    SCOPED_NUMBER Number total = frontier_total(&frontier, completions);
+    SCOPED_NUMBER Number total = all.weight;
     if (number_is_zero(total)) {
         fail(context, "the model gives this prefix probability 0, so nothing can follow it");
         return NULL;
@@ -154,7 +174,6 @@ Number *predict(Context *context, const Machine *model, Word prefix) {
              "this prefix leads to a dead end, where the factors agree on nothing that could come next");
         return NULL;
     }
-    number_scale(&total, frontier.denominator);
     for (size_t event = 0; event < event_count; event++)
         number_replace(&events[event], number_divide(events[event], total));
     return keep_going(context) ? TAKE(events) : NULL;

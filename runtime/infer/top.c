@@ -128,7 +128,8 @@ static bool check_work(Context *context, const BestWordsSearch *search) {
         "after %zu prefixes, only %zu of the %zu likeliest words are certain: too many others may still "
         "weigh more",
         search->prefixes.opened.count, found, search->wanted);
-    return hint(context, "%s%s", search->prefixes.stepper.exact ? "float(M) is searched further; " : "",
+    return hint(context, "%s%s",
+                search->prefixes.trellis.stepper.exact ? "float(M) is searched further; " : "",
                 search->prefixes.length == ANY_LENGTH ? "counts(generate(M, 100000)) shows the frequent words"
                                                       : "the work grows steeply with the length");
 }
@@ -136,7 +137,8 @@ static bool check_work(Context *context, const BestWordsSearch *search) {
 static Sample *search_words(Context *context, const Machine *model, const Ceilings *ceilings, size_t count,
                             size_t length) {
     SCOPED(BestWordsSearch) search = {.wanted = count, .found = {.declared = model->alphabet}};
-    search.prefixes = (Prefixes){.stepper = {context, model, model->is_exact}, length, ceilings};
+    search.prefixes = prefixes_of(context, model, model->is_exact, length);
+    search.prefixes.ceilings = ceilings;
     search.heap = (Heap){.precedes = precedes, .data = &search};
     if (count > 0 && !open_prefix(context, &search, NO_INDEX, 0))
         return NULL;

@@ -1,186 +1,368 @@
+// The step of the trellis.
+
 #include "runtime/infer/trellis.h"
 
 #include "runtime/base/rational.h"
-#include "runtime/model/observer.h"
 
-int64_t rescale_row(Number *row, size_t count) {
-    enum { WIDEST_EXPONENT = 256 };
-    Number largest = number_float(0);
-    for (size_t i = 0; i < count; i++)
-        if (!number_is_exact(row[i]) && number_compare(number_abs(row[i]), largest) > 0)
-            largest = number_abs(row[i]);
-    int64_t exponent = 0;
-    float_split(largest, &exponent);
-    if (exponent > -WIDEST_EXPONENT && exponent < WIDEST_EXPONENT)
-        return 0;
-    for (size_t i = 0; i < count; i++)
-        number_scale(&row[i], number_wide(1, -exponent));
-    return exponent;
+// A product that underflows is below 2^-1022, and so is lost in the rounding of a sum of this size.
+static const double MIN_TRUSTED_SUM = 0x1p-950;
+
+// The step that makes the first row follows the start weights, as arcs from one cell of weight 1.
+#define START (EMPTY_MOVE - 1)
+
+static void clear_cells(TrellisCells *cells) {
+    truncate_cells(cells, 0, 0, true);
+    release(cells->cells.items);
+    release(cells->weights.items);
+    release(cells->keys.items);
 }
 
-static size_t most_bits(const Number *numbers, size_t count) {
-    size_t most = 0;
-    for (size_t i = 0; numbers && i < count; i++)
-        if (number_bits(numbers[i]) > most)
-            most = number_bits(numbers[i]);
-    return most;
+void trellis_clear(Trellis *trellis) {
+    stepper_clear(&trellis->stepper);
+    clear_cells(&trellis->row);
+    clear_cells(&trellis->kept);
+    clear_cells(&trellis->next);
+    clear_cells(&trellis->moves);
+    number_release(&trellis->divisor);
+    release(trellis->kept_rows.items);
+    release(trellis->places);
+    key_table_clear(&trellis->key_numbers);
 }
 
-bool suits_exact_trellis(const Machine *model, Word word) {
-    enum { LONGEST_WORD = 2000, MOST_BITS = 30000 };
-    Lattice lattice = lattice_of(model);
-    size_t bits = most_bits(lattice.graph->weights.numbers, lattice.graph->arc_count);
-    if (lattice.emissions)
-        bits += most_bits(lattice.emissions->weights.numbers, lattice.emissions->arc_count);
-    return model->is_exact && word.length <= LONGEST_WORD &&
-           (bits * word.length <= MOST_BITS || word.length < 100);
+static bool reserve_cells(Context *context, TrellisCells *cells, size_t extra) {
+    return vector_reserve(context, &cells->cells, extra) && vector_reserve(context, &cells->weights, extra);
 }
 
-// Each row is its cells times 2^exponent.
-typedef struct {
-    Context *context;
-    Lattice lattice;
-    Word word;
-    bool exact;
-    size_t states;
-    Number *cells;
-    int64_t *exponents;
-} Trellis;
-
-static void clear_trellis(Trellis *trellis) {
-    numbers_free(trellis->cells);
-    release(trellis->exponents);
+// There must be room. Takes the weight over.
+static inline void add_cell(TrellisCells *cells, TrellisCell cell, Number weight) {
+    cells->cells.items[cells->cells.count++] = cell;
+    cells->weights.items[cells->weights.count++] = weight;
 }
 
-DEFINE_SCOPED_VALUE(Trellis, clear_trellis)
-
-static Number *row_of(const Trellis *trellis, size_t position) {
-    return trellis->cells + position * trellis->states;
+static inline LatticeArcs arcs_from(const Trellis *trellis, uint32_t source, Symbol symbol) {
+    const Lattice *lattice = &trellis->lattice;
+    if (symbol == START)
+        return (LatticeArcs){
+            lattice->graph->starts, &lattice->start_weights, {0, lattice->graph->start_count}};
+    return lattice_arcs(lattice, &trellis->row.cells.items[source].state, trellis->row_count - 1, symbol);
 }
 
-static bool start_trellis(Context *context, const Machine *model, Word word, bool exact, Trellis *trellis) {
-    Lattice lattice = lattice_of(model);
-    size_t cell_count = (word.length + 1) * lattice.graph->state_count;
-    *trellis = (Trellis){context,
-                         lattice,
-                         word,
-                         exact,
-                         lattice.graph->state_count,
-                         numbers_create(context, cell_count),
-                         ALLOCATE(context, word.length + 1, int64_t)};
-    for (size_t i = 0; trellis->cells && !exact && i < cell_count; i++)
-        trellis->cells[i] = number_float(0);
-    return trellis->cells && trellis->exponents;
+static inline bool emits(const Trellis *trellis, Symbol symbol) {
+    return trellis->lattice.emissions && symbol != START && symbol != EMPTY_MOVE;
 }
 
-// Finishes the row at `position`, which is the `done`-th and was made from the one at `previous`.
-static bool finish_row(Trellis *trellis, size_t position, size_t previous, size_t done) {
-    Number *row = row_of(trellis, position);
-    trellis->exponents[position] = trellis->exponents[previous] + rescale_row(row, trellis->states);
+// Whether, of two equally good paths from these places in the last row, the first is preferred.
+static inline bool wins_tie(const Trellis *trellis, uint32_t place, uint32_t rival) {
+    return trellis->row.cells.items[place].state < trellis->row.cells.items[rival].state;
+}
+
+// The sparse kernel: follow_moves() for a lattice, in plain doubles. It is compiled once for each semiring.
+// False if it meets a float beyond the range of a double.
+static inline __attribute__((always_inline)) bool follow_in_doubles(Trellis *trellis, Semiring semiring,
+                                                                    Symbol symbol) {
+    uint32_t *places = trellis->places;
+    TrellisCell *cells = trellis->next.cells.items;
+    Number *sums = trellis->next.weights.items;
+    uint32_t count = 0;
     const Automaton *graph = trellis->lattice.graph;
-    double arcs = (double)graph->arc_count / fmax(machine_symbol_count(&graph->machine), 1);
-    return keep_going(trellis->context) &&
-           (!trellis->exact || check_exact_growth(trellis->context, most_bits(row, trellis->states), done,
-                                                  trellis->word.length, GCD_COST * arcs));
-}
-
-static void step_forward(const Trellis *trellis, size_t position) {
-    const Number *row = row_of(trellis, position);
-    Number *next = row_of(trellis, position + 1);
-    Symbol symbol = trellis->word.symbols[position];
-    for (State state = 0; state < trellis->states; state++) {
-        if (number_is_zero(row[state]))
-            continue;
-        TrellisArcs arcs = trellis_arcs(&trellis->lattice, &state, position, symbol);
-        for (uint32_t arc = arcs.range.begin; arc < arcs.range.end; arc++)
-            number_add_product(&next[arcs.targets[arc]], row[state],
-                               weights_get_as(arcs.weights, arc, trellis->exact));
+    // Seeking the end of a symbol's arcs before following them would cost a fifth more.
+    bool seeks = trellis->lattice.emissions == NULL && symbol != START;
+    uint32_t source = 0;
+    for (; source < trellis->row.cells.count; source++) {
+        State state = trellis->row.cells.items[source].state;
+        LatticeArcs arcs = seeks
+                               ? (LatticeArcs){graph->targets,
+                                               &trellis->lattice.arc_weights,
+                                               {automaton_seek(graph, state, symbol), graph->rows[state + 1]}}
+                               : arcs_from(trellis, source, symbol);
+        const double *weights = arcs.weights->doubles;
+        if (!number_is_double(trellis->row.weights.items[source]))
+            break;
+        double before = trellis->row.weights.items[source].mantissa;
+        size_t arc = arcs.range.begin;
+        for (; arc < arcs.range.end && (!seeks || graph->symbols[arc] == symbol); arc++) {
+            double weight = semiring == SEMIRING_OR ? 1 : before * weights[arc];
+            uint32_t place = places[arcs.targets[arc]];
+            if (place == NO_INDEX) {
+                if (semiring != SEMIRING_OR && weights[arc] == 0)
+                    continue;
+                places[arcs.targets[arc]] = count;
+                cells[count] = (TrellisCell){arcs.targets[arc], source};
+                sums[count++] = (Number){.mantissa = weight, .tag = NUMBER_FLOAT};
+            } else if (semiring == SEMIRING_SUM) {
+                sums[place].mantissa += weight;
+            } else if (semiring == SEMIRING_MAX && weight >= sums[place].mantissa &&
+                       (weight > sums[place].mantissa || wins_tie(trellis, source, cells[place].parent))) {
+                sums[place].mantissa = weight;
+                cells[place] = (TrellisCell){cells[place].state, source};
+            }
+        }
+        trellis->arc_count += arc - arcs.range.begin;
     }
-    for (State state = 0; trellis->lattice.emissions && state < trellis->states; state++)
-        number_scale(&next[state], trellis_arrival(&trellis->lattice, state, symbol, trellis->exact));
+    trellis->next.cells.count = trellis->next.weights.count = count;
+    return source == trellis->row.cells.count;
 }
 
-static bool fill_forward(Trellis *trellis) {
-    const Automaton *graph = trellis->lattice.graph;
-    for (uint32_t start = 0; start < graph->start_count; start++)
-        number_increase(&trellis->cells[graph->starts[start]], start_weight(graph, start));
-    for (size_t position = 0; position < trellis->word.length; position++) {
-        step_forward(trellis, position);
-        if (!finish_row(trellis, position + 1, position, position + 1))
-            return false;
+static inline bool are_trusted(const TrellisCells *row) {
+    bool trusted = true;
+    for (size_t place = 0; place < row->weights.count; place++) {
+        double size = fabs(row->weights.items[place].mantissa);
+        trusted &= size >= MIN_TRUSTED_SUM && size <= DBL_MAX;
+    }
+    return trusted;
+}
+
+static inline void forget_places(Trellis *trellis) {
+    for (size_t place = 0; trellis->places && place < trellis->next.cells.count; place++)
+        trellis->places[trellis->next.cells.items[place].state] = NO_INDEX;
+}
+
+// False, with nothing done, where the kernel does not apply or underflow may have mattered.
+static bool try_sparse_kernel(Trellis *trellis, Symbol symbol) {
+    if (trellis->lattice.graph && trellis->semiring == SEMIRING_OR)
+        return follow_in_doubles(trellis, SEMIRING_OR, symbol);
+    if (!trellis->lattice.fits_doubles || trellis->stepper.exact)
+        return false;
+    if ((trellis->semiring == SEMIRING_SUM ? follow_in_doubles(trellis, SEMIRING_SUM, symbol)
+                                           : follow_in_doubles(trellis, SEMIRING_MAX, symbol)) &&
+        are_trusted(&trellis->next))
+        return true;
+    forget_places(trellis);
+    truncate_cells(&trellis->next, 0, 0, false);
+    return false;
+}
+
+static bool list_lattice_moves(Trellis *trellis, uint32_t source, Symbol symbol) {
+    LatticeArcs arcs = arcs_from(trellis, source, symbol);
+    if (!reserve_cells(trellis->stepper.context, &trellis->moves, arcs.range.end - arcs.range.begin))
+        return false;
+    for (uint32_t arc = arcs.range.begin; arc < arcs.range.end; arc++) {
+        SCOPED_NUMBER Number weight = number_copy(weights_get_as(arcs.weights, arc, trellis->stepper.exact));
+        // An exact emission joins the short fraction here, which spares an operation on the long one.
+        if (emits(trellis, symbol) && trellis->stepper.exact)
+            number_scale(&weight, lattice_emission(&trellis->lattice, arcs.targets[arc], symbol, true));
+        if (!number_is_zero(weight))
+            add_cell(&trellis->moves, (TrellisCell){arcs.targets[arc], source}, number_take(&weight));
     }
     return true;
 }
 
-// `arriving` has room for a row.
-static void step_backward(const Trellis *trellis, size_t position, Number *arriving) {
-    Number *row = row_of(trellis, position);
-    const Number *later = row_of(trellis, position + 1);
-    Symbol symbol = trellis->word.symbols[position];
-    for (State state = 0; state < trellis->states; state++)
-        number_replace(
-            &arriving[state],
-            number_multiply(later[state], trellis_arrival(&trellis->lattice, state, symbol, trellis->exact)));
-    for (State state = 0; state < trellis->states; state++) {
-        TrellisArcs arcs = trellis_arcs(&trellis->lattice, &state, position, symbol);
-        for (uint32_t arc = arcs.range.begin; arc < arcs.range.end; arc++)
-            number_add_product(&row[state], arriving[arcs.targets[arc]],
-                               weights_get_as(arcs.weights, arc, trellis->exact));
-    }
-}
-
-static bool fill_backward(Trellis *trellis) {
-    SCOPED_NUMBERS Number *arriving = numbers_create(trellis->context, trellis->states);
-    size_t length = trellis->word.length;
-    for (State state = 0; state < trellis->states; state++)
-        number_increase(&row_of(trellis, length)[state], lattice_final_weight(&trellis->lattice, state));
-    for (size_t position = length; arriving && position-- > 0;) {
-        step_backward(trellis, position, arriving);
-        if (!finish_row(trellis, position, position + 1, length - position))
+static bool list_stepper_moves(Trellis *trellis, uint32_t source, Symbol symbol) {
+    Stepper *stepper = &trellis->stepper;
+    Context *context = stepper->context;
+    size_t width = stepper->machine->key_width;
+    if (!(symbol == START ? stepper_starts(stepper)
+                          : stepper_moves(stepper, trellis_key(trellis, source), symbol)) ||
+        !reserve_cells(context, &trellis->moves, stepper_move_count(stepper)))
+        return false;
+    for (size_t move = 0; move < stepper_move_count(stepper); move++) {
+        const State *key = stepper_move_key(stepper, move);
+        // A lone move, as in any deterministic machine, needs no table.
+        uint32_t number = trellis->row.cells.count == 1 && stepper_move_count(stepper) == 1
+                              ? 0
+                              : key_table_add(context, &trellis->key_numbers, key, width * sizeof *key);
+        if (number == NO_INDEX || (number * width == trellis->next.keys.count &&
+                                   !index_vector_append(context, &trellis->next.keys, key, width)))
             return false;
+        add_cell(&trellis->moves, (TrellisCell){number, source}, number_take(&stepper->weights.items[move]));
     }
-    return arriving != NULL;
+    return check_state_count(context, trellis->key_numbers.count,
+                             "the set of states that the word leads to") &&
+           reserve_cells(context, &trellis->next, trellis->key_numbers.count + (size_t)1);
 }
 
-static Number *true_cells(Trellis *trellis) {
-    for (size_t position = 0; position <= trellis->word.length; position++)
-        for (State state = 0; trellis->exponents[position] != 0 && state < trellis->states; state++)
-            number_scale(&row_of(trellis, position)[state], number_wide(1, trellis->exponents[position]));
-    return TAKE(trellis->cells);
-}
-
-Number *forward_table(Context *context, const Machine *model, Word word, bool exact) {
-    SCOPED(Trellis) trellis = {0};
-    SCOPED_NUMBERS Number *cells =
-        start_trellis(context, model, word, exact, &trellis) && fill_forward(&trellis) ? true_cells(&trellis)
-                                                                                       : NULL;
-    return cells && OBSERVE(context, forward, (TrellisEvent){model, word, cells}) ? TAKE(cells) : NULL;
-}
-
-Number *backward_table(Context *context, const Machine *model, Word word, bool exact) {
-    SCOPED(Trellis) trellis = {0};
-    SCOPED_NUMBERS Number *cells =
-        start_trellis(context, model, word, exact, &trellis) && fill_backward(&trellis) ? true_cells(&trellis)
-                                                                                        : NULL;
-    return cells && OBSERVE(context, backward, (TrellisEvent){model, word, cells}) ? TAKE(cells) : NULL;
-}
-
-// Each row is divided by its own sum, which is the word's probability in the row's scale.
-Number *posterior_table(Context *context, const Machine *model, Word word, bool exact) {
-    SCOPED(Trellis) forward = {0};
-    SCOPED(Trellis) backward = {0};
-    if (!start_trellis(context, model, word, exact, &forward) || !fill_forward(&forward) ||
-        !start_trellis(context, model, word, exact, &backward) || !fill_backward(&backward))
-        return NULL;
-    for (size_t position = 0; position <= word.length && keep_going(context); position++) {
-        Number *row = row_of(&forward, position);
-        for (State state = 0; state < forward.states; state++)
-            number_scale(&row[state], row_of(&backward, position)[state]);
-        SCOPED_NUMBER Number total = numbers_sum(row, forward.states);
-        if (number_is_zero(total))
-            fail(context, "the word has probability 0, so it has no posterior");
-        for (State state = 0; state < forward.states; state++)
-            number_replace(&row[state], number_divide(row[state], total));
+// Moves the common denominator of the moves into the divisor.
+static void clear_denominators(Trellis *trellis) {
+    Number *weights = trellis->moves.weights.items;
+    mpq_t multiple;
+    mpq_init(multiple);
+    mpq_set_ui(multiple, 1, 1);
+    for (size_t i = 0; i < trellis->moves.weights.count; i++) {
+        RationalView view;
+        mpq_srcptr weight = rational_view(&view, weights[i]);
+        if (!mpz_divisible_p(mpq_numref(multiple), mpq_denref(weight)))
+            mpz_lcm(mpq_numref(multiple), mpq_numref(multiple), mpq_denref(weight));
     }
-    return keep_going(context) && !context_failed(context) ? TAKE(forward.cells) : NULL;
+    SCOPED_NUMBER Number common = number_from_rational(multiple);
+    number_scale(&trellis->divisor, common);
+    for (size_t i = 0; i < trellis->moves.weights.count; i++)
+        number_scale(&weights[i], common);
+}
+
+// Adds the weight of the paths from one place of the last row to `*held`. True if they are the best so far.
+static inline bool combine(const Trellis *trellis, Number *held, uint32_t holder, Number weight,
+                           uint32_t place) {
+    if (trellis->semiring == SEMIRING_SUM)
+        number_increase(held, weight);
+    if (trellis->semiring != SEMIRING_MAX)
+        return false;
+    int order = number_compare(weight, *held);
+    if (order > 0)
+        number_replace(held, number_copy(weight));
+    return order > 0 || (order == 0 && wins_tie(trellis, place, holder));
+}
+
+// The step itself, for any machine and any numbers.
+static bool follow_moves(Trellis *trellis, Symbol symbol) {
+    TrellisCells *moves = &trellis->moves;
+    TrellisCells *next = &trellis->next;
+    for (uint32_t source = 0; source < trellis->row.cells.count; source++)
+        if (!(trellis->places ? list_lattice_moves : list_stepper_moves)(trellis, source, symbol))
+            return false;
+    if (holds_whole_numbers(trellis))
+        clear_denominators(trellis);
+    for (size_t i = 0; i < moves->cells.count; i++) {
+        TrellisCell move = moves->cells.items[i];
+        SCOPED_NUMBER Number weight = number_copy(trellis->row.weights.items[move.parent]);
+        if (trellis->semiring != SEMIRING_OR)
+            number_scale(&weight, moves->weights.items[i]);
+        uint32_t place = trellis->places ? trellis->places[move.state] : move.state;
+        if (place >= next->cells.count) {
+            if (trellis->places)
+                trellis->places[move.state] = (uint32_t)next->cells.count;
+            add_cell(next, move, number_take(&weight));
+        } else if (combine(trellis, &next->weights.items[place], next->cells.items[place].parent, weight,
+                           move.parent)) {
+            next->cells.items[place] = move;
+        }
+    }
+    trellis->arc_count = moves->cells.count;
+    truncate_cells(moves, 0, 0, trellis->stepper.exact);
+    return true;
+}
+
+// Multiplies an HMM's new row of floats by its emissions, and drops the states that cannot emit the symbol.
+static void emit(Trellis *trellis, Symbol symbol) {
+    TrellisCell *cells = trellis->next.cells.items;
+    Number *weights = trellis->next.weights.items;
+    uint32_t count = 0;
+    for (size_t place = 0; place < trellis->next.cells.count; place++) {
+        Number emission = lattice_emission(&trellis->lattice, cells[place].state, symbol, false);
+        trellis->places[cells[place].state] = number_is_zero(emission) ? NO_INDEX : count;
+        if (trellis->semiring != SEMIRING_OR)
+            number_scale(&weights[place], emission);
+        cells[count] = cells[place];
+        weights[count] = weights[place];
+        count += !number_is_zero(emission);
+    }
+    truncate_cells(&trellis->next, count, 0, false);
+}
+
+// Offers the paths that go on from a cell of the new row by one ε-transition. True if that improved a cell
+// which comes before it.
+static bool follow_epsilons(Trellis *trellis, uint32_t source) {
+    const Automaton *graph = trellis->lattice.graph;
+    TrellisCells *next = &trellis->next;
+    ArcRange arcs = automaton_arcs_for(graph, next->cells.items[source].state, EMPTY_MOVE);
+    bool improved = false;
+    for (uint32_t arc = arcs.begin; arc < arcs.end; arc++) {
+        TrellisCell cell = {graph->targets[arc], source, true};
+        uint32_t *place = &trellis->places[cell.state];
+        SCOPED_NUMBER Number weight = number_copy(next->weights.items[source]);
+        if (trellis->semiring == SEMIRING_MAX)
+            number_scale(&weight, weights_get_as(&trellis->lattice.arc_weights, arc, trellis->stepper.exact));
+        if (*place == NO_INDEX) {
+            *place = (uint32_t)next->cells.count;
+            add_cell(next, cell, number_take(&weight));
+        } else if (trellis->semiring == SEMIRING_MAX &&
+                   number_compare(weight, next->weights.items[*place]) > 0) {
+            next->cells.items[*place] = cell;
+            number_replace(&next->weights.items[*place], number_take(&weight));
+            improved |= *place < source;
+        }
+    }
+    return improved;
+}
+
+// The ε-closure of the new row, by Bellman and Ford's rounds. No cycle may weigh more than 1.
+static void close_row(Trellis *trellis) {
+    for (bool improved = true; improved && alarm_current() == ALARM_NONE;) {
+        improved = false;
+        for (uint32_t source = 0; source < trellis->next.cells.count; source++)
+            improved |= follow_epsilons(trellis, source);
+    }
+}
+
+// Makes the next row, which is empty if the symbol is NO_INDEX.
+static bool advance(Trellis *trellis, Symbol symbol) {
+    trellis->arc_count = 0;
+    if (symbol != NO_INDEX && !try_sparse_kernel(trellis, symbol) && !follow_moves(trellis, symbol))
+        return false;
+    if (emits(trellis, symbol) && !trellis->stepper.exact)
+        emit(trellis, symbol);
+    if (trellis->lattice.graph && trellis->lattice.graph->has_empty_moves)
+        close_row(trellis);
+    forget_places(trellis);
+    if (trellis->key_numbers.count > 0)
+        key_table_reset(&trellis->key_numbers);
+    TrellisCells spare = trellis->row;
+    trellis->row = trellis->next;
+    trellis->next = spare;
+    truncate_cells(&trellis->next, 0, 0, trellis->stepper.exact);
+    if (trellis->semiring != SEMIRING_OR)
+        rescale_row(trellis->row.weights.items, trellis->row.weights.count, &trellis->divisor);
+    trellis->row_count++;
+    return (trellis->keep == KEEP_NOTHING || trellis_keep_row(trellis)) &&
+           keep_going(trellis->stepper.context);
+}
+
+bool trellis_start(Trellis *trellis) {
+    Context *context = trellis->stepper.context;
+    const Automaton *graph = trellis->lattice.graph;
+    size_t room = graph ? graph->state_count + (size_t)1 : 1;
+    trellis_truncate(trellis, 0);
+    truncate_cells(&trellis->row, 0, 0, trellis->stepper.exact);
+    if (graph && trellis->places == NULL)
+        trellis->places = indices_filled(context, graph->state_count, NO_INDEX);
+    if ((graph && trellis->places == NULL) || !reserve_cells(context, &trellis->row, room) ||
+        !reserve_cells(context, &trellis->next, room))
+        return false;
+    number_replace(&trellis->divisor, number_whole(1, trellis->stepper.exact));
+    add_cell(&trellis->row, (TrellisCell){0}, trellis->divisor);
+    trellis->row_count = 0;
+    return advance(trellis, START);
+}
+
+bool trellis_step(Trellis *trellis, Symbol symbol) {
+    bool is_known = symbol < machine_symbol_count(trellis->stepper.machine);
+    return advance(trellis, is_known ? symbol : NO_INDEX);
+}
+
+bool trellis_move(Trellis *trellis) {
+    return advance(trellis, EMPTY_MOVE);
+}
+
+// Lends it, until the stepper is used again.
+static bool find_stopping_weight(Trellis *trellis, const State *key, Number *weight) {
+    Stepper *stepper = &trellis->stepper;
+    if (trellis->lattice.graph || trellis->lattice.ends_anywhere) {
+        *weight = lattice_final_weight(&trellis->lattice, *key, stepper->exact);
+        return true;
+    }
+    if (!stepper_moves(stepper, key, END_OF_WORD))
+        return false;
+    *weight = stepper_move_count(stepper) > 0 ? stepper->weights.items[0] : number_integer(0);
+    return true;
+}
+
+bool trellis_total(Trellis *trellis, const Number *backward_weights, TrellisTotal *total) {
+    SCOPED_NUMBER Number held = number_whole(0, trellis->stepper.exact);
+    uint32_t best = NO_INDEX;
+    for (uint32_t place = 0; place < trellis->row.cells.count; place++) {
+        const State *key = trellis_key(trellis, place);
+        Number onward = backward_weights ? backward_weights[*key] : number_integer(0);
+        if (backward_weights == NULL && !find_stopping_weight(trellis, key, &onward))
+            return false;
+        if (number_is_zero(onward))
+            continue;
+        SCOPED_NUMBER Number weight = number_copy(trellis->row.weights.items[place]);
+        if (trellis->semiring != SEMIRING_OR)
+            number_scale(&weight, onward);
+        if (best == NO_INDEX)
+            number_replace(&held, number_take(&weight));
+        if (best == NO_INDEX || combine(trellis, &held, best, weight, place))
+            best = place;
+    }
+    *total = (TrellisTotal){over_divisor(held, trellis->divisor), best};
+    return true;
 }

@@ -3,9 +3,8 @@
 #include "runtime/algebra/completions.h"
 #include "runtime/base/parallel.h"
 #include "runtime/infer/dense.h"
-#include "runtime/infer/frontier.h"
-#include "runtime/infer/kernels.h"
-#include "runtime/infer/trellis.h"
+#include "runtime/infer/factored_kernel.h"
+#include "runtime/infer/tables.h"
 #include "runtime/model/observer.h"
 
 enum { FEWEST_ROWS_IN_CHUNK = 128, MOST_CHUNKS = 64 };
@@ -17,6 +16,7 @@ typedef struct {
     bool prefix, exact;
     const Number *completions; // Only for the prefixes of a model that does not surely stop.
     Lattice lattice;
+    bool has_one_path; // For each word, and in doubles.
     DenseModel dense;
     FactoredKernel factored;
     size_t chunk_size;
@@ -37,124 +37,127 @@ static bool choose_kernels(Context *context, Plan *plan) {
     if (as_factored(model))
         return !factored_kernel_pays(as_factored(model), symbols) ||
                factored_kernel_build(context, as_factored(model), &plan->factored);
-    if (!as_automaton(model) && !as_hmm(model))
-        return true;
-    Lattice lattice = lattice_of(model);
-    if (!lattice.graph->fits_doubles || (lattice.emissions && !lattice.emissions->fits_doubles))
-        return true;
-    lattice.ends_anywhere |= plan->prefix;
-    plan->lattice = lattice;
-    return model->is_deterministic || OBSERVED(context, summed) || !dense_scoring_pays(&lattice, symbols) ||
+    plan->has_one_path = plan->lattice.fits_doubles && model->is_deterministic;
+    return !plan->lattice.fits_doubles || plan->has_one_path ||
+           !dense_scoring_pays(&plan->lattice, symbols) ||
            dense_model_build(context, &plan->lattice, false, &plan->dense);
 }
 
-// One thread's memory.
-typedef struct {
-    Frontier frontier;
-    double *doubles;
-    uint32_t *indices;
-} Workspace;
-
-static void clear_workspace(Workspace *workspace) {
-    frontier_clear(&workspace->frontier);
-    release(workspace->doubles);
-    release(workspace->indices);
-}
-
-DEFINE_SCOPED_VALUE(Workspace, clear_workspace)
-
-static bool allocate_workspace(Context *context, const Plan *plan, Workspace *workspace) {
-    bool sparse = plan->lattice.graph && !plan->model->is_deterministic;
-    size_t room = sparse ? 2 * (size_t)plan->lattice.graph->state_count : 0;
-    workspace->doubles = ALLOCATE(context, room + 2 * plan->factored.event_count, double);
-    workspace->indices = ALLOCATE(context, room + plan->model->key_width, uint32_t);
-    return workspace->doubles && workspace->indices;
-}
-
-static bool try_kernels(const Plan *plan, Workspace *workspace, Word word, Number *weight) {
-    if (plan->factored.product) {
-        *weight = number_exp(
-            factored_log_weight(&plan->factored, workspace->doubles, workspace->indices, word, plan->prefix));
-        return true;
+// Multiplies by a factor, moving into the exponent whatever would leave the range of a double.
+static void multiply(double *product, int64_t *exponent, double factor) {
+    if (isnormal(*product * factor) || factor == 0) {
+        *product *= factor;
+        return;
     }
-    if (plan->lattice.graph == NULL)
-        return false;
-    if (plan->model->is_deterministic) {
-        *weight = deterministic_weight(&plan->lattice, word);
-        return true;
+    int exponents[2];
+    *product = frexp(*product, &exponents[0]) * frexp(factor, &exponents[1]);
+    *exponent += exponents[0] + exponents[1];
+}
+
+static Number weigh_one_path(const Lattice *lattice, Word word) {
+    const Automaton *graph = lattice->graph;
+    if (graph->start_count == 0)
+        return number_float(0);
+    State state = graph->starts[0];
+    double product = graph->start_weights.doubles[0];
+    int64_t exponent = 0;
+    for (size_t i = 0; i < word.length; i++) {
+        uint32_t arc = automaton_find_arc(graph, state, lattice->emissions ? 0 : word.symbols[i]);
+        if (arc == NO_INDEX)
+            return number_float(0);
+        if (lattice->emissions)
+            multiply(&product, &exponent, lattice_emission(lattice, state, word.symbols[i], false).mantissa);
+        multiply(&product, &exponent, graph->weights.doubles[arc]);
+        state = graph->targets[arc];
     }
-    return sparse_weight(&(SparseKernel){&plan->lattice, workspace->doubles, workspace->indices}, word,
-                         weight);
+    multiply(&product, &exponent, lattice_final_weight(lattice, state, false).mantissa);
+    return number_wide(product, exponent);
 }
 
-static bool weigh_by_stepping(const Plan *plan, Frontier *frontier, Word word, Number *weight) {
-    if (!frontier_read(frontier, word) || (!plan->prefix && !frontier_advance(frontier, END_OF_WORD)))
-        return false;
-    *weight = frontier_total(frontier, plan->completions);
-    return true;
+// What multiplied a state of the last row; owned. An HMM's last move is shown only if it makes a difference.
+static Number finishing_weight(const Plan *plan, Word word, State state) {
+    if (plan->completions)
+        return number_copy(plan->completions[state]);
+    if (plan->lattice.emissions == NULL || word.length == 0)
+        return number_copy(lattice_final_weight(&plan->lattice, state, plan->model->is_exact));
+    Number sum = automaton_row_sum(plan->lattice.graph, state);
+    return number_is_exact(sum) || fabs(number_to_double(sum) - 1) > 1e-12 ? sum : number_float(1);
 }
 
-// For an observer, the word goes through the whole trellis, in fractions if they stay short.
-static bool weigh_by_trellis(Context *context, const Plan *plan, Word word, Number *weight) {
-    Lattice lattice = lattice_of(plan->model);
-    size_t states = lattice.graph->state_count;
-    lattice.ends_anywhere |= plan->prefix;
-    SCOPED_NUMBERS Number *cells =
-        forward_table(context, plan->model, word, plan->exact || suits_exact_trellis(plan->model, word));
-    SCOPED_NUMBERS Number *worths = cells ? numbers_create(context, states) : NULL;
-    for (State state = 0; worths && state < states; state++) {
-        worths[state] =
-            number_copy(plan->completions ? plan->completions[state] : lattice_final_weight(&lattice, state));
-        number_add_product(weight, cells[word.length * states + state], worths[state]);
-    }
-    return worths && OBSERVE(context, summed, (TrellisEvent){plan->model, word, cells}, worths, *weight);
+static bool tell_table(const Plan *plan, Trellis *trellis, Word word, Number weight) {
+    Context *context = trellis->stepper.context;
+    size_t states = plan->lattice.graph->state_count;
+    trellis_truncate(trellis, word.length + 1);
+    SCOPED_NUMBERS Number *table = trellis_table(trellis, word);
+    SCOPED_NUMBERS Number *onward = table ? numbers_create(context, states) : NULL;
+    for (State state = 0; onward && state < states; state++)
+        onward[state] = finishing_weight(plan, word, state);
+    TrellisEvent event = {plan->model, word, table};
+    return onward && OBSERVE(context, forward, event) && OBSERVE(context, summed, event, onward, weight);
 }
 
-// And in a compact model, symbol by symbol.
-static bool weigh_by_chances(Context *context, const Plan *plan, Word word, Number *weight) {
-    SCOPED(Frontier)
-    frontier = {{context, plan->model, plan->exact || (plan->model->is_exact && word.length < 100)}};
+// A compact model has no table to show, but each row's sum over the last is the probability of a symbol.
+static bool tell_chain(const Plan *plan, Trellis *trellis, Word word, Number weight) {
+    Context *context = trellis->stepper.context;
     size_t count = word.length + !plan->prefix;
-    SCOPED_NUMBERS Number *chances = numbers_create(context, count);
-    if (chances == NULL || !frontier_read(&frontier, (Word){0}))
-        return false;
-    *weight = frontier_total(&frontier, NULL);
-    for (size_t i = 0; i < count; i++) {
-        if (!frontier_advance(&frontier, i < word.length ? word.symbols[i] : END_OF_WORD))
-            return false;
-        SCOPED_NUMBER Number before = number_take(weight);
-        *weight = frontier_total(&frontier, NULL);
-        chances[i] = number_divide(*weight, before);
+    SCOPED_NUMBERS Number *factors = numbers_create(context, count);
+    SCOPED_NUMBER Number before = {0};
+    for (size_t position = 0; factors && position <= count; position++) {
+        KeptRow row = position < trellis->kept_rows.count ? trellis->kept_rows.items[position] : (KeptRow){0};
+        SCOPED_NUMBER Number sum = row.count > 0
+                                       ? numbers_sum(trellis->kept.weights.items + row.begin, row.count)
+                                       : number_whole(0, trellis->stepper.exact);
+        number_replace(&sum, position > word.length ? number_copy(weight) : number_divide(sum, row.divisor));
+        if (position > 0)
+            factors[position - 1] = number_divide(sum, before);
+        number_replace(&before, number_take(&sum));
     }
-    return OBSERVE(context, chained, plan->model, word, chances, count, *weight);
+    return factors && OBSERVE(context, chained, plan->model, word, factors, count, weight);
 }
 
-static bool weigh_word(Context *context, const Plan *plan, Workspace *workspace, Word word, Number *weight) {
-    if (!OBSERVED(context, summed))
-        return try_kernels(plan, workspace, word, weight) ||
-               weigh_by_stepping(plan, &workspace->frontier, word, weight);
-    bool is_explicit = as_automaton(plan->model) || as_hmm(plan->model);
-    if (!(is_explicit ? weigh_by_trellis : weigh_by_chances)(context, plan, word, weight))
+// An observer hears of this very run, which then keeps its rows, and is in fractions if they stay short.
+static bool weigh_by_trellis(const Plan *plan, Trellis *trellis, Word word, Number *weight) {
+    bool is_observed = OBSERVED(trellis->stepper.context, summed);
+    if (is_observed) {
+        Stepper stepper = {trellis->stepper.context, plan->model,
+                           plan->exact || suits_exact_trellis(plan->model, word)};
+        trellis_clear(trellis);
+        *trellis = (Trellis){stepper, plan->lattice, SEMIRING_SUM, KEEP_WEIGHTS};
+    }
+    // Rounded rows sum to 1 only roughly, so an HMM moves after its last symbol too, as its PFA does.
+    bool moves_on = plan->lattice.emissions && word.length > 0;
+    TrellisTotal total = {0};
+    if (!trellis_read(trellis, word) || (moves_on && !trellis_move(trellis)) ||
+        !trellis_total(trellis, plan->completions, &total))
         return false;
-    if (!plan->exact)
-        number_replace(weight, number_to_float(*weight));
-    return true;
+    SCOPED_NUMBER Number found = total.weight;
+    *weight = plan->exact ? number_copy(found) : number_to_float(found);
+    return !is_observed || (plan->lattice.graph ? tell_table : tell_chain)(plan, trellis, word, found);
 }
 
 static bool weigh_chunk(Context *context, size_t chunk, void *data) {
     const Plan *plan = data;
-    SCOPED(Workspace) workspace = {{{context, plan->model, plan->exact}}};
+    SCOPED(Trellis) trellis = {{context, plan->model, plan->exact}, plan->lattice};
+    bool is_factored = plan->factored.product != NULL;
+    SCOPED_MEMORY double *sums =
+        is_factored ? ALLOCATE(context, 2 * plan->factored.event_count, double) : NULL;
+    SCOPED_MEMORY uint32_t *rows = is_factored ? ALLOCATE(context, plan->model->key_width, uint32_t) : NULL;
     size_t first = chunk * plan->chunk_size;
     size_t end =
         plan->sample->count - first < plan->chunk_size ? plan->sample->count : first + plan->chunk_size;
-    if (!allocate_workspace(context, plan, &workspace) ||
+    if ((is_factored && (!sums || !rows)) ||
         (plan->dense.matrices &&
          !dense_weights(context, &plan->dense, plan->sample, first, end, plan->weights)))
         return false;
     for (size_t row = first; row < end; row++) {
-        if (!number_is_exact(plan->weights[row])) // The dense kernel has done it.
-            continue;
-        if (!weigh_word(context, plan, &workspace, sample_word(plan->sample, row), &plan->weights[row]) ||
+        Word word = sample_word(plan->sample, row);
+        Number *weight = &plan->weights[row];
+        if (is_factored)
+            *weight = number_exp(factored_log_weight(&plan->factored, sums, rows, word, plan->prefix));
+        else if (plan->has_one_path)
+            *weight = weigh_one_path(&plan->lattice, word);
+        // A weight that is still an exact 0 is one that no kernel has found.
+        if ((number_is_exact(*weight) && !weigh_by_trellis(plan, &trellis, word, weight)) ||
             !keep_going(context))
             return false;
     }
@@ -166,7 +169,9 @@ static bool weigh_chunk(Context *context, size_t chunk, void *data) {
 static bool prepare(Context *context, Plan *plan) {
     if (plan->prefix && !find_completions(context, &plan->model, &plan->completions))
         return false;
-    return plan->exact || plan->completions || choose_kernels(context, plan);
+    plan->lattice = lattice_of(plan->model);
+    plan->lattice.ends_anywhere |= plan->prefix;
+    return plan->exact || plan->completions || OBSERVED(context, summed) || choose_kernels(context, plan);
 }
 
 Number *weigh_rows(Context *context, const Machine *model, const Sample *sample, bool prefix, bool exact) {

@@ -7,7 +7,7 @@
 #include "runtime/model/factored.h"
 #include "runtime/model/sample.h"
 
-// The cells of a word's trellis, as trellis.h lays them out.
+// The cells of a word's trellis, as infer/tables.h lays them out.
 typedef struct {
     const Machine *model;
     Word word;
@@ -40,8 +40,8 @@ struct Observer {
 
     // The path is NULL if there is none, and else has a state for each row.
     bool (*viterbi)(Context *context, TrellisEvent trellis, const State *path, Number weight);
-    // The last row of the forward trellis, times what each state is worth, gives the word's weight.
-    bool (*summed)(Context *context, TrellisEvent trellis, const Number *worths, Number weight);
+    // The last row of the forward trellis, times the backward weights, gives the word's weight.
+    bool (*summed)(Context *context, TrellisEvent trellis, const Number *backward_weights, Number weight);
     // In a compact model, so do the chances of its symbols, and of stopping if there is one more.
     bool (*chained)(Context *context, const Machine *model, Word word, const Number *chances, size_t count,
                     Number weight);

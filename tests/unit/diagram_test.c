@@ -1,6 +1,5 @@
 #include "runtime/formats/pictures/dot.h"
 #include "runtime/formats/pictures/excerpt.h"
-#include "runtime/formats/pictures/route.h"
 #include "runtime/infer/paths.h"
 #include "runtime/model/factored.h"
 #include "tests/unit/machines.h"

@@ -4,11 +4,11 @@
 #include "runtime/algebra/conversions.h"
 #include "runtime/infer/dense.h"
 #include "runtime/infer/generate.h"
-#include "runtime/infer/kernels.h"
 #include "runtime/infer/paths.h"
 #include "runtime/infer/score.h"
-#include "runtime/infer/trellis.h"
+#include "runtime/infer/tables.h"
 #include "runtime/infer/weigh.h"
+#include "runtime/model/factored.h"
 #include "runtime/model/sample_builder.h"
 #include "tests/unit/machines.h"
 
@@ -118,21 +118,19 @@ TEST(each_kernel_is_right_or_gives_up_when_the_winning_path_was_long_negligible)
     SCOPED(Automaton) *late =
         automaton_from(context, WEIGHTS_EXACT, 2,
                        "start 0 .5; start 1 .5; 0 a 0 .9; 1 a 1 .09; 1 b 1 .81; final 0 .1; final 1 .1");
-    Lattice lattice = lattice_of(&late->machine);
     size_t trusted = 0;
     for (size_t count = 200; count <= 420; count += 5) {
         SCOPED(Sample) *word = run_of_a_then_b(context, count);
         SCOPED_NUMBERS Number *exact = word_weights(context, &late->machine, word);
         SCOPED_NUMBERS Number *chosen = weigh_rows(context, &late->machine, word, false, false);
         check_all_close(chosen, exact, 1);
-        Number weight = {0};
         trusted += check_dense_kernel(context, &late->machine, word, exact);
-        if (sparse_weight(&(SparseKernel){&lattice, (double[4]){0}, (State[4]){0}}, sample_word(word, 0),
-                          &weight) &&
-            ++trusted)
-            check_all_close(&weight, exact, 1);
+        SCOPED(Trellis) trellis = {{context, &late->machine}, lattice_of(&late->machine)};
+        TrellisTotal total = {0};
+        REQUIRE(trellis_read(&trellis, sample_word(word, 0)) && trellis_total(&trellis, NULL, &total));
+        check_all_close(&total.weight, exact, 1);
     }
-    CHECK(trusted > 20);
+    CHECK(trusted > 10);
 }
 
 TEST(the_dense_kernel_is_right_or_gives_up_however_fast_the_winning_path_falls_behind) {
@@ -211,6 +209,62 @@ TEST(forward_backward_paths_and_viterbi_agree) {
             check_paths(context, model, sample_word(words, row), weights[row]);
         }
     }
+}
+
+// Reads the word again from the kept row of each prefix, and then once more without the lattice.
+static void check_semiring(Context *context, const Machine *model, Word word, Semiring semiring,
+                           Number expected) {
+    bool exact = semiring != SEMIRING_OR;
+    SCOPED(Trellis) kept = {{context, model, exact}, lattice_of(model), semiring, KEEP_WEIGHTS};
+    SCOPED(Trellis) stepped = {{context, model, exact}, {.ends_anywhere = model->weighs_prefixes}, semiring};
+    TrellisTotal total = {0};
+    REQUIRE(trellis_read(&kept, word));
+    for (size_t row = kept.kept_rows.count; row-- > 0;) {
+        trellis_truncate(&kept, row + 1);
+        REQUIRE(trellis_resume(&kept, row));
+        for (size_t position = row; position < word.length; position++)
+            REQUIRE(trellis_step(&kept, word.symbols[position]));
+        REQUIRE(trellis_total(&kept, NULL, &total));
+        CHECK(number_equal(total.weight, expected));
+        number_release(&total.weight);
+    }
+    if (semiring == SEMIRING_MAX && kept.lattice.emissions) // Its PFA's paths have one more move.
+        return;
+    REQUIRE(trellis_read(&stepped, word) && trellis_total(&stepped, NULL, &total));
+    CHECK(number_equal(total.weight, expected));
+    number_release(&total.weight);
+}
+
+TEST(each_semiring_combines_the_paths_that_enumeration_lists) {
+    SCOPED(Sample) *words = all_words(context, 2, 3);
+    FOR_EACH_SEED(seed, 18) {
+        SCOPED(Machine) *model = some_model(context, seed);
+        SCOPED(Machine) *listed =
+            as_factored(model) ? AS_MACHINE(machine_expand(context, model)) : machine_retain(model);
+        for (size_t row = 1; row < words->count; row++) {
+            Word word = sample_word(words, row);
+            SCOPED(Paths) paths = {0};
+            REQUIRE(all_paths(context, listed, word, &paths));
+            SCOPED_NUMBER Number sum = numbers_sum(paths.weights.items, paths.weights.count);
+            Number best = number_integer(0);
+            for (size_t i = 0; i < paths.weights.count; i++)
+                best = number_compare(paths.weights.items[i], best) > 0 ? paths.weights.items[i] : best;
+            check_semiring(context, model, word, SEMIRING_SUM, sum);
+            check_semiring(context, model, word, SEMIRING_MAX, best);
+            check_semiring(context, model, word, SEMIRING_OR, number_integer(paths.weights.count > 0));
+        }
+    }
+}
+
+TEST(a_route_shows_the_epsilon_transitions_that_it_takes) {
+    SCOPED(Automaton) *nfa = automaton_from(context, WEIGHTS_NONE, 2,
+                                            "start 0; 0 _ 1; 1 _ 0; 1 a 2; 2 _ 3; 3 b 4; 4 _ 5; final 5");
+    SCOPED(Route) route = {0};
+    REQUIRE(find_route(context, &nfa->machine, (Word){(Symbol[]){0, 1}, 2}, &route) && route.length == 6);
+    const State states[] = {0, 1, 2, 3, 4, 5};
+    const Symbol symbols[] = {EMPTY_MOVE, 0, EMPTY_MOVE, 1, EMPTY_MOVE};
+    CHECK(memcmp(route.keys.items, states, sizeof states) == 0);
+    CHECK(memcmp(route.symbols.items, symbols, sizeof symbols) == 0);
 }
 
 TEST(a_prediction_is_a_ratio_of_prefix_weights) {

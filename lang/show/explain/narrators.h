@@ -27,7 +27,7 @@ void say_states(Working *working, const Automaton *automaton, const State *state
 bool narrate_forward(Context *context, TrellisEvent trellis);
 bool narrate_backward(Context *context, TrellisEvent trellis);
 bool narrate_viterbi(Context *context, TrellisEvent trellis, const State *path, Number weight);
-bool narrate_sum(Context *context, TrellisEvent trellis, const Number *worths, Number weight);
+bool narrate_sum(Context *context, TrellisEvent trellis, const Number *backward_weights, Number weight);
 
 // acceptors.c
 bool narrate_reach(Context *context, const Automaton *automaton, Word word, const bool *flags);

@@ -1,7 +1,7 @@
 // The forward, backward and Viterbi trellises, each cell as its sum, and why a word gets 0.
 
 #include "lang/show/explain/narrators.h"
-#include "runtime/infer/trellis.h"
+#include "runtime/infer/lattice.h"
 
 typedef enum { FORWARD, BACKWARD, VITERBI } Pass;
 
@@ -36,8 +36,8 @@ static const char *symbol_at(const Board *board, size_t position) {
 }
 
 static Number emission(const Board *board, State state, size_t position) {
-    return trellis_arrival(&board->lattice, state, board->trellis.word.symbols[position],
-                           board->trellis.model->is_exact);
+    return lattice_emission(&board->lattice, state, board->trellis.word.symbols[position],
+                            board->trellis.model->is_exact);
 }
 
 static void add_term(Terms *terms, State state, Number cell, Number weight) {
@@ -50,8 +50,8 @@ static Terms terms_of_cell(const Board *board, size_t position, State state) {
     bool backward = board->pass == BACKWARD;
     State end = backward ? state + 1 : board->lattice.graph->state_count;
     for (State source = backward ? state : 0; source < end; source++) {
-        TrellisArcs arcs =
-            trellis_arcs(&board->lattice, &source, position, board->trellis.word.symbols[position]);
+        LatticeArcs arcs =
+            lattice_arcs(&board->lattice, &source, position, board->trellis.word.symbols[position]);
         for (uint32_t arc = arcs.range.begin; arc < arcs.range.end; arc++) {
             State target = arcs.targets[arc];
             if (backward && !number_is_zero(emission(board, target, position)))
@@ -220,15 +220,18 @@ static bool say_why_zero(Context *context, const Board *board) {
     return true;
 }
 
-// `worths` is NULL for the stopping weights.
-static bool write_conclusion(Context *context, const Board *board, const Number *worths, Number weight) {
+// `backward_weights` is NULL for the stopping weights.
+static bool write_conclusion(Context *context, const Board *board, const Number *backward_weights,
+                             Number weight) {
     size_t row = board->trellis.word.length;
     Terms terms = {0};
     bool all_ones = true;
     for (State state = 0; state < board->lattice.graph->state_count; state++) {
-        Number worth = worths ? worths[state] : lattice_final_weight(&board->lattice, state);
-        all_ones &= number_is_one(worth);
-        add_term(&terms, state, cell_at(board, row, state), worth);
+        Number onward = backward_weights
+                            ? backward_weights[state]
+                            : lattice_final_weight(&board->lattice, state, board->trellis.model->is_exact);
+        all_ones &= number_is_one(onward);
+        add_term(&terms, state, cell_at(board, row, state), onward);
     }
     if (terms.count == 0)
         return say_why_zero(context, board);
@@ -240,9 +243,9 @@ static bool write_conclusion(Context *context, const Board *board, const Number 
     return true;
 }
 
-bool narrate_sum(Context *context, TrellisEvent trellis, const Number *worths, Number weight) {
+bool narrate_sum(Context *context, TrellisEvent trellis, const Number *backward_weights, Number weight) {
     Board board = board_for(context, trellis, FORWARD);
-    return !working_has_room(board.working) || write_conclusion(context, &board, worths, weight);
+    return !working_has_room(board.working) || write_conclusion(context, &board, backward_weights, weight);
 }
 
 bool narrate_viterbi(Context *context, TrellisEvent trellis, const State *path, Number weight) {

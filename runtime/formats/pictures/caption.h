@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/formats/pictures/diagram.h"
-#include "runtime/formats/pictures/route.h"
+#include "runtime/infer/paths.h"
 
 void append_drawn_state_name(Text *out, const Machine *machine, const State *key);
 

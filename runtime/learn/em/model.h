@@ -29,8 +29,3 @@ void em_model_maximize(EmModel *model, const double *counts, double least);
 
 // A machine of the kind that it started from.
 Machine *em_model_machine(Context *context, const EmModel *model);
-
-// A path makes this many moves. An HMM makes none after its last symbol, and so needs a word that has one.
-static inline size_t em_move_count(const EmModel *model, Word word) {
-    return word.length - (model->emissions != NULL);
-}

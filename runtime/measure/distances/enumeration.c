@@ -179,8 +179,7 @@ bool enumeration_start(Context *context, Enumeration *enumeration, Comparison *c
                                  .settled = number_float(0), .heaviest = number_float(0)};
     for (size_t side = 0; side < 2; side++) {
         const Machine *process = comparison->sides[side]->process;
-        enumeration->prefixes[side] =
-            (Prefixes){.stepper = {context, process, false}, comparison->options.length};
+        enumeration->prefixes[side] = prefixes_of(context, process, false, comparison->options.length);
         if (is_proportional(comparison->options.measure) || !as_automaton(process) || process->is_endless)
             continue;
         if (!ceilings_find(context, as_automaton(process), false, &enumeration->ceilings[side]))

@@ -80,7 +80,7 @@ static bool list_words(Context *context, Operand *side) {
     if (!finite)
         return true;
     SCOPED(Listing) listing = {.words = {.declared = side->process->alphabet}};
-    listing.prefixes = (Prefixes){.stepper = {context, side->process, false}, side->length};
+    listing.prefixes = prefixes_of(context, side->process, false, side->length);
     if (!vector_push(context, &listing.steps, (Step){NO_INDEX, 0}))
         return false;
     for (uint32_t index = 0; index < listing.steps.count; index++) {
