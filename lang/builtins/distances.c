@@ -39,7 +39,7 @@ static Measure read_measure(Call *call) {
 static bool read_options(Call *call, DistanceOptions *options) {
     *options = (DistanceOptions){.measure = read_measure(call),
                                  .name = call->arguments[NAME].string->text,
-                                 .length = argument_length(call, LENGTH),
+                                 .length = argument_count(call, LENGTH, ANY_LENGTH),
                                  .tolerance = value_double(call->arguments[TOLERANCE])};
     if (!(options->tolerance > 0 && options->tolerance < 1)) {
         blame(call, TOLERANCE);
@@ -47,10 +47,8 @@ static bool read_options(Call *call, DistanceOptions *options) {
                     "the tolerance is a share of the result, so it must be above 0 and below 1");
     }
     // l2 draws nothing, so it leaves the script's random stream alone.
-    if (is_l2(options->measure))
-        return true;
-    Random random = argument_random(call, SEED);
-    options->seed = random_bits(&random);
+    if (!is_l2(options->measure))
+        options->seed = argument_seed(call, SEED);
     return true;
 }
 
@@ -119,7 +117,7 @@ static Value builtin_distance(Call *call) {
 static Value builtin_sum_of_products(Call *call) {
     SCOPED_NUMBER Number sum = {0};
     if (!(call->arguments[3].boolean ? l2_squared : inner_product)(
-            call->context, side(call, 0), side(call, 1), argument_length(call, 2), &sum))
+            call->context, side(call, 0), side(call, 1), argument_count(call, 2, ANY_LENGTH), &sum))
         return FAILED;
     warn_if_beyond_floats(call->context, "the result", sum);
     return number_value(call->context, sum);

@@ -4,11 +4,6 @@
 #include "lang/value/builtin.h"
 #include "runtime/measure/distribution.h"
 
-// ANY_LENGTH if it was left out.
-static inline size_t argument_length(const Call *call, int index) {
-    return is_given(call, index) ? (size_t)call->arguments[index].integer : ANY_LENGTH;
-}
-
 // What a natural logarithm is divided by to be in that base: 1 if it was left out.
 bool argument_log_base(Call *call, int index, double *divisor);
 

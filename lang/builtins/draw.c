@@ -49,7 +49,7 @@ static bool read_format(Call *call, const char *path, Format *format) {
 static Value builtin_draw(Call *call) {
     const Value *arguments = call->arguments;
     const Machine *machine = arguments[DRAW_MACHINE].machine;
-    const char *path = is_given(call, DRAW_PATH) ? arguments[DRAW_PATH].string->text : "-";
+    const char *path = argument_text(call, DRAW_PATH, "-");
     Format format = FORMAT_UNKNOWN;
     SCOPED(Sample) *sample = is_given(call, DRAW_WORD) ? argument_sample_for(call, DRAW_WORD, machine) : NULL;
     if (context_failed(call->context) || !read_format(call, path, &format))

@@ -2,15 +2,6 @@
 #include "runtime/learn/em/baum_welch.h"
 #include "runtime/learn/latent/gibbs.h"
 
-static size_t count_or(const Call *call, int index, size_t if_left_out) {
-    return is_given(call, index) ? (size_t)call->arguments[index].integer : if_left_out;
-}
-
-static uint64_t seed_at(Call *call, int index) {
-    Random random = argument_random(call, index);
-    return random_bits(&random);
-}
-
 static Machine *run_baum_welch(Context *context, const Sample *sample, const void *options) {
     return learn_baum_welch(context, sample, options);
 }
@@ -18,13 +9,13 @@ static Machine *run_baum_welch(Context *context, const Sample *sample, const voi
 static Value builtin_baum_welch(Call *call) {
     enum { STATES, INIT, HMM, ITERATIONS, TOLERANCE, RESTARTS, SEED };
     BaumWelchOptions options = {
-        .states = count_or(call, STATES, 0),
+        .states = argument_count(call, STATES, 0),
         .init = is_given(call, INIT) ? call->arguments[INIT].machine : NULL,
         .hmm = call->arguments[HMM].boolean,
-        .iterations = count_or(call, ITERATIONS, UNTIL_CONVERGED),
+        .iterations = argument_count(call, ITERATIONS, UNTIL_CONVERGED),
         .tolerance = value_double(call->arguments[TOLERANCE]),
-        .restarts = count_or(call, RESTARTS, 0),
-        .seed = seed_at(call, SEED),
+        .restarts = argument_count(call, RESTARTS, 0),
+        .seed = argument_seed(call, SEED),
     };
     if (!check_baum_welch_options(call->context, &options))
         return FAILED;
@@ -38,11 +29,11 @@ static Machine *run_gibbs(Context *context, const Sample *sample, const void *op
 static Value builtin_gibbs(Call *call) {
     enum { STATES, PRIOR, ITERATIONS, RESTARTS, SEED };
     GibbsOptions options = {
-        .states = count_or(call, STATES, 0),
+        .states = argument_count(call, STATES, 0),
         .prior = argument_double(call, PRIOR, 0),
-        .iterations = count_or(call, ITERATIONS, 0),
-        .restarts = count_or(call, RESTARTS, 0),
-        .seed = seed_at(call, SEED),
+        .iterations = argument_count(call, ITERATIONS, 0),
+        .restarts = argument_count(call, RESTARTS, 0),
+        .seed = argument_seed(call, SEED),
     };
     if (is_given(call, PRIOR) && options.prior == 0)
         options.prior = -1; // To the runtime, 0 means that none was given.

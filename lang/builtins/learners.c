@@ -6,11 +6,6 @@
 #include "runtime/learn/spectral/spectral.h"
 #include "runtime/model/ngram_boundaries.h"
 
-// 0 if it was left out.
-static size_t argument_size(const Call *call, int index) {
-    return is_given(call, index) ? (size_t)call->arguments[index].integer : 0;
-}
-
 // Leaves `*level` alone if the argument was left out.
 static bool read_level(Call *call, int index, double most, double *level) {
     if (!is_given(call, index))
@@ -43,7 +38,7 @@ static bool read_merge_smoothing(Call *call, int index, MergeSmoothing *smoothin
 
 // Each of these learners takes `smoothing` and then `states`, from the given position on.
 static Value merging_learner(Call *call, LearnFunction learn, MergingOptions options, int smoothing_index) {
-    options.states = argument_size(call, smoothing_index + 1);
+    options.states = argument_count(call, smoothing_index + 1, 0);
     if (!read_merge_smoothing(call, smoothing_index, &options.smoothing))
         return FAILED;
     return learner_value(call, learn, &options, sizeof options);
@@ -127,7 +122,7 @@ static bool read_ngram_smoothing(Call *call, int index, NgramOptions *options) {
 }
 
 static Value builtin_ngram(Call *call) {
-    NgramOptions options = {.order = argument_size(call, 0)};
+    NgramOptions options = {.order = argument_count(call, 0, 0)};
     if (!read_ngram_smoothing(call, 1, &options))
         return FAILED;
     if (!check_ngram_options(call->context, &options))
@@ -140,7 +135,7 @@ static Machine *run_spectral(Context *context, const Sample *sample, const void 
 }
 
 static Value builtin_spectral(Call *call) {
-    SpectralOptions options = {.rank = argument_size(call, 0), .basis = argument_size(call, 1)};
+    SpectralOptions options = {.rank = argument_count(call, 0, 0), .basis = argument_count(call, 1, 0)};
     if (!check_spectral_options(call->context, &options))
         return FAILED;
     return learner_value(call, run_spectral, &options, sizeof options);

@@ -18,7 +18,7 @@
 #include "runtime/formats/rows/xes.h"
 
 static bool open_file(Call *call, int index, LineReader *lines) {
-    const char *encoding = is_given(call, LOAD_ENCODING) ? call->arguments[LOAD_ENCODING].string->text : NULL;
+    const char *encoding = argument_text(call, LOAD_ENCODING, NULL);
     if (line_reader_open(call->context, lines, call->arguments[index].string->text, encoding))
         return true;
     blame(call, index);

@@ -10,10 +10,6 @@
 enum { SERIES, NAMES, LABELS, XS, KIND, LOG_X, LOG_Y, TITLE, X_LABEL, Y_LABEL, PLOT_PATH };
 enum { USUAL_WIDTH = 80, LEAST_WIDTH = 40, MOST_WIDTH = 110, LONGEST_LABEL = 60 };
 
-static const char *text_argument(const Call *call, int index) {
-    return is_given(call, index) ? call->arguments[index].string->text : NULL;
-}
-
 // Empty text is most often the empty word.
 static char **read_labels(Context *context, Value texts) {
     char **labels = is_nil(texts) ? NULL : ALLOCATE(context, texts.list->count, char *);
@@ -73,10 +69,10 @@ static Value builtin_draw_chart(Call *call) {
              .series_names = read_labels(context, call->arguments[NAMES]),
              .log_x = call->arguments[LOG_X].boolean,
              .log_y = call->arguments[LOG_Y].boolean,
-             .title = text_argument(call, TITLE),
-             .x_label = text_argument(call, X_LABEL),
-             .y_label = text_argument(call, Y_LABEL)};
-    const char *path = is_given(call, PLOT_PATH) ? text_argument(call, PLOT_PATH) : "-";
+             .title = argument_text(call, TITLE, NULL),
+             .x_label = argument_text(call, X_LABEL, NULL),
+             .y_label = argument_text(call, Y_LABEL, NULL)};
+    const char *path = argument_text(call, PLOT_PATH, "-");
     Format format = FORMAT_TEXT;
     if (context_failed(context) || !read_format(call, path, &format))
         return FAILED;

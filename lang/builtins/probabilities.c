@@ -123,10 +123,9 @@ static Value builtin_perplexity(Call *call) {
 }
 
 static Value builtin_generate(Call *call) {
-    Random random = argument_random(call, 3);
     return sample_value(generate(call->context, call->arguments[0].machine,
-                                 (size_t)call->arguments[1].integer, argument_length(call, 2),
-                                 random_bits(&random)));
+                                 (size_t)call->arguments[1].integer, argument_count(call, 2, ANY_LENGTH),
+                                 argument_seed(call, 3)));
 }
 
 #define COIN "M = pfa { start s;  s -a-> s : 1/2;  s -b-> s : 1/4;  final s : 1/4 }\n"

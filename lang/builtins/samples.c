@@ -91,31 +91,14 @@ static Value builtin_symbols(Call *call) {
                   : FAILED;
 }
 
-static void warn_of_missing_label(Context *context, const Sample *sample, const char *label) {
-    SCOPED(Text) known = {0};
-    uint32_t count = sample->label_names ? names_count(sample->label_names) : 0;
-    for (uint32_t i = 0; i < count && i < 5; i++)
-        text_printf(&known, "%s\"%s\"", i > 0 ? ", " : "the labels are ", names_text(sample->label_names, i));
-    warn(context, "no row has the label \"%s\"; %s%s", label,
-         count > 0 ? text_string(&known) : "none has a label", count > 5 ? ", …" : "");
-}
-
-static Value builtin_where(Call *call) {
-    Context *context = call->context;
-    SCOPED(Sample) *sample = argument_sample(call, 0, NULL);
-    SCOPED(Text) wanted = {0};
-    if (!sample || (is_given(call, 1) && !read_name(context, call->arguments[1], "a label", &wanted)))
-        return blame(call, 1);
-    SCOPED_MEMORY IndexVector rows = {0};
-    for (uint32_t row = 0; row < sample->count; row++) {
-        const char *label = sample_label(sample, row);
-        bool matches = is_given(call, 1) ? label && strcmp(label, text_string(&wanted)) == 0 : !label;
-        if (matches && !vector_push(context, &rows, row))
-            return FAILED;
-    }
-    if (rows.count == 0 && sample->count > 0 && is_given(call, 1))
-        warn_of_missing_label(context, sample, text_string(&wanted));
-    return sample_value(sample_select(context, sample, rows.items, rows.count));
+static Value builtin_select_rows(Call *call) {
+    const List *positions = call->arguments[1].list;
+    SCOPED_MEMORY uint32_t *rows = ALLOCATE(call->context, positions->count, uint32_t);
+    for (size_t i = 0; rows && i < positions->count; i++)
+        rows[i] = (uint32_t)positions->items[i].integer;
+    return rows
+               ? sample_value(sample_select(call->context, call->arguments[0].sample, rows, positions->count))
+               : FAILED;
 }
 
 static Value builtin_labels(Call *call) {
@@ -212,11 +195,10 @@ static const Builtin builtins[] = {
      {{"w", TAKES_WORD}},
      "The list of a word's symbols.",
      "symbols(word(\"t͡ʃaː\", split: \"ipa\"))  #=> [\"t͡ʃ\", \"aː\"]"},
-    {"where",
-     builtin_where,
-     {{"D", TAKES_SAMPLE}, {"label", TAKES_ANY}},
-     "The rows that have a label; with `nil`, those that have none.",
-     "D = sample([\"ab\"], negative: [\"ba\", \"bb\"])\n[w for w in where(D, \"-\")]  #=> [\"ba\", \"bb\"]"},
+    {"_select_rows",
+     builtin_select_rows,
+     {{"D", TAKES_SAMPLE}, {"rows", TAKES_LIST}},
+     "The rows at these positions of a sample, which must not be a list or a map."},
     {"labels",
      builtin_labels,
      {{"D", TAKES_SAMPLE}},

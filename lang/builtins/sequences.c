@@ -146,19 +146,24 @@ static Value builtin_max(Call *call) {
 
 typedef struct {
     Context *context;
-    const Value *keys;
     bool reverse;
 } Sorting;
 
+// The key lies beside its position, so that comparing reads memory in order.
+typedef struct {
+    Value key;
+    size_t position;
+} Keyed;
+
 // Ties go by position, which makes the sort stable. After an error all that is left is ties.
-static int compare_positions(const void *left, const void *right, void *data) {
+static int compare_keyed(const void *left, const void *right, void *data) {
     const Sorting *sorting = data;
-    size_t a = *(const size_t *)left;
-    size_t b = *(const size_t *)right;
+    const Keyed *a = left;
+    const Keyed *b = right;
     int order = 0;
-    if (context_failed(sorting->context) ||
-        !values_order(sorting->context, sorting->keys[a], sorting->keys[b], &order) || order == 0)
-        return (a > b) - (a < b);
+    if (context_failed(sorting->context) || !values_order(sorting->context, a->key, b->key, &order) ||
+        order == 0)
+        return (a->position > b->position) - (a->position < b->position);
     return (order > 0) != sorting->reverse ? 1 : -1;
 }
 
@@ -166,16 +171,16 @@ static Value builtin_sort(Call *call) {
     Context *context = call->context;
     const List *items = call->arguments[0].list;
     SCOPED(Value) keys = keys_by(call, call->arguments[0], call->arguments[1]);
-    SCOPED_MEMORY size_t *positions = is_failed(keys) ? NULL : ALLOCATE(context, items->count, size_t);
-    if (!positions)
+    SCOPED_MEMORY Keyed *keyed = is_failed(keys) ? NULL : ALLOCATE(context, items->count, Keyed);
+    if (!keyed)
         return FAILED;
     for (size_t i = 0; i < items->count; i++)
-        positions[i] = i;
-    sort_items(context, positions, items->count, sizeof *positions, compare_positions,
-               &(Sorting){context, keys.list->items, call->arguments[2].boolean});
+        keyed[i] = (Keyed){keys.list->items[i], i};
+    sort_items(context, keyed, items->count, sizeof *keyed, compare_keyed,
+               &(Sorting){context, call->arguments[2].boolean});
     Value sorted = context_failed(context) ? FAILED : list_value(context);
     for (size_t i = 0; i < items->count && !is_failed(sorted); i++)
-        list_add(context, &sorted, value_copy(items->items[positions[i]]));
+        list_add(context, &sorted, value_copy(items->items[keyed[i].position]));
     return sorted;
 }
 

@@ -7,7 +7,7 @@
 static Value builtin_top(Call *call) {
     Context *context = call->context;
     SCOPED(Sample) *words = top_words(context, call->arguments[0].machine, (size_t)call->arguments[1].integer,
-                                      argument_length(call, 2));
+                                      argument_count(call, 2, ANY_LENGTH));
     if (words == NULL)
         return FAILED;
     Value result = map_value(context);

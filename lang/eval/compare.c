@@ -126,7 +126,9 @@ static __attribute__((noinline)) bool refuse_order(Context *context, Value left,
 }
 
 static bool find_order(Context *context, Value left, Value right, int *order, int depth) {
-    if (is_number(left) && is_number(right))
+    if (left.type == VALUE_FLOAT && right.type == VALUE_FLOAT)
+        *order = (left.real > right.real) - (left.real < right.real);
+    else if (is_number(left) && is_number(right))
         *order = number_compare(value_number(left), value_number(right));
     else if (is_text(left) && is_text(right))
         *order = strcmp(left.string->text, right.string->text);

@@ -296,6 +296,11 @@ Random argument_random(Call *call, int index) {
     return random_stream(random_bits(&call->context->random), 0);
 }
 
+uint64_t argument_seed(Call *call, int index) {
+    Random random = argument_random(call, index);
+    return random_bits(&random);
+}
+
 static void *blame_if_null(Call *call, int index, void *result) {
     if (!result)
         blame(call, index);

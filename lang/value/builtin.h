@@ -138,11 +138,22 @@ static inline double argument_double(const Call *call, int index, double if_left
     return is_given(call, index) ? value_double(call->arguments[index]) : if_left_out;
 }
 
+static inline size_t argument_count(const Call *call, int index, size_t if_left_out) {
+    return is_given(call, index) ? (size_t)call->arguments[index].integer : if_left_out;
+}
+
+static inline const char *argument_text(const Call *call, int index, const char *if_left_out) {
+    return is_given(call, index) ? call->arguments[index].string->text : if_left_out;
+}
+
 // The position of a string among the choices, which end with NULL; -1, with the error set, if it is none.
 int argument_choice(Call *call, int index, const char *const *choices);
 
 // The stream of the seed, or if that was left out, a new one drawn from the script's own.
 Random argument_random(Call *call, int index);
+
+// The first number of that stream, for an algorithm that makes streams of its own.
+uint64_t argument_seed(Call *call, int index);
 
 // These three give an owned result, or NULL after an error; see words.h. The argument must have been given.
 Names *argument_alphabet(Call *call, int index);
