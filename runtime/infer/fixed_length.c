@@ -21,7 +21,8 @@ static Number *finishing_weights(Context *context, const Automaton *model, size_
     return TAKE(table);
 }
 
-static Number worth(const Weights *weights, const State *targets, const Number *finishing, uint32_t index) {
+static Number onward_weight(const Weights *weights, const State *targets, const Number *finishing,
+                            uint32_t index) {
     return number_multiply(weights_get_float(weights, index), finishing[targets[index]]);
 }
 
@@ -31,11 +32,11 @@ static uint32_t choose(Random *random, const Weights *weights, const State *targ
                        const Number *finishing) {
     Number total = number_float(0);
     for (uint32_t i = range.begin; i < range.end; i++)
-        number_increase(&total, worth(weights, targets, finishing, i));
+        number_increase(&total, onward_weight(weights, targets, finishing, i));
     double remaining = random_uniform(random);
     uint32_t chosen = NO_INDEX;
     for (uint32_t i = range.begin; i < range.end && remaining >= 0; i++) {
-        double share = number_to_double(number_divide(worth(weights, targets, finishing, i), total));
+        double share = number_to_double(number_divide(onward_weight(weights, targets, finishing, i), total));
         chosen = share > 0 ? i : chosen;
         remaining -= share;
     }

@@ -12,25 +12,8 @@ typedef struct {
     bool ends_anywhere; // Every state stops with 1.
 } Lattice;
 
-static inline Lattice lattice_over(const Automaton *graph, const Automaton *emissions, bool ends_anywhere) {
-    return (Lattice){graph,
-                     emissions,
-                     graph->weights,
-                     graph->start_weights,
-                     graph->final_weights,
-                     emissions ? emissions->weights : (Weights){0},
-                     graph->fits_doubles && (!emissions || emissions->fits_doubles),
-                     ends_anywhere};
-}
-
 // All zeros for a compact model.
-static inline Lattice lattice_of(const Machine *machine) {
-    const Hmm *hmm = as_hmm(machine);
-    if (hmm)
-        return hmm->joint ? lattice_over(hmm->joint, NULL, machine->weighs_prefixes)
-                          : lattice_over(hmm->transitions, hmm->emissions, machine->weighs_prefixes);
-    return as_automaton(machine) ? lattice_over(as_automaton(machine), NULL, false) : (Lattice){0};
-}
+Lattice lattice_of(const Machine *machine);
 
 static inline uint32_t lattice_symbol_count(const Lattice *lattice) {
     return machine_symbol_count(lattice->emissions ? &lattice->emissions->machine : &lattice->graph->machine);

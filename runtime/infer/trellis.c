@@ -119,7 +119,9 @@ static inline void forget_places(Trellis *trellis) {
 
 // False, with nothing done, where the kernel does not apply or underflow may have mattered.
 static bool try_sparse_kernel(Trellis *trellis, Symbol symbol) {
-    if (trellis->lattice.graph && trellis->semiring == SEMIRING_OR)
+    if (trellis->lattice.graph == NULL)
+        return false;
+    if (trellis->semiring == SEMIRING_OR)
         return follow_in_doubles(trellis, SEMIRING_OR, symbol);
     if (!trellis->lattice.fits_doubles || trellis->stepper.exact)
         return false;

@@ -9,6 +9,9 @@
 
 enum { FEWEST_ROWS_IN_CHUNK = 128, MOST_CHUNKS = 64 };
 
+// Setting up so many states takes about as long as the stepper adds to one symbol.
+enum { MAX_STATES_PER_SYMBOL = 64 };
+
 // What all threads share. A kernel that does not apply is all zeros.
 typedef struct {
     const Machine *model;
@@ -31,9 +34,8 @@ static void clear_plan(Plan *plan) {
 
 DEFINE_SCOPED_VALUE(Plan, clear_plan)
 
-static bool choose_kernels(Context *context, Plan *plan) {
+static bool choose_kernels(Context *context, Plan *plan, size_t symbols) {
     const Machine *model = plan->model;
-    size_t symbols = sample_symbol_count(plan->sample) + plan->sample->count;
     if (as_factored(model))
         return !factored_kernel_pays(as_factored(model), symbols) ||
                factored_kernel_build(context, as_factored(model), &plan->factored);
@@ -171,7 +173,15 @@ static bool prepare(Context *context, Plan *plan) {
         return false;
     plan->lattice = lattice_of(plan->model);
     plan->lattice.ends_anywhere |= plan->prefix;
-    return plan->exact || plan->completions || OBSERVED(context, summed) || choose_kernels(context, plan);
+    if (OBSERVED(context, summed))
+        return true;
+    size_t symbols = sample_symbol_count(plan->sample) + plan->sample->count;
+    if (!plan->exact && !plan->completions)
+        return choose_kernels(context, plan, symbols);
+    // On a lattice the trellis sets up memory for every state, which a few short words would not repay.
+    if (plan->lattice.graph && plan->lattice.graph->state_count / MAX_STATES_PER_SYMBOL > symbols)
+        plan->lattice = (Lattice){.ends_anywhere = plan->prefix};
+    return true;
 }
 
 Number *weigh_rows(Context *context, const Machine *model, const Sample *sample, bool prefix, bool exact) {
