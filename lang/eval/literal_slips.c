@@ -94,8 +94,7 @@ static void check_symbols(Literal *literal) {
         frame_mark(literal->frame, fact->symbol);
         if (is_bare && looks_like_empty_move(name))
             warn(literal->context,
-                 "%s is read as a symbol; an empty move is p -> q or p -eps-> q, in an nfa; write -\"%s\"-> "
-                 "if "
+                 "%s is read as a symbol; an ε-transition is p -> q or p -eps-> q; write -\"%s\"-> if "
                  "the symbol is meant",
                  name, name);
         else if (is_long && may_list && (may_list = !has_arcs_for_parts(literal, arcs - 1)))

@@ -196,6 +196,9 @@ bool working_section(Working *working, const Machine *model) {
     if (working->section_count > 1)
         append_both(working, "\n", "\\medskip\n");
     working->uses_fractions = model == NULL || needs_fractions(working, model);
+    if (model && model->with_epsilon)
+        say(working,
+            "The ε-transitions are summed out first, so the arcs below are those of remove_epsilon.");
     return true;
 }
 

@@ -41,6 +41,7 @@ typedef struct {
     VECTOR(Frame) frames;
     IndexVector states;
     size_t steps;
+    bool skipped_cycle;
     Paths *paths;
 } Walk;
 
@@ -101,9 +102,12 @@ static bool record_if_complete(Walk *walk, size_t position, State state, Number 
 }
 
 static bool enter(Walk *walk, size_t position, State state, Number weight) {
-    if (!walk->useful[position * walk->lattice.graph->state_count + state] || number_is_zero(weight) ||
-        closes_cycle(walk, position, state))
+    if (!walk->useful[position * walk->lattice.graph->state_count + state] || number_is_zero(weight))
         return true;
+    if (closes_cycle(walk, position, state)) {
+        walk->skipped_cycle = true;
+        return true;
+    }
     if (walk->paths->ends.count >= MOST_PATHS || walk->steps++ + walk->paths->states.count > MOST_STEPS) {
         fail_limit(walk->context, "the word has too many paths to list");
         return hint(walk->context,
@@ -135,13 +139,16 @@ static bool try_next_arc(Walk *walk) {
     }
     const Automaton *graph = walk->lattice.graph;
     uint32_t arc = automaton_seek(graph, state, EMPTY_MOVE) + frame.tried;
-    if (arc < graph->rows[state + 1])
-        return enter(walk, frame.position, graph->targets[arc], frame.weight);
+    if (arc < graph->rows[state + 1]) {
+        SCOPED_NUMBER Number weight = number_multiply(frame.weight, arc_weight(graph, arc));
+        return enter(walk, frame.position, graph->targets[arc], weight);
+    }
     leave(walk);
     return true;
 }
 
 bool all_paths(Context *context, const Machine *machine, Word word, Paths *paths) {
+    machine = machine_as_written(machine);
     if (is_empty_hmm_word(machine, word))
         return paths_add(context, paths, machine, &(State){0}, 1, number_whole(1, machine->is_exact));
     SCOPED(Walk)
@@ -155,5 +162,7 @@ bool all_paths(Context *context, const Machine *machine, Word word, Paths *paths
             if (!try_next_arc(&walk) || !keep_going(context))
                 return false;
     }
+    if (walk.skipped_cycle && !machine->is_acceptor)
+        note(context, "the paths that go round an ε-cycle are left out, so these do not add up to prob");
     return walk.useful != NULL;
 }

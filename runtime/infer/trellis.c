@@ -276,9 +276,12 @@ static bool follow_epsilons(Trellis *trellis, uint32_t source) {
     return improved;
 }
 
-// The ε-closure of the new row, by Bellman and Ford's rounds. No cycle may weigh more than 1.
+// The ε-closure of the new row, by Bellman and Ford's rounds. One for each cell is enough, and stops a cycle
+// that weighs more than 1, which a model has only where nothing follows.
 static void close_row(Trellis *trellis) {
-    for (bool improved = true; improved && alarm_current() == ALARM_NONE;) {
+    bool improved = true;
+    for (size_t pass = 0; improved && pass <= trellis->next.cells.count && alarm_current() == ALARM_NONE;
+         pass++) {
         improved = false;
         for (uint32_t source = 0; source < trellis->next.cells.count; source++)
             improved |= follow_epsilons(trellis, source);

@@ -36,6 +36,7 @@ static bool fail_negative(Context *context) {
 }
 
 bool viterbi(Context *context, const Machine *model, Word word, bool exact, Paths *best) {
+    model = machine_as_written(model);
     if (is_empty_hmm_word(model, word))
         return all_paths(context, model, word, best);
     bool is_observed = OBSERVED(context, viterbi);
@@ -43,7 +44,7 @@ bool viterbi(Context *context, const Machine *model, Word word, bool exact, Path
     trellis = {
         {context, model, exact}, lattice_of(model), SEMIRING_MAX, is_observed ? KEEP_WEIGHTS : KEEP_PATHS};
     SCOPED(Route) route = {0};
-    if (trellis.lattice.graph->has_negative_weights)
+    if (as_automaton(model) && as_automaton(model)->has_negative_weights)
         return fail_negative(context);
     if (!search(&trellis, word, &route))
         return false;
@@ -51,8 +52,8 @@ bool viterbi(Context *context, const Machine *model, Word word, bool exact, Path
     if (path && !paths_add(context, best, model, path, route.length, route.weight))
         return false;
     SCOPED_NUMBERS Number *table = is_observed ? trellis_table(&trellis, word) : NULL;
-    return !is_observed ||
-           (table && OBSERVE(context, viterbi, (TrellisEvent){model, word, table}, path, route.weight));
+    return !is_observed || (table && OBSERVE(context, viterbi, (TrellisEvent){model, word, table},
+                                             path ? &route.keys : NULL, route.weight));
 }
 
 bool find_route(Context *context, const Machine *machine, Word word, Route *route) {

@@ -39,7 +39,7 @@ struct Observer {
     bool (*backward)(Context *context, TrellisEvent trellis);
 
     // The path is NULL if there is none, and else has a state for each row.
-    bool (*viterbi)(Context *context, TrellisEvent trellis, const State *path, Number weight);
+    bool (*viterbi)(Context *context, TrellisEvent trellis, const IndexVector *path, Number weight);
     // The last row of the forward trellis, times the backward weights, gives the word's weight.
     bool (*summed)(Context *context, TrellisEvent trellis, const Number *backward_weights, Number weight);
     // In a compact model, so do the chances of its symbols, and of stopping if there is one more.

@@ -52,7 +52,7 @@ static const Script scripts[] = {
                  "wfa { float;  alphabet b;  start p : -1;  p -a-> p : 0.25;  final p : sqrt(2) }"},
     {"epsilon",
      "E = pfa { start p;  p -> q : 1/2;  q -> p : 1/3;  q -> r : 2/3;  p -a-> r : 1/2;  final r }\n"
-     "[trim(E), float(E), remove_epsilon(E)];  prob(E, \"a\")"},
+     "[trim(E), float(E), remove_epsilon(E)];  prob(E, \"a\");  viterbi(E, \"\")"},
     {"operators", "M = kept.model;  L = regex(\"a*b\");  K = minimize(~L)\n"
                   "mass(M & L);  mass(0.3 * M + M / 2 - K);  prob(M * M, \"ab\");  \"ab\" in K * K\n"
                   "[M == M + 0 * M, L <= L | K, float(M) == M]"},

@@ -26,7 +26,7 @@ void say_states(Working *working, const Automaton *automaton, const State *state
 // trellises.c
 bool narrate_forward(Context *context, TrellisEvent trellis);
 bool narrate_backward(Context *context, TrellisEvent trellis);
-bool narrate_viterbi(Context *context, TrellisEvent trellis, const State *path, Number weight);
+bool narrate_viterbi(Context *context, TrellisEvent trellis, const IndexVector *path, Number weight);
 bool narrate_sum(Context *context, TrellisEvent trellis, const Number *backward_weights, Number weight);
 
 // acceptors.c

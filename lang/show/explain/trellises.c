@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
     State state;
     Number cell, weight;
+    bool by_epsilon; // The cell is then in the same row.
 } Term;
 
 typedef struct {
@@ -40,9 +41,9 @@ static Number emission(const Board *board, State state, size_t position) {
                             board->trellis.model->is_exact);
 }
 
-static void add_term(Terms *terms, State state, Number cell, Number weight) {
-    if (!number_is_zero(cell) && !number_is_zero(weight) && terms->count++ < MAX_TERMS)
-        terms->items[terms->count - 1] = (Term){state, cell, weight};
+static void add_term(Terms *terms, Term term) {
+    if (!number_is_zero(term.cell) && !number_is_zero(term.weight) && terms->count++ < MAX_TERMS)
+        terms->items[terms->count - 1] = term;
 }
 
 static Terms terms_of_cell(const Board *board, size_t position, State state) {
@@ -55,11 +56,16 @@ static Terms terms_of_cell(const Board *board, size_t position, State state) {
         for (uint32_t arc = arcs.range.begin; arc < arcs.range.end; arc++) {
             State target = arcs.targets[arc];
             if (backward && !number_is_zero(emission(board, target, position)))
-                add_term(&terms, target, cell_at(board, position + 1, target),
-                         weights_get(arcs.weights, arc));
+                add_term(&terms, (Term){target, cell_at(board, position + 1, target),
+                                        weights_get(arcs.weights, arc)});
             else if (!backward && target == state)
-                add_term(&terms, source, cell_at(board, position, source), weights_get(arcs.weights, arc));
+                add_term(&terms,
+                         (Term){source, cell_at(board, position, source), weights_get(arcs.weights, arc)});
         }
+        uint32_t arc = automaton_find_arc_to(board->lattice.graph, source, EMPTY_MOVE, state);
+        if (arc != NO_INDEX)
+            add_term(&terms, (Term){source, cell_at(board, position + 1, source),
+                                    arc_weight(board->lattice.graph, arc), true});
     }
     return terms;
 }
@@ -80,7 +86,7 @@ static void write_term(const Board *board, Term term, size_t row, bool as_number
     if (as_numbers)
         equation_part(board->working, "%n", term.cell);
     else
-        write_cell_name(board, row, term.state);
+        write_cell_name(board, row + term.by_epsilon, term.state);
     if (!backward && has_weight)
         equation_part(board->working, "·%n", term.weight);
 }
@@ -231,7 +237,7 @@ static bool write_conclusion(Context *context, const Board *board, const Number 
                             ? backward_weights[state]
                             : lattice_final_weight(&board->lattice, state, board->trellis.model->is_exact);
         all_ones &= number_is_one(onward);
-        add_term(&terms, state, cell_at(board, row, state), onward);
+        add_term(&terms, (Term){state, cell_at(board, row, state), onward});
     }
     if (terms.count == 0)
         return say_why_zero(context, board);
@@ -248,7 +254,7 @@ bool narrate_sum(Context *context, TrellisEvent trellis, const Number *backward_
     return !working_has_room(board.working) || write_conclusion(context, &board, backward_weights, weight);
 }
 
-bool narrate_viterbi(Context *context, TrellisEvent trellis, const State *path, Number weight) {
+bool narrate_viterbi(Context *context, TrellisEvent trellis, const IndexVector *path, Number weight) {
     enum { MOST_STATES_SHOWN = 40 };
     Board board = board_for(context, trellis, VITERBI);
     if (!working_section(board.working, trellis.model))
@@ -257,14 +263,17 @@ bool narrate_viterbi(Context *context, TrellisEvent trellis, const State *path, 
         "Viterbi: δ is the weight of the best path that reads the symbols so far and is in that state.");
     say(board.working,
         "It is the forward algorithm with the largest term in place of the sum. Other cells are 0.");
+    if (board.lattice.graph->has_empty_moves)
+        say(board.working, "An ε-transition reads nothing, so it joins two cells of the same row.");
     if (!write_trellis(context, &board) || !write_conclusion(context, &board, NULL, weight))
         return false;
     size_t first = board.lattice.emissions != NULL;
     if (path == NULL || first > trellis.word.length)
         return true;
     say_part(board.working, "Following the largest terms back gives the path ");
-    for (size_t row = first; row <= trellis.word.length && row < MOST_STATES_SHOWN; row++)
-        say_part(board.working, row > first ? " → %s" : "%s", STATE_NAME(board.lattice.graph, path[row]));
-    say(board.working, trellis.word.length < MOST_STATES_SHOWN ? "." : " → …");
+    for (size_t row = first; row < path->count && row < MOST_STATES_SHOWN; row++)
+        say_part(board.working, row > first ? " → %s" : "%s",
+                 STATE_NAME(board.lattice.graph, path->items[row]));
+    say(board.working, path->count <= MOST_STATES_SHOWN ? "." : " → …");
     return true;
 }
