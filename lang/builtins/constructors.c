@@ -125,14 +125,21 @@ static Value builtin_automaton(Call *call) {
 // hmm() has its states and alphabet where automaton() does.
 enum { TRANSITIONS = 1, EMISSIONS = 2 };
 
+static bool add_cell(Context *context, Builder *builder, bool emits, State state, uint32_t place,
+                     Value cell) {
+    bool is_pair = cell.type == VALUE_LIST;
+    uint32_t column = is_pair ? (uint32_t)cell.list->items[0].integer : place;
+    return keep_going(context) &&
+           builder_add_arc(context, builder, state, emits ? column : 0, emits ? state : column,
+                           value_number(is_pair ? cell.list->items[1] : cell));
+}
+
 static bool add_rows(Call *call, int index, Builder *builder) {
     const List *rows = call->arguments[index].list;
     for (State state = 0; state < rows->count; state++)
-        for (uint32_t column = 0; column < rows->items[state].list->count; column++)
-            if (!keep_going(call->context) ||
-                !builder_add_arc(call->context, builder, state, index == EMISSIONS ? column : 0,
-                                 index == EMISSIONS ? state : column,
-                                 value_number(rows->items[state].list->items[column]))) {
+        for (uint32_t i = 0; i < rows->items[state].list->count; i++)
+            if (!add_cell(call->context, builder, index == EMISSIONS, state, i,
+                          rows->items[state].list->items[i])) {
                 blame(call, index);
                 return false;
             }
@@ -186,7 +193,7 @@ static const Builtin builtins[] = {
       {"emissions", TAKES_LIST},
       {"states", TAKES_LIST},
       {"alphabet", TAKES_LIST}},
-     "An HMM from lists of rows that have the right lengths, and finite numbers."},
+     "An HMM from lists of rows of finite numbers: whole ones, or pairs of a column and a number."},
     {"_hmm", builtin_hmm, {{"M", TAKES_MODEL}}, "The model as an HMM."},
     {"_read_names",
      builtin_read_names,

@@ -2,13 +2,12 @@
 #include "lang/builtins/json_file.h"
 #include "lang/builtins/literal_file.h"
 #include "lang/builtins/load_note.h"
+#include "lang/builtins/machine_files.h"
 #include "lang/builtins/table_file.h"
 #include "runtime/formats/arpa.h"
 #include "runtime/formats/counted_words.h"
-#include "runtime/formats/dot/dot_reader.h"
 #include "runtime/formats/fasta.h"
 #include "runtime/formats/foreign.h"
-#include "runtime/formats/jflap/jflap.h"
 #include "runtime/formats/pautomac.h"
 #include "runtime/formats/rows/conllu.h"
 #include "runtime/formats/rows/csv.h"
@@ -90,8 +89,8 @@ static Value load_as(Call *call, LineReader *lines, Format format, Text *guesses
     case FORMAT_JSON: return load_json_file(context, lines);
     case FORMAT_ATT: return load_att(call, lines);
     case FORMAT_ARPA: return machine_value(read_arpa(context, lines));
-    case FORMAT_JFLAP: return machine_value(read_jflap(context, lines));
-    case FORMAT_DOT: return machine_value(read_dot(context, lines));
+    case FORMAT_JFLAP: return load_jflap_file(call->interpreter, lines);
+    case FORMAT_DOT: return load_dot_file(call->interpreter, lines);
     case FORMAT_FASTA: return sample_value(read_fasta(context, lines));
     case FORMAT_TEXT: return text_value(context, &lines->text);
     default: return load_rows(call, lines, format, guesses);

@@ -4,9 +4,9 @@
 #include "lang/builtins/literal_file.h"
 #include "lang/builtins/script_output.h"
 #include "lang/builtins/table_file.h"
+#include "lang/eval/library.h"
 #include "runtime/formats/arpa.h"
 #include "runtime/formats/counted_words.h"
-#include "runtime/formats/jflap/jflap.h"
 #include "runtime/formats/rows/csv.h"
 #include "runtime/formats/rows/word_list.h"
 
@@ -164,8 +164,14 @@ static bool write_machine(Call *call, OutputFile *output, Format format) {
         return hint(context, "save pfa(H) for its arcs alone, or the HMM as .pfa or .json");
     }
     SCOPED(Automaton) *automaton = machine_expand(context, machine);
-    return automaton && (format == FORMAT_ATT ? save_att(call, output, automaton)
-                                              : write_jflap(context, output, automaton));
+    if (automaton == NULL || format == FORMAT_ATT)
+        return automaton && save_att(call, output, automaton);
+    SCOPED(Value) acceptor = machine_value(TAKE(automaton));
+    SCOPED(Value)
+    text = is_failed(acceptor) ? FAILED : library_call(call->interpreter, "_write_jflap", &acceptor, 1);
+    if (!is_failed(text))
+        text_append_bytes(&output->text, text.string->text, text.string->length);
+    return !is_failed(text);
 }
 
 static bool write_as(Call *call, OutputFile *output, Format format) {

@@ -112,7 +112,21 @@ static Value builtin_split(Call *call) {
     return parts;
 }
 
+static Value builtin_characters(Call *call) {
+    int32_t ends[2] = {0};
+    for (size_t i = 0; i < COUNT_OF(ends); i++)
+        unicode_decode(call->arguments[i].string->text, call->arguments[i].string->length, &ends[i]);
+    SCOPED(Text) text = {0};
+    for (int32_t code_point = ends[0]; code_point <= ends[1]; code_point++)
+        unicode_append(&text, code_point);
+    return text_value(call->context, &text);
+}
+
 static const Builtin builtins[] = {
+    {"_characters",
+     builtin_characters,
+     {{"first", TAKES_STRING}, {"last", TAKES_STRING}},
+     "The string of the code points from one to the other, with no surrogates between."},
     {"print",
      builtin_print,
      {{"values", TAKES_ANY | TAKES_MANY}, {"sep", TAKES_STRING, "\" \""}},

@@ -5,7 +5,7 @@
 #include "runtime/formats/arpa.h"
 #include "runtime/formats/att/att_lines.h"
 #include "runtime/formats/counted_words.h"
-#include "runtime/formats/dot/dot_graph.h"
+#include "runtime/formats/dot_lexer.h"
 #include "runtime/formats/fasta.h"
 #include "runtime/formats/pautomac.h"
 #include "runtime/formats/rows/conllu.h"

@@ -4,7 +4,6 @@
 #include "runtime/formats/counted_words.h"
 #include "runtime/formats/fasta.h"
 #include "runtime/formats/format.h"
-#include "runtime/formats/jflap/jflap.h"
 #include "runtime/formats/json/json.h"
 #include "runtime/formats/pautomac.h"
 #include "runtime/formats/rows/csv.h"
@@ -27,7 +26,6 @@ static bool keep_machine(Context *context, Machine *owned) {
     const Automaton *automaton = machine ? as_automaton(machine) : NULL;
     return machine && write_machine_json(context, &output, machine) &&
            (!automaton || write_att(context, &output, &output, automaton, SCALE_COST)) &&
-           (!automaton || !machine->is_acceptor || write_jflap(context, &output, automaton)) &&
            text_check(context, &output.text);
 }
 
@@ -82,10 +80,6 @@ static bool try_att(Context *context, LineReader *lines) {
     return keep_machine(context, AS_MACHINE(read_att(context, lines, &(AttOptions){0})));
 }
 
-static bool try_jflap(Context *context, LineReader *lines) {
-    return keep_machine(context, AS_MACHINE(read_jflap(context, lines)));
-}
-
 static bool try_hmmlearn(Context *context, LineReader *lines) {
     return keep_machine(context, read_hmmlearn(context, lines));
 }
@@ -115,11 +109,6 @@ static const Case cases[] = {
     {try_fasta, FORMAT_FASTA, ">one x\nAC\ngt\n>two\nA\n"},
     {try_pautomac, FORMAT_PAUTOMAC, "I: (state)\n(1) 1\nF:\n(1) 0.5\nS:\n(1,0) 1\nT:\n(1,0,1) 1\n"},
     {try_att, FORMAT_ATT, "0 1 <eps> <eps> 1\n1 0 @0@ @0@ 2.5\n1 7 a a 900\n7 1 b b\n7 0.5\n"},
-    {try_jflap, FORMAT_JFLAP,
-     "<structure><type>fa</type><state "
-     "id=\"0\"><initial/><final/></state><transition><from>0</from><to>0</to>"
-     "<read>ab</read></transition><transition><from>0</from><to>0</to><read>[a-c]</read></transition></"
-     "structure>"},
     {try_hmmlearn, FORMAT_JSON,
      "{\"startprob_\": [1], \"transmat_\": [[1]], \"emissionprob_\": [[0.5, 0.5]]}"},
     {try_json, FORMAT_JSON,
