@@ -43,9 +43,6 @@ Automaton *acceptor_rows_finish(Context *context, AcceptorRows *rows, const Name
 }
 
 void acceptor_rows_clear(AcceptorRows *rows) {
-    release(rows->rows.items);
-    release(rows->symbols.items);
-    release(rows->targets.items);
-    release(rows->is_final.items);
+    RELEASE_ALL(rows->rows.items, rows->symbols.items, rows->targets.items, rows->is_final.items);
     *rows = (AcceptorRows){0};
 }

@@ -7,6 +7,7 @@
 #include "runtime/model/hmm.h"
 #include "runtime/model/stepper.h"
 
+// About a second of work, in which an exact multiplication counts as EXACT_COST in floats.
 enum { MOST_ARCS = 3000000, MOST_MULTIPLICATIONS = 60000000, EXACT_COST = 30 };
 
 Context attempt_context(const Context *context, double most_states) {
@@ -49,15 +50,12 @@ typedef struct {
     State *source, *target;
 } Unrolling;
 
-static void clear_unrolling(Unrolling *unrolling) {
+DEFINE_CLEANUP(Unrolling, unrolling) {
     stepper_clear(&unrolling->stepper);
     builder_clear(&unrolling->builder);
     key_table_clear(&unrolling->copies);
-    release(unrolling->source);
-    release(unrolling->target);
+    RELEASE_ALL(unrolling->source, unrolling->target);
 }
-
-DEFINE_SCOPED_VALUE(Unrolling, clear_unrolling)
 
 // The moves of the stepper become arcs from that copy, or starts if it is NO_INDEX.
 static bool add_moves(Context *context, Unrolling *unrolling, State copy, Symbol symbol) {

@@ -9,14 +9,6 @@ static bool is_complete(const Automaton *dfa) {
            dfa->arc_count == (size_t)dfa->state_count * machine_symbol_count(&dfa->machine);
 }
 
-static bool name_with_sink(Context *context, Builder *builder, const Automaton *dfa) {
-    if (dfa->state_names == NULL)
-        return true;
-    builder->state_names = names_copy(context, dfa->state_names);
-    return builder->state_names &&
-           (is_complete(dfa) || names_add_unique(context, builder->state_names, "sink") != NO_INDEX);
-}
-
 static bool add_complete_row(Context *context, Builder *builder, const Automaton *dfa, State state,
                              bool flip) {
     State sink = dfa->state_count;
@@ -36,8 +28,13 @@ static Automaton *completed(Context *context, const Automaton *acceptor, bool fl
         return TAKE(dfa);
     SCOPED(Builder) builder = {0};
     State start = dfa->start_count > 0 ? dfa->starts[0] : dfa->state_count;
-    if (!name_with_sink(context, &builder, dfa) ||
-        !builder_add_start(context, &builder, start, number_integer(1)))
+    if (dfa->state_names) {
+        builder.state_names = names_copy(context, dfa->state_names);
+        if (builder.state_names == NULL ||
+            (!is_complete(dfa) && names_add_unique(context, builder.state_names, "sink") == NO_INDEX))
+            return NULL;
+    }
+    if (!builder_add_start(context, &builder, start, number_integer(1)))
         return NULL;
     for (State state = 0; state < dfa->state_count + !is_complete(dfa); state++)
         if (!add_complete_row(context, &builder, dfa, state, flip))
@@ -56,40 +53,28 @@ Automaton *automaton_complement(Context *context, const Automaton *acceptor) {
     return completed(context, acceptor, true);
 }
 
-// A state of the difference: one of the kept automaton, and the number of a set of the removed one.
-typedef struct {
-    State state;
-    uint32_t set;
-} Place;
-
+// A state of the difference is a pair: a state of the kept automaton, and a set of states of the removed one.
 typedef struct {
     Automaton *kept, *removed;
     Subsets subsets;
-    KeyTable sets, places;
+    KeyTable sets, pairs;
     Builder builder;
 } Difference;
 
-static void difference_clear(Difference *difference) {
+DEFINE_CLEANUP(Difference, difference) {
     automaton_release(difference->kept);
     automaton_release(difference->removed);
     subsets_clear(&difference->subsets);
     key_table_clear(&difference->sets);
-    key_table_clear(&difference->places);
+    key_table_clear(&difference->pairs);
     builder_clear(&difference->builder);
-}
-
-DEFINE_SCOPED_VALUE(Difference, difference_clear)
-
-static State number_place(Context *context, Difference *difference, Place place) {
-    return place.set == NO_INDEX ? NO_INDEX
-                                 : key_table_add(context, &difference->places, &place, sizeof place);
 }
 
 static bool add_difference_starts(Context *context, Difference *difference) {
     const Automaton *kept = difference->kept;
     uint32_t set = state_set_number(context, &difference->sets, subsets_start(&difference->subsets));
     for (uint32_t start = 0; start < kept->start_count; start++) {
-        State state = number_place(context, difference, (Place){kept->starts[start], set});
+        State state = key_table_add_pair(context, &difference->pairs, kept->starts[start], set);
         if (state == NO_INDEX ||
             !builder_add_start(context, &difference->builder, state, start_weight(kept, start)))
             return false;
@@ -99,22 +84,24 @@ static bool add_difference_starts(Context *context, Difference *difference) {
 
 static bool add_difference_row(Context *context, Difference *difference, State source) {
     const Automaton *kept = difference->kept;
-    Place place = *(const Place *)key_table_key(&difference->places, source);
-    StateSet set = state_set_stored(&difference->sets, place.set);
-    Number stop = state_set_accepts(difference->removed, set) ? (Number){0} : final_weight(kept, place.state);
+    const uint32_t *pair = key_table_key(&difference->pairs, source);
+    State state = pair[0];
+    uint32_t own_set = pair[1];
+    StateSet set = state_set_stored(&difference->sets, own_set);
+    Number stop = state_set_accepts(difference->removed, set) ? (Number){0} : final_weight(kept, state);
     if (!builder_add_final(context, &difference->builder, source, stop) ||
         !subsets_step(context, &difference->subsets, set))
         return false;
     uint32_t next_set = NO_INDEX;
-    FOR_EACH_ARC(arc, kept, place.state) {
+    FOR_EACH_ARC(arc, kept, state) {
         Symbol symbol = kept->symbols[arc];
         if (symbol == EMPTY_MOVE)
-            next_set = place.set;
+            next_set = own_set;
         else if (next_set == NO_INDEX || symbol != kept->symbols[arc - 1])
             next_set =
                 state_set_number(context, &difference->sets, subsets_after(&difference->subsets, symbol));
-        State target = number_place(context, difference, (Place){kept->targets[arc], next_set});
-        if (target == NO_INDEX ||
+        State target = key_table_add_pair(context, &difference->pairs, kept->targets[arc], next_set);
+        if (next_set == NO_INDEX || target == NO_INDEX ||
             !builder_add_arc(context, &difference->builder, source, symbol, target, arc_weight(kept, arc)))
             return false;
     }
@@ -127,7 +114,7 @@ Automaton *automaton_difference(Context *context, const Automaton *a, const Auto
         !subsets_prepare(context, &difference.subsets, difference.removed) ||
         !add_difference_starts(context, &difference))
         return NULL;
-    for (State state = 0; state < difference.places.count; state++)
+    for (State state = 0; state < difference.pairs.count; state++)
         if (!add_difference_row(context, &difference, state))
             return NULL;
     return builder_finish(context, &difference.builder, difference.kept->machine.alphabet);

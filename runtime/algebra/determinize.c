@@ -10,6 +10,7 @@
 // Past these, names would cost more than the automaton, and nobody would read them.
 enum { MOST_NAMED_SETS = 1024, MOST_NAMED_MEMBERS = 16384 };
 
+// The construction in bits tries every symbol in every state, which pays while one in this many has an arc.
 enum { MOST_SYMBOLS_FOR_AN_ARC = 8 };
 
 static Names *set_names(Context *context, const Automaton *acceptor, const KeyTable *sets) {
@@ -44,15 +45,6 @@ static bool add_row(Context *context, Subsets *subsets, KeyTable *sets, uint32_t
     return check_state_count(context, sets->count, "the deterministic automaton");
 }
 
-static Automaton *refuse_model(Context *context) {
-    fail(context, "a nondeterministic model cannot be determinized: most have no deterministic equal, since "
-                  "the chance of what comes next can depend on the prefix in infinitely many ways");
-    hint(context,
-         "`determinize(support(M))` gives a DFA of its words, and `reduce(M)` an equal model with the "
-         "fewest states");
-    return NULL;
-}
-
 // Once the result is too large for names, a small acceptor starts again in bits, unless most of the symbols
 // that those would try lead nowhere.
 static bool is_better_in_bits(const Automaton *acceptor, const AcceptorRows *rows) {
@@ -73,8 +65,7 @@ static Automaton *construct_subsets(Context *context, const Automaton *acceptor)
             return determinize_in_bits(context, acceptor);
         if (!add_row(context, &subsets, &sets, number, &rows))
             return NULL;
-        if (number % 4096 == 4095)
-            progress(context, "determinizing: %u states", sets.count);
+        progress_at(context, number, "determinizing: %u states", sets.count);
     }
     bool is_small = sets.count <= MOST_NAMED_SETS && sets.bytes.count <= MOST_NAMED_MEMBERS * sizeof(State);
     SCOPED(Names) *names = is_small ? set_names(context, acceptor, &sets) : NULL;
@@ -87,21 +78,26 @@ static Automaton *construct_subsets(Context *context, const Automaton *acceptor)
 Automaton *automaton_determinize(Context *context, const Automaton *acceptor) {
     if (acceptor->machine.is_deterministic)
         return automaton_retain(acceptor);
-    Automaton *dfa =
-        acceptor->machine.is_acceptor ? construct_subsets(context, acceptor) : refuse_model(context);
+    if (!acceptor->machine.is_acceptor) {
+        fail(context,
+             "a nondeterministic model cannot be determinized: most have no deterministic equal, since "
+             "the probability of what comes next can depend on the prefix in infinitely many ways");
+        hint(context, "`determinize(support(M))` gives a DFA of its words, and `reduce(M)` an equal model "
+                      "with the fewest states");
+        return NULL;
+    }
+    Automaton *dfa = construct_subsets(context, acceptor);
     if (dfa)
         dfa->is_complement = acceptor->is_complement;
     return dfa;
 }
 
-static Automaton *as_operand(Context *context, const Automaton *automaton, const Automaton *other) {
-    bool must_count_once = automaton->machine.is_acceptor && !other->machine.is_acceptor;
-    return must_count_once ? automaton_determinize(context, automaton) : automaton_retain(automaton);
-}
-
 bool align_operands(Context *context, const Automaton *a, const Automaton *b, Automaton **left,
                     Automaton **right) {
-    SCOPED(Automaton) *first = as_operand(context, a, b);
-    SCOPED(Automaton) *second = first ? as_operand(context, b, a) : NULL;
-    return second && expand_both(context, &first->machine, &second->machine, left, right);
+    bool is_mixed = a->machine.is_acceptor != b->machine.is_acceptor;
+    SCOPED(Automaton) *first =
+        is_mixed && a->machine.is_acceptor ? automaton_determinize(context, a) : automaton_retain(a);
+    SCOPED(Automaton) *second =
+        is_mixed && b->machine.is_acceptor ? automaton_determinize(context, b) : automaton_retain(b);
+    return first && second && expand_both(context, &first->machine, &second->machine, left, right);
 }

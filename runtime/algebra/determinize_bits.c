@@ -19,15 +19,10 @@ typedef struct {
     AcceptorRows rows;
 } BitSubsets;
 
-static void bit_subsets_clear(BitSubsets *work) {
-    release(work->moves);
-    release(work->sets.items);
-    release(work->slots);
-    release(work->batch);
+DEFINE_CLEANUP(BitSubsets, work) {
+    RELEASE_ALL(work->moves, work->sets.items, work->slots, work->batch);
     acceptor_rows_clear(&work->rows);
 }
-
-DEFINE_SCOPED_VALUE(BitSubsets, bit_subsets_clear)
 
 static uint64_t bits_of(StateSet set) {
     uint64_t bits = 0;

@@ -6,6 +6,7 @@
 #include "runtime/model/observer.h"
 #include "runtime/model/rewrite.h"
 
+// Nobody reads more names. Once one pair in 8 is reached, a grid of all costs no more than the table.
 enum { MOST_NAMED_PAIRS = 20000, SPARSEST_GRID = 8 };
 
 // Taking empty moves out can square the arcs, so a larger acceptor keeps them.
@@ -21,19 +22,17 @@ typedef struct {
     State *grid;
 } Product;
 
-static void clear_product(Product *product) {
+DEFINE_CLEANUP(Product, product) {
     builder_clear(&product->builder);
     key_table_clear(&product->pairs);
     release(product->grid);
 }
 
-DEFINE_SCOPED_VALUE(Product, clear_product)
-
 static State pair_number(Product *product, State left, State right) {
     State *known = product->grid ? &product->grid[(size_t)left * product->right->state_count + right] : NULL;
     if (known && *known != 0)
         return *known - 1;
-    State pair = key_table_add(product->context, &product->pairs, (State[]){left, right}, 2 * sizeof(State));
+    State pair = key_table_add_pair(product->context, &product->pairs, left, right);
     if (pair == NO_INDEX || !check_state_count(product->context, product->pairs.count, "the product"))
         return NO_INDEX;
     if (known)
@@ -146,8 +145,7 @@ static Automaton *intersect_alike(Context *context, const Automaton *left, const
     for (State pair = 0; pair < product.pairs.count; pair++) {
         if (!consider_grid(&product) || !add_row(&product, pair))
             return NULL;
-        if (pair % 4096 == 4095)
-            progress(context, "intersecting: %u states", product.pairs.count);
+        progress_at(context, pair, "intersecting: %u states", product.pairs.count);
     }
     SCOPED(Automaton) *result =
         name_pairs(&product) ? builder_finish(context, &product.builder, left->machine.alphabet) : NULL;

@@ -41,22 +41,24 @@ bool automaton_is_empty(Context *context, const Automaton *automaton, bool *empt
     return answered;
 }
 
-static bool has_reading_cycle(const Automaton *automaton, const Components *components) {
-    for (State state = 0; state < automaton->state_count; state++)
+bool automaton_has_cycle(Context *context, const Automaton *automaton, bool *has_cycle) {
+    SCOPED(Components) components = {0};
+    if (!components_find(context, automaton->state_count, automaton->rows, automaton->targets, &components))
+        return false;
+    *has_cycle = false;
+    for (State state = 0; state < automaton->state_count && !*has_cycle; state++)
         FOR_EACH_ARC(arc, automaton, state)
-            if (automaton->symbols[arc] != EMPTY_MOVE &&
-                components->of_node[automaton->targets[arc]] == components->of_node[state])
-                return true;
-    return false;
+            *has_cycle |= automaton->symbols[arc] != EMPTY_MOVE &&
+                          components.of_node[automaton->targets[arc]] == components.of_node[state];
+    return true;
 }
 
 bool automaton_is_finite(Context *context, const Automaton *automaton, bool *finite) {
     SCOPED(Automaton) *pruned = automaton_prune(context, automaton);
-    SCOPED(Components) components = {0};
-    if (pruned == NULL ||
-        !components_find(context, pruned->state_count, pruned->rows, pruned->targets, &components))
+    bool has_cycle = false;
+    if (pruned == NULL || !automaton_has_cycle(context, pruned, &has_cycle))
         return false;
-    *finite = !has_reading_cycle(pruned, &components);
+    *finite = !has_cycle;
     if (*finite || !paths_may_cancel(pruned))
         return true;
     fail(context, "this wfa has negative weights, so the paths through its cycles may cancel");
@@ -118,7 +120,6 @@ bool remoteness_find(Context *context, const Automaton *automaton, Remoteness *r
 }
 
 void remoteness_clear(Remoteness *remoteness) {
-    release(remoteness->lengths);
-    release(remoteness->order.items);
+    RELEASE_ALL(remoteness->lengths, remoteness->order.items);
     *remoteness = (Remoteness){0};
 }

@@ -21,6 +21,9 @@ Automaton *automaton_support(Context *context, const Automaton *automaton);
 // Where paths may cancel, this costs as much as comparing two models.
 bool automaton_is_empty(Context *context, const Automaton *automaton, bool *empty);
 
+// Whether some cycle reads a symbol.
+bool automaton_has_cycle(Context *context, const Automaton *automaton, bool *has_cycle);
+
 // Where paths may cancel and there is a cycle, this is an error.
 bool automaton_is_finite(Context *context, const Automaton *automaton, bool *finite);
 

@@ -15,13 +15,9 @@ typedef struct {
     VECTOR(uint64_t) signature;
 } Lumping;
 
-static void lumping_clear(Lumping *lumping) {
-    release(lumping->arc_colours);
-    release(lumping->classes);
-    release(lumping->signature.items);
+DEFINE_CLEANUP(Lumping, lumping) {
+    RELEASE_ALL(lumping->arc_colours, lumping->classes, lumping->signature.items);
 }
-
-DEFINE_SCOPED_VALUE(Lumping, lumping_clear)
 
 static uint32_t *colours_of(Context *context, const Weights *weights, const uint32_t *tags, uint32_t count,
                             uint32_t *colour_count) {
@@ -34,7 +30,7 @@ static uint32_t *colours_of(Context *context, const Weights *weights, const uint
 static int compare_parts(const void *left, const void *right) {
     uint64_t a = *(const uint64_t *)left;
     uint64_t b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
+    return COMPARE(a, b);
 }
 
 // Numbers the state by its class, and the colours and classes of its arcs.

@@ -10,20 +10,16 @@
 
 // The classes of states, in the order of the result.
 typedef struct {
-    uint32_t *classes;   // For each old state.
-    State *numbers;      // For each class, its new state.
-    IndexVector leaders; // For each new state, the old one that stands for it.
+    uint32_t *classes;           // For each old state.
+    State *numbers;              // For each class, its new state.
+    IndexVector representatives; // For each new state, the old one that stands for it.
     Names *names;
 } Quotient;
 
-static void quotient_clear(Quotient *quotient) {
-    release(quotient->classes);
-    release(quotient->numbers);
-    release(quotient->leaders.items);
+DEFINE_CLEANUP(Quotient, quotient) {
+    RELEASE_ALL(quotient->classes, quotient->numbers, quotient->representatives.items);
     names_release(quotient->names);
 }
-
-DEFINE_SCOPED_VALUE(Quotient, quotient_clear)
 
 static State new_state(const Quotient *quotient, State old) {
     return quotient->numbers[quotient->classes[old]];
@@ -32,33 +28,31 @@ static State new_state(const Quotient *quotient, State old) {
 static void meet(Quotient *quotient, State old) {
     if (new_state(quotient, old) != NO_INDEX)
         return;
-    quotient->numbers[quotient->classes[old]] = (State)quotient->leaders.count;
-    quotient->leaders.items[quotient->leaders.count++] = old;
-}
-
-static bool name_classes(Context *context, Quotient *quotient, const Automaton *automaton) {
-    quotient->names = names_create(context);
-    for (size_t i = 0; quotient->names && i < quotient->leaders.count; i++)
-        if (names_add_unique(context, quotient->names, STATE_NAME(automaton, quotient->leaders.items[i])) ==
-            NO_INDEX)
-            return false;
-    return quotient->names != NULL;
+    quotient->numbers[quotient->classes[old]] = (State)quotient->representatives.count;
+    quotient->representatives.items[quotient->representatives.count++] = old;
 }
 
 static bool order_classes(Context *context, Quotient *quotient, const Automaton *automaton,
                           bool keeps_names) {
     quotient->numbers = indices_filled(context, automaton->state_count, NO_INDEX);
     if (quotient->classes == NULL || quotient->numbers == NULL ||
-        !vector_reserve(context, &quotient->leaders, automaton->state_count))
+        !vector_reserve(context, &quotient->representatives, automaton->state_count))
         return false;
     meet(quotient, automaton->starts[0]);
-    for (size_t i = 0; i < quotient->leaders.count; i++) {
+    for (size_t i = 0; i < quotient->representatives.count; i++) {
         if (!keep_going(context))
             return false;
-        FOR_EACH_ARC(arc, automaton, quotient->leaders.items[i])
+        FOR_EACH_ARC(arc, automaton, quotient->representatives.items[i])
             meet(quotient, automaton->targets[arc]);
     }
-    return !keeps_names || automaton->state_names == NULL || name_classes(context, quotient, automaton);
+    if (!keeps_names || automaton->state_names == NULL)
+        return true;
+    quotient->names = names_create(context);
+    for (size_t i = 0; quotient->names && i < quotient->representatives.count; i++)
+        if (names_add_unique(context, quotient->names,
+                             STATE_NAME(automaton, quotient->representatives.items[i])) == NO_INDEX)
+            return false;
+    return quotient->names != NULL;
 }
 
 static uint32_t *acceptor_classes(Context *context, const Automaton *dfa) {
@@ -76,11 +70,11 @@ static Automaton *minimize_dfa(Context *context, const Automaton *dfa, const Aut
     SCOPED(AcceptorRows) rows = {0};
     if (!order_classes(context, &quotient, dfa, original->machine.is_deterministic))
         return NULL;
-    for (size_t i = 0; i < quotient.leaders.count; i++) {
-        State leader = quotient.leaders.items[i];
-        if (!acceptor_rows_add_state(context, &rows, dfa->is_final[leader]))
+    for (size_t i = 0; i < quotient.representatives.count; i++) {
+        State representative = quotient.representatives.items[i];
+        if (!acceptor_rows_add_state(context, &rows, dfa->is_final[representative]))
             return NULL;
-        FOR_EACH_ARC(arc, dfa, leader)
+        FOR_EACH_ARC(arc, dfa, representative)
             if (!acceptor_rows_add_arc(context, &rows, dfa->symbols[arc],
                                        new_state(&quotient, dfa->targets[arc])))
                 return NULL;
@@ -151,14 +145,14 @@ static Automaton *minimize_model(Context *context, const Automaton *model) {
                .state_names = TAKE(quotient.names)};
     if (!builder_add_start(context, &builder, 0, start_weight(model, 0)))
         return NULL;
-    for (State state = 0; state < quotient.leaders.count; state++) {
-        State leader = quotient.leaders.items[state];
-        if (!builder_add_final(context, &builder, state, final_weight(model, leader)))
+    for (State state = 0; state < quotient.representatives.count; state++) {
+        State representative = quotient.representatives.items[state];
+        if (!builder_add_final(context, &builder, state, final_weight(model, representative)))
             return NULL;
-        FOR_EACH_ARC(arc, model, leader) {
+        FOR_EACH_ARC(arc, model, representative) {
             State target = new_state(&quotient, model->targets[arc]);
             SCOPED_NUMBER Number weight = rescaled(arc_weight(model, arc), scales[model->targets[arc]],
-                                                   scales[quotient.leaders.items[target]]);
+                                                   scales[quotient.representatives.items[target]]);
             if (!builder_add_arc(context, &builder, state, model->symbols[arc], target, weight))
                 return NULL;
         }
@@ -166,18 +160,17 @@ static Automaton *minimize_model(Context *context, const Automaton *model) {
     return builder_finish(context, &builder, model->machine.alphabet);
 }
 
-static Automaton *trimmed_dfa(Context *context, const Automaton *automaton) {
-    SCOPED(Automaton) *trimmed = automaton_prune(context, automaton);
-    if (trimmed == NULL || trimmed->machine.is_acceptor || trimmed->machine.is_deterministic)
-        return trimmed ? automaton_determinize(context, trimmed) : NULL;
-    fail(context, "only a deterministic model can be minimized, and this one has a choice of arcs or starts");
-    hint(context, "`reduce(M)` gives an equal model with the fewest states");
-    return NULL;
-}
-
 Automaton *automaton_minimize(Context *context, const Automaton *automaton) {
+    SCOPED(Automaton) *trimmed = automaton_prune(context, automaton);
+    if (trimmed && !trimmed->machine.is_acceptor && !trimmed->machine.is_deterministic) {
+        fail(context,
+             "only a deterministic model can be minimized, and this one has a choice of arcs or starts");
+        hint(context, "`reduce(M)` gives an equal model with the fewest states");
+        return NULL;
+    }
     // Every set of useful states is useful, so the DFA needs no trimming of its own.
-    SCOPED(Automaton) *dfa = trimmed_dfa(context, automaton);
+    SCOPED(Automaton) *dfa = trimmed ? automaton_determinize(context, trimmed) : NULL;
+    automaton_release(TAKE(trimmed));
     if (dfa == NULL || dfa->state_count == 0)
         return TAKE(dfa);
     return dfa->machine.is_acceptor ? minimize_dfa(context, dfa, automaton) : minimize_model(context, dfa);

@@ -1,4 +1,6 @@
 #include "runtime/algebra/partition.h"
+
+#include "runtime/algebra/trim.h"
 #include "runtime/model/observer.h"
 
 // The members of a block lie together, with the marked ones first.
@@ -8,12 +10,12 @@ typedef struct {
 
 typedef struct {
     uint32_t block, position;
-} Seat;
+} Location;
 
 typedef struct {
     State source;
     uint32_t colour;
-} Entry;
+} ColouredArc;
 
 // The sources of the splitter's arcs are chained by colour.
 typedef struct {
@@ -23,64 +25,48 @@ typedef struct {
 
 typedef struct {
     State *members;
-    Seat *seats;
+    Location *locations;
     Block *blocks;
     uint32_t block_count;
     IndexVector waiting, touched;
 
     uint32_t *entry_rows; // The arcs by target.
-    Entry *entries;
+    ColouredArc *entries;
     VECTOR(Link) links;
     uint32_t *chains; // For each colour, its newest link.
     IndexVector chained_colours;
 } Refinement;
 
-static void refinement_clear(Refinement *refinement) {
-    release(refinement->members);
-    release(refinement->seats);
-    release(refinement->blocks);
-    release(refinement->waiting.items);
-    release(refinement->touched.items);
-    release(refinement->entry_rows);
-    release(refinement->entries);
-    release(refinement->links.items);
-    release(refinement->chains);
-    release(refinement->chained_colours.items);
+DEFINE_CLEANUP(Refinement, refinement) {
+    RELEASE_ALL(refinement->members, refinement->locations, refinement->blocks, refinement->waiting.items,
+                refinement->touched.items, refinement->entry_rows, refinement->entries,
+                refinement->links.items, refinement->chains, refinement->chained_colours.items);
 }
-
-DEFINE_SCOPED_VALUE(Refinement, refinement_clear)
 
 // Unlike IncomingArcs, this keeps each colour beside its source, which saves a cache miss an arc.
 static bool find_entries(Context *context, Refinement *refinement, const Automaton *automaton, Colours arcs) {
-    uint32_t *rows = refinement->entry_rows = ALLOCATE(context, (size_t)automaton->state_count + 2, uint32_t);
-    refinement->entries = ALLOCATE(context, automaton->arc_count, Entry);
+    uint32_t *rows = refinement->entry_rows = count_incoming_arcs(context, automaton);
+    refinement->entries = ALLOCATE(context, automaton->arc_count, ColouredArc);
     refinement->chains = indices_filled(context, arcs.count, NO_INDEX);
     if (rows == NULL || refinement->entries == NULL || refinement->chains == NULL)
         return false;
-    for (uint32_t arc = 0; arc < automaton->arc_count; arc++) {
-        if (!keep_going_at(context, arc))
-            return false;
-        rows[automaton->targets[arc] + 2]++;
-    }
-    for (State state = 0; state < automaton->state_count; state++)
-        rows[state + 2] += rows[state + 1];
     for (State state = 0; state < automaton->state_count; state++) {
         if (!keep_going(context))
             return false;
         FOR_EACH_ARC(arc, automaton, state)
-            refinement->entries[rows[automaton->targets[arc] + 1]++] = (Entry){state, arcs.of[arc]};
+            refinement->entries[rows[automaton->targets[arc] + 1]++] = (ColouredArc){state, arcs.of[arc]};
     }
     return vector_reserve(context, &refinement->chained_colours, arcs.count);
 }
 
-static bool seat_by_colour(Context *context, Refinement *refinement, uint32_t count, Colours states) {
-    size_t most_blocks = (size_t)count + states.count;
+static bool partition_by_colour(Context *context, Refinement *refinement, uint32_t count, Colours states) {
+    size_t max_blocks = (size_t)count + states.count;
     refinement->members = ALLOCATE(context, count, State);
-    refinement->seats = ALLOCATE(context, count, Seat);
-    Block *blocks = refinement->blocks = ALLOCATE(context, most_blocks, Block);
-    if (refinement->members == NULL || refinement->seats == NULL || blocks == NULL ||
-        !vector_reserve(context, &refinement->waiting, most_blocks) ||
-        !vector_reserve(context, &refinement->touched, most_blocks))
+    refinement->locations = ALLOCATE(context, count, Location);
+    Block *blocks = refinement->blocks = ALLOCATE(context, max_blocks, Block);
+    if (refinement->members == NULL || refinement->locations == NULL || blocks == NULL ||
+        !vector_reserve(context, &refinement->waiting, max_blocks) ||
+        !vector_reserve(context, &refinement->touched, max_blocks))
         return false;
     for (State state = 0; state < count; state++)
         blocks[states.of[state]].end++;
@@ -91,25 +77,25 @@ static bool seat_by_colour(Context *context, Refinement *refinement, uint32_t co
         refinement->waiting.items[refinement->waiting.count++] = block;
     }
     for (State state = 0; state < count; state++) {
-        refinement->seats[state] = (Seat){states.of[state], blocks[states.of[state]].end++};
-        refinement->members[refinement->seats[state].position] = state;
+        refinement->locations[state] = (Location){states.of[state], blocks[states.of[state]].end++};
+        refinement->members[refinement->locations[state].position] = state;
     }
     refinement->block_count = states.count;
     return true;
 }
 
 static void mark(Refinement *refinement, State state) {
-    Seat *seat = &refinement->seats[state];
-    Block *block = &refinement->blocks[seat->block];
+    Location *location = &refinement->locations[state];
+    Block *block = &refinement->blocks[location->block];
     if (block->end - block->begin == 1)
         return;
     if (block->marked_end == block->begin)
-        refinement->touched.items[refinement->touched.count++] = seat->block;
+        refinement->touched.items[refinement->touched.count++] = location->block;
     State displaced = refinement->members[block->marked_end];
-    refinement->members[seat->position] = displaced;
-    refinement->seats[displaced].position = seat->position;
+    refinement->members[location->position] = displaced;
+    refinement->locations[displaced].position = location->position;
     refinement->members[block->marked_end] = state;
-    seat->position = block->marked_end++;
+    location->position = block->marked_end++;
 }
 
 // The smaller part becomes a new block, and waits. The larger one waits on if the whole did.
@@ -124,7 +110,7 @@ static void split(Refinement *refinement, Block *block) {
     Block smaller = first_is_smaller ? first : second;
     *block = first_is_smaller ? second : first;
     for (uint32_t position = smaller.begin; position < smaller.end; position++)
-        refinement->seats[refinement->members[position]].block = refinement->block_count;
+        refinement->locations[refinement->members[position]].block = refinement->block_count;
     refinement->waiting.items[refinement->waiting.count++] = refinement->block_count;
     refinement->blocks[refinement->block_count++] = smaller;
 }
@@ -137,7 +123,7 @@ static bool chain_sources(Context *context, Refinement *refinement, Block splitt
             !vector_reserve(context, &refinement->links, row[1] - row[0]))
             return false;
         for (uint32_t i = row[0]; i < row[1]; i++) {
-            Entry entry = refinement->entries[i];
+            ColouredArc entry = refinement->entries[i];
             if (refinement->chains[entry.colour] == NO_INDEX)
                 refinement->chained_colours.items[refinement->chained_colours.count++] = entry.colour;
             refinement->links.items[refinement->links.count] =
@@ -146,15 +132,6 @@ static bool chain_sources(Context *context, Refinement *refinement, Block splitt
         }
     }
     return keep_going(context);
-}
-
-static bool announce_split(Context *context, const Automaton *automaton, const Refinement *refinement,
-                           Block splitter, uint32_t colour, const Block *block) {
-    return block->marked_end == block->end ||
-           OBSERVE(context, split, automaton,
-                   (SplitEvent){colour, refinement->members + splitter.begin,
-                                refinement->members + block->begin, splitter.end - splitter.begin,
-                                block->marked_end - block->begin, block->end - block->begin});
 }
 
 static bool split_by_chains(Context *context, const Automaton *automaton, Refinement *refinement,
@@ -170,7 +147,11 @@ static bool split_by_chains(Context *context, const Automaton *automaton, Refine
         refinement->chains[colour] = NO_INDEX;
         while (refinement->touched.count > 0) {
             Block *block = &refinement->blocks[refinement->touched.items[--refinement->touched.count]];
-            if (!announce_split(context, automaton, refinement, splitter, colour, block))
+            if (block->marked_end < block->end &&
+                !OBSERVE(context, split, automaton,
+                         (SplitEvent){colour, refinement->members + splitter.begin,
+                                      refinement->members + block->begin, splitter.end - splitter.begin,
+                                      block->marked_end - block->begin, block->end - block->begin}))
                 return false;
             split(refinement, block);
         }
@@ -181,7 +162,7 @@ static bool split_by_chains(Context *context, const Automaton *automaton, Refine
 uint32_t *coarsest_partition(Context *context, const Automaton *automaton, Colours states, Colours arcs) {
     SCOPED(Refinement) refinement = {0};
     if (!find_entries(context, &refinement, automaton, arcs) ||
-        !seat_by_colour(context, &refinement, automaton->state_count, states) ||
+        !partition_by_colour(context, &refinement, automaton->state_count, states) ||
         !OBSERVE(context, refining, automaton))
         return NULL;
     while (refinement.waiting.count > 0) {
@@ -192,6 +173,6 @@ uint32_t *coarsest_partition(Context *context, const Automaton *automaton, Colou
     }
     // A class goes by the position at which its block begins, which is below the number of states.
     for (State state = 0; state < automaton->state_count; state++)
-        refinement.members[state] = refinement.blocks[refinement.seats[state].block].begin;
+        refinement.members[state] = refinement.blocks[refinement.locations[state].block].begin;
     return OBSERVE(context, refined, automaton, refinement.members) ? TAKE(refinement.members) : NULL;
 }

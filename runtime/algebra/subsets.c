@@ -1,5 +1,6 @@
 #include "runtime/algebra/subsets.h"
 
+// On a longer list, the quadratic worst case of insertion sort costs more than a call of qsort.
 enum { MOST_FOR_INSERTION = 48 };
 
 bool subsets_prepare(Context *context, Subsets *subsets, const Automaton *automaton) {
@@ -13,11 +14,8 @@ bool subsets_prepare(Context *context, Subsets *subsets, const Automaton *automa
 }
 
 void subsets_clear(Subsets *subsets) {
-    release(subsets->symbols.items);
-    release(subsets->targets.items);
-    release(subsets->groups);
-    release(subsets->closure);
-    release(subsets->in_closure);
+    RELEASE_ALL(subsets->symbols.items, subsets->targets.items, subsets->groups, subsets->closure,
+                subsets->in_closure);
     *subsets = (Subsets){0};
 }
 

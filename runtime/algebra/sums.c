@@ -156,6 +156,21 @@ bool expected_length(Context *context, const Automaton *model, Number *length) {
     return keep_going(context);
 }
 
+Number *expected_steps(Context *context, const Automaton *model, const bool *keep, SeriesOptions options,
+                       double *longest) {
+    SCOPED(SparseMatrix) matrix = {0};
+    SCOPED_NUMBERS Number *steps = NULL;
+    if (!automaton_system(context, model, keep, &matrix, &steps))
+        return NULL;
+    for (State state = 0; state < model->state_count; state++)
+        number_replace(&steps[state], number_float(1));
+    if (!sum_series(context, &matrix, steps, &options))
+        return NULL;
+    for (State state = 0; state < model->state_count; state++)
+        *longest = fmax(*longest, number_to_double(steps[state]));
+    return TAKE(steps);
+}
+
 Number *length_weights(Context *context, const Automaton *model, size_t longest) {
     SCOPED(SparseMatrix) matrix = {0};
     SCOPED_NUMBERS Number *remaining = NULL;

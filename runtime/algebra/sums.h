@@ -26,6 +26,11 @@ bool machine_mass(Context *context, const Machine *model, Number *mass);
 // The mean length of a word, with the weights taken in proportion to the mass.
 bool expected_length(Context *context, const Automaton *model, Number *length);
 
+// For each state that is kept (all, if `keep` is NULL), the expected number of steps to the end, in floats.
+// `*longest` is raised to the largest.
+Number *expected_steps(Context *context, const Automaton *model, const bool *keep, SeriesOptions options,
+                       double *longest);
+
 // The weight of all words of each length from 0 to `longest`.
 Number *length_weights(Context *context, const Automaton *model, size_t longest);
 

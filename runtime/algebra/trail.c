@@ -22,6 +22,6 @@ void witness_clear(Witness *witness) {
 int compare_words(Word a, Word b) {
     for (size_t i = 0; i < a.length && i < b.length; i++)
         if (a.symbols[i] != b.symbols[i])
-            return a.symbols[i] < b.symbols[i] ? -1 : 1;
-    return (a.length > b.length) - (a.length < b.length);
+            return COMPARE(a.symbols[i], b.symbols[i]);
+    return COMPARE(a.length, b.length);
 }

@@ -5,26 +5,28 @@
 #include "runtime/model/rewrite.h"
 
 void incoming_arcs_clear(IncomingArcs *incoming) {
-    release(incoming->rows);
-    release(incoming->arcs);
-    release(incoming->sources);
+    RELEASE_ALL(incoming->rows, incoming->arcs, incoming->sources);
     *incoming = (IncomingArcs){0};
 }
 
+uint32_t *count_incoming_arcs(Context *context, const Automaton *automaton) {
+    SCOPED_MEMORY uint32_t *rows = ALLOCATE(context, (size_t)automaton->state_count + 2, uint32_t);
+    for (uint32_t arc = 0; rows && arc < automaton->arc_count; arc++) {
+        if (!keep_going_at(context, arc))
+            return NULL;
+        rows[automaton->targets[arc] + 2]++;
+    }
+    for (State state = 0; rows && state < automaton->state_count; state++)
+        rows[state + 2] += rows[state + 1];
+    return TAKE(rows);
+}
+
 bool incoming_arcs_find(Context *context, const Automaton *automaton, IncomingArcs *incoming) {
-    // One spare entry lets the counts serve as the cursors of the rows, and end up as their starts.
-    uint32_t *rows = incoming->rows = ALLOCATE(context, (size_t)automaton->state_count + 2, uint32_t);
+    uint32_t *rows = incoming->rows = count_incoming_arcs(context, automaton);
     incoming->arcs = ALLOCATE(context, automaton->arc_count, uint32_t);
     incoming->sources = ALLOCATE(context, automaton->arc_count, State);
     if (rows == NULL || incoming->arcs == NULL || incoming->sources == NULL)
         return false;
-    for (uint32_t arc = 0; arc < automaton->arc_count; arc++) {
-        if (!keep_going_at(context, arc))
-            return false;
-        rows[automaton->targets[arc] + 2]++;
-    }
-    for (State state = 0; state < automaton->state_count; state++)
-        rows[state + 2] += rows[state + 1];
     for (State state = 0; state < automaton->state_count; state++) {
         FOR_EACH_ARC(arc, automaton, state) {
             if (!keep_going_at(context, arc))

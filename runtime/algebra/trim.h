@@ -9,6 +9,10 @@ typedef struct {
     State *sources;
 } IncomingArcs;
 
+// The first half of a counting sort of the arcs by target. Place each arc at rows[target + 1]++, and those
+// into q end up from rows[q] to rows[q + 1] - 1.
+uint32_t *count_incoming_arcs(Context *context, const Automaton *automaton);
+
 bool incoming_arcs_find(Context *context, const Automaton *automaton, IncomingArcs *incoming);
 void incoming_arcs_clear(IncomingArcs *incoming);
 DEFINE_SCOPED_VALUE(IncomingArcs, incoming_arcs_clear)

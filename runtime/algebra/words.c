@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "runtime/algebra/acceptor_rows.h"
+#include "runtime/algebra/attempts.h"
 #include "runtime/algebra/language.h"
 #include "runtime/algebra/subsets.h"
 #include "runtime/algebra/trail.h"
@@ -11,6 +12,7 @@
 #include "runtime/model/sample_builder.h"
 #include "runtime/model/stepper.h"
 
+// The symbols take 800 MB. Stepping gets this fraction of the state limit before it gives way to expansion.
 enum { MOST_LISTED_SYMBOLS = 200000000, SHARE_FOR_STEPPING = 5 };
 
 typedef struct {
@@ -23,21 +25,17 @@ typedef struct {
     IndexVector prefix_sets; // For each prefix, the number of the set that it reaches.
     IndexVector accepted;    // The prefixes that are words.
     size_t symbol_count;
-} Listing;
+} WordListing;
 
-static void listing_clear(Listing *listing) {
+DEFINE_CLEANUP(WordListing, listing) {
     stepper_clear(&listing->stepper);
     subsets_clear(&listing->subsets);
     remoteness_clear(&listing->remoteness);
     key_table_clear(&listing->sets);
-    release(listing->prefixes.items);
-    release(listing->prefix_sets.items);
-    release(listing->accepted.items);
+    RELEASE_ALL(listing->prefixes.items, listing->prefix_sets.items, listing->accepted.items);
 }
 
-DEFINE_SCOPED_VALUE(Listing, listing_clear)
-
-static bool can_end_within(const Listing *listing, StateSet set, size_t length) {
+static bool can_end_within(const WordListing *listing, StateSet set, size_t length) {
     for (size_t i = 0; i < set.count; i++) {
         uint32_t shortest = listing->remoteness.lengths[set.states[i]];
         if (shortest != NO_INDEX && shortest <= length)
@@ -46,7 +44,7 @@ static bool can_end_within(const Listing *listing, StateSet set, size_t length) 
     return false;
 }
 
-static bool add_prefix(Context *context, Listing *listing, TrailStep step, StateSet set) {
+static bool add_prefix(Context *context, WordListing *listing, TrailStep step, StateSet set) {
     if (listing->prefixes.count >= context->limits.max_states ||
         listing->symbol_count > MOST_LISTED_SYMBOLS) {
         fail_limit(context,
@@ -59,12 +57,12 @@ static bool add_prefix(Context *context, Listing *listing, TrailStep step, State
            vector_push(context, &listing->prefix_sets, number);
 }
 
-static bool accept_prefix(Context *context, Listing *listing, uint32_t prefix, size_t length) {
+static bool accept_prefix(Context *context, WordListing *listing, uint32_t prefix, size_t length) {
     listing->symbol_count += length;
     return vector_push(context, &listing->accepted, prefix);
 }
 
-static bool extend_by_subsets(Context *context, Listing *listing, uint32_t prefix, size_t length) {
+static bool extend_by_subsets(Context *context, WordListing *listing, uint32_t prefix, size_t length) {
     Subsets *subsets = &listing->subsets;
     StateSet set = state_set_stored(&listing->sets, listing->prefix_sets.items[prefix]);
     bool going =
@@ -80,7 +78,7 @@ static bool extend_by_subsets(Context *context, Listing *listing, uint32_t prefi
     return going;
 }
 
-static bool add_stepper_move(Context *context, Listing *listing, TrailStep step) {
+static bool add_stepper_move(Context *context, WordListing *listing, TrailStep step) {
     const Stepper *stepper = &listing->stepper;
     return stepper_move_count(stepper) == 0 ||
            add_prefix(context, listing, step,
@@ -88,7 +86,7 @@ static bool add_stepper_move(Context *context, Listing *listing, TrailStep step)
 }
 
 // Here the table of sets holds the keys of states.
-static bool extend_by_steps(Context *context, Listing *listing, uint32_t prefix, size_t length) {
+static bool extend_by_steps(Context *context, WordListing *listing, uint32_t prefix, size_t length) {
     Stepper *stepper = &listing->stepper;
     uint32_t state = listing->prefix_sets.items[prefix];
     bool going = keep_going(context) && stepper_chances(stepper, key_table_key(&listing->sets, state));
@@ -103,8 +101,8 @@ static bool extend_by_steps(Context *context, Listing *listing, uint32_t prefix,
     return going && (!can_stop || accept_prefix(context, listing, prefix, length));
 }
 
-static Sample *list_words(Context *context, Listing *listing, const Names *alphabet,
-                          bool (*extend)(Context *, Listing *, uint32_t prefix, size_t length)) {
+static Sample *list_words(Context *context, WordListing *listing, const Names *alphabet,
+                          bool (*extend)(Context *, WordListing *, uint32_t prefix, size_t length)) {
     uint32_t prefix = 0;
     for (size_t length = 0; prefix < listing->prefixes.count; length++)
         for (size_t end = listing->prefixes.count; prefix < end; prefix++)
@@ -123,7 +121,7 @@ static Sample *list_words(Context *context, Listing *listing, const Names *alpha
 
 Sample *automaton_words(Context *context, const Automaton *automaton, size_t max_length) {
     SCOPED(Automaton) *outline = automaton_outline(context, automaton);
-    SCOPED(Listing) listing = {.max_length = max_length};
+    SCOPED(WordListing) listing = {.max_length = max_length};
     if (outline == NULL || !subsets_prepare(context, &listing.subsets, outline) ||
         !remoteness_find(context, outline, &listing.remoteness) ||
         !add_prefix(context, &listing, EMPTY_TRAIL, subsets_start(&listing.subsets)))
@@ -132,7 +130,8 @@ Sample *automaton_words(Context *context, const Automaton *automaton, size_t max
 }
 
 static Sample *words_by_steps(Context *context, const Machine *machine, size_t max_length) {
-    SCOPED(Listing) listing = {.max_length = max_length, .stepper = {context, machine, machine->is_acceptor}};
+    SCOPED(WordListing)
+    listing = {.max_length = max_length, .stepper = {context, machine, machine->is_acceptor}};
     if (!stepper_starts(&listing.stepper) || !add_stepper_move(context, &listing, EMPTY_TRAIL))
         return NULL;
     return list_words(context, &listing, machine->alphabet, extend_by_steps);
@@ -141,10 +140,9 @@ static Sample *words_by_steps(Context *context, const Machine *machine, size_t m
 // Stepping cannot tell which prefixes lead nowhere, so it gives way to the expansion if there are many.
 Sample *machine_words(Context *context, const Machine *machine, size_t max_length) {
     if (as_automaton(machine) == NULL && machine->is_deterministic) {
-        Context trial = context_silent(context, context->random);
-        trial.limits.max_states /= SHARE_FOR_STEPPING;
+        Context trial = attempt_context(context, (double)context->limits.max_states / SHARE_FOR_STEPPING);
         Sample *words = words_by_steps(&trial, machine, max_length);
-        if (words || (trial.error.kind != ERROR_LIMIT && !context_adopt_error(context, &trial)))
+        if (words || !attempt_ended(context, &trial))
             return words;
     }
     SCOPED(Automaton) *automaton = expand_keeping_words(context, machine);
@@ -154,16 +152,16 @@ Sample *machine_words(Context *context, const Machine *machine, size_t max_lengt
 // The sorted words from `begin` to `end` - 1 share their first `depth` symbols.
 typedef struct {
     uint32_t begin, end, depth;
-} Branch;
+} WordRange;
 
-typedef VECTOR(Branch) Branches;
+typedef VECTOR(WordRange) WordRanges;
 
 static int compare_word_items(const void *a, const void *b, void *unused) {
     (void)unused;
     return compare_words(*(const Word *)a, *(const Word *)b);
 }
 
-static bool add_branch(Context *context, AcceptorRows *rows, Branches *branches, Branch branch,
+static bool add_branch(Context *context, AcceptorRows *rows, WordRanges *branches, WordRange branch,
                        const Word *words) {
     uint32_t next = branch.begin;
     while (next < branch.end && words[next].length == branch.depth)
@@ -176,7 +174,7 @@ static bool add_branch(Context *context, AcceptorRows *rows, Branches *branches,
         while (next < branch.end && words[next].symbols[branch.depth] == symbol)
             next++;
         if (!acceptor_rows_add_arc(context, rows, symbol, (State)branches->count) ||
-            !vector_push(context, branches, (Branch){first, next, branch.depth + 1}))
+            !vector_push(context, branches, (WordRange){first, next, branch.depth + 1}))
             return false;
     }
     return check_state_count(context, branches->count, "the prefix tree");
@@ -193,8 +191,8 @@ Automaton *sample_support(Context *context, const Sample *sample) {
     if (!sort_items(context, words, count, sizeof *words, compare_word_items, NULL))
         return NULL;
     SCOPED(AcceptorRows) rows = {0};
-    SCOPED_MEMORY Branches branches = {0};
-    if (!vector_push(context, &branches, (Branch){0, count, 0}))
+    SCOPED_MEMORY WordRanges branches = {0};
+    if (!vector_push(context, &branches, (WordRange){0, count, 0}))
         return NULL;
     for (size_t state = 0; state < branches.count; state++)
         if (!add_branch(context, &rows, &branches, branches.items[state], words))

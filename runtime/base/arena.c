@@ -9,23 +9,18 @@ struct ArenaBlock {
     _Alignas(ALIGNMENT) char bytes[];
 };
 
-static bool add_block(Context *context, Arena *arena, size_t size) {
-    size_t capacity = arena->capacity < LARGEST_BLOCK ? 2 * arena->capacity + SMALLEST_BLOCK : LARGEST_BLOCK;
-    if (capacity < size)
-        capacity = size;
-    ArenaBlock *block = allocate(context, 1, sizeof *block + capacity);
-    if (block == NULL)
-        return false;
-    block->previous = arena->newest;
-    *arena = (Arena){.newest = block, .capacity = capacity};
-    return true;
-}
-
 void *arena_allocate(Context *context, Arena *arena, size_t size) {
     size = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
     bool fits = arena->newest != NULL && size <= arena->capacity - arena->used;
-    if (!fits && !add_block(context, arena, size))
-        return NULL;
+    if (!fits) {
+        size_t usual = arena->capacity < LARGEST_BLOCK ? 2 * arena->capacity + SMALLEST_BLOCK : LARGEST_BLOCK;
+        size_t capacity = usual < size ? size : usual;
+        ArenaBlock *block = allocate(context, 1, sizeof *block + capacity);
+        if (block == NULL)
+            return NULL;
+        block->previous = arena->newest;
+        *arena = (Arena){.newest = block, .capacity = capacity};
+    }
     arena->used += size;
     return arena->newest->bytes + arena->used - size;
 }

@@ -16,9 +16,7 @@ typedef struct {
 } TarjanSearch;
 
 void components_clear(Components *components) {
-    release(components->starts);
-    release(components->members);
-    release(components->of_node);
+    RELEASE_ALL(components->starts, components->members, components->of_node);
     *components = (Components){0};
 }
 

@@ -93,6 +93,9 @@ void context_send(Context *context, MessageKind kind, const char *format, ...) P
 #define note(context, ...) context_send(context, MESSAGE_NOTE, __VA_ARGS__)
 #define progress(context, ...) context_send(context, MESSAGE_PROGRESS, __VA_ARGS__)
 
+// For the steps of a quick loop, where formatting every report would cost more than the step.
+#define progress_at(context, step, ...) ((step) % 4096 == 4095 ? progress(context, __VA_ARGS__) : (void)0)
+
 bool context_answer_alarm(Context *context);
 
 // False, with the error set, after Ctrl-C, a timeout, the memory limit or an exact number that grew too

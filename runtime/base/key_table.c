@@ -18,16 +18,13 @@ uint64_t hash_bytes(const void *bytes, size_t size) {
     return mix_bits(mix_bits(hash ^ tail));
 }
 
-static bool holds_key(const KeyTable *table, uint32_t index, const void *key, size_t size) {
-    return key_table_key_size(table, index) == size &&
-           (size == 0 || memcmp(key_table_key(table, index), key, size) == 0);
-}
-
 // The slot of the key, or the free one where it belongs.
 static KeySlot *find_slot(const KeyTable *table, uint32_t hash, const void *key, size_t size) {
     for (size_t position = hash;; position++) {
         KeySlot *slot = &table->slots[position & (table->slot_count - 1)];
-        if (slot->successor == 0 || (slot->hash == hash && holds_key(table, slot->successor - 1, key, size)))
+        if (slot->successor == 0 ||
+            (slot->hash == hash && key_table_key_size(table, slot->successor - 1) == size &&
+             (size == 0 || memcmp(key_table_key(table, slot->successor - 1), key, size) == 0)))
             return slot;
     }
 }
@@ -92,8 +89,6 @@ void key_table_reset(KeyTable *table) {
 }
 
 void key_table_clear(KeyTable *table) {
-    release(table->bytes.items);
-    release(table->ends.items);
-    release(table->slots);
+    RELEASE_ALL(table->bytes.items, table->ends.items, table->slots);
     *table = (KeyTable){0};
 }

@@ -25,6 +25,14 @@ uint32_t key_table_add(Context *context, KeyTable *table, const void *key, size_
 // NO_INDEX if it is not there.
 uint32_t key_table_find(const KeyTable *table, const void *key, size_t size);
 
+static inline uint32_t key_table_add_pair(Context *context, KeyTable *table, uint32_t a, uint32_t b) {
+    return key_table_add(context, table, (uint32_t[]){a, b}, 2 * sizeof a);
+}
+
+static inline uint32_t key_table_find_pair(const KeyTable *table, uint32_t a, uint32_t b) {
+    return key_table_find(table, (uint32_t[]){a, b}, 2 * sizeof a);
+}
+
 static inline size_t key_table_start(const KeyTable *table, uint32_t index) {
     return index == 0 ? 0 : table->ends.items[index - 1] + table->terminated;
 }

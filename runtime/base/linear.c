@@ -6,10 +6,7 @@
 
 void sparse_matrix_clear(SparseMatrix *matrix) {
     numbers_reset(matrix->entries.items, matrix->entries.count);
-    release(matrix->entries.items);
-    release(matrix->rows.items);
-    release(matrix->columns.items);
-    release(matrix->places.items);
+    RELEASE_ALL(matrix->entries.items, matrix->rows.items, matrix->columns.items, matrix->places.items);
     *matrix = (SparseMatrix){0};
 }
 

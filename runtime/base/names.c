@@ -86,10 +86,8 @@ Names *names_numbered(Context *context, size_t count) {
 
 bool names_equal(const Names *a, const Names *b) {
     size_t size = a->table.bytes.count;
-    if (a == b)
-        return true;
-    return names_count(a) == names_count(b) && size == b->table.bytes.count &&
-           (size == 0 || memcmp(a->table.bytes.items, b->table.bytes.items, size) == 0);
+    return a == b || (names_count(a) == names_count(b) && size == b->table.bytes.count &&
+                      (size == 0 || memcmp(a->table.bytes.items, b->table.bytes.items, size) == 0));
 }
 
 // The digits of a whole number written without leading zeros; 0 for any other text.
@@ -108,14 +106,8 @@ int compare_names(const char *a, const char *b) {
     return a_digits < b_digits ? -1 : 1;
 }
 
-typedef struct {
-    const char *text;
-    uint32_t index;
-} SortedName;
-
-static int compare_sorted_names(const void *a, const void *b, void *unused) {
-    (void)unused;
-    return compare_names(((const SortedName *)a)->text, ((const SortedName *)b)->text);
+static int compare_by_name(const void *a, const void *b, void *names) {
+    return compare_names(names_text(names, *(const uint32_t *)a), names_text(names, *(const uint32_t *)b));
 }
 
 static bool is_sorted(const Names *names) {
@@ -128,16 +120,10 @@ static bool is_sorted(const Names *names) {
 Names *names_sorted(Context *context, const Names *names) {
     if (is_sorted(names))
         return names_retain(names);
-    SCOPED_MEMORY SortedName *order = ALLOCATE(context, names_count(names), SortedName);
-    SCOPED(Names) *sorted = names_create(context);
-    if (order == NULL || sorted == NULL)
-        return NULL;
-    for (uint32_t i = 0; i < names_count(names); i++)
-        order[i] = (SortedName){names_text(names, i), i};
-    if (!sort_items(context, order, names_count(names), sizeof *order, compare_sorted_names, NULL))
-        return NULL;
-    for (uint32_t i = 0; i < names_count(names); i++)
-        if (!add_name_of(context, sorted, names, order[i].index))
+    SCOPED_MEMORY uint32_t *order = sorted_indices(context, names_count(names), compare_by_name, names);
+    SCOPED(Names) *sorted = order ? names_create(context) : NULL;
+    for (uint32_t i = 0; sorted && i < names_count(names); i++)
+        if (!add_name_of(context, sorted, names, order[i]))
             return NULL;
     return TAKE(sorted);
 }
@@ -195,6 +181,6 @@ Names *names_union_all(Context *context, const Names *const *list, size_t count)
 uint32_t *names_mapping(Context *context, const Names *from, const Names *to) {
     uint32_t *mapping = ALLOCATE(context, names_count(from), uint32_t);
     for (uint32_t i = 0; mapping && i < names_count(from); i++)
-        mapping[i] = from == to ? i : names_find(to, names_text(from, i), names_length(from, i));
+        mapping[i] = from == to ? i : names_find_from(to, from, i);
     return mapping;
 }

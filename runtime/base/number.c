@@ -6,6 +6,9 @@
 
 typedef void (*RationalOperation)(mpq_ptr, mpq_srcptr, mpq_srcptr);
 
+// Up to this many bits in its operands, an exact operation takes microseconds.
+enum { MAX_QUICK_BITS = 4096 };
+
 static const int64_t LARGEST_EXPONENT = INT64_C(1) << 58;
 static const int64_t LARGEST_EXACT_DOUBLE = INT64_C(1) << DBL_MANT_DIG;
 static const int64_t LARGEST_SMALL_DENOMINATOR = (INT64_C(1) << 61) - 1;
@@ -36,8 +39,8 @@ static Number apply_exactly(RationalOperation operation, Number a, Number b) {
     RationalView right;
     mpq_t result;
     mpq_init(result);
-    // Once the alarm is up the result will be thrown away, so huge operands are not worth any more time.
-    if (alarm_current() == ALARM_NONE || number_bits(a) + number_bits(b) < 4096)
+    // Once the alarm is up the result will be thrown away, so huge operands get no more time.
+    if (alarm_current() == ALARM_NONE || number_bits(a) + number_bits(b) < MAX_QUICK_BITS)
         operation(result, rational_view(&left, a), rational_view(&right, b));
     return number_from_rational(result);
 }
@@ -141,16 +144,21 @@ Number number_subtract(Number a, Number b) {
     return number_add(a, negated);
 }
 
+// a · b, or a / b, as floats whose result need not fit a double.
+static Number scale_wide(Number a, Number b, bool divides) {
+    int64_t a_exponent = 0;
+    int64_t b_exponent = 0;
+    double left = float_split(number_to_float(a), &a_exponent);
+    double right = float_split(number_to_float(b), &b_exponent);
+    return divides ? number_wide(left / right, a_exponent - b_exponent)
+                   : number_wide(left * right, a_exponent + b_exponent);
+}
+
 Number number_multiply(Number a, Number b) {
     if (both_doubles(a, b) && isnormal(a.mantissa * b.mantissa))
         return number_float(a.mantissa * b.mantissa);
-    if (!both_exact(a, b)) {
-        int64_t a_exponent = 0;
-        int64_t b_exponent = 0;
-        double product =
-            float_split(number_to_float(a), &a_exponent) * float_split(number_to_float(b), &b_exponent);
-        return number_wide(product, a_exponent + b_exponent);
-    }
+    if (!both_exact(a, b))
+        return scale_wide(a, b, false);
     int64_t numerator = 0;
     int64_t denominator = 0;
     if (both_small(a, b) && !__builtin_mul_overflow(a.numerator, b.numerator, &numerator) &&
@@ -164,13 +172,8 @@ Number number_divide(Number a, Number b) {
         return number_whole(0, both_exact(a, b));
     if (both_doubles(a, b) && isnormal(a.mantissa / b.mantissa))
         return number_float(a.mantissa / b.mantissa);
-    if (!both_exact(a, b)) {
-        int64_t a_exponent = 0;
-        int64_t b_exponent = 0;
-        double quotient =
-            float_split(number_to_float(a), &a_exponent) / float_split(number_to_float(b), &b_exponent);
-        return number_wide(quotient, a_exponent - b_exponent);
-    }
+    if (!both_exact(a, b))
+        return scale_wide(a, b, true);
     int64_t numerator = 0;
     int64_t denominator = 0;
     if (both_small(a, b) && !__builtin_mul_overflow(a.numerator, small_denominator(b), &numerator) &&
@@ -181,9 +184,9 @@ Number number_divide(Number a, Number b) {
 
 int number_sign(Number number) {
     if (!number_is_exact(number))
-        return (number.mantissa > 0) - (number.mantissa < 0);
+        return COMPARE(number.mantissa, 0);
     if (number_kind(number) == NUMBER_SMALL)
-        return (number.numerator > 0) - (number.numerator < 0);
+        return COMPARE(number.numerator, 0);
     RationalView view;
     return mpq_sgn(rational_view(&view, number));
 }
@@ -211,16 +214,14 @@ bool number_is_integer(Number number) {
 
 static int compare_floats(Number a, Number b) {
     if (both_doubles(a, b))
-        return (a.mantissa > b.mantissa) - (a.mantissa < b.mantissa);
+        return COMPARE(a.mantissa, b.mantissa);
     return number_sign(add_floats(a, number_negate(b)));
 }
 
 static int compare_exactly(Number a, Number b) {
-    if (both_small(a, b)) {
-        __int128_t left = (__int128_t)a.numerator * small_denominator(b);
-        __int128_t right = (__int128_t)b.numerator * small_denominator(a);
-        return (left > right) - (left < right);
-    }
+    if (both_small(a, b))
+        return COMPARE((__int128_t)a.numerator * small_denominator(b),
+                       (__int128_t)b.numerator * small_denominator(a));
     RationalView left;
     RationalView right;
     return mpq_cmp(rational_view(&left, a), rational_view(&right, b));

@@ -84,16 +84,15 @@ static void format_float(char *buffer, Number number, int digits) {
     mpf_clear(value);
 }
 
-static bool reads_back(char *buffer, Number number, int digits) {
-    format_float(buffer, number, digits);
-    Number read = {0};
-    return number_parse_float(buffer, strlen(buffer), &read) && number_equal(read, number);
-}
-
 // Fifteen digits give every shorter form too, since %g drops trailing zeros, and seventeen always do.
 static void format_shortest(char *buffer, Number number) {
-    if (!reads_back(buffer, number, DBL_DIG) && !reads_back(buffer, number, DBL_DIG + 1))
-        format_float(buffer, number, DBL_DECIMAL_DIG);
+    for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
+        format_float(buffer, number, digits);
+        Number read = {0};
+        if (digits < DBL_DECIMAL_DIG && number_parse_float(buffer, strlen(buffer), &read) &&
+            number_equal(read, number))
+            return;
+    }
 }
 
 Number number_to_exact(Number number) {

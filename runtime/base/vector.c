@@ -41,13 +41,20 @@ uint32_t *indices_ascending(Context *context, size_t count) {
     return indices;
 }
 
-static int compare_indices(const void *left, const void *right) {
-    uint32_t a = *(const uint32_t *)left;
-    uint32_t b = *(const uint32_t *)right;
-    return (a > b) - (a < b);
+static int compare_indices(const void *a, const void *b) {
+    return COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
 }
 
 void indices_sort(uint32_t *indices, size_t count) {
     if (count > 1)
         qsort(indices, count, sizeof *indices, compare_indices);
+}
+
+size_t indices_sort_distinct(uint32_t *indices, size_t count) {
+    indices_sort(indices, count);
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++)
+        if (kept == 0 || indices[i] != indices[kept - 1])
+            indices[kept++] = indices[i];
+    return kept;
 }

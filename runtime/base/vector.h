@@ -33,3 +33,6 @@ bool index_vector_append(Context *context, IndexVector *vector, const uint32_t *
 uint32_t *indices_filled(Context *context, size_t count, uint32_t value);
 uint32_t *indices_ascending(Context *context, size_t count);
 void indices_sort(uint32_t *indices, size_t count);
+
+// Sorts them, drops the repeats, and gives how many are left.
+size_t indices_sort_distinct(uint32_t *indices, size_t count);

@@ -47,6 +47,13 @@ static inline void text_append_slice(Text *text, Slice slice) {
     text_append_bytes(text, slice.text, slice.length);
 }
 
+// Takes a line, without its newline, off a zero-terminated text.
+static inline Slice slice_take_line(const char **text) {
+    Slice line = {*text, strcspn(*text, "\n")};
+    *text += line.length + (line.text[line.length] == '\n');
+    return line;
+}
+
 // Equal but for the case of ASCII letters.
 bool slice_is_like(Slice slice, const char *string);
 

@@ -8,8 +8,7 @@ void antichain_clear(Antichain *search) {
     automaton_release(search->larger_mirror);
     automaton_release(search->smaller_mirror);
     key_table_clear(&search->sets);
-    release(search->entries.items);
-    release(search->newest);
+    RELEASE_ALL(search->entries.items, search->newest);
     *search = (Antichain){0};
 }
 

@@ -17,7 +17,7 @@ enum { NOWHERE = 0 };
 typedef struct {
     uint32_t parent, rank;
     Number ratio;
-} Node;
+} UnionFindNode;
 
 // f(nodes[0]) = ratio · f(nodes[1]).
 typedef struct {
@@ -42,10 +42,10 @@ typedef struct {
 
 typedef struct {
     ComparedMachine sides[2];
-    VECTOR(Node) nodes; // After NOWHERE, the states of the two sides take turns.
+    VECTOR(UnionFindNode) nodes; // After NOWHERE, the states of the two sides take turns.
     VECTOR(Claim) claims;
     Trail trail;
-} Comparison;
+} EqualityProof;
 
 static void drop_moves(ComparedMachine *side) {
     while (side->moves.count > 0)
@@ -53,33 +53,27 @@ static void drop_moves(ComparedMachine *side) {
     number_release(&side->stop);
 }
 
-static void comparison_clear(Comparison *comparison) {
-    for (ComparedMachine *side = comparison->sides; side < comparison->sides + 2; side++) {
+DEFINE_CLEANUP(EqualityProof, proof) {
+    for (ComparedMachine *side = proof->sides; side < proof->sides + 2; side++) {
         drop_moves(side);
         stepper_clear(&side->stepper);
         key_table_clear(&side->keys);
-        release(side->united);
-        release(side->key);
-        release(side->moves.items);
+        RELEASE_ALL(side->united, side->key, side->moves.items);
     }
-    for (size_t i = 0; i < comparison->nodes.count; i++)
-        number_release(&comparison->nodes.items[i].ratio);
-    for (size_t i = 0; i < comparison->claims.count; i++)
-        number_release(&comparison->claims.items[i].ratio);
-    release(comparison->nodes.items);
-    release(comparison->claims.items);
-    release(comparison->trail.items);
+    for (size_t i = 0; i < proof->nodes.count; i++)
+        number_release(&proof->nodes.items[i].ratio);
+    for (size_t i = 0; i < proof->claims.count; i++)
+        number_release(&proof->claims.items[i].ratio);
+    RELEASE_ALL(proof->nodes.items, proof->claims.items, proof->trail.items);
 }
-
-DEFINE_SCOPED_VALUE(Comparison, comparison_clear)
 
 static size_t key_size(const ComparedMachine *side) {
     return side->stepper.machine->key_width * sizeof(State);
 }
 
 // Adds the move that the side's stepper holds, if it holds one.
-static bool add_move(Context *context, Comparison *comparison, int which, Symbol symbol) {
-    ComparedMachine *side = &comparison->sides[which];
+static bool add_move(Context *context, EqualityProof *proof, int which, Symbol symbol) {
+    ComparedMachine *side = &proof->sides[which];
     if (stepper_move_count(&side->stepper) == 0)
         return true;
     const State *key = stepper_move_key(&side->stepper, 0);
@@ -88,22 +82,20 @@ static bool add_move(Context *context, Comparison *comparison, int which, Symbol
     if (state == NO_INDEX || !check_state_count(context, side->keys.count, "the comparison"))
         return false;
     uint32_t node = 2 * state + (uint32_t)which + 1;
-    while (comparison->nodes.count <= node)
-        if (!vector_push(context, &comparison->nodes,
-                         (Node){(uint32_t)comparison->nodes.count, 0, number_integer(1)}))
+    while (proof->nodes.count <= node)
+        if (!vector_push(context, &proof->nodes,
+                         (UnionFindNode){(uint32_t)proof->nodes.count, 0, number_integer(1)}))
             return false;
     return vector_push(context, &side->moves,
                        (Move){symbol, node, number_copy(side->stepper.weights.items[0])});
 }
 
-static int compare_moves(const void *left, const void *right) {
-    Symbol a = ((const Move *)left)->symbol;
-    Symbol b = ((const Move *)right)->symbol;
-    return (a > b) - (a < b);
+static int compare_moves(const void *a, const void *b) {
+    return COMPARE(((const Move *)a)->symbol, ((const Move *)b)->symbol);
 }
 
-static bool list_moves(Context *context, Comparison *comparison, int which, uint32_t node) {
-    ComparedMachine *side = &comparison->sides[which];
+static bool list_moves(Context *context, EqualityProof *proof, int which, uint32_t node) {
+    ComparedMachine *side = &proof->sides[which];
     Stepper *stepper = &side->stepper;
     drop_moves(side);
     if (node == NOWHERE)
@@ -119,7 +111,7 @@ static bool list_moves(Context *context, Comparison *comparison, int which, uint
             side->stop = number_copy(chance.weight);
         else
             going = stepper_moves(stepper, side->key, chance.symbol) &&
-                    add_move(context, comparison, which, side->united[chance.symbol]);
+                    add_move(context, proof, which, side->united[chance.symbol]);
     }
     if (side->moves.count > 1)
         qsort(side->moves.items, side->moves.count, sizeof(Move), compare_moves);
@@ -127,28 +119,27 @@ static bool list_moves(Context *context, Comparison *comparison, int which, uint
 }
 
 // Multiplies `*factor` by the node's ratio to its root. Joining by rank keeps the way there short.
-static uint32_t find_root(const Comparison *comparison, uint32_t node, Number *factor) {
-    for (; node != NOWHERE && comparison->nodes.items[node].parent != node;
-         node = comparison->nodes.items[node].parent)
-        number_scale(factor, comparison->nodes.items[node].ratio);
+static uint32_t find_root(const EqualityProof *proof, uint32_t node, Number *factor) {
+    for (; node != NOWHERE && proof->nodes.items[node].parent != node; node = proof->nodes.items[node].parent)
+        number_scale(factor, proof->nodes.items[node].ratio);
     return node;
 }
 
 // Records that factors[0] · f(roots[0]) = factors[1] · f(roots[1]). In one class, that can only mean f = 0.
-static void join(Node *nodes, const uint32_t *roots, const Number *factors) {
+static void join(UnionFindNode *nodes, const uint32_t *roots, const Number *factors) {
     if (roots[0] == roots[1] || roots[0] == NOWHERE || roots[1] == NOWHERE) {
         nodes[roots[roots[0] == NOWHERE]].parent = NOWHERE;
         return;
     }
     int lower = nodes[roots[1]].rank < nodes[roots[0]].rank;
-    Node *child = &nodes[roots[lower]];
+    UnionFindNode *child = &nodes[roots[lower]];
     child->parent = roots[!lower];
     number_replace(&child->ratio, number_divide(factors[!lower], factors[lower]));
     nodes[child->parent].rank += nodes[child->parent].rank == child->rank;
 }
 
 // The claim after a move on each side, where `ratio` held before them.
-static bool add_claim(Context *context, Comparison *comparison, Move left, Move right, Number ratio,
+static bool add_claim(Context *context, EqualityProof *proof, Move left, Move right, Number ratio,
                       TrailStep word) {
     SCOPED_NUMBER Number after = number_integer(1);
     if (left.target != NOWHERE && right.target != NOWHERE) {
@@ -157,15 +148,14 @@ static bool add_claim(Context *context, Comparison *comparison, Move left, Move 
     }
     SCOPED_NUMBER Number left_factor = number_integer(1);
     SCOPED_NUMBER Number right_factor = number_copy(after);
-    uint32_t roots[2] = {find_root(comparison, left.target, &left_factor),
-                         find_root(comparison, right.target, &right_factor)};
+    uint32_t roots[2] = {find_root(proof, left.target, &left_factor),
+                         find_root(proof, right.target, &right_factor)};
     if (roots[0] == roots[1] &&
         (roots[0] == NOWHERE || weights_agree(left_factor, right_factor, WORD_TOLERANCE)))
         return true;
-    join(comparison->nodes.items, roots, (Number[]){left_factor, right_factor});
-    return vector_push(context, &comparison->claims,
-                       (Claim){{left.target, right.target}, number_copy(after)}) &&
-           vector_push(context, &comparison->trail, word);
+    join(proof->nodes.items, roots, (Number[]){left_factor, right_factor});
+    return vector_push(context, &proof->claims, (Claim){{left.target, right.target}, number_copy(after)}) &&
+           vector_push(context, &proof->trail, word);
 }
 
 static Move move_at(const ComparedMachine *side, size_t position) {
@@ -173,10 +163,10 @@ static Move move_at(const ComparedMachine *side, size_t position) {
                                         : (Move){.symbol = NO_INDEX, .target = NOWHERE};
 }
 
-static bool add_claims(Context *context, Comparison *comparison, Number ratio, uint32_t parent) {
+static bool add_claims(Context *context, EqualityProof *proof, Number ratio, uint32_t parent) {
     for (size_t i = 0, j = 0; keep_going(context);) {
-        Move left = move_at(&comparison->sides[0], i);
-        Move right = move_at(&comparison->sides[1], j);
+        Move left = move_at(&proof->sides[0], i);
+        Move right = move_at(&proof->sides[1], j);
         Symbol symbol = left.symbol < right.symbol ? left.symbol : right.symbol;
         if (symbol == NO_INDEX)
             return true;
@@ -184,40 +174,37 @@ static bool add_claims(Context *context, Comparison *comparison, Number ratio, u
         j += right.symbol == symbol;
         left.target = left.symbol == symbol ? left.target : NOWHERE;
         right.target = right.symbol == symbol ? right.target : NOWHERE;
-        if (!add_claim(context, comparison, left, right, ratio, (TrailStep){parent, symbol}))
+        if (!add_claim(context, proof, left, right, ratio, (TrailStep){parent, symbol}))
             return false;
     }
     return false;
 }
 
-static bool check_claim(Context *context, Comparison *comparison, uint32_t index, Witness *witness) {
-    Claim claim = comparison->claims.items[index];
-    if (!list_moves(context, comparison, 0, claim.nodes[0]) ||
-        !list_moves(context, comparison, 1, claim.nodes[1]))
+static bool check_claim(Context *context, EqualityProof *proof, uint32_t index, Witness *witness) {
+    Claim claim = proof->claims.items[index];
+    if (!list_moves(context, proof, 0, claim.nodes[0]) || !list_moves(context, proof, 1, claim.nodes[1]))
         return false;
-    SCOPED_NUMBER Number expected = number_multiply(claim.ratio, comparison->sides[1].stop);
-    if (!weights_agree(comparison->sides[0].stop, expected, WORD_TOLERANCE))
+    SCOPED_NUMBER Number expected = number_multiply(claim.ratio, proof->sides[1].stop);
+    if (!weights_agree(proof->sides[0].stop, expected, WORD_TOLERANCE))
         return keep_going(context) &&
-               witness_spell(context, witness, &comparison->trail, comparison->trail.items[index]);
-    return add_claims(context, comparison, claim.ratio, index);
+               witness_spell(context, witness, &proof->trail, proof->trail.items[index]);
+    return add_claims(context, proof, claim.ratio, index);
 }
 
-static bool start_side(Context *context, Comparison *comparison, int which, const Names *alphabet) {
-    ComparedMachine *side = &comparison->sides[which];
+static bool start_side(Context *context, EqualityProof *proof, int which, const Names *alphabet) {
+    ComparedMachine *side = &proof->sides[which];
     side->united = names_mapping(context, side->stepper.machine->alphabet, alphabet);
     side->key = allocate(context, 1, key_size(side));
-    return side->united && side->key && stepper_starts(&side->stepper) &&
-           add_move(context, comparison, which, 0);
+    return side->united && side->key && stepper_starts(&side->stepper) && add_move(context, proof, which, 0);
 }
 
 bool deterministic_difference(Context *context, const Machine *a, const Machine *b, const Names *alphabet,
                               Witness *witness) {
     bool exact = a->is_exact && b->is_exact;
-    SCOPED(Comparison) comparison = {{{{context, a, exact}}, {{context, b, exact}}}};
-    bool going = start_side(context, &comparison, 0, alphabet) &&
-                 start_side(context, &comparison, 1, alphabet) &&
-                 add_claims(context, &comparison, number_integer(1), NO_INDEX);
-    for (uint32_t next = 0; going && next < comparison.claims.count && !witness->found; next++)
-        going = check_claim(context, &comparison, next, witness);
+    SCOPED(EqualityProof) proof = {{{{context, a, exact}}, {{context, b, exact}}}};
+    bool going = start_side(context, &proof, 0, alphabet) && start_side(context, &proof, 1, alphabet) &&
+                 add_claims(context, &proof, number_integer(1), NO_INDEX);
+    for (uint32_t next = 0; going && next < proof.claims.count && !witness->found; next++)
+        going = check_claim(context, &proof, next, witness);
     return going;
 }

@@ -12,19 +12,23 @@
 #include "runtime/measure/equivalence.h"
 #include "runtime/model/ngram.h"
 
+// Equality only saves an estimate of 0, so compact models are expanded for it no further than is quick.
 enum { MAX_LENGTH = 10000000, MAX_STATES_COMPARED = 20000 };
 
 // The work of each stage, in the units of its own counter. The first is done whatever the tolerance, since it
 // takes milliseconds and often gives every digit. A tolerance below the default multiplies the others.
 static const double FIRST_WORK = 3e5, WORK_BEFORE_SAMPLING = 5e6, WORK_WITHOUT_SAMPLING = 6e7,
                     SAMPLING_WORK = 5e9;
-static const double FULL_PRECISION = 1e-12;
+static const double MAX_WORK_MULTIPLE = 10, MAX_ENUMERATION_MULTIPLE = 3;
+
+// Relative errors: the 12 digits that are shown, and the 10 that the closed form of an even power promises.
+static const double FULL_PRECISION = 1e-12, EVEN_POWER_PRECISION = 1e-10;
 
 bool estimate_is_within(Estimate estimate, double tolerance) {
     if (number_equal(estimate.low, estimate.high))
         return true;
     Number error = number_max(number_subtract(estimate.high, estimate.value),
-                             number_subtract(estimate.value, estimate.low));
+                              number_subtract(estimate.value, estimate.low));
     return number_compare(error, number_multiply(number_abs(estimate.value), number_float(tolerance))) <= 0;
 }
 
@@ -60,9 +64,6 @@ static bool has_mass_one(Context *context, const Operand *side) {
 static bool take_given_length(Context *context, const Comparison *comparison, size_t index) {
     Operand *side = comparison->sides[index];
     const char *name = side_name(comparison, index);
-    if (side->is_signed)
-        return fail(context, "%s needs probabilities, and %s has negative weights", comparison->options.name,
-                    name);
     if (side->may_leak && (!side->process->is_endless || side->written))
         return fail_limit(context, "%s is too large to work out the chance of length %zu, which %s needs",
                           name, side->length, comparison->options.name);
@@ -78,12 +79,13 @@ static bool take_given_length(Context *context, const Comparison *comparison, si
 // The second side of a cross-entropy may lack some of its mass, which then costs it.
 static bool make_distribution(Context *context, const Comparison *comparison, size_t index) {
     Operand *side = comparison->sides[index];
-    if (side->length != ANY_LENGTH)
-        return take_given_length(context, comparison, index);
-    bool may_lack = index == 1 && comparison->options.measure.kind == MEASURE_CROSS_ENTROPY;
+    bool may_lack =
+        side->length == ANY_LENGTH && index == 1 && comparison->options.measure.kind == MEASURE_CROSS_ENTROPY;
     if (side->is_signed && !may_lack)
         return fail(context, "%s needs probabilities, and %s has negative weights", comparison->options.name,
                     side_name(comparison, index));
+    if (side->length != ANY_LENGTH)
+        return take_given_length(context, comparison, index);
     if (has_mass_one(context, side)) {
         if (!may_lack)
             side_make_whole(side);
@@ -119,26 +121,15 @@ static bool check_unsigned(Context *context, const Comparison *comparison, size_
         "l2 and linf take weights of either sign, and a short `length:` lets every word be looked at");
 }
 
-static bool are_equal(Context *context, const Comparison *comparison, bool *equal) {
-    const Machine *models[2];
-    for (size_t i = 0; i < 2; i++) {
-        const Operand *side = comparison->sides[i];
-        models[i] = side->given.model ? side->given.model : &side->written->machine;
-    }
-    bool compact = !comparison->sides[0]->written || !comparison->sides[1]->written;
-    Context attempt = attempt_context(context, compact ? MAX_STATES_COMPARED : INFINITY);
-    if (!machines_equal(&attempt, models[0], models[1], equal))
-        *equal = false;
-    return attempt_ended(context, &attempt);
-}
-
 static bool refine_estimate(Context *context, Enumeration *enumeration, Estimate *estimate) {
     DistanceOptions options = enumeration->comparison->options;
     double strictness = pow(DEFAULT_TOLERANCE / options.tolerance, 2);
-    double work = is_proportional(options.measure) ? WORK_BEFORE_SAMPLING * fmin(strictness, 10)
-                                                   : WORK_WITHOUT_SAMPLING * fmax(1, fmin(strictness, 3));
+    double work = is_proportional(options.measure)
+                      ? WORK_BEFORE_SAMPLING * fmin(strictness, MAX_WORK_MULTIPLE)
+                      : WORK_WITHOUT_SAMPLING * fmax(1, fmin(strictness, MAX_ENUMERATION_MULTIPLE));
     bool replaces_closed_form = options.measure.kind == MEASURE_LP && fmod(options.measure.power, 2) == 0;
-    double tolerance = replaces_closed_form ? fmin(options.tolerance, 1e-10) : options.tolerance;
+    double tolerance =
+        replaces_closed_form ? fmin(options.tolerance, EVEN_POWER_PRECISION) : options.tolerance;
     if (!enumeration_run(context, enumeration, tolerance, work))
         return false;
     if (comparison_has_missed(enumeration->comparison))
@@ -147,7 +138,8 @@ static bool refine_estimate(Context *context, Enumeration *enumeration, Estimate
     if (options.measure.kind == MEASURE_LINF || enumeration->open.indices.count == 0 ||
         estimate_is_within(*estimate, fmax(options.tolerance, FULL_PRECISION)))
         return true;
-    if (!sample_the_rest(context, enumeration, SAMPLING_WORK * fmax(1, fmin(strictness, 10)), estimate))
+    if (!sample_the_rest(context, enumeration, SAMPLING_WORK * fmax(1, fmin(strictness, MAX_WORK_MULTIPLE)),
+                         estimate))
         return false;
     if (estimate->method == METHOD_SAMPLING || !is_logarithmic(options.measure) ||
         comparison_has_missed(enumeration->comparison))
@@ -160,9 +152,14 @@ static bool estimate_distance(Context *context, Comparison *comparison, Estimate
     if (!enumeration_start(context, &enumeration, comparison) ||
         !enumeration_run(context, &enumeration, FULL_PRECISION, FIRST_WORK))
         return false;
+    Operand *const *sides = comparison->sides;
+    Context attempt =
+        attempt_context(context, sides[0]->written && sides[1]->written ? INFINITY : MAX_STATES_COMPARED);
     bool equal = false;
-    if (!enumeration.sides_differ && comparison->options.measure.kind != MEASURE_CROSS_ENTROPY &&
-        !are_equal(context, comparison, &equal))
+    if (!enumeration.sides_differ && comparison->options.measure.kind != MEASURE_CROSS_ENTROPY)
+        machines_equal(&attempt, sides[0]->given.model ? sides[0]->given.model : &sides[0]->written->machine,
+                       sides[1]->given.model ? sides[1]->given.model : &sides[1]->written->machine, &equal);
+    if (!attempt_ended(context, &attempt))
         return false;
     *estimate = known(number_float(0), METHOD_CLOSED_FORM);
     return equal || refine_estimate(context, &enumeration, estimate);
@@ -184,10 +181,6 @@ static bool estimate_unless_infinite(Context *context, Comparison *comparison, E
         warn(context, "%s is inf if %s gives some rare word 0; none was found, but not all could be checked",
              comparison->options.name, side_name(comparison, 1));
     return true;
-}
-
-static bool is_same(Distribution a, Distribution b) {
-    return a.model == b.model && a.sample == b.sample;
 }
 
 static bool find_closed_form(Context *context, Comparison *comparison, Number *total, bool *done) {
@@ -221,10 +214,6 @@ static bool compare(Context *context, Comparison *comparison, Estimate *estimate
     return true;
 }
 
-static const Names *alphabet_of(Distribution distribution) {
-    return distribution.model ? distribution.model->alphabet : distribution.sample->alphabet;
-}
-
 bool measure_distance(Context *context, Distribution a, Distribution b, DistanceOptions options,
                       Estimate *estimate) {
     if (!check_has_words(context, a, options.length, options.name) ||
@@ -232,12 +221,13 @@ bool measure_distance(Context *context, Distribution a, Distribution b, Distance
         return false;
     if (options.length != ANY_LENGTH && options.length > MAX_LENGTH)
         return fail_limit(context, "%s takes a length of at most %d", options.name, MAX_LENGTH);
-    SCOPED(Names) *alphabet = names_union(context, alphabet_of(a), alphabet_of(b));
+    SCOPED(Names) *alphabet = names_union(context, distribution_alphabet(a), distribution_alphabet(b));
+    bool is_same = a.model == b.model && a.sample == b.sample;
     SCOPED(Operand) first = {0};
     SCOPED(Operand) second = {0};
-    Comparison comparison = {options, alphabet, {&first, is_same(a, b) ? &first : &second}};
+    Comparison comparison = {options, alphabet, {&first, is_same ? &first : &second}};
     if (alphabet == NULL || !side_open(context, &first, a, options.length, alphabet) ||
-        (!is_same(a, b) && !side_open(context, &second, b, options.length, alphabet)) ||
+        (!is_same && !side_open(context, &second, b, options.length, alphabet)) ||
         !compare(context, &comparison, estimate))
         return false;
     if (!number_is_finite(estimate->value))

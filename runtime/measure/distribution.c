@@ -34,11 +34,9 @@ static Number *frequencies_of(Context *context, const Sample *sample, const Samp
     SCOPED(Sample) *frequencies = relative_frequencies(context, sample, ANY_LENGTH);
     SCOPED_NUMBERS Number *weights = frequencies ? numbers_create(context, words->count) : NULL;
     SCOPED(KeyTable) rows = {0};
-    for (size_t row = 0; weights && row < frequencies->count; row++) {
-        Word word = sample_word(frequencies, row);
-        if (key_table_add(context, &rows, word.symbols, word.length * sizeof(Symbol)) == NO_INDEX)
+    for (size_t row = 0; weights && row < frequencies->count; row++)
+        if (key_table_add_word(context, &rows, sample_word(frequencies, row)) == NO_INDEX)
             return NULL;
-    }
     for (size_t i = 0; weights && i < words->count; i++) {
         Word word = sample_word(words, i);
         uint32_t row = key_table_find(&rows, word.symbols, word.length * sizeof(Symbol));
@@ -50,8 +48,7 @@ static Number *frequencies_of(Context *context, const Sample *sample, const Samp
 
 Number *distribution_weights(Context *context, Distribution distribution, const Sample *words) {
     const Machine *model = distribution.model;
-    SCOPED(Sample) *renumbered =
-        sample_over(context, words, model ? model->alphabet : distribution.sample->alphabet);
+    SCOPED(Sample) *renumbered = sample_over(context, words, distribution_alphabet(distribution));
     if (renumbered == NULL)
         return NULL;
     if (model == NULL)

@@ -10,6 +10,10 @@ typedef struct {
     const Sample *sample;
 } Distribution;
 
+static inline const Names *distribution_alphabet(Distribution distribution) {
+    return distribution.model ? distribution.model->alphabet : distribution.sample->alphabet;
+}
+
 // Each distinct word of the sample once, weighted by its relative frequency. With a length, only the words
 // of that length, which keep their share of the whole. It is an error if there is no word to count.
 Sample *relative_frequencies(Context *context, const Sample *sample, size_t length);

@@ -39,11 +39,9 @@ static bool same_hmms(const Hmm *a, const Hmm *b) {
 
 // The order of the factors does not matter. Where it is the same, each is matched at the first try.
 static bool same_factors(const Factored *a, const Factored *b) {
-    SCOPED_MEMORY uint32_t *unmatched = ALLOCATE(NULL, b->factor_count, uint32_t);
+    SCOPED_MEMORY uint32_t *unmatched = indices_ascending(NULL, b->factor_count);
     if (unmatched == NULL || a->factor_count != b->factor_count)
         return false;
-    for (uint32_t i = 0; i < b->factor_count; i++)
-        unmatched[i] = i;
     for (uint32_t i = 0; i < a->factor_count; i++) {
         uint32_t place = i;
         while (place < b->factor_count && !same_automata(a->factors[i], b->factors[unmatched[place]]))

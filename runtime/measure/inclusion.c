@@ -26,23 +26,19 @@ typedef struct {
     size_t max_length;
     bool is_done;
     Witness witness;
-} Inclusion;
+} InclusionSearch;
 
-static void inclusion_clear(Inclusion *search) {
+DEFINE_CLEANUP(InclusionSearch, search) {
     subsets_clear(&search->larger);
     subsets_clear(&search->smaller);
     key_table_clear(&search->sets);
     key_table_clear(&search->pairs);
-    release(search->states.items);
-    release(search->visits.items);
-    release(search->trail.items);
+    RELEASE_ALL(search->states.items, search->visits.items, search->trail.items);
     antichain_clear(&search->backward);
     witness_clear(&search->witness);
 }
 
-DEFINE_SCOPED_VALUE(Inclusion, inclusion_clear)
-
-static bool add_visit(Context *context, Inclusion *search, StateSet smaller, StateSet larger,
+static bool add_visit(Context *context, InclusionSearch *search, StateSet smaller, StateSet larger,
                       TrailStep word) {
     uint32_t length = word.parent == NO_INDEX ? 0 : search->visits.items[word.parent].length + 1;
     Visit visit = {state_set_number(context, &search->sets, larger), length, search->states.count};
@@ -50,10 +46,10 @@ static bool add_visit(Context *context, Inclusion *search, StateSet smaller, Sta
     if (visit.set == NO_INDEX)
         return false;
     for (size_t i = 0; i < smaller.count; i++) {
-        uint32_t pair[] = {smaller.states[i], visit.set};
         uint32_t known = search->pairs.count;
-        uint32_t number = key_table_add(context, &search->pairs, pair, sizeof pair);
-        if (number == NO_INDEX || (number == known && !vector_push(context, &search->states, pair[0])))
+        uint32_t number = key_table_add_pair(context, &search->pairs, smaller.states[i], visit.set);
+        if (number == NO_INDEX ||
+            (number == known && !vector_push(context, &search->states, smaller.states[i])))
             return false;
     }
     visit.states_end = search->states.count;
@@ -62,7 +58,7 @@ static bool add_visit(Context *context, Inclusion *search, StateSet smaller, Sta
             check_state_count(context, search->visits.count, "the comparison"));
 }
 
-static bool inclusion_start(Context *context, Inclusion *search, const Automaton *larger,
+static bool inclusion_start(Context *context, InclusionSearch *search, const Automaton *larger,
                             const Automaton *smaller) {
     search->max_length = SIZE_MAX;
     return subsets_prepare(context, &search->larger, larger) &&
@@ -71,7 +67,7 @@ static bool inclusion_start(Context *context, Inclusion *search, const Automaton
                      EMPTY_TRAIL);
 }
 
-static bool advance_forward(Context *context, Inclusion *search) {
+static bool advance_forward(Context *context, InclusionSearch *search) {
     search->is_done = search->next == search->visits.count ||
                       search->visits.items[search->next].length > search->max_length;
     if (search->is_done)
@@ -95,7 +91,7 @@ static bool advance_forward(Context *context, Inclusion *search) {
 }
 
 // Gives the turn to the search that has worked less. Against a DFA, the forward one is never slow.
-static bool advance(Context *context, Inclusion *search) {
+static bool advance(Context *context, InclusionSearch *search) {
     const Automaton *larger = search->larger.automaton;
     const Automaton *smaller = search->smaller.automaton;
     size_t head_start = HEAD_START + STEPS_FOR_A_VISIT * ((size_t)larger->arc_count + smaller->arc_count);
@@ -108,7 +104,7 @@ static bool advance(Context *context, Inclusion *search) {
     return going;
 }
 
-static void take_witness(Witness *witness, Inclusion *search) {
+static void take_witness(Witness *witness, InclusionSearch *search) {
     *witness = search->witness;
     search->witness = (Witness){0};
 }
@@ -117,7 +113,7 @@ bool first_excluded_word(Context *context, const Automaton *larger, const Automa
                          Witness *witness) {
     SCOPED(Automaton) *outer = automaton_trim(context, larger);
     SCOPED(Automaton) *inner = automaton_trim(context, smaller);
-    SCOPED(Inclusion) search = {0};
+    SCOPED(InclusionSearch) search = {0};
     bool going = outer && inner && inclusion_start(context, &search, outer, inner);
     while (going && !search.is_done)
         going = advance(context, &search);
@@ -125,28 +121,23 @@ bool first_excluded_word(Context *context, const Automaton *larger, const Automa
     return going;
 }
 
-static bool comes_first(const Witness *a, const Witness *b) {
-    if (!a->found || !b->found)
-        return a->found;
-    if (a->symbols.count != b->symbols.count)
-        return a->symbols.count < b->symbols.count;
-    return compare_words(witness_word(a), witness_word(b)) < 0;
-}
-
 // The two directions take turns too, since a word found in one bounds the other.
 bool first_unshared_word(Context *context, const Automaton *a, const Automaton *b, Witness *witness) {
     SCOPED(Automaton) *left = automaton_trim(context, a);
     SCOPED(Automaton) *right = automaton_trim(context, b);
-    SCOPED(Inclusion) one = {0};
-    SCOPED(Inclusion) other = {0};
+    SCOPED(InclusionSearch) one = {0};
+    SCOPED(InclusionSearch) other = {0};
     bool going = left && right && inclusion_start(context, &one, left, right) &&
                  inclusion_start(context, &other, right, left);
     while (going && !(one.is_done && other.is_done)) {
-        Inclusion *search = other.is_done || (!one.is_done && one.work <= other.work) ? &one : &other;
+        InclusionSearch *search = other.is_done || (!one.is_done && one.work <= other.work) ? &one : &other;
         going = advance(context, search);
         if (search->witness.found)
             one.max_length = other.max_length = search->witness.symbols.count;
     }
-    take_witness(witness, comes_first(&one.witness, &other.witness) ? &one : &other);
+    bool one_is_first =
+        one.witness.found && (!other.witness.found ||
+                              compare_shortlex(witness_word(&one.witness), witness_word(&other.witness)) < 0);
+    take_witness(witness, one_is_first ? &one : &other);
     return going;
 }

@@ -33,15 +33,6 @@ static bool inner_at_length(Context *context, const Automaton *a, const Automato
     return weights != NULL;
 }
 
-static bool inner_over_all_words(Context *context, const Automaton *a, const Automaton *b, Number *inner) {
-    bool solved = false;
-    if (!(a->machine.is_exact && b->machine.is_exact) && pair_matrix_solves(a, b) &&
-        !pair_matrix_inner(context, a, b, inner, &solved))
-        return false;
-    SCOPED(Automaton) *product = solved ? NULL : automaton_intersect(context, a, b);
-    return solved || (product && automaton_mass(context, product, inner));
-}
-
 bool inner_product(Context *context, Distribution a, Distribution b, size_t length, Number *inner) {
     if (!check_has_words(context, a, length, "inner") || !check_has_words(context, b, length, "inner"))
         return false;
@@ -51,6 +42,12 @@ bool inner_product(Context *context, Distribution a, Distribution b, size_t leng
     SCOPED(Automaton) *right = NULL;
     if (!expand_both(context, a.model, b.model, &left, &right))
         return false;
-    return length == ANY_LENGTH ? inner_over_all_words(context, left, right, inner)
-                                : inner_at_length(context, left, right, length, inner);
+    if (length != ANY_LENGTH)
+        return inner_at_length(context, left, right, length, inner);
+    bool solved = false;
+    if (!(left->machine.is_exact && right->machine.is_exact) && pair_matrix_solves(left, right) &&
+        !pair_matrix_inner(context, left, right, inner, &solved))
+        return false;
+    SCOPED(Automaton) *product = solved ? NULL : automaton_intersect(context, left, right);
+    return solved || (product && automaton_mass(context, product, inner));
 }

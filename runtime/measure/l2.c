@@ -14,29 +14,30 @@ enum { MAX_PAIRS_ALWAYS_EXACT = 100, MAX_PRODUCT_ARCS_REDONE = 500000 };
 // The relative error of a float inner product, for each symbol in a typical word.
 static const double ERROR_PER_STEP = 2e-14;
 
+// How many times its error a square must be: 9 digits on exact input, 5 on floats, and 10 once refined.
+static const double MARGIN_IF_EXACT = 1e9, MARGIN_IN_FLOATS = 1e5, MARGIN_IF_REFINED = 1e10;
+
 typedef struct {
     Distribution sides[2];
-    Machine *owned[2];
-} Pair;
+    Automaton *owned[2];
+} ExpandedSides;
 
-static void clear_pair(Pair *pair) {
-    machine_release(pair->owned[0]);
-    machine_release(pair->owned[1]);
+DEFINE_CLEANUP(ExpandedSides, pair) {
+    automaton_release(pair->owned[0]);
+    automaton_release(pair->owned[1]);
 }
 
-DEFINE_SCOPED_VALUE(Pair, clear_pair)
-
 // Each model is in two of the three terms, so it is expanded and converted once.
-static bool prepare(Context *context, const Distribution *sides, bool exact, Pair *pair) {
+static bool prepare(Context *context, const Distribution *sides, bool exact, ExpandedSides *pair) {
     for (size_t i = 0; i < 2; i++) {
         pair->sides[i] = sides[i];
         if (sides[i].model == NULL)
             continue;
         SCOPED(Machine) *converted = machine_convert(context, sides[i].model, exact);
-        pair->sides[i].model = pair->owned[i] =
-            converted ? AS_MACHINE(expand_keeping_words(context, converted)) : NULL;
+        pair->owned[i] = converted ? expand_keeping_words(context, converted) : NULL;
         if (pair->owned[i] == NULL)
             return false;
+        pair->sides[i].model = &pair->owned[i]->machine;
     }
     return true;
 }
@@ -53,20 +54,19 @@ static Number combine_terms(const Number *terms) {
     return square;
 }
 
-static bool is_a_mass(Distribution a, Distribution b, size_t length) {
-    return a.model && b.model && length == ANY_LENGTH;
-}
-
 // `size` is the sum of the two outer terms, to which the rounding error is proportional.
 static bool square_of(Context *context, const Distribution *sides, size_t length, Number *square,
                       Number *size) {
     SCOPED_NUMBERS Number *terms = numbers_create(context, 3);
-    for (size_t i = 0; terms && i < 3; i++)
-        if ((is_a_mass(sides[i / 2], sides[(i + 1) / 2], length) && !OBSERVE(context, term_started, i)) ||
-            !inner_product(context, sides[i / 2], sides[(i + 1) / 2], length, &terms[i]))
-            return false;
     if (terms == NULL)
         return false;
+    for (size_t i = 0; i < 3; i++) {
+        Distribution a = sides[i / 2];
+        Distribution b = sides[(i + 1) / 2];
+        if ((a.model && b.model && length == ANY_LENGTH && !OBSERVE(context, term_started, i)) ||
+            !inner_product(context, a, b, length, &terms[i]))
+            return false;
+    }
     number_replace(square, combine_terms(terms));
     *size = number_add(number_to_float(terms[0]), terms[2]);
     return keep_going(context) && OBSERVE(context, squared, terms, *square);
@@ -74,7 +74,7 @@ static bool square_of(Context *context, const Distribution *sides, size_t length
 
 static bool square_with(Context *context, const Distribution *sides, bool exact, size_t length,
                         Number *square) {
-    SCOPED(Pair) pair = {0};
+    SCOPED(ExpandedSides) pair = {0};
     Number size = {0};
     return prepare(context, sides, exact, &pair) && square_of(context, pair.sides, length, square, &size);
 }
@@ -84,13 +84,13 @@ typedef struct {
     Automaton *product;
     SparseMatrix matrix;
     Number *finals, *solution;
-} Term;
+} RefinedTerm;
 
 typedef struct {
-    Term items[3];
-} Terms;
+    RefinedTerm items[3];
+} RefinedTerms;
 
-static void clear_terms(Terms *terms) {
+DEFINE_CLEANUP(RefinedTerms, terms) {
     for (size_t i = 0; i < 3; i++) {
         automaton_release(terms->items[i].product);
         sparse_matrix_clear(&terms->items[i].matrix);
@@ -99,9 +99,7 @@ static void clear_terms(Terms *terms) {
     }
 }
 
-DEFINE_SCOPED_VALUE(Terms, clear_terms)
-
-static bool refine_product(Context *context, const Automaton *a, const Automaton *b, Term *term,
+static bool refine_product(Context *context, const Automaton *a, const Automaton *b, RefinedTerm *term,
                            Number *value) {
     if (term->product == NULL) {
         SCOPED(Automaton) *product = automaton_intersect(context, a, b);
@@ -117,7 +115,7 @@ static bool refine_product(Context *context, const Automaton *a, const Automaton
     return true;
 }
 
-static bool refine_term(Context *context, Distribution a, Distribution b, Term *term, Number *value) {
+static bool refine_term(Context *context, Distribution a, Distribution b, RefinedTerm *term, Number *value) {
     if (a.sample || b.sample)
         return !number_is_zero(*value) || inner_product(context, a, b, ANY_LENGTH, value);
     SCOPED(Automaton) *left = NULL;
@@ -131,31 +129,25 @@ static bool refine_term(Context *context, Distribution a, Distribution b, Term *
     return term->solution && pair_matrix_refine(context, left, right, term->solution, value);
 }
 
-static bool run_round(Context *context, const Distribution *sides, Terms *terms, Number *values,
-                      Number *change) {
-    *change = number_float(0);
-    for (size_t i = 0; i < 3; i++) {
-        SCOPED_NUMBER Number before = number_copy(values[i]);
-        if (!refine_term(context, sides[i / 2], sides[(i + 1) / 2], &terms->items[i], &values[i]))
-            return false;
-        SCOPED_NUMBER Number difference = number_subtract(values[i], before);
-        number_increase(change, number_abs(number_to_float(difference)));
-    }
-    return keep_going(context);
-}
-
 // Refines until the last round's changes no longer show in the square. They always would if it is 0, or if
 // the floats are too coarse to make progress, and then exact arithmetic decides.
 static bool refine_square(Context *context, const Distribution *sides, Number *square) {
     enum { MAX_ROUNDS = 12, ROUND_TO_TEST_EQUALITY = 3 };
-    SCOPED(Terms) terms = {0};
+    SCOPED(RefinedTerms) terms = {0};
     SCOPED_NUMBERS Number *values = numbers_create(context, 3);
     for (size_t round = 1; values && round <= MAX_ROUNDS; round++) {
-        Number change = {0};
-        if (!run_round(context, sides, &terms, values, &change))
+        Number change = number_float(0);
+        for (size_t i = 0; i < 3; i++) {
+            SCOPED_NUMBER Number before = number_copy(values[i]);
+            if (!refine_term(context, sides[i / 2], sides[(i + 1) / 2], &terms.items[i], &values[i]))
+                return false;
+            SCOPED_NUMBER Number difference = number_subtract(values[i], before);
+            number_increase(&change, number_abs(number_to_float(difference)));
+        }
+        if (!keep_going(context))
             return false;
         number_replace(square, combine_terms(values));
-        if (number_compare(number_multiply(change, number_float(1e10)), *square) < 0)
+        if (number_compare(number_multiply(change, number_float(MARGIN_IF_REFINED)), *square) < 0)
             return true;
         bool equal = false;
         if (round == ROUND_TO_TEST_EQUALITY && sides[0].model && sides[1].model &&
@@ -170,53 +162,35 @@ static bool refine_square(Context *context, const Distribution *sides, Number *s
 }
 
 // The longest expected number of steps from any state to the end, which bounds how much a sum over the
-// words amplifies rounding. It stays 1 for a sample.
-static bool raise_to_lifetime(Context *context, const Machine *machine, double *steps) {
-    if (machine == NULL)
-        return true;
-    const Automaton *model = as_automaton(machine);
+// words amplifies rounding.
+static bool raise_to_lifetime(Context *context, const Automaton *model, double *steps) {
     SCOPED_MEMORY bool *useful = useful_states(context, model);
-    SCOPED(SparseMatrix) matrix = {0};
-    SCOPED_NUMBERS Number *values = NULL;
-    if (useful == NULL || !automaton_system(context, model, useful, &matrix, &values))
-        return false;
-    for (State state = 0; state < model->state_count; state++)
-        number_replace(&values[state], number_float(1));
-    if (!sum_series(context, &matrix, values, &(SeriesOptions){0}))
-        return false;
-    for (State state = 0; state < model->state_count; state++)
-        *steps = fmax(*steps, number_to_double(values[state]));
-    return true;
+    SCOPED_NUMBERS Number *each =
+        useful ? expected_steps(context, model, useful, (SeriesOptions){0}, steps) : NULL;
+    return each != NULL;
 }
 
 // The square in floats, and a bound on its error.
 static bool estimate_square(Context *context, const Distribution *sides, size_t length, Number *square,
                             Number *error) {
-    SCOPED(Pair) pair = {0};
+    SCOPED(ExpandedSides) pair = {0};
     Number size = {0};
     if (!prepare(context, sides, false, &pair) || !square_of(context, pair.sides, length, square, &size))
         return false;
     double steps = length == ANY_LENGTH ? 1 : 1 + (double)length;
     for (size_t i = 0; length == ANY_LENGTH && i < 2; i++) {
         // Nothing bounds the error of a model that is not stochastic but is exact.
-        if (pair.owned[i] && !pair.owned[i]->is_stochastic)
+        if (pair.owned[i] && !pair.owned[i]->machine.is_stochastic)
             steps = is_exact(sides) ? 1 / ERROR_PER_STEP : steps;
-        else if (!raise_to_lifetime(context, pair.owned[i], &steps))
+        else if (pair.owned[i] && !raise_to_lifetime(context, pair.owned[i], &steps))
             return false;
     }
     *error = number_multiply(size, number_float(steps * ERROR_PER_STEP));
     // Paths of opposite signs can cancel every digit, those of `size` too.
     for (size_t i = 0; is_exact(sides) && i < 2; i++)
-        if (pair.owned[i] && as_automaton(pair.owned[i])->has_negative_weights)
+        if (pair.owned[i] && pair.owned[i]->has_negative_weights)
             *error = number_float(INFINITY);
     return true;
-}
-
-static bool redo_square(Context *context, const Distribution *sides, size_t length, Number *square) {
-    SCOPED(Pair) pair = {0};
-    if (length != ANY_LENGTH)
-        return square_with(context, sides, true, length, square);
-    return prepare(context, sides, true, &pair) && refine_square(context, pair.sides, square);
 }
 
 // The most states, and arcs, in the product of either model with itself; infinite if it is compact.
@@ -249,23 +223,25 @@ static bool accurate_square(Context *context, const Distribution *sides, size_t 
         context_clear_error(context);
         return square_with(context, sides, true, length, square);
     }
-    if (number_compare(number_multiply(error, number_float(exact ? 1e9 : 1e5)), *square) <= 0)
+    if (number_compare(number_multiply(error, number_float(exact ? MARGIN_IF_EXACT : MARGIN_IN_FLOATS)),
+                       *square) <= 0)
         return true;
-    if (exact || (between_models && arcs <= MAX_PRODUCT_ARCS_REDONE && length == ANY_LENGTH))
-        return redo_square(context, sides, length, square);
+    SCOPED(ExpandedSides) pair = {0};
+    if (length == ANY_LENGTH && (exact || (between_models && arcs <= MAX_PRODUCT_ARCS_REDONE)))
+        return prepare(context, sides, true, &pair) && refine_square(context, pair.sides, square);
+    if (exact)
+        return square_with(context, sides, true, length, square);
     if (number_compare(error, *square) > 0 && !number_is_zero(*square))
         note(context, "in floats, a distance below %.1g cannot be told from 0 here",
              number_to_double(number_sqrt(error)));
     return true;
 }
 
-static bool check_sides(Context *context, const Distribution *sides, size_t length, const char *name) {
-    return check_has_words(context, sides[0], length, name) &&
-           check_has_words(context, sides[1], length, name);
-}
-
 static bool find_square(Context *context, const Distribution *sides, size_t length, bool exact,
-                        Number *square) {
+                        const char *name, Number *square) {
+    if (!check_has_words(context, sides[0], length, name) ||
+        !check_has_words(context, sides[1], length, name))
+        return false;
     if (sides[0].model && sides[0].model == sides[1].model && !OBSERVED(context, squared)) {
         number_replace(square, number_whole(0, exact));
         return true;
@@ -280,14 +256,12 @@ static bool find_square(Context *context, const Distribution *sides, size_t leng
 
 bool l2_squared(Context *context, Distribution a, Distribution b, size_t length, Number *square) {
     Distribution sides[] = {a, b};
-    return check_sides(context, sides, length, "l2sq") &&
-           find_square(context, sides, length, is_exact(sides), square);
+    return find_square(context, sides, length, is_exact(sides), "l2sq", square);
 }
 
 bool l2_distance(Context *context, Distribution a, Distribution b, size_t length, Number *distance) {
-    Distribution sides[] = {a, b};
     SCOPED_NUMBER Number square = {0};
-    if (!check_sides(context, sides, length, "l2") || !find_square(context, sides, length, false, &square))
+    if (!find_square(context, (Distribution[]){a, b}, length, false, "l2", &square))
         return false;
     *distance = number_sqrt(square);
     return true;

@@ -16,13 +16,11 @@ typedef struct {
     const RegexTree *tree;
     Builder builder;
     State unused;
-} Compiler;
+} RegexCompiler;
 
-static void compiler_clear(Compiler *compiler) {
+DEFINE_CLEANUP(RegexCompiler, compiler) {
     builder_clear(&compiler->builder);
 }
-
-DEFINE_SCOPED_VALUE(Compiler, compiler_clear)
 
 // At most what a part adds. Doubles cannot wrap around.
 typedef struct {
@@ -31,7 +29,7 @@ typedef struct {
 
 static Cost cost_of(const RegexNode *node) {
     Cost cost = {0, (double)(node->end - node->begin) + 1};
-    if (node->kind == REGEX_REPEAT && node->most == 0)
+    if (node->kind == REGEX_REPEAT && node->max == 0)
         return cost;
     for (const RegexNode *part = node->first; part; part = part->next) {
         Cost more = cost_of(part);
@@ -40,19 +38,19 @@ static Cost cost_of(const RegexNode *node) {
     }
     if (node->kind != REGEX_REPEAT)
         return cost;
-    bool loops = node->most == REGEX_UNBOUNDED;
-    double copies = loops ? fmax(node->least, 1) : node->most;
+    bool loops = node->max == REGEX_UNBOUNDED;
+    double copies = loops ? fmax(node->min, 1) : node->max;
     return (Cost){copies * (cost.states + 1) + loops, copies * cost.arcs + 3};
 }
 
-static bool add_arc(Compiler *compiler, State from, Symbol symbol, State to) {
+static bool add_arc(RegexCompiler *compiler, State from, Symbol symbol, State to) {
     return (symbol == EMPTY_MOVE && from == to) ||
            builder_add_arc(compiler->context, &compiler->builder, from, symbol, to, number_integer(1));
 }
 
-static bool compile(Compiler *compiler, const RegexNode *node, State from, State to);
+static bool compile(RegexCompiler *compiler, const RegexNode *node, State from, State to);
 
-static bool compile_sequence(Compiler *compiler, const RegexNode *node, State from, State to) {
+static bool compile_sequence(RegexCompiler *compiler, const RegexNode *node, State from, State to) {
     for (const RegexNode *part = node->first; part; part = part->next) {
         State after = part->next ? compiler->unused++ : to;
         if (!compile(compiler, part, from, after))
@@ -62,29 +60,30 @@ static bool compile_sequence(Compiler *compiler, const RegexNode *node, State fr
     return node->first || add_arc(compiler, from, EMPTY_MOVE, to);
 }
 
-static bool compile_loop(Compiler *compiler, const RegexNode *body, bool may_skip, State from, State to) {
+static bool compile_loop(RegexCompiler *compiler, const RegexNode *body, bool may_skip, State from,
+                         State to) {
     State entry = compiler->unused++;
     State leaving = may_skip ? entry : compiler->unused++;
     return add_arc(compiler, from, EMPTY_MOVE, entry) && compile(compiler, body, entry, leaving) &&
            add_arc(compiler, leaving, EMPTY_MOVE, entry) && add_arc(compiler, leaving, EMPTY_MOVE, to);
 }
 
-static bool compile_repeat(Compiler *compiler, const RegexNode *node, State from, State to) {
-    bool loops = node->most == REGEX_UNBOUNDED;
-    uint32_t copies = loops ? node->least - (node->least > 0) : node->most;
+static bool compile_repeat(RegexCompiler *compiler, const RegexNode *node, State from, State to) {
+    bool loops = node->max == REGEX_UNBOUNDED;
+    uint32_t copies = loops ? node->min - (node->min > 0) : node->max;
     for (uint32_t copy = 0; copy < copies; copy++) {
         State after = !loops && copy + 1 == copies ? to : compiler->unused++;
-        if ((copy >= node->least && !add_arc(compiler, from, EMPTY_MOVE, to)) ||
+        if ((copy >= node->min && !add_arc(compiler, from, EMPTY_MOVE, to)) ||
             !compile(compiler, node->first, from, after))
             return false;
         from = after;
     }
     if (loops)
-        return compile_loop(compiler, node->first, node->least == 0, from, to);
+        return compile_loop(compiler, node->first, node->min == 0, from, to);
     return copies > 0 || add_arc(compiler, from, EMPTY_MOVE, to);
 }
 
-static bool compile(Compiler *compiler, const RegexNode *node, State from, State to) {
+static bool compile(RegexCompiler *compiler, const RegexNode *node, State from, State to) {
     if (node->kind == REGEX_SEQUENCE)
         return compile_sequence(compiler, node, from, to);
     if (node->kind == REGEX_REPEAT)
@@ -107,13 +106,6 @@ static bool check_cost(Context *context, Cost cost) {
     return hint(context, "use smaller counts, or raise --max-states");
 }
 
-static Automaton *tidied(Context *context, const Automaton *nfa) {
-    bool is_small = nfa->state_count <= MOST_TIDIED_STATES &&
-                    (uint64_t)nfa->state_count * nfa->arc_count <= MOST_TIDIED_ARCS;
-    SCOPED(Automaton) *closed = is_small ? automaton_remove_epsilon(context, nfa) : automaton_retain(nfa);
-    return closed ? automaton_trim(context, closed) : NULL;
-}
-
 Automaton *automaton_from_regex(Context *context, const char *text, size_t length, const Names *alphabet) {
     SCOPED(RegexTree) tree = {0};
     if (!regex_parse(context, &tree, text, length, alphabet))
@@ -123,7 +115,7 @@ Automaton *automaton_from_regex(Context *context, const char *text, size_t lengt
         return NULL;
     // The final state comes last, so that the numbers read from left to right. Trimming closes the gap.
     State final = (State)cost.states + 1;
-    SCOPED(Compiler) compiler = {context, &tree, .unused = 1};
+    SCOPED(RegexCompiler) compiler = {context, &tree, .unused = 1};
     if (!builder_add_start(context, &compiler.builder, 0, number_integer(1)) ||
         !builder_add_final(context, &compiler.builder, final, number_integer(1)) ||
         !compile(&compiler, tree.root, 0, final))
@@ -131,5 +123,8 @@ Automaton *automaton_from_regex(Context *context, const char *text, size_t lengt
     SCOPED(Names) *symbols =
         alphabet ? names_retain(alphabet) : builder_sort_alphabet(context, &compiler.builder, tree.alphabet);
     SCOPED(Automaton) *nfa = symbols ? builder_finish(context, &compiler.builder, symbols) : NULL;
-    return nfa ? tidied(context, nfa) : NULL;
+    bool is_small = nfa && nfa->state_count <= MOST_TIDIED_STATES &&
+                    (uint64_t)nfa->state_count * nfa->arc_count <= MOST_TIDIED_ARCS;
+    SCOPED(Automaton) *closed = is_small ? automaton_remove_epsilon(context, nfa) : TAKE(nfa);
+    return closed ? automaton_trim(context, closed) : NULL;
 }

@@ -31,24 +31,21 @@ typedef struct {
     VECTOR(Edge) edges;
     IndexVector remaining;
     double total_size;
-} Graph;
+} EliminationGraph;
 
-static void graph_clear(Graph *graph) {
+DEFINE_CLEANUP(EliminationGraph, graph) {
     terms_clear(&graph->terms);
     release(graph->nodes);
     key_table_clear(&graph->pairs);
-    release(graph->edges.items);
-    release(graph->remaining.items);
+    RELEASE_ALL(graph->edges.items, graph->remaining.items);
 }
 
-DEFINE_SCOPED_VALUE(Graph, graph_clear)
-
 // An empty move counts a little, so that a graph full of them meets the limit too.
-static double size_of(const Graph *graph, Term term) {
+static double size_of(const EliminationGraph *graph, Term term) {
     return term == NO_TERM ? 0 : fmax((double)graph->terms.facts.items[term].size, 0.25);
 }
 
-static void set_term(Graph *graph, Edge *edge, Term term) {
+static void set_term(EliminationGraph *graph, Edge *edge, Term term) {
     double growth = size_of(graph, term) - size_of(graph, edge->term);
     for (int side = OUT; side <= IN; side++) {
         graph->nodes[edge->ends[side]].count[side] += (term != NO_TERM) - (edge->term != NO_TERM);
@@ -58,13 +55,13 @@ static void set_term(Graph *graph, Edge *edge, Term term) {
     edge->term = term;
 }
 
-static void set_loop(Graph *graph, Node *node, Term term) {
+static void set_loop(EliminationGraph *graph, Node *node, Term term) {
     graph->total_size += size_of(graph, term) - size_of(graph, node->loop);
     node->loop = term;
 }
 
 // Every edge will be part of the result, so their total is an early sign of its size.
-static bool check_size(Context *context, const Graph *graph, Term term) {
+static bool check_size(Context *context, const EliminationGraph *graph, Term term) {
     if (graph->total_size <= REGEX_MAX_SYMBOLS && graph->terms.facts.items[term].depth < REGEX_MAX_DEPTH)
         return keep_going(context) && !context_failed(context);
     fail_limit(context,
@@ -75,14 +72,14 @@ static bool check_size(Context *context, const Graph *graph, Term term) {
         "an expression can be exponentially larger than its automaton; `print` or `save` that instead");
 }
 
-static bool add_edge(Context *context, Graph *graph, State source, State target, Term term) {
+static bool add_edge(Context *context, EliminationGraph *graph, State source, State target, Term term) {
     Node *from = &graph->nodes[source];
     Node *to = &graph->nodes[target];
     if (source == target) {
         set_loop(graph, from, term_choice(&graph->terms, from->loop, term));
         return check_size(context, graph, from->loop);
     }
-    uint32_t index = key_table_add(context, &graph->pairs, (State[]){source, target}, 2 * sizeof(State));
+    uint32_t index = key_table_add_pair(context, &graph->pairs, source, target);
     if (index == NO_INDEX)
         return false;
     if (index == graph->edges.count) {
@@ -96,7 +93,7 @@ static bool add_edge(Context *context, Graph *graph, State source, State target,
     return check_size(context, graph, edge->term);
 }
 
-static bool build_graph(Context *context, Graph *graph, const Automaton *acceptor) {
+static bool build_graph(Context *context, EliminationGraph *graph, const Automaton *acceptor) {
     State start = acceptor->state_count;
     graph->nodes = ALLOCATE(context, (size_t)start + 2, Node);
     bool going = graph->nodes && terms_start(context, &graph->terms);
@@ -116,7 +113,7 @@ static bool build_graph(Context *context, Graph *graph, const Automaton *accepto
 
 typedef VECTOR(Edge) EdgeList;
 
-static bool take_edges(Context *context, Graph *graph, State state, int side, EdgeList *taken) {
+static bool take_edges(Context *context, EliminationGraph *graph, State state, int side, EdgeList *taken) {
     for (uint32_t index = graph->nodes[state].newest[side]; index != NO_INDEX;
          index = graph->edges.items[index].next[side]) {
         Edge *edge = &graph->edges.items[index];
@@ -127,7 +124,7 @@ static bool take_edges(Context *context, Graph *graph, State state, int side, Ed
     return true;
 }
 
-static bool eliminate(Context *context, Graph *graph, State state) {
+static bool eliminate(Context *context, EliminationGraph *graph, State state) {
     SCOPED_MEMORY EdgeList entering = {0};
     SCOPED_MEMORY EdgeList leaving = {0};
     Node *node = &graph->nodes[state];
@@ -145,13 +142,13 @@ static bool eliminate(Context *context, Graph *graph, State state) {
 }
 
 // How much the total size grows if the state goes.
-static double cost_of(const Graph *graph, State state) {
+static double cost_of(const EliminationGraph *graph, State state) {
     const Node *node = &graph->nodes[state];
     return node->size[IN] * (node->count[OUT] - 1) + node->size[OUT] * (node->count[IN] - 1) +
            size_of(graph, node->loop) * (node->count[IN] * node->count[OUT] - 1);
 }
 
-static bool eliminate_all(Context *context, Graph *graph) {
+static bool eliminate_all(Context *context, EliminationGraph *graph) {
     IndexVector *remaining = &graph->remaining;
     for (double allowed = 0; remaining->count > 0;) {
         double cheapest = INFINITY;
@@ -171,11 +168,10 @@ static bool eliminate_all(Context *context, Graph *graph) {
 }
 
 static bool append_by_elimination(Context *context, Text *text, const Automaton *trimmed) {
-    SCOPED(Graph) graph = {0};
+    SCOPED(EliminationGraph) graph = {0};
     if (!build_graph(context, &graph, trimmed) || !eliminate_all(context, &graph))
         return false;
-    State ends[] = {trimmed->state_count, trimmed->state_count + 1};
-    uint32_t whole = key_table_find(&graph.pairs, ends, sizeof ends);
+    uint32_t whole = key_table_find_pair(&graph.pairs, trimmed->state_count, trimmed->state_count + 1);
     return terms_append(text, &graph.terms, whole == NO_INDEX ? NO_TERM : graph.edges.items[whole].term,
                         trimmed->machine.alphabet);
 }
@@ -205,7 +201,7 @@ bool automaton_append_regex(Context *context, Text *text, const Automaton *accep
     static const MakeForm forms[] = {minimal_backwards, automaton_minimize, automaton_trim};
     SCOPED(Text) best = {0};
     Context trial = {0};
-    // Only a form that is not much larger is worth finding. Backwards, even that can take quadratic time.
+    // A form that is much larger is given up. Backwards, even that can take quadratic time.
     for (size_t i = acceptor->state_count > MOST_FOR_BACKWARDS; i < COUNT_OF(forms); i++) {
         trial = context_silent(context, context->random);
         trial.limits.max_states = 2 * (size_t)acceptor->state_count + SPARE_TRIAL_STATES;

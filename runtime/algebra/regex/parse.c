@@ -26,11 +26,14 @@ static bool check_depth(const RegexReader *reader, const char *place, uint32_t d
            regex_fail(reader, place, "groups or repeats are nested more than %d deep", REGEX_MAX_DEPTH);
 }
 
-// Puts the part at `*link`, and gives the link after it.
-static RegexNode **attach(RegexNode *parent, RegexNode **link, RegexNode *part) {
-    *link = part;
+// Adds a part to a sequence or a choice, whose last part so far is `*last`. A NULL part is an error.
+static bool attach(RegexNode *parent, RegexNode **last, RegexNode *part) {
+    if (part == NULL)
+        return false;
+    *(*last ? &(*last)->next : &parent->first) = part;
+    *last = part;
     parent->depth = part->depth > parent->depth ? part->depth : parent->depth;
-    return &part->next;
+    return true;
 }
 
 static RegexNode *parse_choice(RegexReader *reader);
@@ -91,19 +94,19 @@ static bool read_count(RegexReader *reader, uint32_t *count) {
 }
 
 static bool parse_counts(RegexReader *reader, const char *opening, RegexNode *repeat) {
-    bool has_count = read_count(reader, &repeat->least);
-    repeat->most = repeat->least;
+    bool has_count = read_count(reader, &repeat->min);
+    repeat->max = repeat->min;
     if (regex_accept(reader, ',')) {
-        repeat->most = REGEX_UNBOUNDED;
-        has_count |= read_count(reader, &repeat->most);
+        repeat->max = REGEX_UNBOUNDED;
+        has_count |= read_count(reader, &repeat->max);
     }
     if (!has_count || !regex_accept(reader, '}')) {
         regex_fail(reader, opening, "this { does not hold a count");
         return hint(reader->context, "write {3}, {2,5}, {2,} or {,5}; or [{] for a plain brace");
     }
-    if (repeat->least > MOST_REPEATS || repeat->most == MOST_REPEATS + 1)
+    if (repeat->min > MOST_REPEATS || repeat->max == MOST_REPEATS + 1)
         return regex_fail(reader, opening, "a count cannot be more than %d", MOST_REPEATS);
-    return repeat->least <= repeat->most ||
+    return repeat->min <= repeat->max ||
            regex_fail(reader, opening, "the first count is more than the second");
 }
 
@@ -117,8 +120,8 @@ static RegexNode *parse_repeats(RegexReader *reader) {
         RegexNode *repeat = new_node(reader, REGEX_REPEAT);
         if (repeat == NULL || !check_depth(reader, sign, node->depth + 1))
             return NULL;
-        *repeat = (RegexNode){REGEX_REPEAT, node, .least = *sign == '+',
-                              .most = *sign == '?' ? 1 : REGEX_UNBOUNDED, .depth = node->depth + 1};
+        *repeat = (RegexNode){REGEX_REPEAT, node, .min = *sign == '+',
+                              .max = *sign == '?' ? 1 : REGEX_UNBOUNDED, .depth = node->depth + 1};
         node = *sign != '{' || parse_counts(reader, sign, repeat) ? repeat : NULL;
     }
     return node;
@@ -126,30 +129,21 @@ static RegexNode *parse_repeats(RegexReader *reader) {
 
 static RegexNode *parse_sequence(RegexReader *reader) {
     RegexNode *sequence = new_node(reader, REGEX_SEQUENCE);
-    if (sequence == NULL)
-        return NULL;
-    RegexNode **link = &sequence->first;
-    while (regex_peek(reader) != '\0' && *reader->next != '|' && *reader->next != ')') {
-        RegexNode *part = parse_repeats(reader);
-        if (part == NULL)
+    RegexNode *last = NULL;
+    while (sequence && regex_peek(reader) != '\0' && *reader->next != '|' && *reader->next != ')')
+        if (!attach(sequence, &last, parse_repeats(reader)))
             return NULL;
-        link = attach(sequence, link, part);
-    }
     return sequence;
 }
 
 static RegexNode *parse_choice(RegexReader *reader) {
     RegexNode *choice = new_node(reader, REGEX_CHOICE);
-    if (choice == NULL)
-        return NULL;
-    RegexNode **link = &choice->first;
-    do {
-        RegexNode *part = parse_sequence(reader);
-        if (part == NULL)
+    RegexNode *last = NULL;
+    while (choice && (last == NULL || regex_accept(reader, '|'))) {
+        if (!attach(choice, &last, parse_sequence(reader)))
             return NULL;
-        link = attach(choice, link, part);
         reader->is_usual |= *reader->next == '|';
-    } while (regex_accept(reader, '|'));
+    }
     return choice;
 }
 

@@ -21,7 +21,7 @@ typedef enum { REGEX_SYMBOLS, REGEX_SEQUENCE, REGEX_CHOICE, REGEX_REPEAT } Regex
 typedef struct RegexNode {
     RegexKind kind;
     struct RegexNode *first, *next; // Its first part, and the part after it in its parent.
-    uint32_t least, most;           // Of a repeat.
+    uint32_t min, max;              // Of a repeat.
     size_t begin, end;              // Its share of the tree's symbols, any one of which it matches.
     uint32_t depth;
 } RegexNode;

@@ -21,8 +21,8 @@ static TermFacts facts_of(const Terms *terms, TermShape shape) {
         return (TermFacts){shape.kind == TERM_SYMBOL, 0, shape.kind == TERM_EMPTY};
     TermFacts left = facts_within(terms, shape.left, shape.kind);
     if (shape.kind == TERM_REPEAT) {
-        uint64_t copies = shape.most != REGEX_UNBOUNDED ? shape.most : shape.least + (shape.least == 0);
-        return (TermFacts){left.size * copies, left.depth + 1, left.matches_empty || shape.least == 0};
+        uint64_t copies = shape.max != REGEX_UNBOUNDED ? shape.max : shape.min + (shape.min == 0);
+        return (TermFacts){left.size * copies, left.depth + 1, left.matches_empty || shape.min == 0};
     }
     TermFacts right = facts_within(terms, shape.right, shape.kind);
     return (TermFacts){left.size + right.size, left.depth > right.depth ? left.depth : right.depth,
@@ -55,22 +55,22 @@ static TermShape as_repeat(const Terms *terms, Term term) {
                                              : (TermShape){TERM_REPEAT, term, 0, 1, 1};
 }
 
-static Term repeat(Terms *terms, Term body, uint32_t least, uint32_t most) {
-    if (body == EMPTY_TERM || (least == 1 && most == 1))
+static Term repeat(Terms *terms, Term body, uint32_t min, uint32_t max) {
+    if (body == EMPTY_TERM || (min == 1 && max == 1))
         return body;
-    return make(terms, (TermShape){TERM_REPEAT, body, 0, least, most});
+    return make(terms, (TermShape){TERM_REPEAT, body, 0, min, max});
 }
 
 Term term_star(Terms *terms, Term term) {
     TermShape inner = as_repeat(terms, term);
-    return repeat(terms, inner.least <= 1 ? inner.left : term, 0, REGEX_UNBOUNDED);
+    return repeat(terms, inner.min <= 1 ? inner.left : term, 0, REGEX_UNBOUNDED);
 }
 
 static Term option(Terms *terms, Term term) {
     if (terms->facts.items[term].matches_empty)
         return term;
     TermShape inner = as_repeat(terms, term);
-    return inner.least == 1 ? repeat(terms, inner.left, 0, inner.most) : repeat(terms, term, 0, 1);
+    return inner.min == 1 ? repeat(terms, inner.left, 0, inner.max) : repeat(terms, term, 0, 1);
 }
 
 // One term for two repeats of the same thing in a row; else NO_TERM.
@@ -79,20 +79,20 @@ static Term fuse(Terms *terms, Term a, Term b) {
     TermShape second = as_repeat(terms, b);
     if (first.left != second.left)
         return NO_TERM;
-    bool is_unbounded = first.most == REGEX_UNBOUNDED || second.most == REGEX_UNBOUNDED;
-    return repeat(terms, first.left, first.least + second.least,
-                  is_unbounded ? REGEX_UNBOUNDED : first.most + second.most);
+    bool is_unbounded = first.max == REGEX_UNBOUNDED || second.max == REGEX_UNBOUNDED;
+    return repeat(terms, first.left, first.min + second.min,
+                  is_unbounded ? REGEX_UNBOUNDED : first.max + second.max);
 }
 
 // One term for a choice of two repeats of the same thing whose counts leave no gap; else NO_TERM.
 static Term merge(Terms *terms, Term a, Term b) {
     TermShape first = as_repeat(terms, a);
     TermShape second = as_repeat(terms, b);
-    if (first.left != second.left || first.least > (uint64_t)second.most + 1 ||
-        second.least > (uint64_t)first.most + 1)
+    if (first.left != second.left || first.min > (uint64_t)second.max + 1 ||
+        second.min > (uint64_t)first.max + 1)
         return NO_TERM;
-    return repeat(terms, first.left, first.least < second.least ? first.least : second.least,
-                  first.most > second.most ? first.most : second.most);
+    return repeat(terms, first.left, first.min < second.min ? first.min : second.min,
+                  first.max > second.max ? first.max : second.max);
 }
 
 // Any term as a sequence of two. If it is not one, the part that is not asked for is empty.
@@ -123,7 +123,7 @@ Term term_sequence(Terms *terms, Term a, Term b) {
 
 static Term without_option(const Terms *terms, Term term) {
     TermShape shape = as_repeat(terms, term);
-    return shape.most == 1 ? shape.left : term;
+    return shape.max == 1 ? shape.left : term;
 }
 
 static Term choice(Terms *terms, Term a, Term b, int factorings);

@@ -10,8 +10,8 @@ typedef enum { TERM_EMPTY, TERM_SYMBOL, TERM_SEQUENCE, TERM_CHOICE, TERM_REPEAT 
 
 typedef struct {
     uint32_t kind;
-    Term left, right;     // A repeat has only `left`, and a symbol has its number there.
-    uint32_t least, most; // Of a repeat; the second may be REGEX_UNBOUNDED.
+    Term left, right;  // A repeat has only `left`, and a symbol has its number there.
+    uint32_t min, max; // Of a repeat; the second may be REGEX_UNBOUNDED.
 } TermShape;
 
 typedef struct {

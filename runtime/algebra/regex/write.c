@@ -9,13 +9,13 @@
 enum { SHORTEST_COUNTED_RUN = 4, SHORTEST_RANGE = 4 };
 
 // What a term stands in, from the loosest to the tightest.
-typedef enum { IN_CHOICE, IN_SEQUENCE, IN_REPEAT } Setting;
+typedef enum { IN_CHOICE, IN_SEQUENCE, IN_REPEAT } Precedence;
 
 typedef struct {
     Text *text;
     const Terms *terms;
     const Names *alphabet;
-} Writer;
+} RegexWriter;
 
 // Whether the symbol is one visible character that would not grow together with a neighbour.
 static bool stands_alone(const char *name, size_t length) {
@@ -29,14 +29,11 @@ static bool stands_alone(const char *name, size_t length) {
            (length == 1 || strcspn(name, REGEX_SPECIALS REGEX_CLASS_SPECIALS) == length);
 }
 
-static bool is_sign(const char *name) {
-    return strcmp(name, REGEX_EMPTY_WORD) == 0 || strcmp(name, REGEX_EMPTY_WORD_TOO) == 0 ||
-           strcmp(name, REGEX_NO_WORD) == 0;
-}
-
-static void write_symbol(Writer *writer, Symbol symbol, const char *specials) {
+static void write_symbol(RegexWriter *writer, Symbol symbol, const char *specials) {
     const char *name = names_text(writer->alphabet, symbol);
-    bool is_quoted = is_sign(name) || !stands_alone(name, names_length(writer->alphabet, symbol));
+    bool is_sign = strcmp(name, REGEX_EMPTY_WORD) == 0 || strcmp(name, REGEX_EMPTY_WORD_TOO) == 0 ||
+                   strcmp(name, REGEX_NO_WORD) == 0;
+    bool is_quoted = is_sign || !stands_alone(name, names_length(writer->alphabet, symbol));
     text_append(writer->text, is_quoted ? "\"" : "");
     for (; *name; name++) {
         if (strchr(is_quoted ? "\"\\" : specials, *name))
@@ -47,17 +44,17 @@ static void write_symbol(Writer *writer, Symbol symbol, const char *specials) {
 }
 
 // Where symbols may be long, two short ones must not be read as one.
-static void separate(Writer *writer) {
+static void separate(RegexWriter *writer) {
     text_append(writer->text, writer->alphabet->has_long_names ? " " : "");
 }
 
 // The symbol's character if it is a letter or digit of ASCII, else 0.
-static int range_character(const Writer *writer, Symbol symbol) {
+static int range_character(const RegexWriter *writer, Symbol symbol) {
     const unsigned char *name = (const unsigned char *)names_text(writer->alphabet, symbol);
     return name[1] == '\0' && isalnum(name[0]) ? name[0] : 0;
 }
 
-static void write_class(Writer *writer, const Symbol *symbols, size_t count) {
+static void write_class(RegexWriter *writer, const Symbol *symbols, size_t count) {
     if (count == 1) {
         write_symbol(writer, symbols[0], REGEX_SPECIALS);
         return;
@@ -94,35 +91,35 @@ static bool flatten(const Terms *terms, Term term, IndexVector *parts) {
     return going && keep_going(terms->context);
 }
 
-static bool write_term(Writer *writer, Term term, Setting setting);
+static bool write_term(RegexWriter *writer, Term term, Precedence precedence);
 
-static void write_counts(Text *text, uint32_t least, uint32_t most) {
-    if (most == REGEX_UNBOUNDED && least <= 1)
-        text_append(text, least == 0 ? "*" : "+");
-    else if (most == REGEX_UNBOUNDED)
-        text_printf(text, "{%u,}", least);
-    else if (most == 1)
-        text_append(text, least == 0 ? "?" : "");
-    else if (most == least)
-        text_printf(text, "{%u}", least);
+static void write_counts(Text *text, uint32_t min, uint32_t max) {
+    if (max == REGEX_UNBOUNDED && min <= 1)
+        text_append(text, min == 0 ? "*" : "+");
+    else if (max == REGEX_UNBOUNDED)
+        text_printf(text, "{%u,}", min);
+    else if (max == 1)
+        text_append(text, min == 0 ? "?" : "");
+    else if (max == min)
+        text_printf(text, "{%u}", min);
     else
-        text_printf(text, "{%u,%u}", least, most);
+        text_printf(text, "{%u,%u}", min, max);
 }
 
 // A short run of one symbol is written out: abb and aa+ read better than ab{2} and a{2,}. A repeat of a
 // repeat gets parentheses, since other programs give a+? another meaning.
-static bool write_repeat(Writer *writer, TermShape shape, Setting setting) {
-    bool is_unbounded = shape.most == REGEX_UNBOUNDED;
+static bool write_repeat(RegexWriter *writer, TermShape shape, Precedence precedence) {
+    bool is_unbounded = shape.max == REGEX_UNBOUNDED;
     bool is_short = term_shape(writer->terms, shape.left).kind == TERM_SYMBOL &&
-                    shape.least < SHORTEST_COUNTED_RUN && (is_unbounded || shape.most == shape.least);
-    text_append(writer->text, setting == IN_REPEAT ? "(" : "");
-    for (; is_short && shape.least > 1; shape.least--, shape.most -= !is_unbounded) {
+                    shape.min < SHORTEST_COUNTED_RUN && (is_unbounded || shape.max == shape.min);
+    text_append(writer->text, precedence == IN_REPEAT ? "(" : "");
+    for (; is_short && shape.min > 1; shape.min--, shape.max -= !is_unbounded) {
         write_symbol(writer, term_shape(writer->terms, shape.left).left, REGEX_SPECIALS);
         separate(writer);
     }
     bool written = write_term(writer, shape.left, IN_REPEAT);
-    write_counts(writer->text, shape.least, shape.most);
-    text_append(writer->text, setting == IN_REPEAT ? ")" : "");
+    write_counts(writer->text, shape.min, shape.max);
+    text_append(writer->text, precedence == IN_REPEAT ? ")" : "");
     return written;
 }
 
@@ -141,7 +138,7 @@ static bool take_copy(IndexVector *parts, const uint32_t *copies, size_t begin, 
 static bool gather_copies(const Terms *terms, IndexVector *parts, size_t place, uint32_t *copies) {
     TermShape shape = term_shape(terms, parts->items[place]);
     SCOPED_MEMORY IndexVector body = {0};
-    if (shape.kind != TERM_REPEAT || term_shape(terms, shape.left).kind != TERM_SEQUENCE || shape.most == 1)
+    if (shape.kind != TERM_REPEAT || term_shape(terms, shape.left).kind != TERM_SEQUENCE || shape.max == 1)
         return true;
     if (!flatten(terms, shape.left, &body))
         return false;
@@ -153,40 +150,28 @@ static bool gather_copies(const Terms *terms, IndexVector *parts, size_t place, 
     return true;
 }
 
-static bool write_part(Writer *writer, Term part, uint32_t more_copies) {
-    if (more_copies == 0)
-        return write_term(writer, part, IN_SEQUENCE);
-    TermShape shape = term_shape(writer->terms, part);
-    shape.least += more_copies;
-    shape.most += shape.most == REGEX_UNBOUNDED ? 0 : more_copies;
-    return write_repeat(writer, shape, IN_SEQUENCE);
-}
-
-static bool write_sequence(Writer *writer, IndexVector *parts, Setting setting) {
+static bool write_sequence(RegexWriter *writer, IndexVector *parts, Precedence precedence) {
     SCOPED_MEMORY uint32_t *copies = ALLOCATE(writer->terms->context, parts->count, uint32_t);
     bool going = copies != NULL;
     for (size_t i = 0; going && i < parts->count; i++)
         going = gather_copies(writer->terms, parts, i, copies);
-    text_append(writer->text, setting == IN_REPEAT ? "(" : "");
+    text_append(writer->text, precedence == IN_REPEAT ? "(" : "");
     for (size_t i = 0, written = 0; going && i < parts->count; i++) {
-        if (parts->items[i] != EMPTY_TERM && written++ > 0)
+        if (parts->items[i] == EMPTY_TERM)
+            continue;
+        if (written++ > 0)
             separate(writer);
-        going = parts->items[i] == EMPTY_TERM || write_part(writer, parts->items[i], copies[i]);
+        TermShape shape = term_shape(writer->terms, parts->items[i]);
+        shape.min += copies[i];
+        shape.max += shape.max == REGEX_UNBOUNDED ? 0 : copies[i];
+        going = copies[i] > 0 ? write_repeat(writer, shape, IN_SEQUENCE)
+                              : write_term(writer, parts->items[i], IN_SEQUENCE);
     }
-    text_append(writer->text, setting == IN_REPEAT ? ")" : "");
+    text_append(writer->text, precedence == IN_REPEAT ? ")" : "");
     return going;
 }
 
-static void sort_distinct(IndexVector *items) {
-    indices_sort(items->items, items->count);
-    size_t count = 0;
-    for (size_t i = 0; i < items->count; i++)
-        if (i == 0 || items->items[i] != items->items[i - 1])
-            items->items[count++] = items->items[i];
-    items->count = count;
-}
-
-static bool write_choice(Writer *writer, const IndexVector *parts, Setting setting) {
+static bool write_choice(RegexWriter *writer, const IndexVector *parts, Precedence precedence) {
     SCOPED_MEMORY IndexVector symbols = {0};
     SCOPED_MEMORY IndexVector others = {0};
     for (size_t i = 0; i < parts->count; i++) {
@@ -195,9 +180,9 @@ static bool write_choice(Writer *writer, const IndexVector *parts, Setting setti
                                       : !vector_push(writer->terms->context, &others, parts->items[i]))
             return false;
     }
-    sort_distinct(&symbols);
-    sort_distinct(&others);
-    bool is_grouped = setting != IN_CHOICE && others.count > 0;
+    symbols.count = indices_sort_distinct(symbols.items, symbols.count);
+    others.count = indices_sort_distinct(others.items, others.count);
+    bool is_grouped = precedence != IN_CHOICE && others.count > 0;
     text_append(writer->text, is_grouped ? "(" : "");
     if (symbols.count > 0)
         write_class(writer, symbols.items, symbols.count);
@@ -210,7 +195,7 @@ static bool write_choice(Writer *writer, const IndexVector *parts, Setting setti
     return true;
 }
 
-static bool write_term(Writer *writer, Term term, Setting setting) {
+static bool write_term(RegexWriter *writer, Term term, Precedence precedence) {
     TermShape shape = term_shape(writer->terms, term);
     if (shape.kind == TERM_SYMBOL) {
         write_symbol(writer, shape.left, REGEX_SPECIALS);
@@ -219,10 +204,10 @@ static bool write_term(Writer *writer, Term term, Setting setting) {
     if (shape.kind == TERM_SEQUENCE || shape.kind == TERM_CHOICE) {
         SCOPED_MEMORY IndexVector parts = {0};
         return flatten(writer->terms, term, &parts) &&
-               (shape.kind == TERM_SEQUENCE ? write_sequence(writer, &parts, setting)
-                                            : write_choice(writer, &parts, setting));
+               (shape.kind == TERM_SEQUENCE ? write_sequence(writer, &parts, precedence)
+                                            : write_choice(writer, &parts, precedence));
     }
-    return write_repeat(writer, shape, setting);
+    return write_repeat(writer, shape, precedence);
 }
 
 // The sign, unless the alphabet has it as a symbol.
@@ -235,7 +220,7 @@ bool terms_append(Text *text, const Terms *terms, Term term, const Names *alphab
         text_append(text, sign_or(alphabet, REGEX_NO_WORD, "[]"));
     else if (term == EMPTY_TERM)
         text_append(text, sign_or(alphabet, REGEX_EMPTY_WORD, "()"));
-    else if (!write_term(&(Writer){text, terms, alphabet}, term, IN_CHOICE))
+    else if (!write_term(&(RegexWriter){text, terms, alphabet}, term, IN_CHOICE))
         return false;
     return text_check(terms->context, text);
 }

@@ -34,8 +34,7 @@ bool fail_long_fractions(Context *context) {
 }
 
 void echelon_clear(Echelon *basis) {
-    release(basis->starts.items);
-    release(basis->columns.items);
+    RELEASE_ALL(basis->starts.items, basis->columns.items);
     numbers_free(basis->values);
     *basis = (Echelon){0};
 }
@@ -55,17 +54,14 @@ typedef struct {
     double work; // On long fractions, so far.
 } Projection;
 
-static void projection_clear(Projection *projection) {
+DEFINE_CLEANUP(Projection, projection) {
     builder_clear(&projection->builder);
     subsets_clear(&projection->subsets);
     release(projection->row_of);
     numbers_free(projection->scales);
     numbers_free(projection->sums);
-    release(projection->is_used);
-    release(projection->used.items);
+    RELEASE_ALL(projection->is_used, projection->used.items);
 }
-
-DEFINE_SCOPED_VALUE(Projection, projection_clear)
 
 // Floats that cancel leave 0 and not their rounding, which would give a weight to words that have none.
 static void add_product(Number *sum, Number a, Number b) {

@@ -12,17 +12,10 @@ static const uint64_t BEFORE_FIRST_PRIME = 0x2B7E151628AEDU;
 enum { WORD_BITS = 64 };
 
 void modular_span_clear(ModularSpan *span) {
-    release(span->rows.items);
-    release(span->columns.items);
-    release(span->values.items);
-    release(span->row_of);
-    release(span->arc_weights);
-    release(span->start_weights);
-    release(span->final_weights);
-    release(span->trail.items);
+    RELEASE_ALL(span->rows.items, span->columns.items, span->values.items, span->row_of, span->arc_weights,
+                span->start_weights, span->final_weights, span->trail.items);
     subsets_clear(&span->subsets);
-    release(span->sums);
-    release(span->used);
+    RELEASE_ALL(span->sums, span->used);
     *span = (ModularSpan){0};
 }
 

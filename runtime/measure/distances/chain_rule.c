@@ -6,8 +6,8 @@
 #include "runtime/base/rational.h"
 #include "runtime/model/stepper.h"
 
-enum { MAX_WORK = 200000000, ARC_COST = 20, MAX_SOLVED_EXACTLY = 40, MAX_ENTRIES_REFINED = 50000 };
-static const double MAX_STEPS = 1e9;
+// Past MAX_WORK, in weights read, the measure is estimated. Each round of refinement adds a float's digits.
+enum { MAX_WORK = 200000000, ARC_COST = 20, MAX_ENTRIES_REFINED = 50000, REFINEMENT_ROUNDS = 3 };
 
 typedef struct {
     Measure measure;
@@ -21,23 +21,19 @@ typedef struct {
     VECTOR(Number) terms;  // Floats, one for each pair.
     bool is_infinite;
     double work;
-} Pairs;
+} PairSystem;
 
-static void clear_pairs(Pairs *pairs) {
+DEFINE_CLEANUP(PairSystem, pairs) {
     stepper_clear(&pairs->steppers[0]);
     stepper_clear(&pairs->steppers[1]);
     key_table_clear(&pairs->pairs);
-    release(pairs->source);
-    release(pairs->target);
+    RELEASE_ALL(pairs->source, pairs->target);
     sparse_matrix_clear(&pairs->matrix);
-    release(pairs->starts.items);
-    release(pairs->terms.items);
+    RELEASE_ALL(pairs->starts.items, pairs->terms.items);
 }
 
-DEFINE_SCOPED_VALUE(Pairs, clear_pairs)
-
 // The pair of one of the first stepper's moves and the only move of the second.
-static uint32_t pair_of_move(Context *context, Pairs *pairs, size_t move) {
+static uint32_t pair_of_move(Context *context, PairSystem *pairs, size_t move) {
     pairs->target[0] = *stepper_move_key(&pairs->steppers[0], move);
     memcpy(pairs->target + 1, stepper_move_key(&pairs->steppers[1], 0), pairs->key_size - sizeof(State));
     return key_table_add(context, &pairs->pairs, pairs->target, pairs->key_size);
@@ -53,7 +49,7 @@ static Number geometric_mean(Number p, Number q, Number term) {
     return number_subtract(mean, gap);
 }
 
-static bool add_moves(Context *context, Pairs *pairs, Symbol symbol, Number q, Number term) {
+static bool add_moves(Context *context, PairSystem *pairs, Symbol symbol, Number q, Number term) {
     Stepper *first = &pairs->steppers[0];
     if (!stepper_moves(first, pairs->source, symbol))
         return false;
@@ -72,7 +68,7 @@ static bool add_moves(Context *context, Pairs *pairs, Symbol symbol, Number q, N
 }
 
 // Asks one side for the moves on an event of the other. A deterministic side has one at most.
-static bool find_answer(Pairs *pairs, size_t side, Symbol event, Number *weight) {
+static bool find_answer(PairSystem *pairs, size_t side, Symbol event, Number *weight) {
     Stepper *stepper = &pairs->steppers[side];
     Symbol own = side_symbol_for(pairs->sides[side], pairs->sides[1 - side], event);
     if (own != NO_INDEX && !stepper_moves(stepper, pairs->source + side, own))
@@ -83,7 +79,7 @@ static bool find_answer(Pairs *pairs, size_t side, Symbol event, Number *weight)
     return true;
 }
 
-static bool add_events_of_first(Context *context, Pairs *pairs, Number *sum) {
+static bool add_events_of_first(Context *context, PairSystem *pairs, Number *sum) {
     Stepper *first = &pairs->steppers[0];
     if (!stepper_chances(first, pairs->source))
         return false;
@@ -101,7 +97,7 @@ static bool add_events_of_first(Context *context, Pairs *pairs, Number *sum) {
     return true;
 }
 
-static bool add_events_of_second_alone(Pairs *pairs, Number *sum) {
+static bool add_events_of_second_alone(PairSystem *pairs, Number *sum) {
     Stepper *second = &pairs->steppers[1];
     if (!stepper_chances(second, pairs->source + 1))
         return false;
@@ -115,7 +111,7 @@ static bool add_events_of_second_alone(Pairs *pairs, Number *sum) {
     return true;
 }
 
-static bool add_row(Context *context, Pairs *pairs, uint32_t pair, bool has_events) {
+static bool add_row(Context *context, PairSystem *pairs, uint32_t pair, bool has_events) {
     const Machine *second = pairs->steppers[1].machine;
     Number sum = number_float(0);
     memcpy(pairs->source, key_table_key(&pairs->pairs, pair), pairs->key_size);
@@ -129,7 +125,7 @@ static bool add_row(Context *context, Pairs *pairs, uint32_t pair, bool has_even
     return vector_push(context, &pairs->terms, sum) && sparse_matrix_end_row(context, &pairs->matrix);
 }
 
-static bool add_starts(Context *context, Pairs *pairs) {
+static bool add_starts(Context *context, PairSystem *pairs) {
     Stepper *first = &pairs->steppers[0];
     if (!stepper_starts(first) || !stepper_starts(&pairs->steppers[1]))
         return false;
@@ -141,7 +137,7 @@ static bool add_starts(Context *context, Pairs *pairs) {
 }
 
 // Breadth first, so that with a length the pairs that only a whole word reaches are known, and left empty.
-static bool find_pairs(Context *context, Pairs *pairs, size_t length, bool *fits) {
+static bool find_pairs(Context *context, PairSystem *pairs, size_t length, bool *fits) {
     if (!add_starts(context, pairs))
         return false;
     size_t depth = 0;
@@ -155,13 +151,12 @@ static bool find_pairs(Context *context, Pairs *pairs, size_t length, bool *fits
         if (!add_row(context, pairs, pair, depth < length))
             return false;
         *fits = pairs->work <= MAX_WORK && pairs->pairs.count <= context->limits.max_states;
-        if (pair % 4096 == 4095)
-            progress(context, "pairing states: %u", pairs->pairs.count);
+        progress_at(context, pair, "pairing states: %u", pairs->pairs.count);
     }
     return true;
 }
 
-static Number *sum_steps(Context *context, Pairs *pairs, size_t length) {
+static Number *sum_steps(Context *context, PairSystem *pairs, size_t length) {
     SparseMatrix *matrix = &pairs->matrix;
     for (size_t i = 0; i < matrix->entries.count; i++)
         number_replace(&matrix->entries.items[i], number_to_float(matrix->entries.items[i]));
@@ -177,7 +172,7 @@ static Number *sum_steps(Context *context, Pairs *pairs, size_t length) {
 }
 
 // Floats lose the digits of a loop near 1, so exact input gets more than floats where that is cheap.
-static Number *sum_all_steps(Context *context, const Pairs *pairs) {
+static Number *sum_all_steps(Context *context, const PairSystem *pairs) {
     const SparseMatrix *matrix = &pairs->matrix;
     bool exact = pairs->steppers[0].exact && matrix->entries.count <= MAX_ENTRIES_REFINED;
     SCOPED_NUMBERS Number *terms = numbers_create(context, matrix->size);
@@ -188,19 +183,10 @@ static Number *sum_all_steps(Context *context, const Pairs *pairs) {
         terms[pair] = exact ? number_true_value(pairs->terms.items[pair]) : pairs->terms.items[pair];
     if (!exact || matrix->size <= MAX_SOLVED_EXACTLY)
         return sum_series(context, matrix, terms, &(SeriesOptions){exact, true}) ? TAKE(terms) : NULL;
-    for (int round = 0; round < 3; round++)
+    for (int round = 0; round < REFINEMENT_ROUNDS; round++)
         if (!refine_series(context, matrix, terms, values))
             return NULL;
     return TAKE(values);
-}
-
-// From the measure between the two processes to that between the sides.
-static Number with_masses(const Pairs *pairs, Number total) {
-    Number first = pairs->sides[0]->mass;
-    Number second = pairs->sides[1]->mass;
-    if (pairs->measure.kind == MEASURE_HELLINGER)
-        total = number_multiply(total, number_sqrt(number_multiply(number_to_float(first), second)));
-    return number_add(total, measure_term(pairs->measure, first, second));
 }
 
 static bool has_closed_form(Measure measure, const Operand *first, const Operand *second) {
@@ -213,7 +199,7 @@ static bool has_closed_form(Measure measure, const Operand *first, const Operand
            (is_logarithmic(measure) || !(first->may_leak || second->may_leak));
 }
 
-static bool solve(Context *context, Pairs *pairs, size_t length, Number *total, bool *done) {
+static bool solve(Context *context, PairSystem *pairs, size_t length, Number *total, bool *done) {
     bool stepwise = pairs->sides[0]->process->is_endless && pairs->sides[1]->process->is_endless;
     *done = !stepwise || (double)length * (double)pairs->matrix.entries.count <= MAX_STEPS;
     if (!*done)
@@ -225,7 +211,13 @@ static bool solve(Context *context, Pairs *pairs, size_t length, Number *total, 
     Number sum = number_float(0);
     for (size_t pair = 0; pair < pairs->starts.count; pair++)
         number_add_product(&sum, pairs->starts.items[pair], values[pair]);
-    *total = with_masses(pairs, number_max(sum, number_float(0)));
+    // From the measure between the two processes to that between the sides.
+    Number first = pairs->sides[0]->mass;
+    Number second = pairs->sides[1]->mass;
+    sum = number_max(sum, number_float(0));
+    if (pairs->measure.kind == MEASURE_HELLINGER)
+        sum = number_multiply(sum, number_sqrt(number_multiply(number_to_float(first), second)));
+    *total = number_add(sum, measure_term(pairs->measure, first, second));
     return keep_going(context);
 }
 
@@ -239,7 +231,7 @@ bool sum_by_chain_rule(Context *context, const Comparison *comparison, Number *t
         return true;
     bool exact = first->process->is_exact && second->process->is_exact;
     size_t width = 1 + (size_t)second->process->key_width;
-    SCOPED(Pairs) pairs = {measure, {first, second}, .key_size = width * sizeof(State)};
+    SCOPED(PairSystem) pairs = {measure, {first, second}, .key_size = width * sizeof(State)};
     for (size_t i = 0; i < 2; i++)
         pairs.steppers[i] = (Stepper){context, pairs.sides[i]->process, exact};
     pairs.source = ALLOCATE(context, width, State);

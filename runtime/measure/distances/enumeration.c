@@ -2,7 +2,11 @@
 
 #include "runtime/algebra/sums.h"
 
+// In arcs followed. Checking the bounds reads every open subtree, so the work between checks grows by half.
 enum { SUBTREE_COST = 25, FIRST_WORK = 2000 };
+static const double STAGE_GROWTH = 1.5;
+
+// Relative: what rounding may add to a total, and a difference between the sides that it cannot explain.
 static const double ROUNDING = 1e-13, VISIBLE_DIFFERENCE = 1e-8;
 
 void enumeration_clear(Enumeration *enumeration) {
@@ -10,9 +14,7 @@ void enumeration_clear(Enumeration *enumeration) {
         prefixes_clear(&enumeration->prefixes[side]);
         ceilings_clear(&enumeration->ceilings[side]);
     }
-    release(enumeration->subtrees.items);
-    release(enumeration->open.indices.items);
-    release(enumeration->opened.items);
+    RELEASE_ALL(enumeration->subtrees.items, enumeration->open.indices.items, enumeration->opened.items);
 }
 
 static Measure measure_of(const Enumeration *enumeration) {
@@ -45,11 +47,11 @@ static Branch branch_of(const Enumeration *enumeration, size_t index, Symbol sym
 }
 
 // A word weighs at least as much as one path, whose factors are the mass, a start, its arcs and a stop.
-static Number most_surprise(const Enumeration *enumeration, uint32_t prefix) {
+static Number max_surprisal(const Enumeration *enumeration, uint32_t prefix) {
     size_t length = enumeration->comparison->options.length;
     double read = (double)enumeration->prefixes[0].opened.items[prefix].length + 1;
     double symbols = length == ANY_LENGTH ? read + enumeration->lifetime : (double)length;
-    return number_float((symbols + 3) * enumeration->step_surprise);
+    return number_float((symbols + 3) * enumeration->step_surprisal);
 }
 
 static void bound_proportional(const Enumeration *enumeration, Number p, Number q, Subtree *subtree) {
@@ -59,8 +61,8 @@ static void bound_proportional(const Enumeration *enumeration, Number p, Number 
     if (is_logarithmic(measure)) {
         subtree->low = number_is_zero(q) ? zero : measure_term(measure, p, q);
         subtree->gap = measure.kind == MEASURE_KL && !number_is_zero(p) ? number_add(p, q) : p;
-        if (isfinite(enumeration->step_surprise))
-            number_scale(&subtree->gap, most_surprise(enumeration, subtree->prefix));
+        if (isfinite(enumeration->step_surprisal))
+            number_scale(&subtree->gap, max_surprisal(enumeration, subtree->prefix));
         return;
     }
     bool may_leak = (sides[0]->may_leak && !number_is_zero(p)) || (sides[1]->may_leak && !number_is_zero(q));
@@ -137,22 +139,7 @@ static bool open_prefix(Context *context, Enumeration *enumeration, uint32_t par
     return true;
 }
 
-static bool find_lifetime(Context *context, Enumeration *enumeration, const Automaton *model) {
-    SCOPED(SparseMatrix) matrix = {0};
-    SCOPED_NUMBERS Number *steps = NULL;
-    if (!automaton_system(context, model, NULL, &matrix, &steps))
-        return false;
-    for (State state = 0; state < model->state_count; state++)
-        number_replace(&steps[state], number_float(1));
-    if (!sum_series(context, &matrix, steps, &(SeriesOptions){.known_to_converge = true}))
-        return false;
-    for (State state = 0; state < model->state_count; state++)
-        enumeration->lifetime = fmax(enumeration->lifetime, number_to_double(steps[state]));
-    enumeration->mean_length = number_to_double(weigh_by_starts(model, steps)) - 1;
-    return true;
-}
-
-static double step_surprise_of(const Automaton *model, Number mass) {
+static double step_surprisal_of(const Automaton *model, Number mass) {
     Number least = number_to_float(mass);
     for (uint32_t start = 0; start < model->start_count; start++)
         least = number_min(least, weights_get_float(&model->start_weights, start));
@@ -170,8 +157,15 @@ static bool bound_logarithms(Context *context, Enumeration *enumeration) {
     const Automaton *second = as_automaton(comparison->sides[1]->process);
     bool has_length = comparison->options.length != ANY_LENGTH;
     bool is_bounded = (first || has_length) && second && comparison->misses_nothing;
-    enumeration->step_surprise = is_bounded ? step_surprise_of(second, comparison->sides[1]->mass) : INFINITY;
-    return has_length || first == NULL || find_lifetime(context, enumeration, first);
+    enumeration->step_surprisal =
+        is_bounded ? step_surprisal_of(second, comparison->sides[1]->mass) : INFINITY;
+    if (has_length || first == NULL)
+        return true;
+    SCOPED_NUMBERS Number *steps = expected_steps(
+        context, first, NULL, (SeriesOptions){.known_to_converge = true}, &enumeration->lifetime);
+    if (steps)
+        enumeration->mean_length = number_to_double(weigh_by_starts(first, steps)) - 1;
+    return steps != NULL;
 }
 
 bool enumeration_start(Context *context, Enumeration *enumeration, Comparison *comparison) {
@@ -205,7 +199,7 @@ Estimate enumeration_totals(const Enumeration *enumeration) {
     Number low = {0};
     Number gap = {0};
     sum_open(enumeration, &low, &gap);
-    bool is_unbounded = isinf(enumeration->step_surprise) && !number_is_zero(gap);
+    bool is_unbounded = isinf(enumeration->step_surprisal) && !number_is_zero(gap);
     return (Estimate){low, low, is_unbounded ? number_float(INFINITY) : measure_combine(measure, low, gap),
                       METHOD_ENUMERATION};
 }
@@ -216,9 +210,9 @@ Estimate enumeration_finish(const Enumeration *enumeration, Estimate totals) {
     Number size =
         measure.kind == MEASURE_HELLINGER ? number_sqrt(enumeration->heaviest) : enumeration->heaviest;
     Number slack = number_multiply(number_add(size, value), number_float(ROUNDING));
-    return (Estimate){value,
-                      number_max(number_subtract(measure_finish(measure, totals.low), slack), number_float(0)),
-                      number_add(measure_finish(measure, totals.high), slack), totals.method};
+    return (Estimate){
+        value, number_max(number_subtract(measure_finish(measure, totals.low), slack), number_float(0)),
+        number_add(measure_finish(measure, totals.high), slack), totals.method};
 }
 
 static double work_done(const Enumeration *enumeration) {
@@ -237,7 +231,7 @@ static bool is_finished(const Enumeration *enumeration, double tolerance) {
 bool enumeration_run(Context *context, Enumeration *enumeration, double tolerance, double work) {
     while (work_done(enumeration) < work && !comparison_has_missed(enumeration->comparison) &&
            !is_finished(enumeration, tolerance)) {
-        double stage = fmin(work, 1.5 * work_done(enumeration) + FIRST_WORK);
+        double stage = fmin(work, STAGE_GROWTH * work_done(enumeration) + FIRST_WORK);
         while (work_done(enumeration) < stage && enumeration->open.indices.count > 0 &&
                !comparison_has_missed(enumeration->comparison)) {
             uint32_t index = heap_pop(&enumeration->open);

@@ -31,10 +31,9 @@ typedef struct {
     bool sides_differ;  // By more than rounding, on some prefix.
 
     // Only for a logarithmic measure.
-    double mean_length; // Of the first side's words, or 0 if that is not known.
-    double lifetime;    // The most steps that it expects to take from any state.
-    double
-        step_surprise; // The most that one weight of the second side adds to -log Q; infinite if not known.
+    double mean_length;    // Of the first side's words, or 0 if that is not known.
+    double lifetime;       // The most steps that it expects to take from any state.
+    double step_surprisal; // The most that one weight of the second side adds to -log Q, or infinity.
 } Enumeration;
 
 // The enumeration must stay where it is afterwards.

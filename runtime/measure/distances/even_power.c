@@ -7,13 +7,9 @@
 #include "runtime/measure/equivalence.h"
 #include "runtime/model/rewrite.h"
 
-enum {
-    MAX_SOLVED_EXACTLY = 40,
-    MAX_ENTRIES_ALWAYS_EXACT = 5000,
-    ROUND_TO_TEST_EQUALITY = 3,
-    MAX_ROUNDS = 200
-};
-static const double MAX_STEPS = 1e9;
+// Each round of refinement adds a float's digits, and the last must leave 10 of them unchanged.
+enum { MAX_ENTRIES_ALWAYS_EXACT = 5000, ROUND_TO_TEST_EQUALITY = 3, MAX_ROUNDS = 200 };
+static const double MARGIN_IF_REFINED = 1e10;
 
 // A float sum is trusted if it is at least this share of its parts, for exact input and for floats.
 static const double MIN_SHARE_IF_EXACT = 1e-4, MIN_SHARE = 1e-7;
@@ -37,9 +33,9 @@ static bool build_system(Context *context, const Comparison *comparison, bool ex
 typedef struct {
     Number sum;  // A float.
     Number size; // The same without signs.
-} Parts;
+} SignedSum;
 
-static Parts weigh(const PowerSystem *system, const Number *values) {
+static SignedSum weigh(const PowerSystem *system, const Number *values) {
     SCOPED_NUMBER Number sum = {0};
     Number size = number_float(0);
     for (size_t i = 0; i < system->starts.count; i++) {
@@ -47,7 +43,7 @@ static Parts weigh(const PowerSystem *system, const Number *values) {
         number_increase(&sum, part);
         number_increase(&size, number_abs(number_to_float(part)));
     }
-    return (Parts){number_to_float(sum), size};
+    return (SignedSum){number_to_float(sum), size};
 }
 
 static bool take_steps(Context *context, const SparseMatrix *matrix, size_t length, Number **values) {
@@ -64,7 +60,7 @@ static bool take_steps(Context *context, const SparseMatrix *matrix, size_t leng
     return true;
 }
 
-static bool solve(Context *context, const PowerSystem *system, size_t length, bool exact, Parts *parts) {
+static bool solve(Context *context, const PowerSystem *system, size_t length, bool exact, SignedSum *parts) {
     SCOPED_NUMBERS Number *values = numbers_create(context, system->matrix.size);
     for (uint32_t i = 0; values && i < system->matrix.size; i++)
         values[i] = number_copy(system->finals.items[i]);
@@ -103,7 +99,7 @@ static bool refine(Context *context, const Comparison *comparison, const PowerSy
                              &comparison->sides[1]->written->machine, &equal)))
             return false;
         *total = equal ? number_float(0) : weigh(system, values).sum;
-        if (equal || number_compare(number_multiply(change, number_float(1e10)), *total) <= 0)
+        if (equal || number_compare(number_multiply(change, number_float(MARGIN_IF_REFINED)), *total) <= 0)
             return true;
     }
     return fail_limit(context, "too many digits cancel");
@@ -116,7 +112,7 @@ static bool sum_accurately(Context *context, const Comparison *comparison, Numbe
         return false;
     if (length == ANY_LENGTH && system.matrix.size > MAX_SOLVED_EXACTLY)
         return refine(context, comparison, &system, total);
-    Parts parts = {0};
+    SignedSum parts = {0};
     bool solved = solve(context, &system, length, true, &parts);
     *total = parts.sum;
     return solved;
@@ -127,7 +123,7 @@ static bool sum_power(Context *context, const Comparison *comparison, Number *to
         comparison->sides[0]->written->machine.is_exact && comparison->sides[1]->written->machine.is_exact;
     size_t length = comparison->options.length;
     SCOPED(PowerSystem) system = {0};
-    Parts parts = {0};
+    SignedSum parts = {0};
     if (!build_system(context, comparison, false, &system))
         return false;
     bool redo = exact && length == ANY_LENGTH && system.matrix.size <= MAX_SOLVED_EXACTLY;

@@ -1,55 +1,42 @@
 #include "runtime/measure/distances/listed.h"
 
 #include "runtime/algebra/attempts.h"
-#include "runtime/base/components.h"
+#include "runtime/algebra/language.h"
+#include "runtime/algebra/trail.h"
 #include "runtime/base/number_text.h"
 #include "runtime/infer/prefixes.h"
 #include "runtime/model/sample_builder.h"
 
+// PrefixListing, and adding up again in exact arithmetic, are each held to about a second.
 enum { MAX_PREFIXES = 600000, MAX_SYMBOLS = 5000000, MAX_WORK = 100000000, MAX_EXACT_WORK = 20000000 };
 
 // Below this share of the weights, a result in floats has lost digits that exact input could give.
 static const double MIN_TRUSTED = 1e-4;
 
-static bool has_no_cycle(Context *context, const Automaton *model, bool *acyclic) {
-    SCOPED(Components) components = {0};
-    if (!components_find(context, model->state_count, model->rows, model->targets, &components))
-        return false;
-    *acyclic = components.count == model->state_count;
-    for (State state = 0; state < model->state_count; state++)
-        FOR_EACH_ARC(arc, model, state)
-            *acyclic &= model->targets[arc] != state;
-    return true;
-}
-
-typedef struct {
-    uint32_t parent;
-    Symbol symbol;
-} Step;
+// A float mass of unlisted words below this share of the whole is only rounding.
+static const double ROUNDING = 1e-13;
 
 typedef struct {
     Prefixes prefixes;
-    VECTOR(Step) steps;
+    Trail steps;
     SampleBuilder words;
     IndexVector spelling;
-} Listing;
+} PrefixListing;
 
-static void clear_listing(Listing *listing) {
+DEFINE_CLEANUP(PrefixListing, listing) {
     prefixes_clear(&listing->prefixes);
     release(listing->steps.items);
     sample_builder_clear(&listing->words);
     release(listing->spelling.items);
 }
 
-DEFINE_SCOPED_VALUE(Listing, clear_listing)
-
 // Where weights may cancel, a float 0 is no proof that a word is absent.
-static bool take_step(Context *context, Listing *listing, uint32_t index, bool is_signed) {
+static bool take_step(Context *context, PrefixListing *listing, uint32_t index, bool is_signed) {
     Prefixes *prefixes = &listing->prefixes;
     if (!prefixes_open(prefixes, listing->steps.items[index].parent, listing->steps.items[index].symbol))
         return false;
     for (size_t i = 0; i < prefixes->branches.count; i++)
-        if (!vector_push(context, &listing->steps, (Step){index, prefixes->branches.items[i].symbol}))
+        if (!vector_push(context, &listing->steps, (TrailStep){index, prefixes->branches.items[i].symbol}))
             return false;
     bool may_stop =
         prefixes->length == ANY_LENGTH || prefixes->opened.items[index].length == prefixes->length;
@@ -62,7 +49,7 @@ static bool take_step(Context *context, Listing *listing, uint32_t index, bool i
 }
 
 // With a length, each prefix that waits has at least one more below it at every position.
-static bool is_too_long(const Listing *listing, size_t done) {
+static bool is_too_long(const PrefixListing *listing, size_t done) {
     const Prefixes *prefixes = &listing->prefixes;
     size_t reached = prefixes->opened.items[done - 1].length;
     double to_go = prefixes->length == ANY_LENGTH ? 1 : fmax(1, (double)(prefixes->length - reached));
@@ -71,17 +58,15 @@ static bool is_too_long(const Listing *listing, size_t done) {
 }
 
 static bool list_words(Context *context, Operand *side) {
-    bool finite = side->length != ANY_LENGTH;
-    if (side->words)
-        return true;
-    if (!finite && as_automaton(side->process) &&
-        !has_no_cycle(context, as_automaton(side->process), &finite))
+    bool is_infinite = side->length == ANY_LENGTH;
+    if (!side->words && is_infinite && as_automaton(side->process) &&
+        !automaton_has_cycle(context, as_automaton(side->process), &is_infinite))
         return false;
-    if (!finite)
+    if (side->words || is_infinite)
         return true;
-    SCOPED(Listing) listing = {.words = {.declared = side->process->alphabet}};
+    SCOPED(PrefixListing) listing = {.words = {.declared = side->process->alphabet}};
     listing.prefixes = prefixes_of(context, side->process, false, side->length);
-    if (!vector_push(context, &listing.steps, (Step){NO_INDEX, 0}))
+    if (!vector_push(context, &listing.steps, EMPTY_TRAIL))
         return false;
     for (uint32_t index = 0; index < listing.steps.count; index++) {
         if (!take_step(context, &listing, index, side->is_signed))
@@ -99,9 +84,9 @@ typedef struct {
     int unlisted; // The side that has other words too, or -1.
     Number total;
     Number size; // The sum of all weights, without their signs.
-} Sum;
+} ListedSum;
 
-static bool check_sign(Context *context, const Sum *sum, size_t row, Number weight) {
+static bool check_sign(Context *context, const ListedSum *sum, size_t row, Number weight) {
     const DistanceOptions *options = &sum->comparison->options;
     if (number_sign(weight) >= 0 || options->measure.kind >= MEASURE_L1)
         return true;
@@ -110,21 +95,22 @@ static bool check_sign(Context *context, const Sum *sum, size_t row, Number weig
     return hint(context, "l2 takes weights of either sign");
 }
 
-static void add_term(Sum *sum, Number p, Number q) {
+static void add_term(ListedSum *sum, Number p, Number q) {
     Measure measure = sum->comparison->options.measure;
     sum->total = measure_combine(measure, sum->total, measure_term(measure, p, q));
     number_increase(&sum->size, number_add(number_abs(number_to_float(p)), number_abs(number_to_float(q))));
 }
 
-static void add_other_words(Sum *sum, const Number *weights) {
+static void add_other_words(ListedSum *sum, const Number *weights) {
     Number mass = sum->comparison->sides[sum->unlisted]->mass;
     SCOPED_NUMBER Number listed = numbers_sum(weights, sum->words->count);
     SCOPED_NUMBER Number rest = number_subtract(mass, listed);
-    if (number_sign(rest) > 0 && (number_is_exact(rest) || number_log(rest) > number_log(mass) + log(1e-13)))
+    if (number_sign(rest) > 0 &&
+        (number_is_exact(rest) || number_log(rest) > number_log(mass) + log(ROUNDING)))
         add_term(sum, number_integer(0), rest);
 }
 
-static bool add_up(Context *context, Sum *sum, bool exact) {
+static bool add_up(Context *context, ListedSum *sum, bool exact) {
     Comparison *comparison = sum->comparison;
     bool stand_in = comparison->options.measure.kind == MEASURE_CROSS_ENTROPY;
     SCOPED_NUMBERS Number *p = side_weights(context, comparison->sides[0], sum->words, exact, false);
@@ -147,7 +133,7 @@ static bool add_up(Context *context, Sum *sum, bool exact) {
     return keep_going(context);
 }
 
-static bool is_worth_redoing(const Sum *sum) {
+static bool should_redo_exactly(const ListedSum *sum) {
     Measure measure = sum->comparison->options.measure;
     double work = 0;
     bool may_cancel = false;
@@ -165,23 +151,6 @@ static bool is_worth_redoing(const Sum *sum) {
     Number result = is_proportional(measure) ? sum->total : measure_finish(measure, sum->total);
     return work * (double)sample_symbol_count(sum->words) <= MAX_EXACT_WORK &&
            (may_cancel || number_compare(result, number_multiply(sum->size, number_float(MIN_TRUSTED))) < 0);
-}
-
-static bool add_up_accurately(Context *context, Sum *sum) {
-    if (!add_up(context, sum, false))
-        return false;
-    if (!is_worth_redoing(sum))
-        return true;
-    Context attempt = attempt_context(context, INFINITY);
-    Sum again = *sum;
-    if (add_up(&attempt, &again, true))
-        *sum = again;
-    return attempt_ended(context, &attempt);
-}
-
-static Sample *words_of_both(Context *context, const Operand *first, const Operand *second) {
-    SCOPED(Sample) *both = sample_concatenate(context, first->words, second->words);
-    return both ? sample_distinct(context, both) : NULL;
 }
 
 // Whether the words that are not listed can be one term. Those of kl sum to what is missing from 1.
@@ -203,11 +172,14 @@ bool sum_listed(Context *context, Comparison *comparison, Number *total, bool *d
         sides[listed]->words && (one_sided || both || rest_is_known(measure, sides[1 - listed], 1 - listed));
     if (!*done)
         return true;
-    SCOPED(Sample) *words =
-        both ? words_of_both(context, sides[0], sides[1]) : sample_retain(sides[listed]->words);
-    Sum sum = {comparison, words, both || one_sided ? -1 : 1 - listed};
-    if (words == NULL || !add_up_accurately(context, &sum))
+    SCOPED(Sample) *all = both ? sample_concatenate(context, sides[0]->words, sides[1]->words)
+                               : sample_retain(sides[listed]->words);
+    SCOPED(Sample) *words = both && all ? sample_distinct(context, all) : TAKE(all);
+    ListedSum sum = {comparison, words, both || one_sided ? -1 : 1 - listed};
+    if (words == NULL || !add_up(context, &sum, false))
         return false;
-    *total = sum.total;
-    return true;
+    Context attempt = attempt_context(context, INFINITY);
+    ListedSum again = sum;
+    *total = should_redo_exactly(&sum) && add_up(&attempt, &again, true) ? again.total : sum.total;
+    return attempt_ended(context, &attempt);
 }

@@ -1,16 +1,10 @@
 #include "runtime/measure/distances/missed_word.h"
 
-#include <string.h>
-
+#include "runtime/algebra/trail.h"
 #include "runtime/model/stepper.h"
 
+// In indices read. Past it the search gives up, and the caller warns that not every word was checked.
 enum { MAX_WORK = 100000000, MOVE_COST = 8 };
-
-typedef struct {
-    uint32_t parent;
-    Symbol symbol; // The first side's.
-    size_t length;
-} Visit;
 
 // States go by the numbers that they get in `states`. A node is a state of the first side and then,
 // ascending, some of the second.
@@ -19,23 +13,20 @@ typedef struct {
     Stepper steppers[2];
     KeyTable states[2];
     KeyTable nodes;
-    VECTOR(Visit) visits;
+    Trail trail;  // In the first side's symbols.
+    size_t depth; // The length of the word of the node being visited.
     IndexVector node, next;
     double work;
 } MissedWordSearch;
 
-static void clear_search(MissedWordSearch *search) {
+DEFINE_CLEANUP(MissedWordSearch, search) {
     for (size_t side = 0; side < 2; side++) {
         stepper_clear(&search->steppers[side]);
         key_table_clear(&search->states[side]);
     }
     key_table_clear(&search->nodes);
-    release(search->visits.items);
-    release(search->node.items);
-    release(search->next.items);
+    RELEASE_ALL(search->trail.items, search->node.items, search->next.items);
 }
-
-DEFINE_SCOPED_VALUE(MissedWordSearch, clear_search)
 
 static uint32_t number_of_move(Context *context, MissedWordSearch *search, size_t side, size_t move) {
     const Stepper *stepper = &search->steppers[side];
@@ -59,18 +50,14 @@ static bool gather_moves(Context *context, MissedWordSearch *search) {
 }
 
 // Pairs each move of the first stepper with the states gathered in `next`, after its first item.
-static bool add_nodes(Context *context, MissedWordSearch *search, Visit visit) {
+static bool add_nodes(Context *context, MissedWordSearch *search, TrailStep step) {
     uint32_t *next = search->next.items;
-    size_t size = 1;
-    indices_sort(next + 1, search->next.count - 1);
-    for (size_t i = 1; i < search->next.count; i++)
-        if (size == 1 || next[i] != next[size - 1])
-            next[size++] = next[i];
+    size_t size = 1 + indices_sort_distinct(next + 1, search->next.count - 1);
     for (size_t move = 0; move < stepper_move_count(&search->steppers[0]); move++) {
         next[0] = number_of_move(context, search, 0, move);
         uint32_t node = key_table_add(context, &search->nodes, next, size * sizeof *next);
         if (next[0] == NO_INDEX || node == NO_INDEX ||
-            (node == search->visits.count && !vector_push(context, &search->visits, visit)))
+            (node == search->trail.count && !vector_push(context, &search->trail, step)))
             return false;
         search->work += (double)size;
     }
@@ -83,9 +70,8 @@ static bool follow(Context *context, MissedWordSearch *search, uint32_t node, Sy
     for (size_t i = 1; own != NO_INDEX && i < search->node.count; i++)
         if (!find_moves(search, 1, search->node.items[i], own) || !gather_moves(context, search))
             return false;
-    return symbol == END_OF_WORD ||
-           (find_moves(search, 0, search->node.items[0], symbol) &&
-            add_nodes(context, search, (Visit){node, symbol, search->visits.items[node].length + 1}));
+    return symbol == END_OF_WORD || (find_moves(search, 0, search->node.items[0], symbol) &&
+                                     add_nodes(context, search, (TrailStep){node, symbol}));
 }
 
 // With a length, any prefix that a process has goes on to a whole word, so it is enough to miss a prefix.
@@ -96,7 +82,7 @@ static bool visit(Context *context, MissedWordSearch *search, uint32_t node, boo
                              key_table_key_size(&search->nodes, node) / sizeof(uint32_t)))
         return false;
     *is_missed = length != ANY_LENGTH && search->node.count == 1;
-    if (*is_missed || search->visits.items[node].length == length)
+    if (*is_missed || search->depth == length)
         return true;
     Stepper *first = &search->steppers[0];
     if (!stepper_chances(first, key_table_key(&search->states[0], search->node.items[0])))
@@ -109,7 +95,12 @@ static bool visit(Context *context, MissedWordSearch *search, uint32_t node, boo
     return true;
 }
 
-static bool complete_word(Context *context, MissedWordSearch *search, IndexVector *word) {
+// The node's word, continued to the length if there is one.
+static bool name_word(Context *context, MissedWordSearch *search, uint32_t node, BriefWord *name) {
+    SCOPED(Witness) witness = {0};
+    IndexVector *word = &witness.symbols;
+    if (!witness_spell(context, &witness, &search->trail, search->trail.items[node]))
+        return false;
     Stepper *first = &search->steppers[0];
     size_t length = search->sides[0]->length;
     for (uint32_t state = search->node.items[0]; length != ANY_LENGTH && word->count < length;) {
@@ -122,21 +113,8 @@ static bool complete_word(Context *context, MissedWordSearch *search, IndexVecto
             return false;
         state = number_of_move(context, search, 0, 0);
     }
+    *name = word_brief(first->machine->alphabet, witness_word(&witness));
     return !context_failed(context);
-}
-
-static bool name_word(Context *context, MissedWordSearch *search, uint32_t node, BriefWord *name) {
-    const Visit *visits = search->visits.items;
-    size_t length = visits[node].length;
-    SCOPED_MEMORY IndexVector word = {ALLOCATE(context, length, Symbol), length, length};
-    if (word.items == NULL)
-        return false;
-    for (; visits[node].length > 0; node = visits[node].parent)
-        word.items[visits[node].length - 1] = visits[node].symbol;
-    if (!complete_word(context, search, &word))
-        return false;
-    *name = word_brief(search->sides[0]->process->alphabet, (Word){word.items, word.count});
-    return true;
 }
 
 static bool plainly_misses_nothing(const Operand *first, const Operand *second) {
@@ -156,9 +134,13 @@ bool find_missed_word(Context *context, Comparison *comparison) {
         search.steppers[side] = (Stepper){context, search.sides[side]->process, false};
     if (!stepper_starts(&search.steppers[0]) || !stepper_starts(&search.steppers[1]) ||
         !vector_push(context, &search.next, 0) || !gather_moves(context, &search) ||
-        !add_nodes(context, &search, (Visit){NO_INDEX, 0, 0}))
+        !add_nodes(context, &search, EMPTY_TRAIL))
         return false;
-    for (uint32_t node = 0; node < search.nodes.count; node++) {
+    for (uint32_t node = 0, level_end = search.nodes.count; node < search.nodes.count; node++) {
+        if (node == level_end) {
+            search.depth++;
+            level_end = search.nodes.count;
+        }
         bool is_missed = false;
         if (!visit(context, &search, node, &is_missed))
             return false;

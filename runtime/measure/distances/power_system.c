@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+// A second or two, in indices copied. A term costs PRODUCT_COST more, and EXACT_COST times that if exact.
 enum { MAX_WORK = 400000000, MAX_ENTRIES = 5000000, PRODUCT_COST = 8, EXACT_COST = 3 };
 
 static void clear_coefficients(Coefficients *coefficients) {
@@ -29,22 +30,19 @@ typedef struct {
     Polynomial product, next;
     State *members, *monomial;
     double work;
-} Power;
+} PowerExpansion;
 
-static void clear_power(Power *power) {
+DEFINE_CLEANUP(PowerExpansion, power) {
     key_table_clear(&power->states);
     key_table_clear(&power->product.monomials);
     key_table_clear(&power->next.monomials);
     clear_coefficients(&power->product.coefficients);
     clear_coefficients(&power->next.coefficients);
-    release(power->members);
-    release(power->monomial);
+    RELEASE_ALL(power->members, power->monomial);
 }
 
-DEFINE_SCOPED_VALUE(Power, clear_power)
-
 // Adds a times b times the monomial of that degree to the next product.
-static bool add_term(Context *context, Power *power, size_t degree, Number a, Number b) {
+static bool add_term(Context *context, PowerExpansion *power, size_t degree, Number a, Number b) {
     Polynomial *next = &power->next;
     uint32_t term = key_table_add(context, &next->monomials, power->monomial, degree * sizeof(State));
     if (term == NO_INDEX ||
@@ -55,19 +53,13 @@ static bool add_term(Context *context, Power *power, size_t degree, Number a, Nu
     return (power->work <= MAX_WORK && term <= MAX_ENTRIES) || fail_limit(context, "the power is too large");
 }
 
-static void adopt_next(Power *power) {
+static void adopt_next(PowerExpansion *power) {
     Polynomial old = power->product;
     key_table_reset(&old.monomials);
     numbers_reset(old.coefficients.items, old.coefficients.count);
     old.coefficients.count = 0;
     power->product = power->next;
     power->next = old;
-}
-
-static bool start_product(Context *context, Power *power) {
-    bool added = add_term(context, power, 0, number_integer(1), number_integer(1));
-    adopt_next(power);
-    return added;
 }
 
 static void insert_state(State *monomial, const State *shorter, size_t degree, State state) {
@@ -80,7 +72,7 @@ static void insert_state(State *monomial, const State *shorter, size_t degree, S
 }
 
 // Multiplies the product, which has that degree, by a sum of states with weights.
-static bool multiply(Context *context, Power *power, size_t degree, const State *states,
+static bool multiply(Context *context, PowerExpansion *power, size_t degree, const State *states,
                      const Weights *weights, ArcRange range) {
     const Polynomial *product = &power->product;
     for (uint32_t term = 0; term < product->monomials.count; term++)
@@ -94,50 +86,40 @@ static bool multiply(Context *context, Power *power, size_t degree, const State 
     return keep_going(context);
 }
 
-static State state_of_term(Context *context, Power *power, uint32_t term) {
-    return key_table_add(context, &power->states, key_table_key(&power->product.monomials, term),
-                         power->power * sizeof(State));
+// Makes the product that of the members' rows for a symbol or, with NO_INDEX, the power of the starts.
+static bool multiply_out(Context *context, PowerExpansion *power, Symbol symbol) {
+    const Automaton *model = power->model;
+    bool going = add_term(context, power, 0, number_integer(1), number_integer(1));
+    adopt_next(power);
+    for (size_t degree = 0; going && degree < power->power; degree++)
+        going = symbol == NO_INDEX ? multiply(context, power, degree, model->starts, &model->start_weights,
+                                              (ArcRange){0, model->start_count})
+                                   : multiply(context, power, degree, model->targets, &model->weights,
+                                              automaton_arcs_for(model, power->members[degree], symbol));
+    return going;
 }
 
-static bool add_starts(Context *context, Power *power, PowerSystem *system) {
-    const Automaton *model = power->model;
-    if (!start_product(context, power))
-        return false;
-    for (size_t degree = 0; degree < power->power; degree++)
-        if (!multiply(context, power, degree, model->starts, &model->start_weights,
-                      (ArcRange){0, model->start_count}))
-            return false;
-    for (uint32_t term = 0; term < power->product.monomials.count; term++)
-        if (state_of_term(context, power, term) == NO_INDEX ||
-            !vector_push(context, &system->starts, number_copy(power->product.coefficients.items[term])))
-            return false;
-    return true;
-}
-
-static bool add_entries(Context *context, Power *power, Symbol symbol, SparseMatrix *matrix) {
-    const Automaton *model = power->model;
-    if (!start_product(context, power))
-        return false;
-    for (size_t degree = 0; degree < power->power; degree++)
-        if (!multiply(context, power, degree, model->targets, &model->weights,
-                      automaton_arcs_for(model, power->members[degree], symbol)))
-            return false;
-    for (uint32_t term = 0; term < power->product.monomials.count; term++) {
-        State target = state_of_term(context, power, term);
-        if (target == NO_INDEX ||
-            !sparse_matrix_add(context, matrix, target, power->product.coefficients.items[term]))
-            return false;
+// Each term of that product is a state: an entry of the current row, or a start.
+static bool add_entries(Context *context, PowerExpansion *power, Symbol symbol, PowerSystem *system) {
+    const Polynomial *product = &power->product;
+    bool going = multiply_out(context, power, symbol);
+    for (uint32_t term = 0; going && term < product->monomials.count; term++) {
+        State state = key_table_add_word(context, &power->states, key_table_word(&product->monomials, term));
+        Number weight = product->coefficients.items[term];
+        going = state != NO_INDEX &&
+                (symbol == NO_INDEX ? vector_push(context, &system->starts, number_copy(weight))
+                                    : sparse_matrix_add(context, &system->matrix, state, weight));
     }
-    return true;
+    return going;
 }
 
-static bool add_row(Context *context, Power *power, State state, PowerSystem *system) {
+static bool add_row(Context *context, PowerExpansion *power, State state, PowerSystem *system) {
     const Automaton *model = power->model;
     memcpy(power->members, key_table_key(&power->states, state), power->power * sizeof(State));
     State first = power->members[0];
     FOR_EACH_ARC(arc, model, first)
         if ((arc == model->rows[first] || model->symbols[arc] != model->symbols[arc - 1]) &&
-            !add_entries(context, power, model->symbols[arc], &system->matrix))
+            !add_entries(context, power, model->symbols[arc], system))
             return false;
     SCOPED_NUMBER Number stop = number_integer(1);
     for (size_t i = 0; i < power->power; i++)
@@ -147,7 +129,7 @@ static bool add_row(Context *context, Power *power, State state, PowerSystem *sy
 }
 
 // Takes the states that wait to be like those that are done.
-static bool check_outlook(Context *context, const Power *power, const SparseMatrix *matrix) {
+static bool check_outlook(Context *context, const PowerExpansion *power, const SparseMatrix *matrix) {
     enum { ROWS_TO_JUDGE_BY = 16 };
     double factor = matrix->size < ROWS_TO_JUDGE_BY ? 1 : (double)power->states.count / matrix->size;
     if (power->work * factor > MAX_WORK || (double)matrix->entries.count * factor > MAX_ENTRIES)
@@ -158,10 +140,10 @@ static bool check_outlook(Context *context, const Power *power, const SparseMatr
 bool power_system_build(Context *context, const Automaton *model, size_t exponent, PowerSystem *system) {
     if (pow((double)exponent, 3) > MAX_WORK)
         return fail_limit(context, "the power is too large");
-    SCOPED(Power) power = {model, exponent};
+    SCOPED(PowerExpansion) power = {model, exponent};
     power.members = ALLOCATE(context, exponent, State);
     power.monomial = ALLOCATE(context, exponent, State);
-    if (power.members == NULL || power.monomial == NULL || !add_starts(context, &power, system))
+    if (power.members == NULL || power.monomial == NULL || !add_entries(context, &power, NO_INDEX, system))
         return false;
     for (State state = 0; state < power.states.count; state++)
         if (!add_row(context, &power, state, system) || !check_outlook(context, &power, &system->matrix))

@@ -3,6 +3,9 @@
 #include "runtime/infer/generate.h"
 #include "runtime/model/hmm.h"
 
+// A batch is this multiple of the draws so far: large until stopping is allowed, then small, not to
+// overshoot.
+static const double EARLY_GROWTH = 3, LATE_GROWTH = 0.3;
 enum { FIRST_BATCH = 16, MIN_DRAWS = 32, DRAWS_BEFORE_STOPPING = 1000, MAX_SYMBOLS_IN_BATCH = 2000000 };
 
 // The normal law has 99% within 2.58 standard errors; the rest allows for skew, and for stopping at will.
@@ -28,11 +31,9 @@ typedef struct {
     double symbols, work;
 } Sampler;
 
-static void clear_sampler(Sampler *sampler) {
+DEFINE_CLEANUP(Sampler, sampler) {
     key_table_clear(&sampler->steps);
 }
-
-DEFINE_SCOPED_VALUE(Sampler, clear_sampler)
 
 static void add_to(Moments *moments, double value) {
     moments->sum += value;
@@ -46,8 +47,7 @@ static double variance_of_mean(Moments moments, double count) {
 static bool add_steps(Context *context, Sampler *sampler, const IndexVector *subtrees) {
     for (size_t i = 0; i < subtrees->count; i++) {
         const Subtree *subtree = &sampler->enumeration->subtrees.items[subtrees->items[i]];
-        uint32_t step[] = {subtree->prefix, subtree->symbol};
-        if (key_table_add(context, &sampler->steps, step, sizeof step) == NO_INDEX)
+        if (key_table_add_pair(context, &sampler->steps, subtree->prefix, subtree->symbol) == NO_INDEX)
             return false;
     }
     return true;
@@ -56,8 +56,7 @@ static bool add_steps(Context *context, Sampler *sampler, const IndexVector *sub
 static bool is_open(const Sampler *sampler, const Operand *side, Word word) {
     uint32_t prefix = 0;
     for (size_t i = 0; i < word.length; i++) {
-        uint32_t step[] = {prefix, side->shared[word.symbols[i]]};
-        uint32_t found = key_table_find(&sampler->steps, step, sizeof step);
+        uint32_t found = key_table_find_pair(&sampler->steps, prefix, side->shared[word.symbols[i]]);
         if (found >= sampler->enumeration->opened.count)
             return found != NO_INDEX;
         prefix = found + 1;
@@ -104,15 +103,6 @@ static double scoring_cost(const Operand *side) {
     return model->key_width == 1 ? 100 : 20 * symbols + 4 * model->key_width;
 }
 
-static Number chance_of_drawing(const Sampler *sampler, Number p, Number q) {
-    Operand *const *sides = sampler->comparison->sides;
-    Number chance = number_float(0);
-    for (size_t side = 0; side < 2; side++)
-        if (sampler->is_drawn[side])
-            number_increase(&chance, number_divide(number_to_float(side == 0 ? p : q), sides[side]->mass));
-    return chance;
-}
-
 static void count_word(Sampler *sampler, size_t side, const Sample *words, size_t row, Number p, Number q) {
     Comparison *comparison = sampler->comparison;
     Word word = sample_word(words, row);
@@ -121,7 +111,12 @@ static void count_word(Sampler *sampler, size_t side, const Sample *words, size_
         comparison->missed = word_brief(words->alphabet, word);
         return;
     }
-    Number whole = number_multiply(chance_of_drawing(sampler, p, q), sampler->unit);
+    Number density = number_float(0); // The probability of drawing the word, summed over the sides.
+    for (size_t i = 0; i < 2; i++)
+        if (sampler->is_drawn[i])
+            number_increase(&density,
+                            number_divide(number_to_float(i == 0 ? p : q), comparison->sides[i]->mass));
+    Number whole = number_multiply(density, sampler->unit);
     double ratio = number_to_double(number_divide(term, whole));
     if (is_logarithmic(comparison->options.measure))
         sampler->largest = fmax(sampler->largest, ratio);
@@ -198,7 +193,7 @@ static size_t next_batch(const Sampler *sampler, double work) {
     size_t length = sampler->comparison->options.length;
     if (sampler->draws == 0)
         return length != ANY_LENGTH && length > MAX_SYMBOLS_IN_BATCH / FIRST_BATCH ? 1 : FIRST_BATCH;
-    double growth = sampler->draws < DRAWS_BEFORE_STOPPING ? 3 : 0.3;
+    double growth = sampler->draws < DRAWS_BEFORE_STOPPING ? EARLY_GROWTH : LATE_GROWTH;
     double affordable = fmin((work - sampler->work) / sampler->work, MAX_SYMBOLS_IN_BATCH / sampler->symbols);
     return (size_t)ceil(sampler->draws * fmin(growth, affordable));
 }

@@ -14,8 +14,7 @@
 enum { MAX_EXPANDED_EXACTLY = 2000, MAX_NORMALIZED_EXACTLY = 200 };
 
 void side_clear(Operand *side) {
-    release(side->shared);
-    release(side->own);
+    RELEASE_ALL(side->shared, side->own);
     number_release(&side->scale);
     number_release(&side->mass);
     sample_release(side->words);
@@ -37,7 +36,7 @@ static bool expand_model(Context *context, const Machine *model, Automaton **wri
 }
 
 bool side_open(Context *context, Operand *side, Distribution given, size_t length, const Names *alphabet) {
-    const Names *own = given.model ? given.model->alphabet : given.sample->alphabet;
+    const Names *own = distribution_alphabet(given);
     *side = (Operand){given, length, names_mapping(context, own, alphabet),
                       names_mapping(context, alphabet, own), number_integer(1)};
     if (side->shared == NULL || side->own == NULL)
@@ -54,8 +53,7 @@ static bool add_branch(Context *context, Builder *builder, KeyTable *arcs, Word 
     State state = 0;
     for (size_t i = 0; i < word.length; i++) {
         uint32_t known = arcs->count;
-        uint32_t arc =
-            key_table_add(context, arcs, (uint32_t[]){state, word.symbols[i]}, 2 * sizeof(uint32_t));
+        uint32_t arc = key_table_add_pair(context, arcs, state, word.symbols[i]);
         if (arc == NO_INDEX || (arc == known && !builder_add_arc(context, builder, state, word.symbols[i],
                                                                  arc + 1, number_integer(1))))
             return false;
@@ -90,9 +88,9 @@ static bool is_proper(const Automaton *trimmed) {
     for (uint32_t start = 0; start < trimmed->start_count; start++)
         starts += number_to_double(start_weight(trimmed, start));
     for (State state = 0; state < trimmed->state_count; state++)
-        if (fabs(number_to_double(automaton_row_sum(trimmed, state)) - 1) > 1e-14)
+        if (fabs(number_to_double(automaton_row_sum(trimmed, state)) - 1) > WEIGHT_ROUNDING)
             return false;
-    return fabs(starts - 1) <= 1e-14;
+    return fabs(starts - 1) <= WEIGHT_ROUNDING;
 }
 
 static Machine *rounded_if_large(Context *context, const Machine *model, double copies) {
@@ -121,10 +119,6 @@ static bool expansion_serves(const Operand *side) {
     return side->written && (model == NULL || !model->is_endless || side->written->machine.is_endless);
 }
 
-static bool may_have_dead_ends(const Machine *model) {
-    return as_factored(model) && !gives_every_word(model);
-}
-
 static bool adopt_stochastic(Context *context, Operand *side, const Machine *model) {
     bool is_sound = false;
     if (!has_sound_rows(context, model, &is_sound))
@@ -141,7 +135,7 @@ static bool adopt_stochastic(Context *context, Operand *side, const Machine *mod
 static bool find_model_process(Context *context, Operand *side, bool unroll) {
     const Machine *model = expansion_serves(side) ? &side->written->machine : side->given.model;
     bool has_length = side->length != ANY_LENGTH;
-    bool may_leak = (has_length && !model->is_endless) || may_have_dead_ends(model);
+    bool may_leak = (has_length && !model->is_endless) || (as_factored(model) && !gives_every_word(model));
     SCOPED(Automaton) *trimmed = NULL;
     if (has_length && (unroll || may_leak)) {
         SCOPED(Machine) *rounded = rounded_if_large(context, model, (double)side->length + 1);
@@ -158,21 +152,19 @@ static bool find_model_process(Context *context, Operand *side, bool unroll) {
     return adopt_stochastic(context, side, model);
 }
 
-// The mass of a sample is known already, and exactly.
-static bool find_sample_process(Context *context, Operand *side) {
-    SCOPED(Automaton) *trimmed = automaton_trim(context, side->written);
-    Number known = number_take(&side->mass);
-    bool found = trimmed && adopt_trimmed(context, side, trimmed);
-    number_replace(&side->mass, known);
-    return found;
-}
-
 bool side_find_process(Context *context, Operand *side, bool unroll) {
     if (side->process)
         return true;
     if (!side_write_out(context, side))
         return false;
-    return side->given.model ? find_model_process(context, side, unroll) : find_sample_process(context, side);
+    if (side->given.model)
+        return find_model_process(context, side, unroll);
+    // The mass of a sample is known already, and exactly.
+    SCOPED(Automaton) *trimmed = automaton_trim(context, side->written);
+    Number known = number_take(&side->mass);
+    bool found = trimmed && adopt_trimmed(context, side, trimmed);
+    number_replace(&side->mass, known);
+    return found;
 }
 
 void side_make_whole(Operand *side) {
@@ -182,21 +174,15 @@ void side_make_whole(Operand *side) {
     number_replace(&side->mass, number_integer(1));
 }
 
-static bool has_foreign_symbol(Word word, size_t symbol_count) {
-    for (size_t i = 0; i < word.length; i++)
-        if (word.symbols[i] >= symbol_count)
-            return true;
-    return false;
-}
-
 static Number *model_weights(Context *context, const Machine *model, const Sample *words, bool exact,
                              bool stand_in) {
     SCOPED(Sample) *own = sample_over(context, words, model->alphabet);
     Number *weights =
         own ? weigh_rows(context, model, own, model->is_endless, exact && model->is_exact) : NULL;
     for (size_t row = 0; weights && !stand_in && model->unknown_symbol != NO_INDEX && row < own->count; row++)
-        if (has_foreign_symbol(sample_word(own, row), machine_symbol_count(model)))
-            number_release(&weights[row]);
+        for (size_t i = own->starts[row]; i < own->starts[row + 1]; i++)
+            if (own->symbols[i] >= machine_symbol_count(model))
+                number_release(&weights[row]);
     return weights;
 }
 

@@ -3,6 +3,10 @@
 
 #include "runtime/measure/distances/terms.h"
 
+// For the closed forms: the unknowns up to which a system is solved exactly and not refined, and the
+// multiplications that stepping to a length may take.
+enum { MAX_SOLVED_EXACTLY = 40, MAX_STEPS = 1000000000 };
+
 typedef struct {
     Distribution given;
     size_t length;

@@ -1,6 +1,8 @@
 #include "runtime/measure/distances/terms.h"
 
-static const double ROUNDING = 1e-14;
+// Below this, x - log(1 + x) cancels digits, and its series to the 18th power leaves less than 1e-16 of it.
+static const double MAX_FOR_SERIES = 0.1;
+enum { SERIES_DEGREE = 18 };
 
 Number float_power(Number base, double exponent) {
     double power = pow(number_to_double(base), exponent);
@@ -12,16 +14,16 @@ Number float_power(Number base, double exponent) {
 static Number difference_of(Number p, Number q) {
     SCOPED_NUMBER Number difference = number_subtract(p, q);
     if (!number_is_exact(difference) && !number_is_zero(p) &&
-        fabs(number_to_double(number_divide(difference, p))) <= ROUNDING)
+        fabs(number_to_double(number_divide(difference, p))) <= WEIGHT_ROUNDING)
         return number_float(0);
     return number_to_float(difference);
 }
 
-// x - log(1 + x), by its series, for |x| < 0.1.
+// x - log(1 + x), by its series.
 static Number logarithm_shortfall(Number x) {
     double step = -number_to_double(x);
     double sum = 0;
-    for (int power = 18; power >= 2; power--)
+    for (int power = SERIES_DEGREE; power >= 2; power--)
         sum = sum * step + 1.0 / power;
     return number_multiply(number_multiply(x, x), number_float(sum));
 }
@@ -32,20 +34,17 @@ static Number kl_term(Number p, Number q, Number difference) {
     if (number_is_zero(q))
         return number_float(INFINITY);
     Number excess = number_divide(number_negate(difference), p);
-    if (fabs(number_to_double(excess)) < 0.1)
+    if (fabs(number_to_double(excess)) < MAX_FOR_SERIES)
         return number_multiply(p, logarithm_shortfall(excess));
     return number_subtract(number_multiply(p, number_float(number_log(number_divide(p, q)))), difference);
 }
 
-static Number cross_entropy_term(Number p, Number q) {
-    if (number_is_zero(p))
-        return number_float(0);
-    return number_sign(q) <= 0 ? number_float(INFINITY) : number_multiply(p, number_float(-number_log(q)));
-}
-
 Number measure_term(Measure measure, Number p, Number q) {
+    if (measure.kind == MEASURE_CROSS_ENTROPY && number_is_zero(p))
+        return number_float(0);
     if (measure.kind == MEASURE_CROSS_ENTROPY)
-        return cross_entropy_term(p, q);
+        return number_sign(q) <= 0 ? number_float(INFINITY)
+                                   : number_multiply(p, number_float(-number_log(q)));
     Number difference = difference_of(p, q);
     if (number_is_zero(difference))
         return difference;

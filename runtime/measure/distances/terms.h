@@ -5,6 +5,9 @@
 
 #include "runtime/measure/distance.h"
 
+// The relative error that rounding may leave in a weight, or in the sum of a row.
+#define WEIGHT_ROUNDING 1e-14
+
 // Whether it is one of the two that need probabilities and can be infinite.
 static inline bool is_logarithmic(Measure measure) {
     return measure.kind == MEASURE_CROSS_ENTROPY || measure.kind == MEASURE_KL;
