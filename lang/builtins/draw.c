@@ -59,7 +59,7 @@ static Value builtin_draw(Call *call) {
     if (is_given(call, DRAW_STATES) && arguments[DRAW_WHOLE].boolean)
         return FAIL(call->context, "states: and whole: true cannot both be given");
     if (is_given(call, DRAW_STATES) || arguments[DRAW_WHOLE].boolean)
-        options.most_states =
+        options.max_states =
             arguments[DRAW_WHOLE].boolean ? SIZE_MAX : (size_t)arguments[DRAW_STATES].integer;
     SCOPED(Diagram) diagram = {0};
     if (!make_diagram(call->context, machine, options, &diagram))

@@ -3,6 +3,7 @@
 #include "lang/show/printer.h"
 #include "lang/show/working.h"
 #include "lang/value/collections.h"
+#include "runtime/formats/slice.h"
 
 enum { END_ROWS = 20 };
 
@@ -90,17 +91,16 @@ static bool append_working(Context *context, Text *out, Value working) {
     text_append(out, "<div " NO_MATH ">\n");
     bool in_block = false;
     bool in_result = false;
-    for (const char *line = text_string(&plain); *line;) {
-        size_t length = strcspn(line, "\n");
-        in_result |= strncmp(line, "Result:", strlen("Result:")) == 0;
-        bool is_aligned = in_result || line[0] == ' ';
+    for (const char *rest = text_string(&plain); *rest;) {
+        Slice line = slice_take_line(&rest);
+        in_result |= slice_starts_with(line, "Result:");
+        bool is_aligned = in_result || line.text[0] == ' ';
         if (is_aligned != in_block)
             text_append(out, is_aligned ? "<pre>" : "</pre>\n");
         in_block = is_aligned;
         text_append(out, is_aligned ? "" : "<p>");
-        append_escaped(out, line, length);
+        append_escaped(out, line.text, line.length);
         text_append(out, is_aligned ? "\n" : "</p>\n");
-        line += length + (line[length] != '\0');
     }
     text_append(out, in_block ? "</pre></div>" : "</div>");
     return true;

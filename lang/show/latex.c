@@ -9,13 +9,17 @@
 // A longer numeral would run off the page, and TeX allows only 255 groups inside one another.
 enum { MAX_NUMERAL_LENGTH = 160, MAX_DEPTH = 30 };
 
+// The rows are spread so that fractions do not touch. The columns and a closing brace follow the opening.
+#define BEGIN_TABULAR "{\\renewcommand{\\arraystretch}{1.3}%\n\\begin{tabular}{"
+#define END_TABULAR "\\end{tabular}}"
+
 typedef struct {
     Context *context;
     Text *out;
     int depth;
-} Writer;
+} LatexWriter;
 
-static bool write_item(Writer *writer, Value value);
+static bool write_item(LatexWriter *writer, Value value);
 
 static void append_formula(Text *out, Number number) {
     SCOPED(Text) numeral = {0};
@@ -34,7 +38,7 @@ static void append_name(Text *out, const char *text) {
     latex_append_text(out, *text ? text : "ε");
 }
 
-static bool write_list(Writer *writer, const List *list) {
+static bool write_list(LatexWriter *writer, const List *list) {
     text_append(writer->out, "{[}");
     for (size_t i = 0; i < list->count; i++) {
         if (i > 0)
@@ -46,7 +50,7 @@ static bool write_list(Writer *writer, const List *list) {
     return true;
 }
 
-static bool write_inline_map(Writer *writer, const Map *map) {
+static bool write_inline_map(LatexWriter *writer, const Map *map) {
     text_append(writer->out, "\\{");
     for (size_t i = 0; i < map->count; i++) {
         text_append(writer->out, i > 0 ? ",\n" : "");
@@ -59,22 +63,11 @@ static bool write_inline_map(Writer *writer, const Map *map) {
     return true;
 }
 
-// The rows are spread so that fractions do not touch. The caller adds the columns and a closing brace.
-static void begin_tabular(Text *out) {
-    text_append(out, "{\\renewcommand{\\arraystretch}{1.3}%\n\\begin{tabular}{");
-}
-
-static bool end_tabular(Writer *writer) {
-    text_append(writer->out, "\\end{tabular}}");
-    return keep_going(writer->context);
-}
-
-static bool write_map(Writer *writer, const Map *map) {
+static bool write_map(LatexWriter *writer, const Map *map) {
     bool has_text = false;
     for (size_t i = 0; i < map->count; i++)
         has_text |= !is_number(map->items[i].value);
-    begin_tabular(writer->out);
-    text_append(writer->out, has_text ? "l|l}\n" : "l|r}\n");
+    text_append(writer->out, has_text ? BEGIN_TABULAR "l|l}\n" : BEGIN_TABULAR "l|r}\n");
     for (size_t i = 0; i < map->count; i++) {
         append_name(writer->out, map->items[i].key.string->text);
         text_append(writer->out, " & ");
@@ -82,11 +75,12 @@ static bool write_map(Writer *writer, const Map *map) {
             return false;
         text_append(writer->out, " \\\\\n");
     }
-    return end_tabular(writer);
+    text_append(writer->out, END_TABULAR);
+    return true;
 }
 
 static void append_header(Text *out, const Table *table) {
-    text_append(out, table->rows ? "l|" : "r|");
+    text_append(out, table->rows ? BEGIN_TABULAR "l|" : BEGIN_TABULAR "r|");
     for (size_t column = 0; column < table_column_count(table); column++) {
         bool has_text = false;
         for (size_t row = 0; row < table->row_count; row++)
@@ -101,8 +95,7 @@ static void append_header(Text *out, const Table *table) {
     text_append(out, " \\\\\n\\hline\n");
 }
 
-static bool write_table(Writer *writer, const Table *table) {
-    begin_tabular(writer->out);
+static bool write_table(LatexWriter *writer, const Table *table) {
     append_header(writer->out, table);
     for (size_t row = 0; row < table->row_count; row++) {
         if (table->rows)
@@ -117,13 +110,14 @@ static bool write_table(Writer *writer, const Table *table) {
         }
         text_append(writer->out, " \\\\\n");
     }
-    return end_tabular(writer);
+    text_append(writer->out, END_TABULAR);
+    return true;
 }
 
-static bool write_sample(Writer *writer, Value value) {
+static bool write_sample(LatexWriter *writer, Value value) {
     const Sample *sample = value.sample;
     Text *out = writer->out;
-    begin_tabular(out);
+    text_append(out, BEGIN_TABULAR);
     text_printf(out, "lrl}\nword & %s & %s \\\\\n\\hline\n", sample->weights ? "weight" : "",
                 sample->labels ? "label" : "");
     for (size_t row = 0; row < sample->count; row++) {
@@ -137,36 +131,32 @@ static bool write_sample(Writer *writer, Value value) {
         latex_append_text(out, sample_label(sample, row) ? sample_label(sample, row) : "");
         text_append(out, " \\\\\n");
     }
-    return end_tabular(writer);
-}
-
-static bool write_machine(Writer *writer, const Machine *machine) {
-    SCOPED(Diagram) diagram = {0};
-    if (!make_diagram(writer->context, machine, (DiagramOptions){USUAL_DRAWN_STATES}, &diagram))
-        return false;
-    // A paragraph cannot stand in a cell by itself.
-    bool needs_box = writer->depth > 1 && (diagram.panels.count > 1 || diagram.caption.count > 0);
-    text_append(writer->out, needs_box ? "\\begin{minipage}{\\linewidth}\n" : "");
-    if (!append_tikz(writer->context, writer->out, &diagram))
-        return false;
-    text_truncate(writer->out, writer->out->length - 1);
-    text_append(writer->out, needs_box ? "\n\\end{minipage}" : "");
+    text_append(writer->out, END_TABULAR);
     return true;
 }
 
-static bool write_other(Writer *writer, Value value) {
+// A machine or a working. A paragraph cannot stand in a cell by itself, so there it gets a box.
+static bool write_display(LatexWriter *writer, Value value) {
     const char *working = working_latex(value);
-    if (working == NULL) {
+    SCOPED(Diagram) diagram = {0};
+    if (working == NULL && value.type != VALUE_MACHINE) {
         fail(writer->context, "%s has no form in LaTeX", type_phrase(value).text);
         return hint(writer->context, "latex(str(x)) gives the text that it prints as");
     }
-    text_append(writer->out, writer->depth > 1 ? "\\begin{minipage}{\\linewidth}\n" : "");
-    text_append(writer->out, working);
-    text_append(writer->out, writer->depth > 1 ? "\n\\end{minipage}" : "");
-    return true;
+    if (!working &&
+        !make_diagram(writer->context, value.machine, (DiagramOptions){USUAL_DRAWN_STATES}, &diagram))
+        return false;
+    bool needs_box = writer->depth > 1 && (working || diagram.panels.count > 1 || diagram.caption.count > 0);
+    text_append(writer->out, needs_box ? "\\begin{minipage}{\\linewidth}\n" : "");
+    if (working)
+        text_append(writer->out, working);
+    else if (append_tikz(writer->context, writer->out, &diagram))
+        text_truncate(writer->out, writer->out->length - 1);
+    text_append(writer->out, needs_box ? "\n\\end{minipage}" : "");
+    return !context_failed(writer->context);
 }
 
-static bool write_by_type(Writer *writer, Value value) {
+static bool write_by_type(LatexWriter *writer, Value value) {
     switch (value.type) {
     case VALUE_NIL:
     case VALUE_BOOLEAN: return show_value(writer->context, writer->out, value, SHOW_PRINTED);
@@ -188,12 +178,11 @@ static bool write_by_type(Writer *writer, Value value) {
                                                           : write_map(writer, value.map);
     case VALUE_TABLE: return write_table(writer, value.table);
     case VALUE_SAMPLE: return write_sample(writer, value);
-    case VALUE_MACHINE: return write_machine(writer, value.machine);
-    default: return write_other(writer, value);
+    default: return write_display(writer, value);
     }
 }
 
-static bool write_item(Writer *writer, Value value) {
+static bool write_item(LatexWriter *writer, Value value) {
     if (writer->depth == MAX_DEPTH)
         return fail_limit(writer->context, "the value is nested more than %d deep, which LaTeX cannot set",
                           MAX_DEPTH);
@@ -204,5 +193,5 @@ static bool write_item(Writer *writer, Value value) {
 }
 
 bool append_latex(Context *context, Text *out, Value value) {
-    return write_item(&(Writer){context, out}, value);
+    return write_item(&(LatexWriter){context, out}, value);
 }

@@ -17,13 +17,13 @@ typedef struct {
     const Names *alphabet;
     const char *keyword; // Of the list being written, or NULL.
     size_t line_start;
-} Writer;
+} LiteralWriter;
 
-static bool can_go_on(const Writer *writer) {
+static bool can_go_on(const LiteralWriter *writer) {
     return keep_going(writer->context) && text_check(writer->context, writer->out);
 }
 
-static void write_label(Writer *writer, const char *text) {
+static void write_label(LiteralWriter *writer, const char *text) {
     if (is_bare_label(text) && !is_empty_move(text))
         text_append(writer->out, text);
     else
@@ -31,7 +31,7 @@ static void write_label(Writer *writer, const char *text) {
 }
 
 // Only a symbol can be mistaken for an empty move, so the state λ needs no quotes.
-static void write_state(Writer *writer, State state) {
+static void write_state(LiteralWriter *writer, State state) {
     NameBuffer buffer;
     const char *name = automaton_state_name(writer->states, state, &buffer);
     if (is_empty_move(name))
@@ -40,27 +40,27 @@ static void write_state(Writer *writer, State state) {
         write_label(writer, name);
 }
 
-static void write_symbol(Writer *writer, Symbol symbol) {
+static void write_symbol(LiteralWriter *writer, Symbol symbol) {
     if (symbol == EMPTY_MOVE)
         text_append(writer->out, "ε");
     else
         write_label(writer, names_text(writer->alphabet, symbol));
 }
 
-static void write_weight(Writer *writer, Number weight) {
+static void write_weight(LiteralWriter *writer, Number weight) {
     if (number_is_one(weight))
         return;
     text_append(writer->out, " : ");
     number_append(writer->out, weight, writer->style);
 }
 
-static void start_line(Writer *writer) {
+static void start_line(LiteralWriter *writer) {
     text_append(writer->out, "\n  ");
     writer->line_start = writer->out->length;
     writer->keyword = NULL;
 }
 
-static void start_item(Writer *writer, const char *keyword) {
+static void start_item(LiteralWriter *writer, const char *keyword) {
     if (writer->keyword == keyword && writer->out->length - writer->line_start < LINE_BYTES) {
         text_append(writer->out, ", ");
         return;
@@ -88,7 +88,7 @@ static bool mentions_states_in_order(const Automaton *automaton) {
     return mentioned == automaton->state_count;
 }
 
-static bool write_alphabet_if_needed(Writer *writer, const Automaton *user) {
+static bool write_alphabet_if_needed(LiteralWriter *writer, const Automaton *user) {
     const Names *alphabet = writer->alphabet;
     SCOPED_MEMORY bool *used = ALLOCATE(writer->context, names_count(alphabet), bool);
     if (!used)
@@ -111,7 +111,7 @@ static bool write_alphabet_if_needed(Writer *writer, const Automaton *user) {
 }
 
 // All that comes before the arcs. `user` is the automaton whose arcs carry the symbols.
-static bool write_head(Writer *writer, const char *keyword, const Automaton *user) {
+static bool write_head(LiteralWriter *writer, const char *keyword, const Automaton *user) {
     const Automaton *automaton = writer->states;
     text_printf(writer->out, "%s {%s", keyword, automaton->machine.is_exact ? "" : "\n  float");
     if (!write_alphabet_if_needed(writer, user))
@@ -129,19 +129,15 @@ static bool write_head(Writer *writer, const char *keyword, const Automaton *use
     return true;
 }
 
-static bool arcs_share_line(const Automaton *automaton, uint32_t arc, uint32_t next) {
-    return automaton->targets[arc] == automaton->targets[next] &&
-           number_equal(arc_weight(automaton, arc), arc_weight(automaton, next));
-}
-
-static void write_arcs(Writer *writer, const Automaton *automaton, State state) {
+static void write_arcs(LiteralWriter *writer, const Automaton *automaton, State state) {
     uint32_t end = automaton->rows[state + 1];
     for (uint32_t arc = automaton->rows[state]; arc < end && can_go_on(writer); arc++) {
         start_line(writer);
         write_state(writer, state);
         text_append(writer->out, " -");
         write_symbol(writer, automaton->symbols[arc]);
-        while (arc + 1 < end && arcs_share_line(automaton, arc, arc + 1) &&
+        while (arc + 1 < end && automaton->targets[arc] == automaton->targets[arc + 1] &&
+               number_equal(arc_weight(automaton, arc), arc_weight(automaton, arc + 1)) &&
                writer->out->length - writer->line_start < LINE_BYTES) {
             text_append_char(writer->out, ',');
             write_symbol(writer, automaton->symbols[++arc]);
@@ -160,7 +156,7 @@ static const char *keyword_of(const Automaton *automaton) {
                                                                                                     : "nfa";
 }
 
-static bool write_automaton(Writer writer, const Automaton *automaton) {
+static bool write_automaton(LiteralWriter writer, const Automaton *automaton) {
     writer.states = automaton;
     if (!write_head(&writer, keyword_of(automaton), automaton))
         return false;
@@ -178,7 +174,7 @@ static bool write_automaton(Writer writer, const Automaton *automaton) {
 }
 
 // Those of the state's emissions that go with a transition to `target`; in an HMM that is the state itself.
-static void write_emissions(Writer *writer, const Automaton *emissions, State state, State target) {
+static void write_emissions(LiteralWriter *writer, const Automaton *emissions, State state, State target) {
     const char *separator = " emits ";
     for (uint32_t first = emissions->rows[state]; first < emissions->rows[state + 1] && can_go_on(writer);) {
         Symbol symbol = emissions->symbols[first];
@@ -193,7 +189,7 @@ static void write_emissions(Writer *writer, const Automaton *emissions, State st
     }
 }
 
-static void write_transitions(Writer *writer, const Hmm *hmm, State state) {
+static void write_transitions(LiteralWriter *writer, const Hmm *hmm, State state) {
     FOR_EACH_ARC(arc, hmm->transitions, state) {
         start_line(writer);
         write_state(writer, state);
@@ -205,7 +201,7 @@ static void write_transitions(Writer *writer, const Hmm *hmm, State state) {
     }
 }
 
-static bool write_hmm(Writer writer, const Hmm *hmm) {
+static bool write_hmm(LiteralWriter writer, const Hmm *hmm) {
     writer.states = hmm->transitions;
     if (!write_head(&writer, hmm->joint ? "hmmt" : "hmm", hmm->emissions))
         return false;
@@ -221,18 +217,7 @@ static bool write_hmm(Writer writer, const Hmm *hmm) {
     return !context_failed(writer.context);
 }
 
-// A lone factor needs a `*` to have its rows rescaled, so it gets a filter that lets everything through.
-static void write_open_filter(Writer *writer) {
-    text_append(writer->out, " * dfa {\n  start 0");
-    for (Symbol symbol = 0; symbol < names_count(writer->alphabet); symbol++) {
-        text_append(writer->out, "\n  0 -");
-        write_symbol(writer, symbol);
-        text_append(writer->out, "-> 0");
-    }
-    text_append(writer->out, "\n  final 0\n}");
-}
-
-static bool write_product(Writer writer, const Factored *product) {
+static bool write_product(LiteralWriter writer, const Factored *product) {
     bool groups = product->factor_count > FACTORS_IN_GROUP;
     for (uint32_t i = 0; i < product->factor_count; i++) {
         text_printf(writer.out, "%s%s", i > 0 ? " * " : "", groups && i % FACTORS_IN_GROUP == 0 ? "(" : "");
@@ -242,12 +227,20 @@ static bool write_product(Writer writer, const Factored *product) {
             text_append_char(writer.out, ')');
     }
     const Machine *first = &product->factors[0]->machine;
-    if (product->factor_count == 1 && !first->is_acceptor && !first->is_stochastic)
-        write_open_filter(&writer);
+    if (product->factor_count > 1 || first->is_acceptor || first->is_stochastic)
+        return true;
+    // A lone factor needs a `*` to have its rows rescaled, so it gets a filter that lets everything through.
+    text_append(writer.out, " * dfa {\n  start 0");
+    for (Symbol symbol = 0; symbol < names_count(writer.alphabet); symbol++) {
+        text_append(writer.out, "\n  0 -");
+        write_symbol(&writer, symbol);
+        text_append(writer.out, "-> 0");
+    }
+    text_append(writer.out, "\n  final 0\n}");
     return true;
 }
 
-static bool write_machine(Writer writer, const Machine *machine) {
+static bool write_machine(LiteralWriter writer, const Machine *machine) {
     switch (machine_form(machine)) {
     case FORM_HMM: return write_hmm(writer, as_hmm(machine));
     case FORM_FACTORED: return write_product(writer, as_factored(machine));
@@ -259,7 +252,7 @@ static bool write_machine(Writer writer, const Machine *machine) {
 }
 
 bool append_literal(Context *context, Text *out, const Machine *machine, NumberStyle style, bool is_saved) {
-    Writer writer = {context, out, style, is_saved, .alphabet = machine->alphabet};
+    LiteralWriter writer = {context, out, style, is_saved, .alphabet = machine->alphabet};
     return write_machine(writer, machine_as_written(machine)) && text_check(context, out);
 }
 

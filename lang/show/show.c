@@ -9,6 +9,8 @@
 #include "runtime/base/number_text.h"
 #include "runtime/base/unicode.h"
 
+// About a screenful each.
+enum { ECHOED_SYMBOLS = 2000 };
 enum { TERMINAL_ITEMS = 200, TERMINAL_DIGITS = 100, KEPT_DIGITS = 20, ECHOED_WORDS = 30, SUMMARY_WORDS = 5 };
 enum { PIECE_BYTES = 20000 }; // A terminal shows only the first piece of a string.
 
@@ -88,12 +90,17 @@ static bool print_key(Printer *printer, const String *key) {
     return true;
 }
 
-// The first `most` items of a sequence, between commas; a map's come with their values.
-static bool print_items(Printer *printer, Value sequence, size_t most) {
+// The items of a sequence, between commas; a map's come with their values.
+static bool print_between(Printer *printer, const char *opening, Value sequence, const char *closing) {
+    if (printer->depth >= MAX_VALUE_DEPTH)
+        return fail_limit(printer->context, "this value nests more than %d deep, too deep to show",
+                          MAX_VALUE_DEPTH);
+    printer->depth++;
+    text_append(printer->out, opening);
     size_t count = sequence_count(sequence);
     for (size_t i = 0; i < count && printer->out->length <= printer->budget; i++) {
         text_append(printer->out, i > 0 ? ", " : "");
-        if (i == most) {
+        if (printer->shortens && i == TERMINAL_ITEMS) {
             text_printf(printer->out, "… %zu more", count - i);
             break;
         }
@@ -105,19 +112,9 @@ static bool print_items(Printer *printer, Value sequence, size_t most) {
         if (is_failed(item) || !print_item(printer, item))
             return false;
     }
-    return true;
-}
-
-static bool print_between(Printer *printer, const char *opening, Value sequence, const char *closing) {
-    if (printer->depth >= MAX_VALUE_DEPTH)
-        return fail_limit(printer->context, "this value nests more than %d deep, too deep to show",
-                          MAX_VALUE_DEPTH);
-    printer->depth++;
-    text_append(printer->out, opening);
-    bool printed = print_items(printer, sequence, printer->shortens ? TERMINAL_ITEMS : SIZE_MAX);
     text_append(printer->out, closing);
     printer->depth--;
-    return printed;
+    return true;
 }
 
 static bool is_plain(const Sample *sample) {
@@ -126,7 +123,7 @@ static bool is_plain(const Sample *sample) {
 
 static bool print_sample_summary(Printer *printer, Value value) {
     const Sample *sample = value.sample;
-    if (is_plain(sample) && sample->count <= ECHOED_WORDS && sample_symbol_count(sample) <= 2000)
+    if (is_plain(sample) && sample->count <= ECHOED_WORDS && sample_symbol_count(sample) <= ECHOED_SYMBOLS)
         return print_between(printer, "sample([", value, "])");
     size_t symbols = names_count(sample->alphabet);
     text_printf(printer->out, "<sample: %zu %s%sword%s over %zu symbol%s:", sample->count,

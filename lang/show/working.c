@@ -9,6 +9,7 @@
 #include "runtime/model/factored.h"
 #include "runtime/model/hmm.h"
 
+// What a lecturer could put on a board. A longer exact number is shown as a float.
 enum { MAX_SECTIONS = 12, MAX_LINES_IN_SECTION = 48, MAX_TABLE_ROWS = 12, MAX_TABLE_COLUMNS = 10 };
 enum { FLOAT_DIGITS = 6, MAX_EXACT_BITS = 160, MAX_WEIGHTS_EXAMINED = 1000 };
 
@@ -99,7 +100,29 @@ static size_t append_literal(Working *working, const char *format, bool in_math)
     return length;
 }
 
-static void append_format(Working *working, bool in_math, const char *format, va_list arguments) {
+static void close_equations(Working *working) {
+    text_append(&working->latex, working->in_equations ? "\n\\end{align*}\n" : "");
+    working->in_equations = false;
+}
+
+static void start_equation(Working *working) {
+    Text *latex = &working->latex;
+    // A blank line before a display would leave an empty paragraph above it.
+    if (!working->in_equations && latex->length > 1 && latex->bytes[latex->length - 2] == '\n')
+        text_truncate(latex, latex->length - 1);
+    append_both(working, "  ", working->in_equations ? " \\\\\n" : "\\begin{align*}\n");
+    working->in_equations = true;
+    working->is_aligned = false;
+}
+
+void working_write(Working *working, bool in_math, bool is_last, const char *format, ...) {
+    if (!in_math)
+        close_equations(working);
+    else if (!working->in_equation)
+        start_equation(working);
+    working->in_equation = in_math && !is_last;
+    va_list arguments;
+    va_start(arguments, format);
     while (*format) {
         if (*format != '%') {
             format += append_literal(working, format, in_math);
@@ -115,58 +138,9 @@ static void append_format(Working *working, bool in_math, const char *format, va
             append_number(working, va_arg(arguments, Number), in_math, format[1] == 'q');
         format += 2;
     }
-}
-
-static void close_equations(Working *working) {
-    text_append(&working->latex, working->in_equations ? "\n\\end{align*}\n" : "");
-    working->in_equations = false;
-}
-
-void say_part(Working *working, const char *format, ...) {
-    close_equations(working);
-    va_list arguments;
-    va_start(arguments, format);
-    append_format(working, false, format, arguments);
     va_end(arguments);
-}
-
-void say(Working *working, const char *format, ...) {
-    close_equations(working);
-    va_list arguments;
-    va_start(arguments, format);
-    append_format(working, false, format, arguments);
-    va_end(arguments);
-    append_both(working, "\n", "\n\n");
-}
-
-void equation_start(Working *working) {
-    Text *latex = &working->latex;
-    // A blank line before a display would leave an empty paragraph above it.
-    if (!working->in_equations && latex->length > 1 && latex->bytes[latex->length - 2] == '\n')
-        text_truncate(latex, latex->length - 1);
-    append_both(working, "  ", working->in_equations ? " \\\\\n" : "\\begin{align*}\n");
-    working->in_equations = true;
-    working->is_aligned = false;
-}
-
-void equation_part(Working *working, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    append_format(working, true, format, arguments);
-    va_end(arguments);
-}
-
-void equation_end(Working *working) {
-    text_append_char(&working->plain, '\n');
-}
-
-void equation(Working *working, const char *format, ...) {
-    equation_start(working);
-    va_list arguments;
-    va_start(arguments, format);
-    append_format(working, true, format, arguments);
-    va_end(arguments);
-    equation_end(working);
+    if (is_last)
+        append_both(working, "\n", in_math ? "" : "\n\n");
 }
 
 static bool has_fraction(Working *working, const Weights *weights, size_t count) {
@@ -285,8 +259,11 @@ static void free_working(void *data) {
 
 static const ObjectType working_type = {"working", show_working, .free = free_working};
 
-// A page has other ways to show a table or an automaton, so LaTeX gets only a summary of them.
-static bool say_result(Context *context, Working *working, Value result) {
+Value working_value(Context *context, Working *working, Value result) {
+    working_resume(working);
+    if (working->section_count > MAX_SECTIONS)
+        say(working, "… %z more parts are left out.", working->section_count - MAX_SECTIONS);
+    // A page has other ways to show a table or an automaton, so LaTeX gets only a summary of them.
     size_t start = working->plain.length;
     working->uses_fractions = false;
     if (is_number(result) && result.type != VALUE_FLOAT)
@@ -295,14 +272,7 @@ static bool say_result(Context *context, Working *working, Value result) {
         say(working, "Result: %s", value_brief(result).text);
     text_truncate(&working->plain, start);
     text_append(&working->plain, result.type == VALUE_TABLE ? "Result:\n" : "Result: ");
-    return show_value(context, &working->plain, result, SHOW_TERMINAL);
-}
-
-Value working_value(Context *context, Working *working, Value result) {
-    working_resume(working);
-    if (working->section_count > MAX_SECTIONS)
-        say(working, "… %z more parts are left out.", working->section_count - MAX_SECTIONS);
-    if (!say_result(context, working, result) || !keep_going(context) ||
+    if (!show_value(context, &working->plain, result, SHOW_TERMINAL) || !keep_going(context) ||
         !text_check(context, &working->plain) || !text_check(context, &working->latex))
         return FAILED;
     Working finished = *working;

@@ -12,6 +12,7 @@ typedef struct {
     Text plain, latex;
     bool uses_fractions; // Even where a decimal would do, because the model has some that need them.
     bool in_equations;   // A run of equations is open.
+    bool in_equation;    // One of them has had a part, and not yet its last.
     bool is_aligned;     // The open equation has had its first `=`.
     size_t section_count;
     size_t lines_in_section, left_out;
@@ -30,15 +31,13 @@ bool working_has_room(Working *working);
 // Says how many steps were left out, if any, and makes room for the section's conclusion.
 void working_resume(Working *working);
 
-// A sentence is one or more parts and an end; say() is both. Each end closes a paragraph of LaTeX or HTML.
-void say_part(Working *working, const char *format, ...);
-void say(Working *working, const char *format, ...);
-
-// So is an equation, with equation_start() before.
-void equation_start(Working *working);
-void equation_part(Working *working, const char *format, ...);
-void equation_end(Working *working);
-void equation(Working *working, const char *format, ...);
+// A sentence or an equation is any number of parts, and then a last one. Each sentence is a paragraph of
+// LaTeX or HTML.
+#define say_part(working, ...) working_write(working, false, false, __VA_ARGS__)
+#define say(working, ...) working_write(working, false, true, __VA_ARGS__)
+#define equation_part(working, ...) working_write(working, true, false, __VA_ARGS__)
+#define equation(working, ...) working_write(working, true, true, __VA_ARGS__)
+void working_write(Working *working, bool in_math, bool is_last, const char *format, ...);
 
 // A table of numbers with named rows and columns, cut to a size that fits a board.
 void say_table(Working *working, const Names *rows, const Names *columns, const Number *cells);

@@ -81,12 +81,6 @@ void append_wrapped(Text *out, const char *text, size_t length, Wrapping wrappin
     text_append_char(out, '\n');
 }
 
-static Slice take_line(const char **text) {
-    Slice line = {*text, strcspn(*text, "\n")};
-    *text += line.length + (line.text[line.length] == '\n');
-    return line;
-}
-
 void append_fitted_value(Text *out, const char *text, Value value, size_t columns) {
     bool is_code = value.type == VALUE_LIST || value.type == VALUE_MAP || value.type == VALUE_SAMPLE;
     if (!is_code && !working_latex(value)) {
@@ -94,7 +88,7 @@ void append_fitted_value(Text *out, const char *text, Value value, size_t column
         return;
     }
     while (*text) {
-        Slice line = take_line(&text);
+        Slice line = slice_take_line(&text);
         size_t own_indent = strspn(line.text, " ");
         size_t indent = own_indent > 0 ? own_indent + HANGING_INDENT : is_code;
         append_wrapped(out, line.text, line.length,
@@ -139,9 +133,9 @@ static void append_excerpt(Text *out, Slice source, Slice mark, size_t columns) 
 
 void append_fitted_diagnostics(Text *out, const char *text, size_t columns) {
     while (*text) {
-        Slice line = take_line(&text);
+        Slice line = slice_take_line(&text);
         const char *after = text;
-        Slice next = take_line(&after);
+        Slice next = slice_take_line(&after);
         if (gutter_length(line) > 0 && gutter_length(next) == gutter_length(line) &&
             2 * gutter_length(line) < columns) {
             append_excerpt(out, line, next, columns);

@@ -3,25 +3,12 @@
 #include "lang/show/explain/narrators.h"
 #include "runtime/algebra/subsets.h"
 
-static bool collect(Context *context, const bool *flags, const bool *also, uint32_t count,
-                    IndexVector *states) {
+static bool collect(Context *context, const bool *flags, uint32_t count, IndexVector *states) {
     states->count = 0;
     for (State state = 0; state < count; state++)
-        if (flags[state] && (also == NULL || also[state]) && !vector_push(context, states, state))
+        if (flags[state] && !vector_push(context, states, state))
             return false;
     return keep_going(context);
-}
-
-static bool say_verdict(Context *context, const Automaton *automaton, const bool *last_row) {
-    Working *working = context->observer_data;
-    SCOPED_MEMORY IndexVector finals = {0};
-    if (!collect(context, last_row, automaton->is_final, automaton->state_count, &finals))
-        return false;
-    if (finals.count > 0)
-        say(working, "%s is final, so the word is accepted.", STATE_NAME(automaton, finals.items[0]));
-    else
-        say(working, "None of these is final, so the word is rejected.");
-    return true;
 }
 
 bool narrate_reach(Context *context, const Automaton *automaton, Word word, const bool *flags) {
@@ -33,7 +20,7 @@ bool narrate_reach(Context *context, const Automaton *automaton, Word word, cons
                      : "The states that the word reaches:");
     SCOPED_MEMORY IndexVector states = {0};
     for (size_t row = 0; row <= word.length; row++) {
-        if (!collect(context, flags + row * automaton->state_count, NULL, automaton->state_count, &states))
+        if (!collect(context, flags + row * automaton->state_count, automaton->state_count, &states))
             return false;
         if (states.count == 0 || row == word.length)
             working_resume(working);
@@ -48,7 +35,15 @@ bool narrate_reach(Context *context, const Automaton *automaton, Word word, cons
             return true;
         }
     }
-    return say_verdict(context, automaton, flags + word.length * automaton->state_count);
+    size_t first_final = 0;
+    while (first_final < states.count && !automaton->is_final[states.items[first_final]])
+        first_final++;
+    if (first_final < states.count)
+        say(working, "%s is final, so the word is accepted.",
+            STATE_NAME(automaton, states.items[first_final]));
+    else
+        say(working, "None of these is final, so the word is rejected.");
+    return true;
 }
 
 static void say_subset(Working *working, const Automaton *nfa, const KeyTable *sets, State state) {
@@ -98,7 +93,7 @@ bool narrate_refining(Context *context, const Automaton *automaton) {
         return true;
     }
     SCOPED_MEMORY IndexVector finals = {0};
-    if (!collect(context, automaton->is_final, NULL, automaton->state_count, &finals))
+    if (!collect(context, automaton->is_final, automaton->state_count, &finals))
         return false;
     say_part(working, "At first the final states are one block, ");
     say_states(working, automaton, finals.items, finals.count);

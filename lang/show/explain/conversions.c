@@ -29,13 +29,11 @@ static void write_transition(Working *working, const Automaton *pfa, const Hmm *
     State target = hmmt->transitions->targets[transition];
     Number total = arc_weight(hmmt->transitions, transition);
     size_t terms = 0;
-    equation_start(working);
     equation_part(working, "A(%s, %s) = ", STATE_NAME(pfa, state), STATE_NAME(pfa, target));
     FOR_EACH_ARC(arc, pfa, state)
         if (pfa->targets[arc] == target && terms++ < MAX_TERMS)
             equation_part(working, terms > 1 ? " + %n" : "%n", arc_weight(pfa, arc));
-    equation_part(working, terms > MAX_TERMS ? " + … = %n" : terms > 1 ? " = %n" : "", total);
-    equation_end(working);
+    equation(working, terms > MAX_TERMS ? " + … = %n" : terms > 1 ? " = %n" : "", total);
     FOR_EACH_ARC(arc, pfa, state)
         if (pfa->targets[arc] == target && working_has_room(working))
             equation(working, "B(%s, %s, %s) = %q / %q = %n", STATE_NAME(pfa, state),

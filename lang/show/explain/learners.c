@@ -15,12 +15,10 @@ static void write_share(Working *working, const EventTable *counts, uint32_t row
     Number count = counts->cells[(size_t)row * names_count(counts->columns) + event];
     SCOPED_NUMBER Number smoothed = number_add(count, smoothing);
     SCOPED_NUMBER Number total = number_divide(smoothed, chance);
-    equation_start(working);
     equation_part(working, "P(%s | %s) = ", names_text(counts->columns, event),
                   names_text(counts->rows, row));
     equation_part(working, number_is_zero(smoothing) ? "%q" : "(%n + %n)", count, smoothing);
-    equation_part(working, " / %q = %n", total, chance);
-    equation_end(working);
+    equation(working, " / %q = %n", total, chance);
 }
 
 static void write_shares(Working *working, const EventTable *counts, Number smoothing,
@@ -74,26 +72,13 @@ static bool say_matching_rows(Context *context, const EventTable *first, const E
     size_t width = names_count(second->columns);
     SCOPED_MEMORY Number *cells = ALLOCATE(context, names_count(first->rows) * width, Number);
     for (uint32_t row = 0; cells && row < names_count(first->rows); row++) {
-        uint32_t match =
-            names_find(second->rows, names_text(first->rows, row), names_length(first->rows, row));
+        uint32_t match = names_find_from(second->rows, first->rows, row);
         if (match != NO_INDEX)
             memcpy(cells + row * width, second->cells + match * width, width * sizeof *cells);
     }
     if (cells)
         say_table(context->observer_data, first->rows, second->columns, cells);
     return cells != NULL;
-}
-
-static void introduce_fit(Working *working, const Report *report) {
-    Number penalty = report_find(report, "penalty")->number;
-    say(working,
-        "The likelihood is greatest when, in every state of every factor, each symbol's relative frequency "
-        "in the sample equals the mean of the chances that the whole product gives it there.");
-    if (!number_is_zero(penalty))
-        say(working, "A penalty of %n holds the two apart on purpose, most where the counts are small.",
-            penalty);
-    say(working, "After %n steps the largest unexplained difference, the residual, is %n.",
-        report_find(report, "iterations")->number, report_find(report, "residual")->number);
 }
 
 bool narrate_fit(Context *context, const Sample *words, const Machine *model) {
@@ -107,7 +92,15 @@ bool narrate_fit(Context *context, const Sample *words, const Machine *model) {
     if (factors == NULL || !find_frequencies(&silent, words, factors, false, &frequencies) ||
         !find_mean_coemission(&silent, words, model, &means))
         return context_adopt_error(context, &silent);
-    introduce_fit(working, &model->report);
+    Number penalty = report_find(&model->report, "penalty")->number;
+    say(working,
+        "The likelihood is greatest when, in every state of every factor, each symbol's relative frequency "
+        "in the sample equals the mean of the probabilities that the whole product gives it there.");
+    if (!number_is_zero(penalty))
+        say(working, "A penalty of %n holds the two apart on purpose, most where the counts are small.",
+            penalty);
+    say(working, "After %n steps the largest unexplained difference, the residual, is %n.",
+        report_find(&model->report, "iterations")->number, report_find(&model->report, "residual")->number);
     for (size_t i = 0; i < means.count && i < MAX_FACTORS_SHOWN; i++) {
         say(working, "Factor %z, relative frequencies:", i + 1);
         say_table(working, frequencies.items[i].rows, frequencies.items[i].columns,

@@ -19,9 +19,8 @@ static void write_pair(const Intersection *both, State state) {
 }
 
 static void end_with_weights(const Intersection *both, Number left, Number right, Number product) {
-    if (!both->product->machine.is_acceptor)
-        equation_part(both->working, "` weighs `%n·%n = %n", left, right, product);
-    equation_end(both->working);
+    equation(both->working, both->product->machine.is_acceptor ? "" : "` weighs `%n·%n = %n", left, right,
+             product);
 }
 
 static Number start_weight_of(const Automaton *automaton, State state) {
@@ -38,7 +37,6 @@ static void write_pair_row(const Intersection *both, State state) {
             continue;
         Symbol symbol = both->product->symbols[arc];
         const State *target = pair_of(both, both->product->targets[arc]);
-        equation_start(both->working);
         write_pair(both, state);
         equation_part(both->working, "` on `%s → ", shown_symbol(&both->product->machine, symbol));
         write_pair(both, both->product->targets[arc]);
@@ -49,7 +47,6 @@ static void write_pair_row(const Intersection *both, State state) {
     }
     if (!both->product->is_final[state] || !working_has_room(both->working))
         return;
-    equation_start(both->working);
     equation_part(both->working, both->product->machine.is_acceptor ? "`final: `" : "`stopping in `");
     write_pair(both, state);
     end_with_weights(both, final_weight(both->left, pair[0]), final_weight(both->right, pair[1]),
@@ -70,7 +67,6 @@ bool narrate_intersection(Context *context, const Automaton *left, const Automat
         if (!working_has_room(both.working))
             continue;
         const State *pair = pair_of(&both, product->starts[start]);
-        equation_start(both.working);
         equation_part(both.working, product->machine.is_acceptor ? "`start: `" : "`starting in `");
         write_pair(&both, product->starts[start]);
         end_with_weights(&both, start_weight_of(left, pair[0]), start_weight_of(right, pair[1]),
@@ -93,17 +89,14 @@ static Number event_weight(const Automaton *factor, State state, Symbol event) {
 
 static void write_event(Working *working, const Factored *product, const State *key, Symbol event,
                         Number chance, Number total) {
-    equation_start(working);
     equation_part(working, "P(%s) = ", shown_symbol(&product->machine, event));
     for (uint32_t i = 0; i < product->factor_count && i < MAX_TERMS; i++) {
         SCOPED_NUMBER Number weight = event_weight(product->factors[i], key[i], event);
         equation_part(working, i > 0 ? "·%n" : "(%n", weight);
     }
     SCOPED_NUMBER Number together = number_multiply(chance, total);
-    equation_part(working,
-                  product->factor_count > MAX_TERMS ? "·…) / Z = %q / Z = %n" : ") / Z = %q / Z = %n",
-                  together, chance);
-    equation_end(working);
+    equation(working, product->factor_count > MAX_TERMS ? "·…) / Z = %q / Z = %n" : ") / Z = %q / Z = %n",
+             together, chance);
 }
 
 static bool narrate_rescaling(Context *context, const Factored *product, const State *key,

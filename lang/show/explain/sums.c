@@ -17,7 +17,6 @@ static void write_unknown(Working *working, const Automaton *model, size_t place
 
 static void write_equation(Working *working, const Automaton *model, const SparseMatrix *matrix,
                            State state) {
-    equation_start(working);
     equation_part(working, "h(%s) = ", STATE_NAME(model, state));
     size_t terms = model->is_final[state];
     if (terms > 0)
@@ -26,24 +25,7 @@ static void write_equation(Working *working, const Automaton *model, const Spars
         if (terms++ < MAX_TERMS)
             write_unknown(working, model, terms - 1, matrix->entries.items[entry],
                           matrix->columns.items[entry]);
-    if (terms > MAX_TERMS)
-        equation_part(working, " + … %z` more`", terms - MAX_TERMS);
-    equation_end(working);
-}
-
-static void write_total(Working *working, const Automaton *model, const Number *completions) {
-    SCOPED_NUMBER Number mass = weigh_by_starts(model, completions);
-    say(working, "Weighted by the starts:");
-    equation_start(working);
-    equation_part(working, "`mass` = ");
-    for (uint32_t start = 0; start < model->start_count && start < MAX_TERMS; start++)
-        write_unknown(working, model, start, start_weight(model, start), model->starts[start]);
-    equation_part(working,
-                  model->start_count > MAX_TERMS ? " + … = %n"
-                  : model->start_count > 0       ? " = %n"
-                                                 : "%n",
-                  mass);
-    equation_end(working);
+    equation(working, terms > MAX_TERMS ? " + … %z` more`" : "", terms - MAX_TERMS);
 }
 
 bool narrate_system(Context *context, const Automaton *model, const SparseMatrix *matrix,
@@ -63,7 +45,13 @@ bool narrate_system(Context *context, const Automaton *model, const SparseMatrix
         if (has_equation(matrix, completions, state) && working_has_room(working))
             equation(working, "h(%s) = %n", STATE_NAME(model, state), completions[state]);
     working_resume(working);
-    write_total(working, model, completions);
+    say(working, "Weighted by the starts:");
+    equation_part(working, "`mass` = ");
+    for (uint32_t start = 0; start < model->start_count && start < MAX_TERMS; start++)
+        write_unknown(working, model, start, start_weight(model, start), model->starts[start]);
+    SCOPED_NUMBER Number mass = weigh_by_starts(model, completions);
+    equation_part(working, model->start_count > MAX_TERMS ? " + …" : "");
+    equation(working, model->start_count > 0 ? " = %n" : "%n", mass);
     return true;
 }
 
@@ -78,7 +66,7 @@ bool narrate_term(Context *context, size_t term) {
 
 bool narrate_square(Context *context, const Number *terms, Number square) {
     Working *working = context->observer_data;
-    // The terms may be redone with more digits, which is not worth telling again.
+    // The terms may be redone with more digits, which need not be told again.
     context->observer = &deaf_narrator;
     if (!working_section(working, NULL))
         return true;

@@ -113,18 +113,15 @@ static void write_sum(const Board *board, const Terms *terms, size_t row, const 
     write_terms(board, terms, row, factor, false);
     if (terms->count > 1 || !number_equal(terms->items[0].cell, value))
         write_terms(board, terms, row, factor, true);
-    equation_part(board->working, " = %n", value);
-    equation_end(board->working);
+    equation(board->working, " = %n", value);
 }
 
 static void write_first_row(const Board *board, size_t row) {
     for (State state = 0; state < board->lattice.graph->state_count; state++) {
         if (number_is_zero(cell_at(board, row, state)) || !working_has_room(board->working))
             continue;
-        equation_start(board->working);
         write_cell_name(board, row, state);
-        equation_part(board->working, " = %n", cell_at(board, row, state));
-        equation_end(board->working);
+        equation(board->working, " = %n", cell_at(board, row, state));
     }
 }
 
@@ -141,7 +138,6 @@ static void write_row(const Board *board, size_t position) {
         has_heading = true;
         Terms terms = terms_of_cell(board, position, state);
         Number factor = emission(board, state, position);
-        equation_start(board->working);
         write_cell_name(board, row, state);
         write_sum(board, &terms, backward ? row + 1 : position,
                   !backward && board->lattice.emissions ? &factor : NULL, cell_at(board, row, state));
@@ -243,7 +239,6 @@ static bool write_conclusion(Context *context, const Board *board, const Number 
         return say_why_zero(context, board);
     say(board->working,
         all_ones ? "Last, over all states:" : "Last, each state times its weight for finishing there:");
-    equation_start(board->working);
     equation_part(board->working, board->pass == VITERBI ? "`best`" : "P");
     write_sum(board, &terms, row, NULL, weight);
     return true;

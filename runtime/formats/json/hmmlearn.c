@@ -10,17 +10,15 @@ typedef struct {
     JsonCursor cursor;
     Builder transitions, emissions;
     size_t widths[MATRIX_TOTAL];
-} Reader;
+} HmmlearnReader;
 
-static void reader_clear(Reader *reader) {
+DEFINE_CLEANUP(HmmlearnReader, reader) {
     cursor_clear(&reader->cursor);
     builder_clear(&reader->transitions);
     builder_clear(&reader->emissions);
 }
 
-DEFINE_SCOPED_VALUE(Reader, reader_clear)
-
-static bool add_cell(Reader *reader, Matrix matrix, State row, uint32_t column, Number value) {
+static bool add_cell(HmmlearnReader *reader, Matrix matrix, State row, uint32_t column, Number value) {
     Context *context = reader->cursor.context;
     if (matrix == MATRIX_START)
         return builder_add_start(context, &reader->transitions, column, value);
@@ -30,7 +28,7 @@ static bool add_cell(Reader *reader, Matrix matrix, State row, uint32_t column, 
 }
 
 // The starts set the width of the transitions, and the first row of the emissions that of the others.
-static bool read_row(Reader *reader, Matrix matrix, State row) {
+static bool read_row(HmmlearnReader *reader, Matrix matrix, State row) {
     JsonCursor *cursor = &reader->cursor;
     uint32_t count = 0;
     for (; cursor_next(cursor, '[', count); count++) {
@@ -46,7 +44,7 @@ static bool read_row(Reader *reader, Matrix matrix, State row) {
     return !context_failed(cursor->context);
 }
 
-static bool read_matrix(Reader *reader, Matrix matrix) {
+static bool read_matrix(HmmlearnReader *reader, Matrix matrix) {
     if (matrix == MATRIX_START)
         return read_row(reader, matrix, 0);
     State count = 0;
@@ -59,7 +57,7 @@ static bool read_matrix(Reader *reader, Matrix matrix) {
     return !context_failed(reader->cursor.context);
 }
 
-static bool read_matrices(Reader *reader) {
+static bool read_matrices(HmmlearnReader *reader) {
     const char *places[MATRIX_TOTAL];
     if (!cursor_members(&reader->cursor, matrix_names, places) || !cursor_expect_end(&reader->cursor))
         return blame_cursor(&reader->cursor);
@@ -71,7 +69,7 @@ static bool read_matrices(Reader *reader) {
 }
 
 Machine *read_hmmlearn(Context *context, const LineReader *lines) {
-    SCOPED(Reader)
+    SCOPED(HmmlearnReader)
     reader = {cursor_at_start(context, lines), {.weights = WEIGHTS_FLOAT}, {.weights = WEIGHTS_FLOAT}};
     SCOPED(Names) *alphabet =
         read_matrices(&reader) ? names_numbered(context, reader.widths[MATRIX_EMISSIONS]) : NULL;

@@ -9,28 +9,9 @@
 #include "runtime/model/ngram_builder.h"
 #include "runtime/model/sample_builder.h"
 
-typedef enum {
-    MEMBER_FORMAT,
-    MEMBER_VERSION,
-    MEMBER_KIND,
-    MEMBER_EXACT,
-    MEMBER_ALPHABET,
-    MEMBER_STATES,
-    MEMBER_START,
-    MEMBER_ARCS,
-    MEMBER_FINAL,
-    MEMBER_TRANSITIONS,
-    MEMBER_EMISSIONS,
-    MEMBER_FACTORS,
-    MEMBER_ORDER,
-    MEMBER_NGRAMS,
-    MEMBER_ROWS,
-    MEMBER_TOTAL
-} Member;
-
-static const char *const member_names[MEMBER_TOTAL + 1] = {
+static const char *const member_names[] = {
     "format", "version",     "kind",      "exact",   "alphabet", "states", "start", "arcs",
-    "final",  "transitions", "emissions", "factors", "order",    "ngrams", "rows"};
+    "final",  "transitions", "emissions", "factors", "order",    "ngrams", "rows",  NULL};
 
 typedef enum {
     KIND_DFA,
@@ -45,7 +26,7 @@ typedef enum {
     KIND_NGRAM,
     KIND_SAMPLE,
     KIND_TOTAL
-} Kind;
+} DocumentKind;
 
 static const char *const kind_names[KIND_TOTAL] = {
     "dfa", "nfa", "dpfa", "pfa", "wfa", "hmm", "hmmt", "factored", "factored dfa", "ngram", "sample"};
@@ -54,14 +35,22 @@ static const char *const kind_names[KIND_TOTAL] = {
 typedef struct {
     JsonCursor *cursor;
     Context *context;
-    const char *places[MEMBER_TOTAL];
-    Kind kind;
+    const char *places[COUNT_OF(member_names)];
+    DocumentKind kind;
     NumberReading reading;
     const Names *alphabet;
 } Document;
 
-static bool enter(Document *document, Member member) {
-    return cursor_enter(document->cursor, document->places[member], member_names[member]);
+// Where the value of one of those members starts, or NULL.
+static const char *place_of(const Document *document, const char *member) {
+    size_t index = 0;
+    while (member_names[index + 1] && strcmp(member_names[index], member) != 0)
+        index++;
+    return document->places[index];
+}
+
+static bool enter(Document *document, const char *member) {
+    return cursor_enter(document->cursor, place_of(document, member), member);
 }
 
 JsonLayout find_json_layout(Context *context, const LineReader *lines) {
@@ -80,30 +69,30 @@ JsonLayout find_json_layout(Context *context, const LineReader *lines) {
 static bool read_kind(Document *document) {
     JsonCursor *cursor = document->cursor;
     Slice name;
-    if (!enter(document, MEMBER_KIND) || !cursor_string(cursor, &name))
+    if (!enter(document, "kind") || !cursor_string(cursor, &name))
         return false;
     while (document->kind < KIND_TOTAL && !slice_is(name, kind_names[document->kind]))
         document->kind++;
     if (document->kind == KIND_TOTAL)
         return fail(document->context, "there is no kind %s", slice_brief(name).text);
-    if (document->places[MEMBER_EXACT] == NULL || !enter(document, MEMBER_EXACT))
+    if (place_of(document, "exact") == NULL || !enter(document, "exact"))
         return true;
     document->reading = cursor_take(cursor, "true") ? NUMBERS_EXACT : NUMBERS_FLOAT;
     return document->reading == NUMBERS_EXACT || cursor_take(cursor, "false") ||
            fail(document->context, "\"exact\" must be true or false");
 }
 
-static Names *read_name_list(Document *document, Member member) {
+static Names *read_name_list(Document *document, const char *member) {
     Context *context = document->context;
     SCOPED(Names) *names = enter(document, member) ? names_create(context) : NULL;
     for (uint32_t i = 0; names && cursor_next(document->cursor, '[', i); i++) {
         Slice name;
         if (!cursor_string(document->cursor, &name) ||
-            !(member == MEMBER_ALPHABET ? check_symbol_text(context, name.text, name.length)
-                                        : check_state_count(context, (size_t)i + 1, "the automaton")))
+            !(strcmp(member, "alphabet") == 0 ? check_symbol_text(context, name.text, name.length)
+                                              : check_state_count(context, (size_t)i + 1, "the automaton")))
             return NULL;
         if (names_add(context, names, name.text, name.length) != i) {
-            fail(context, "\"%s\" lists %s twice", member_names[member], slice_brief(name).text);
+            fail(context, "\"%s\" lists %s twice", member, slice_brief(name).text);
             return NULL;
         }
     }
@@ -123,9 +112,9 @@ static bool read_index(Document *document, const Names *names, uint32_t *index) 
 typedef struct {
     ArcEnds ends;
     Number weight;
-} Row;
+} JsonRow;
 
-static bool read_item(Document *document, const Names *states, char letter, Row *row) {
+static bool read_item(Document *document, const Names *states, char letter, JsonRow *row) {
     if (letter == 'w')
         return cursor_number(document->cursor, document->reading, &row->weight);
     if (letter == 'a' && cursor_take(document->cursor, "null")) {
@@ -147,7 +136,7 @@ static bool step(Document *document, size_t index, size_t count) {
            (has_item == (index < count) || fail(document->context, "this list must have %zu items", count));
 }
 
-static bool read_row(Document *document, const Names *states, const char *shape, Row *row) {
+static bool read_row(Document *document, const Names *states, const char *shape, JsonRow *row) {
     size_t count = strlen(shape);
     if (count == 1)
         return read_item(document, states, shape[0], row);
@@ -157,22 +146,19 @@ static bool read_row(Document *document, const Names *states, const char *shape,
     return step(document, count, count);
 }
 
-static bool add_row(Context *context, Builder *builder, Member member, const Row *row) {
-    if (member == MEMBER_START)
-        return builder_add_start(context, builder, row->ends.source, row->weight);
-    if (member == MEMBER_FINAL)
-        return builder_add_final(context, builder, row->ends.source, row->weight);
-    return builder_add_arc(context, builder, row->ends.source, row->ends.symbol, row->ends.target,
-                           row->weight);
-}
-
-static bool read_rows(Document *document, Builder *builder, Member member, const char *shape) {
+static bool read_rows(Document *document, Builder *builder, const char *member, const char *shape) {
+    Context *context = document->context;
+    bool are_arcs = strpbrk(shape, "aq") != NULL;
+    bool are_starts = strcmp(member, "start") == 0;
     if (!enter(document, member))
         return false;
     for (size_t i = 0; cursor_next(document->cursor, '[', i); i++) {
-        Row row = {.weight = number_integer(1)};
+        JsonRow row = {.weight = number_integer(1)};
         bool added = read_row(document, builder->state_names, shape, &row) &&
-                     add_row(document->context, builder, member, &row);
+                     (are_arcs ? builder_add_arc(context, builder, row.ends.source, row.ends.symbol,
+                                                 row.ends.target, row.weight)
+                               : (are_starts ? builder_add_start : builder_add_final)(
+                                     context, builder, row.ends.source, row.weight));
         number_release(&row.weight);
         if (!added)
             return false;
@@ -194,11 +180,10 @@ static Builder builder_for(const Document *document) {
 static Automaton *read_automaton(Document *document) {
     SCOPED(Builder) builder = builder_for(document);
     bool is_acceptor = builder.weights == WEIGHTS_NONE;
-    builder.state_names = read_name_list(document, MEMBER_STATES);
-    if (!builder.state_names || !read_rows(document, &builder, MEMBER_START, is_acceptor ? "p" : "pw") ||
-        !read_rows(document, &builder, MEMBER_ARCS, is_acceptor ? "paq" : "paqw") ||
-        !read_rows(document, &builder, MEMBER_FINAL, is_acceptor ? "p" : "pw") ||
-        !enter(document, MEMBER_KIND))
+    builder.state_names = read_name_list(document, "states");
+    if (!builder.state_names || !read_rows(document, &builder, "start", is_acceptor ? "p" : "pw") ||
+        !read_rows(document, &builder, "arcs", is_acceptor ? "paq" : "paqw") ||
+        !read_rows(document, &builder, "final", is_acceptor ? "p" : "pw") || !enter(document, "kind"))
         return NULL;
     if (document->kind == KIND_DFA && builder.starts.ends.count > 0)
         builder.promise = PROMISE_DFA;
@@ -211,12 +196,12 @@ static Hmm *read_hmm(Document *document) {
     bool on_transitions = document->kind == KIND_HMMT;
     SCOPED(Builder) transitions = builder_for(document);
     SCOPED(Builder) emissions = builder_for(document);
-    transitions.state_names = read_name_list(document, MEMBER_STATES);
+    transitions.state_names = read_name_list(document, "states");
     emissions.state_names = names_retain(transitions.state_names);
-    if (!transitions.state_names || !read_rows(document, &transitions, MEMBER_START, "pw") ||
-        !read_rows(document, &transitions, MEMBER_TRANSITIONS, "pqw") ||
-        !read_rows(document, &emissions, MEMBER_EMISSIONS, on_transitions ? "paqw" : "paw") ||
-        !enter(document, MEMBER_KIND))
+    if (!transitions.state_names || !read_rows(document, &transitions, "start", "pw") ||
+        !read_rows(document, &transitions, "transitions", "pqw") ||
+        !read_rows(document, &emissions, "emissions", on_transitions ? "paqw" : "paw") ||
+        !enter(document, "kind"))
         return NULL;
     return hmm_finish(document->context, &transitions, &emissions, document->alphabet, on_transitions);
 }
@@ -237,7 +222,7 @@ static bool read_factor(const Document *product, AutomatonList *factors) {
 
 static Factored *read_factored(Document *document) {
     SCOPED(AutomatonList) factors = {0};
-    if (!enter(document, MEMBER_FACTORS))
+    if (!enter(document, "factors"))
         return NULL;
     for (size_t i = 0; cursor_next(document->cursor, '[', i); i++)
         if (!read_factor(document, &factors))
@@ -276,20 +261,16 @@ static bool read_ngram_row(Document *document, NgramBuilder *builder) {
            ngram_builder_add(document->context, builder, (Word){symbols, length}, probability, backoff);
 }
 
-static bool read_order(Document *document, uint32_t *order) {
-    SCOPED_NUMBER Number number = {0};
-    int64_t value = 0;
-    if (!enter(document, MEMBER_ORDER) || !cursor_number(document->cursor, NUMBERS_EXACT, &number))
-        return false;
-    if (!number_to_int64(number, &value) || value < 1 || value > NGRAM_MAX_ORDER)
-        return fail(document->context, "the order must be a whole number from 1 to %d", NGRAM_MAX_ORDER);
-    *order = (uint32_t)value;
-    return true;
-}
-
 static Ngram *read_ngram(Document *document) {
     SCOPED(NgramBuilder) builder = {0};
-    if (!read_order(document, &builder.order) || !enter(document, MEMBER_NGRAMS))
+    SCOPED_NUMBER Number number = {0};
+    int64_t order = 0;
+    if (!enter(document, "order") || !cursor_number(document->cursor, NUMBERS_EXACT, &number))
+        return NULL;
+    if (!number_to_int64(number, &order) || order < 1 || order > NGRAM_MAX_ORDER)
+        fail(document->context, "the order must be a whole number from 1 to %d", NGRAM_MAX_ORDER);
+    builder.order = (uint32_t)order;
+    if (context_failed(document->context) || !enter(document, "ngrams"))
         return NULL;
     for (size_t i = 0; cursor_next(document->cursor, '[', i); i++)
         if (!read_ngram_row(document, &builder))
@@ -338,7 +319,7 @@ static Sample *read_sample_document(Document *document) {
     SCOPED(Text) label = {0};
     JsonCursor *cursor = document->cursor;
     cursor->unknown = NULL;
-    if (!enter(document, MEMBER_ROWS))
+    if (!enter(document, "rows"))
         return NULL;
     for (size_t i = 0; cursor_next(document->cursor, '[', i); i++)
         if (!read_sample_row(document, &builder, &label))
@@ -350,18 +331,9 @@ static Sample *read_sample_document(Document *document) {
     return context_failed(document->context) ? NULL : sample_builder_finish(document->context, &builder);
 }
 
-static Machine *read_machine(Document *document) {
-    if (document->kind <= KIND_WFA)
-        return AS_MACHINE(read_automaton(document));
-    if (document->kind <= KIND_HMMT)
-        return AS_MACHINE(read_hmm(document));
-    return document->kind == KIND_NGRAM ? AS_MACHINE(read_ngram(document))
-                                        : AS_MACHINE(read_factored(document));
-}
-
 static bool check_version(Document *document) {
     SCOPED_NUMBER Number version = {0};
-    if (!enter(document, MEMBER_VERSION) || !cursor_number(document->cursor, NUMBERS_EXACT, &version))
+    if (!enter(document, "version") || !cursor_number(document->cursor, NUMBERS_EXACT, &version))
         return false;
     if (number_equal(version, number_integer(1)) || number_equal(version, number_integer(JSON_VERSION)))
         return true;
@@ -375,9 +347,21 @@ bool read_our_json(Context *context, const LineReader *lines, Machine **machine,
     Document document = {&cursor, context};
     bool has_head = cursor_members(&cursor, member_names, document.places) && cursor_expect_end(&cursor) &&
                     check_version(&document) && read_kind(&document);
-    SCOPED(Names) *alphabet = has_head ? read_name_list(&document, MEMBER_ALPHABET) : NULL;
+    SCOPED(Names) *alphabet = has_head ? read_name_list(&document, "alphabet") : NULL;
     document.alphabet = alphabet;
-    *sample = alphabet && document.kind == KIND_SAMPLE ? read_sample_document(&document) : NULL;
-    *machine = alphabet && document.kind != KIND_SAMPLE ? read_machine(&document) : NULL;
+    *sample = NULL;
+    *machine = NULL;
+    if (alphabet == NULL)
+        return blame_cursor(&cursor);
+    if (document.kind <= KIND_WFA)
+        *machine = AS_MACHINE(read_automaton(&document));
+    else if (document.kind <= KIND_HMMT)
+        *machine = AS_MACHINE(read_hmm(&document));
+    else if (document.kind <= KIND_FACTORED_DFA)
+        *machine = AS_MACHINE(read_factored(&document));
+    else if (document.kind == KIND_NGRAM)
+        *machine = AS_MACHINE(read_ngram(&document));
+    else
+        *sample = read_sample_document(&document);
     return *sample || *machine || blame_cursor(&cursor);
 }

@@ -48,12 +48,6 @@ bool cursor_next(JsonCursor *cursor, char opener, size_t index) {
            cursor_fail_expecting(cursor, is_list ? "a comma or ]" : "a comma or }");
 }
 
-static bool fail_in_string(JsonCursor *cursor, const char *place) {
-    cursor->next = place;
-    return *place == '\0' ? cursor_fail_expecting(cursor, "a closing quote")
-                          : fail(cursor->context, "this string is not closed");
-}
-
 // Passes a string, quotes and all. `*is_plain` tells whether it is ASCII with no escape.
 static inline bool pass_string(JsonCursor *cursor, bool *is_plain) {
     const char *end = cursor->next + 1;
@@ -63,8 +57,11 @@ static inline bool pass_string(JsonCursor *cursor, bool *is_plain) {
             continue;
         plain = false;
         end += *end == '\\';
-        if (*end == '\0' || *end == '\n')
-            return fail_in_string(cursor, end);
+        if (*end == '\0' || *end == '\n') {
+            cursor->next = end;
+            return *end == '\0' ? cursor_fail_expecting(cursor, "a closing quote")
+                                : fail(cursor->context, "this string is not closed");
+        }
     }
     cursor->next = end + 1;
     *is_plain = plain;

@@ -42,22 +42,22 @@ typedef struct {
     Text *out;
     int depth;
     bool is_first; // Nothing has been written since the last opening bracket.
-} Writer;
+} JsonWriter;
 
-static void open_block(Writer *writer, char bracket) {
+static void open_block(JsonWriter *writer, char bracket) {
     text_append_char(writer->out, bracket);
     writer->depth++;
     writer->is_first = true;
 }
 
-static bool start_line(Writer *writer) {
+static bool start_line(JsonWriter *writer) {
     text_append(writer->out, writer->is_first ? "\n" : ",\n");
     text_append_repeated(writer->out, ' ', 2 * (size_t)writer->depth);
     writer->is_first = false;
     return output_flush(writer->context, writer->output);
 }
 
-static bool close_block(Writer *writer, char bracket) {
+static bool close_block(JsonWriter *writer, char bracket) {
     writer->depth--;
     if (!writer->is_first) {
         text_append_char(writer->out, '\n');
@@ -69,18 +69,18 @@ static bool close_block(Writer *writer, char bracket) {
 }
 
 // An error stays in the context, where the end of the document finds it.
-static void start_member(Writer *writer, const char *name) {
+static void start_member(JsonWriter *writer, const char *name) {
     start_line(writer);
     text_printf(writer->out, "\"%s\": ", name);
 }
 
-static void start_list(Writer *writer, const char *name) {
+static void start_list(JsonWriter *writer, const char *name) {
     start_member(writer, name);
     open_block(writer, '[');
 }
 
 // Other programs would round a float beyond a double's range, so in a model it is a string too.
-static void write_weight(Writer *writer, Number weight) {
+static void write_weight(JsonWriter *writer, Number weight) {
     text_append(writer->out, ", ");
     if (number_is_double(weight)) {
         append_json_float(writer->out, weight);
@@ -91,18 +91,14 @@ static void write_weight(Writer *writer, Number weight) {
     text_append_char(writer->out, '"');
 }
 
-static void write_state(Writer *writer, const Automaton *automaton, State state) {
-    append_json_string(writer->out, slice_of(STATE_NAME(automaton, state)));
-}
-
-static void write_symbol(Writer *writer, const Names *alphabet, Symbol symbol) {
+static void write_symbol(JsonWriter *writer, const Names *alphabet, Symbol symbol) {
     if (symbol == EMPTY_MOVE || symbol == START_OF_WORD)
         text_append(writer->out, "null");
     else
         append_json_string(writer->out, slice_of(symbol_name(alphabet, symbol)));
 }
 
-static void write_word(Writer *writer, const Names *alphabet, Word word) {
+static void write_word(JsonWriter *writer, const Names *alphabet, Word word) {
     text_append_char(writer->out, '[');
     for (size_t i = 0; i < word.length; i++) {
         text_append(writer->out, i > 0 ? ", " : "");
@@ -111,97 +107,80 @@ static void write_word(Writer *writer, const Names *alphabet, Word word) {
     text_append_char(writer->out, ']');
 }
 
-static void separate_name(Writer *writer, uint32_t index) {
-    if (index % NAMES_IN_LINE == 0 && index > 0)
-        start_line(writer);
-    else if (index > 0)
-        text_append(writer->out, ", ");
-}
-
-static void write_alphabet(Writer *writer, const Names *alphabet) {
-    start_member(writer, "alphabet");
+// The alphabet or, given an automaton, its states.
+static void write_names(JsonWriter *writer, const Names *alphabet, const Automaton *automaton) {
+    start_member(writer, automaton ? "states" : "alphabet");
     text_append_char(writer->out, '[');
-    for (Symbol symbol = 0; symbol < names_count(alphabet); symbol++) {
-        separate_name(writer, symbol);
-        write_symbol(writer, alphabet, symbol);
+    for (uint32_t i = 0; i < (automaton ? automaton->state_count : names_count(alphabet)); i++) {
+        if (i % NAMES_IN_LINE == 0 && i > 0)
+            start_line(writer);
+        else if (i > 0)
+            text_append(writer->out, ", ");
+        append_json_string(writer->out,
+                           slice_of(automaton ? STATE_NAME(automaton, i) : names_text(alphabet, i)));
     }
     text_append_char(writer->out, ']');
 }
 
-static bool write_end(Writer *writer, const Automaton *automaton, State state, Number weight) {
+// The shape says what follows the source: a for the symbol, q for the target. A lone state has no brackets.
+static bool write_row(JsonWriter *writer, const Automaton *automaton, const char *shape, ArcEnds ends,
+                      Number weight) {
+    bool is_list = *shape || !automaton->machine.is_acceptor;
     if (!start_line(writer))
         return false;
-    text_append(writer->out, automaton->machine.is_acceptor ? "" : "[");
-    write_state(writer, automaton, state);
-    if (!automaton->machine.is_acceptor) {
-        write_weight(writer, weight);
-        text_append_char(writer->out, ']');
+    text_append(writer->out, is_list ? "[" : "");
+    append_json_string(writer->out, slice_of(STATE_NAME(automaton, ends.source)));
+    for (const char *letter = shape; *letter; letter++) {
+        text_append(writer->out, ", ");
+        if (*letter == 'a')
+            write_symbol(writer, automaton->machine.alphabet, ends.symbol);
+        else
+            append_json_string(writer->out, slice_of(STATE_NAME(automaton, ends.target)));
     }
+    if (!automaton->machine.is_acceptor)
+        write_weight(writer, weight);
+    text_append(writer->out, is_list ? "]" : "");
     return true;
 }
 
-static bool write_states_and_starts(Writer *writer, const Automaton *automaton) {
-    start_member(writer, "states");
-    text_append_char(writer->out, '[');
-    for (State state = 0; state < automaton->state_count; state++) {
-        separate_name(writer, state);
-        write_state(writer, automaton, state);
-    }
-    text_append_char(writer->out, ']');
+static bool write_states_and_starts(JsonWriter *writer, const Automaton *automaton) {
+    write_names(writer, NULL, automaton);
     start_list(writer, "start");
     for (uint32_t i = 0; i < automaton->start_count; i++)
-        if (!write_end(writer, automaton, automaton->starts[i], start_weight(automaton, i)))
+        if (!write_row(writer, automaton, "", (ArcEnds){automaton->starts[i]}, start_weight(automaton, i)))
             return false;
     return close_block(writer, ']');
 }
 
-static void write_arc(Writer *writer, const Automaton *automaton, State state, uint32_t arc,
-                      const char *shape) {
-    text_append_char(writer->out, '[');
-    write_state(writer, automaton, state);
-    for (const char *letter = shape; *letter; letter++) {
-        text_append(writer->out, ", ");
-        if (*letter == 'a')
-            write_symbol(writer, automaton->machine.alphabet, automaton->symbols[arc]);
-        else
-            write_state(writer, automaton, automaton->targets[arc]);
-    }
-    if (!automaton->machine.is_acceptor)
-        write_weight(writer, arc_weight(automaton, arc));
-    text_append_char(writer->out, ']');
-}
-
-// The shape says what stands between the source and the weight: a for the symbol, q for the target.
-static bool write_arcs(Writer *writer, const char *name, const Automaton *automaton, const char *shape) {
+static bool write_arcs(JsonWriter *writer, const char *name, const Automaton *automaton, const char *shape) {
     start_list(writer, name);
-    for (State state = 0; state < automaton->state_count; state++) {
-        FOR_EACH_ARC(arc, automaton, state) {
-            if (!start_line(writer))
+    for (State state = 0; state < automaton->state_count; state++)
+        FOR_EACH_ARC(arc, automaton, state)
+            if (!write_row(writer, automaton, shape,
+                           (ArcEnds){state, automaton->symbols[arc], automaton->targets[arc]},
+                           arc_weight(automaton, arc)))
                 return false;
-            write_arc(writer, automaton, state, arc, shape);
-        }
-    }
     return close_block(writer, ']');
 }
 
-static bool write_automaton(Writer *writer, const Automaton *automaton) {
+static bool write_automaton(JsonWriter *writer, const Automaton *automaton) {
     if (!write_states_and_starts(writer, automaton) || !write_arcs(writer, "arcs", automaton, "aq"))
         return false;
     start_list(writer, "final");
     for (State state = 0; state < automaton->state_count; state++)
         if (automaton->is_final[state] &&
-            !write_end(writer, automaton, state, final_weight(automaton, state)))
+            !write_row(writer, automaton, "", (ArcEnds){state}, final_weight(automaton, state)))
             return false;
     return close_block(writer, ']');
 }
 
-static bool write_hmm(Writer *writer, const Hmm *hmm) {
+static bool write_hmm(JsonWriter *writer, const Hmm *hmm) {
     return write_states_and_starts(writer, hmm->transitions) &&
            write_arcs(writer, "transitions", hmm->transitions, "q") &&
            write_arcs(writer, "emissions", hmm->emissions, hmm->joint ? "aq" : "a");
 }
 
-static void write_kind(Writer *writer, const Machine *machine) {
+static void write_kind(JsonWriter *writer, const Machine *machine) {
     start_member(writer, "kind");
     append_json_string(writer->out, slice_of(machine_kind(machine)));
     if (machine->is_acceptor || as_factored(machine))
@@ -210,7 +189,7 @@ static void write_kind(Writer *writer, const Machine *machine) {
     text_append(writer->out, machine->is_exact ? "true" : "false");
 }
 
-static bool write_factors(Writer *writer, const Factored *product) {
+static bool write_factors(JsonWriter *writer, const Factored *product) {
     start_list(writer, "factors");
     for (uint32_t i = 0; i < product->factor_count; i++) {
         start_line(writer);
@@ -222,7 +201,7 @@ static bool write_factors(Writer *writer, const Factored *product) {
     return close_block(writer, ']');
 }
 
-static bool write_ngram(Writer *writer, const Ngram *ngram) {
+static bool write_ngram(JsonWriter *writer, const Ngram *ngram) {
     start_member(writer, "order");
     text_printf(writer->out, "%u", ngram->order);
     start_list(writer, "ngrams");
@@ -239,8 +218,8 @@ static bool write_ngram(Writer *writer, const Ngram *ngram) {
     return close_block(writer, ']');
 }
 
-static Writer start_document(Context *context, OutputFile *output, int version) {
-    Writer writer = {context, output, &output->text};
+static JsonWriter start_document(Context *context, OutputFile *output, int version) {
+    JsonWriter writer = {context, output, &output->text};
     open_block(&writer, '{');
     start_member(&writer, "format");
     text_append(writer.out, "\"pfa\"");
@@ -249,13 +228,13 @@ static Writer start_document(Context *context, OutputFile *output, int version) 
     return writer;
 }
 
-static bool end_document(Writer *writer) {
+static bool end_document(JsonWriter *writer) {
     close_block(writer, '}');
     text_append_char(writer->out, '\n');
     return !context_failed(writer->context);
 }
 
-static bool write_parts(Writer *writer, const Machine *machine) {
+static bool write_parts(JsonWriter *writer, const Machine *machine) {
     switch (machine_form(machine)) {
     case FORM_HMM: return write_hmm(writer, as_hmm(machine));
     case FORM_FACTORED: return write_factors(writer, as_factored(machine));
@@ -266,14 +245,14 @@ static bool write_parts(Writer *writer, const Machine *machine) {
 }
 
 bool write_machine_json(Context *context, OutputFile *output, const Machine *machine) {
-    Writer writer = start_document(context, output, machine->with_epsilon ? JSON_VERSION : 1);
+    JsonWriter writer = start_document(context, output, machine->with_epsilon ? JSON_VERSION : 1);
     machine = machine_as_written(machine);
     write_kind(&writer, machine);
-    write_alphabet(&writer, machine->alphabet);
+    write_names(&writer, machine->alphabet, NULL);
     return write_parts(&writer, machine) && end_document(&writer);
 }
 
-static void write_sample_row(Writer *writer, const Sample *sample, size_t row) {
+static void write_sample_row(JsonWriter *writer, const Sample *sample, size_t row) {
     Text *out = writer->out;
     Number weight = sample_weight(sample, row);
     text_append(out, "{\"word\": ");
@@ -294,10 +273,10 @@ static void write_sample_row(Writer *writer, const Sample *sample, size_t row) {
 }
 
 bool write_sample_json(Context *context, OutputFile *output, const Sample *sample) {
-    Writer writer = start_document(context, output, 1);
+    JsonWriter writer = start_document(context, output, 1);
     start_member(&writer, "kind");
     text_append(writer.out, "\"sample\"");
-    write_alphabet(&writer, sample->alphabet);
+    write_names(&writer, sample->alphabet, NULL);
     start_list(&writer, "rows");
     for (size_t row = 0; row < sample->count; row++) {
         if (!start_line(&writer))

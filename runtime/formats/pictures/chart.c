@@ -11,8 +11,7 @@ static void free_texts(char **texts, size_t count) {
 void chart_clear(Chart *chart) {
     free_texts(chart->labels, chart->count);
     free_texts(chart->series_names, chart->series_count);
-    release(chart->values);
-    release(chart->xs);
+    RELEASE_ALL(chart->values, chart->xs);
     *chart = (Chart){0};
 }
 

@@ -54,22 +54,6 @@ static size_t widest_row_label(const Chart *chart) {
     return widest;
 }
 
-static size_t widest_series_name(const Chart *chart) {
-    size_t widest = 0;
-    for (size_t i = 0; chart->series_names && i < chart->series_count; i++)
-        if (width_of(chart->series_names[i]) > widest)
-            widest = width_of(chart->series_names[i]);
-    return widest;
-}
-
-// Bars start at 0, or on a logarithmic scale at the power of ten below the least value.
-static Range bar_range(const Chart *chart) {
-    Range range = chart_range(chart);
-    if (chart->log_y)
-        return (Range){chart_decades(chart).low, range.high};
-    return (Range){fmin(range.low, 0), range.low == 0 && range.high == 0 ? 1 : fmax(range.high, 0)};
-}
-
 // Only the right end of a bar can be drawn in eighths of a column.
 static void append_bar(Text *out, const Chart *chart, Range range, double value, size_t room) {
     static const char *const parts[] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉", "█"};
@@ -84,9 +68,13 @@ static void append_bar(Text *out, const Chart *chart, Range range, double value,
 }
 
 static bool write_bars(Context *context, const Chart *chart, size_t width, Text *out) {
-    Range range = bar_range(chart);
+    // Bars start at 0, or on a logarithmic scale at the power of ten below the least value.
+    Range values = chart_range(chart);
+    Range range = chart->log_y ? (Range){chart_decades(chart).low, values.high}
+                               : (Range){fmin(values.low, 0),
+                                         values.low == 0 && values.high == 0 ? 1 : fmax(values.high, 0)};
     size_t labels = widest_row_label(chart) + 2;
-    size_t names = chart->series_names ? widest_series_name(chart) + 2 : 0;
+    size_t names = chart->series_names ? widest_of(chart->series_names, chart->series_count) + 2 : 0;
     double room =
         fmin(fmax((double)width - (double)(labels + names + VALUE_COLUMNS), MIN_BAR_WIDTH), MAX_BAR_WIDTH);
     append_title(out, chart->x_label, 0);
@@ -182,13 +170,12 @@ static bool write_curves(Context *context, const Chart *chart, size_t width, Tex
     if (!plot_in_characters(context, chart, width, &drawn))
         return false;
     append_title(out, chart->y_label, 0);
-    for (const char *line = text_string(&drawn); *line; line += *line == '\n') {
-        size_t length = strcspn(line, "\n");
-        if (strspn(line, " \f") < length) {
-            text_append_bytes(out, line, unicode_valid_length(line, length));
+    for (const char *rest = text_string(&drawn); *rest;) {
+        Slice line = slice_take_line(&rest);
+        if (strspn(line.text, " \f") < line.length) {
+            text_append_bytes(out, line.text, unicode_valid_length(line.text, line.length));
             end_line(out);
         }
-        line += length;
     }
     size_t label = chart->x_label ? width_of(chart->x_label) : 0;
     append_title(out, chart->x_label, label < width ? (width - label) / 2 : 0);

@@ -5,6 +5,7 @@
 #include "runtime/model/factored.h"
 #include "runtime/model/hmm.h"
 
+// What one page holds legibly, with USUAL_DRAWN_STATES. All of them grow with the states asked for.
 enum { MAX_ARROWS = 64, MAX_ARROWS_IN_PART = 40, MAX_FACTORS = 12 };
 enum { LINES_IN_ALL = 100, MAX_LINES = 30, MIN_ARROW_LINES = 3, MIN_EMISSION_LINES = 8 };
 
@@ -19,45 +20,45 @@ typedef struct {
     DiagramPanel *panel;
 } Painter;
 
-static void clear_painter(Painter *painter) {
+DEFINE_CLEANUP(Painter, painter) {
     excerpt_clear(&painter->excerpt);
     key_table_clear(&painter->lit);
     release(painter->entries.items);
 }
 
-DEFINE_SCOPED_VALUE(Painter, clear_painter)
-
-static void clear_panel(DiagramPanel *panel) {
-    for (size_t i = 0; i < panel->states.count; i++) {
-        label_clear(&panel->states.items[i].label);
-        label_clear(&panel->states.items[i].start);
-        label_clear(&panel->states.items[i].emissions);
+// Each label of the panel's states and arrows in turn, and then NULL.
+static Label *panel_label(DiagramPanel *panel, size_t index) {
+    if (index / 3 < panel->states.count) {
+        DiagramState *state = &panel->states.items[index / 3];
+        return (Label *[]){&state->label, &state->start, &state->emissions}[index % 3];
     }
-    for (size_t i = 0; i < panel->arrows.count; i++)
-        label_clear(&panel->arrows.items[i].label);
-    label_clear(&panel->title);
-    release(panel->states.items);
-    release(panel->arrows.items);
+    index -= 3 * panel->states.count;
+    return index < panel->arrows.count ? &panel->arrows.items[index].label : NULL;
 }
 
 void diagram_clear(Diagram *diagram) {
-    for (size_t i = 0; i < diagram->panels.count; i++)
-        clear_panel(&diagram->panels.items[i]);
+    for (size_t i = 0; i < diagram->panels.count; i++) {
+        DiagramPanel *panel = &diagram->panels.items[i];
+        for (size_t label = 0; panel_label(panel, label); label++)
+            label_clear(panel_label(panel, label));
+        label_clear(&panel->title);
+        RELEASE_ALL(panel->states.items, panel->arrows.items);
+    }
     release(diagram->panels.items);
     label_clear(&diagram->caption);
     *diagram = (Diagram){0};
 }
 
-static size_t scaled_limit(size_t most_states, size_t usual) {
-    if (most_states > UINT32_MAX)
+static size_t scaled_limit(size_t max_states, size_t usual) {
+    if (max_states > UINT32_MAX)
         return SIZE_MAX;
-    return most_states < USUAL_DRAWN_STATES ? usual : most_states * usual / USUAL_DRAWN_STATES;
+    return max_states < USUAL_DRAWN_STATES ? usual : max_states * usual / USUAL_DRAWN_STATES;
 }
 
 // The fewer labels there are, the more lines each may have.
 static size_t line_limit(const Painter *painter, size_t labels, size_t least) {
     size_t share = LINES_IN_ALL / labels < MAX_LINES ? LINES_IN_ALL / labels : MAX_LINES;
-    return scaled_limit(painter->options.most_states, share > least ? share : least);
+    return scaled_limit(painter->options.max_states, share > least ? share : least);
 }
 
 static bool emits_in_states(const Machine *machine) {
@@ -85,8 +86,8 @@ static bool add_entry(Painter *painter, State source, Move move) {
     return vector_push(painter->context, &painter->entries, (Entry){move.symbol, move.weight, is_lit});
 }
 
-static bool write_entries(Painter *painter, Label *label, const char *prefix, size_t most_lines) {
-    EntryStyle style = {painter->machine->alphabet, prefix, !painter->machine->is_acceptor, most_lines};
+static bool write_entries(Painter *painter, Label *label, const char *prefix, size_t max_lines) {
+    EntryStyle style = {painter->machine->alphabet, prefix, !painter->machine->is_acceptor, max_lines};
     bool written = label_add_entries(painter->context, label, &painter->entries, style);
     painter->entries.count = 0;
     return written && keep_going(painter->context);
@@ -118,9 +119,9 @@ static bool add_state(Painter *painter, const ExcerptState *row) {
         (state->is_final && !add_weight(painter, &state->label, row->stop)) ||
         (shows_start && !add_weight(painter, &state->start, row->start)))
         return false;
-    size_t most_lines = line_limit(painter, painter->excerpt.states.count, MIN_EMISSION_LINES);
+    size_t max_lines = line_limit(painter, painter->excerpt.states.count, MIN_EMISSION_LINES);
     return !emits_in_states(painter->machine) || (gather_emissions(painter, row->state, row->state) &&
-                                                  write_entries(painter, &state->emissions, "", most_lines));
+                                                  write_entries(painter, &state->emissions, "", max_lines));
 }
 
 static bool add_arrow(Painter *painter, const ExcerptArrow *joined) {
@@ -129,16 +130,16 @@ static bool add_arrow(Painter *painter, const ExcerptArrow *joined) {
         return false;
     Label *label = &painter->panel->arrows.items[painter->panel->arrows.count - 1].label;
     State source = painter->excerpt.states.items[joined->source].state;
-    size_t most_lines = line_limit(painter, painter->excerpt.arrows.count, MIN_ARROW_LINES);
+    size_t max_lines = line_limit(painter, painter->excerpt.arrows.count, MIN_ARROW_LINES);
     if (as_hmm(painter->machine))
         return add_weight(painter, label, joined->moves[0].weight) &&
                (emits_in_states(painter->machine) ||
                 (gather_emissions(painter, source, joined->moves[0].target) &&
-                 write_entries(painter, label, "emits ", most_lines)));
+                 write_entries(painter, label, "emits ", max_lines)));
     for (size_t i = 0; i < joined->count; i++)
         if (!add_entry(painter, source, joined->moves[i]))
             return false;
-    return write_entries(painter, label, "", most_lines);
+    return write_entries(painter, label, "", max_lines);
 }
 
 static void light_path(Painter *painter) {
@@ -211,7 +212,7 @@ static bool add_panel(Context *context, Diagram *diagram, const Machine *machine
 
 static bool add_factors(Context *context, Diagram *diagram, const Factored *factored, ExcerptOptions options,
                         const Route *route, Text *cut) {
-    size_t most = scaled_limit(options.most_states, MAX_FACTORS);
+    size_t most = scaled_limit(options.max_states, MAX_FACTORS);
     bool is_cut = false;
     for (uint32_t i = 0; i < factored->factor_count && i < most; i++) {
         SCOPED(Text) title = {0};
@@ -231,47 +232,16 @@ static bool add_factors(Context *context, Diagram *diagram, const Factored *fact
     return text_check(context, cut);
 }
 
-static bool report_cut(Context *context, Diagram *diagram, const Text *cut) {
-    if (cut->length == 0)
-        return true;
-    note(context, "the drawing shows only %s; in draw, states: sets the size and whole: true shows all",
-         cut->bytes);
-    SCOPED(Text) text = {0};
-    text_printf(&text, "showing only %s", cut->bytes);
-    return label_add(context, &diagram->caption, &text, NULL, false);
-}
-
-static bool has_fraction(const DiagramPanel *panel) {
-    bool found = false;
-    for (size_t i = 0; i < panel->states.count && !found; i++) {
-        const DiagramState *state = &panel->states.items[i];
-        found = label_has_fraction(&state->label) || label_has_fraction(&state->start) ||
-                label_has_fraction(&state->emissions);
-    }
-    for (size_t i = 0; i < panel->arrows.count && !found; i++)
-        found = label_has_fraction(&panel->arrows.items[i].label);
-    return found;
-}
-
-static bool use_fractions(Context *context, DiagramPanel *panel) {
-    for (size_t i = 0; i < panel->states.count && keep_going(context); i++) {
-        label_use_fractions(&panel->states.items[i].label);
-        label_use_fractions(&panel->states.items[i].start);
-        label_use_fractions(&panel->states.items[i].emissions);
-    }
-    for (size_t i = 0; i < panel->arrows.count && keep_going(context); i++)
-        label_use_fractions(&panel->arrows.items[i].label);
-    return !context_failed(context);
-}
-
 // 1/3 beside 0.25 is hard to add up, so one fraction makes fractions of them all.
 static bool unify_weights(Context *context, Diagram *diagram) {
+    DiagramPanel *panels = diagram->panels.items;
     for (size_t i = 0; i < diagram->panels.count; i++)
-        diagram->uses_fractions |= has_fraction(&diagram->panels.items[i]);
+        for (size_t label = 0; !diagram->uses_fractions && panel_label(&panels[i], label); label++)
+            diagram->uses_fractions = label_has_fraction(panel_label(&panels[i], label));
     for (size_t i = 0; diagram->uses_fractions && i < diagram->panels.count; i++)
-        if (!use_fractions(context, &diagram->panels.items[i]))
-            return false;
-    return true;
+        for (size_t label = 0; panel_label(&panels[i], label) && keep_going(context); label++)
+            label_use_fractions(panel_label(&panels[i], label));
+    return !context_failed(context);
 }
 
 bool make_diagram(Context *context, const Machine *machine, DiagramOptions options, Diagram *diagram) {
@@ -279,17 +249,23 @@ bool make_diagram(Context *context, const Machine *machine, DiagramOptions optio
     SCOPED(Route) route = {0};
     if (options.word && !find_route(context, machine, *options.word, &route))
         return false;
-    ExcerptOptions part = {options.most_states,
-                           scaled_limit(options.most_states, MAX_ARROWS),
-                           scaled_limit(options.most_states, MAX_ARROWS_IN_PART),
+    ExcerptOptions part = {options.max_states,
+                           scaled_limit(options.max_states, MAX_ARROWS),
+                           scaled_limit(options.max_states, MAX_ARROWS_IN_PART),
                            route.keys.items,
                            route.length,
                            machine->key_width};
     SCOPED(Text) cut = {0};
     const Factored *factored = as_factored(machine);
-    return (factored ? add_factors(context, diagram, factored, part, &route, &cut)
-                     : add_panel(context, diagram, machine, part, &route, &cut)) &&
-           unify_weights(context, diagram) &&
-           (!options.word || add_route_caption(context, diagram, machine, options, &route)) &&
-           report_cut(context, diagram, &cut);
+    bool made = (factored ? add_factors(context, diagram, factored, part, &route, &cut)
+                          : add_panel(context, diagram, machine, part, &route, &cut)) &&
+                unify_weights(context, diagram) &&
+                (!options.word || add_route_caption(context, diagram, machine, options, &route));
+    if (!made || cut.length == 0)
+        return made;
+    note(context, "the drawing shows only %s; in draw, states: sets the size and whole: true shows all",
+         cut.bytes);
+    SCOPED(Text) text = {0};
+    text_printf(&text, "showing only %s", cut.bytes);
+    return label_add(context, &diagram->caption, &text, NULL, false);
 }

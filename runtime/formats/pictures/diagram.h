@@ -33,7 +33,7 @@ typedef struct {
 enum { USUAL_DRAWN_STATES = 25 };
 
 typedef struct {
-    size_t most_states; // Of each panel. The other limits follow from it, and SIZE_MAX lifts them all.
+    size_t max_states; // Of each panel. The other limits follow from it, and SIZE_MAX lifts them all.
     // A word whose path is highlighted, or NULL. Its alphabet starts with the machine's.
     const Word *word;
     const Names *word_alphabet;

@@ -15,9 +15,9 @@ typedef struct {
     bool is_outline;
     size_t first_state; // The number of the panel's state 0 among all the panels.
     bool *is_lossy;     // Set if some line is.
-} Writer;
+} DotWriter;
 
-static bool can_go_on(const Writer *writer) {
+static bool can_go_on(const DotWriter *writer) {
     return keep_going(writer->context) && text_check(writer->context, writer->out);
 }
 
@@ -28,7 +28,7 @@ Shape state_shape(const DiagramState *state) {
 }
 
 // Graphviz reads entities and backslashes in both kinds of label.
-static void append_line(const Writer *writer, const Line *line, bool in_markup) {
+static void append_line(const DotWriter *writer, const Line *line, bool in_markup) {
     if (writer->is_outline) {
         text_append_repeated(writer->out, 'x', line_width(line));
         return;
@@ -49,7 +49,7 @@ static void append_line(const Writer *writer, const Line *line, bool in_markup) 
     }
 }
 
-static void append_markup_lines(const Writer *writer, const Label *label) {
+static void append_markup_lines(const DotWriter *writer, const Label *label) {
     for (size_t i = 0; i < label->count && can_go_on(writer); i++) {
         bool is_lit = label->items[i].is_lit;
         text_printf(writer->out, "%s%s", i > 0 ? "<br/>" : "", is_lit ? "<font color=\"" LIT "\">" : "");
@@ -59,7 +59,7 @@ static void append_markup_lines(const Writer *writer, const Label *label) {
 }
 
 // Only a label that is lit in part needs markup. Blanks keep a padded label off its arrow.
-static void append_label(const Writer *writer, const Label *label, const char *padding) {
+static void append_label(const DotWriter *writer, const Label *label, const char *padding) {
     size_t lit = 0;
     for (size_t i = 0; i < label->count; i++)
         lit += label->items[i].is_lit && !writer->is_outline;
@@ -78,7 +78,14 @@ static void append_label(const Writer *writer, const Label *label, const char *p
     text_append(writer->out, lit > 0 ? "\", fontcolor=\"" LIT "\"" : "\"");
 }
 
-static void append_emitter(const Writer *writer, const DiagramState *state) {
+static void append_arrow(const DotWriter *writer, char tail, size_t source, size_t target, const Label *label,
+                         bool is_lit) {
+    text_printf(writer->out, "  %c%zu -> s%zu [", tail, source, target);
+    append_label(writer, label, " ");
+    text_append(writer->out, is_lit ? ", color=\"" LIT "\", penwidth=2.4];\n" : "];\n");
+}
+
+static void append_emitter(const DotWriter *writer, const DiagramState *state) {
     if (writer->is_outline) {
         size_t name = label_width(&state->label);
         size_t emissions = label_width(&state->emissions);
@@ -95,7 +102,7 @@ static void append_emitter(const Writer *writer, const DiagramState *state) {
     text_append(writer->out, "</td></tr></table>>");
 }
 
-static void append_state(const Writer *writer, const DiagramState *state, size_t number) {
+static void append_state(const DotWriter *writer, const DiagramState *state, size_t number) {
     Text *out = writer->out;
     text_printf(out, "  s%zu [", number);
     if (state_shape(state) == SHAPE_BOX)
@@ -111,21 +118,15 @@ static void append_state(const Writer *writer, const DiagramState *state, size_t
     if (!state->is_start)
         return;
     text_printf(out, "  i%zu [label=\"\", shape=none, style=\"\", width=0, height=0];\n", number);
-    text_printf(out, "  i%zu -> s%zu [", number, number);
-    append_label(writer, &state->start, " ");
-    text_append(out, state->starts_path ? ", color=\"" LIT "\", penwidth=2.4];\n" : "];\n");
+    append_arrow(writer, 'i', number, number, &state->start, state->starts_path);
 }
 
-// States with a stopping weight are larger, and the others should not look lesser.
-static double least_diameter(const DiagramPanel *panel) {
+static void append_panel(const DotWriter *writer, const DiagramPanel *panel) {
+    // States with a stopping weight are larger, and the others should not look lesser.
+    bool has_weights = false;
     for (size_t i = 0; i < panel->states.count; i++)
-        if (panel->states.items[i].label.count > 1)
-            return 0.68;
-    return 0.5;
-}
-
-static void append_panel(const Writer *writer, const DiagramPanel *panel) {
-    double diameter = least_diameter(panel) * (writer->is_outline ? 0.75 : 1);
+        has_weights |= panel->states.items[i].label.count > 1;
+    double diameter = (has_weights ? 0.68 : 0.5) * (writer->is_outline ? 0.75 : 1);
     text_printf(writer->out, "  node [width=%.2f, height=%.2f];\n", diameter, diameter);
     // Graphviz ranks from the first node that it meets, so the starts come first.
     for (int starts = 1; starts >= 0; starts--)
@@ -134,24 +135,14 @@ static void append_panel(const Writer *writer, const DiagramPanel *panel) {
                 append_state(writer, &panel->states.items[i], writer->first_state + i);
     for (size_t i = 0; i < panel->arrows.count && can_go_on(writer); i++) {
         const DiagramArrow *arrow = &panel->arrows.items[i];
-        text_printf(writer->out, "  s%zu -> s%zu [", writer->first_state + arrow->source,
-                    writer->first_state + arrow->target);
-        append_label(writer, &arrow->label, " ");
-        text_append(writer->out, arrow->is_lit ? ", color=\"" LIT "\", penwidth=2.4];\n" : "];\n");
+        append_arrow(writer, 's', writer->first_state + arrow->source, writer->first_state + arrow->target,
+                     &arrow->label, arrow->is_lit);
     }
-}
-
-static void append_titled_panel(const Writer *writer, const DiagramPanel *panel, size_t index) {
-    text_printf(writer->out, "  subgraph cluster_%zu {\n  graph [", index);
-    append_label(writer, &panel->title, "");
-    text_append(writer->out, ", labelloc=t, style=rounded, color=\"#b0bec5\"];\n");
-    append_panel(writer, panel);
-    text_append(writer->out, "  }\n");
 }
 
 // Unseen arrows from every state of a panel to the starts of the next put that one to the right. Graphviz's
 // own packing would do too, but it loses the labels of arrows inside clusters.
-static void append_spacer(const Writer *writer, const DiagramPanel *left, const DiagramPanel *right) {
+static void append_spacer(const DotWriter *writer, const DiagramPanel *left, const DiagramPanel *right) {
     size_t gap = writer->first_state;
     text_printf(writer->out, "  gap%zu [label=\"\", style=invis, width=0, height=0];\n", gap);
     for (size_t i = 0; i < left->states.count; i++)
@@ -163,7 +154,7 @@ static void append_spacer(const Writer *writer, const DiagramPanel *left, const 
 }
 
 // Rows are stacked upwards, so the last is written first.
-static void append_factors(Writer writer, const Diagram *diagram) {
+static void append_factors(DotWriter writer, const Diagram *diagram) {
     const DiagramPanel *panels = diagram->panels.items;
     size_t count = diagram->panels.count;
     size_t across = count == 4 ? 2 : 3;
@@ -171,7 +162,11 @@ static void append_factors(Writer writer, const Diagram *diagram) {
         writer.first_state += panels[i].states.count;
     for (size_t i = count; i-- > 0;) {
         writer.first_state -= panels[i].states.count;
-        append_titled_panel(&writer, &panels[i], i);
+        text_printf(writer.out, "  subgraph cluster_%zu {\n  graph [", i);
+        append_label(&writer, &panels[i].title, "");
+        text_append(writer.out, ", labelloc=t, style=rounded, color=\"#b0bec5\"];\n");
+        append_panel(&writer, &panels[i]);
+        text_append(writer.out, "  }\n");
     }
     for (size_t i = 1; i < count; i++) {
         writer.first_state += panels[i - 1].states.count;
@@ -181,7 +176,7 @@ static void append_factors(Writer writer, const Diagram *diagram) {
 }
 
 static bool append_dot(Context *context, Text *out, const Diagram *diagram) {
-    Writer writer = {context, out};
+    DotWriter writer = {context, out};
     const DiagramPanel *first = &diagram->panels.items[0];
     text_printf(out,
                 "digraph automaton {\n"
@@ -204,7 +199,7 @@ static bool append_dot(Context *context, Text *out, const Diagram *diagram) {
 }
 
 bool append_dot_outline(Context *context, Text *out, const DiagramPanel *panel) {
-    Writer writer = {context, out, true};
+    DotWriter writer = {context, out, true};
     text_append(out, "digraph outline {\n"
                      "  graph [rankdir=LR, nodesep=0.25, ranksep=0.3];\n"
                      "  node [shape=circle, margin=0.02, fontname=\"Times\", fontsize=11];\n"

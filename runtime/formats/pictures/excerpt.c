@@ -26,14 +26,10 @@ typedef struct {
     Heap heap;
 } Chooser;
 
-static void clear_chooser(Chooser *chooser) {
+DEFINE_CLEANUP(Chooser, chooser) {
     stepper_clear(&chooser->stepper);
-    release(chooser->candidates);
-    release(chooser->offers.items);
-    release(chooser->heap.indices.items);
+    RELEASE_ALL(chooser->candidates, chooser->offers.items, chooser->heap.indices.items);
 }
-
-DEFINE_SCOPED_VALUE(Chooser, clear_chooser)
 
 void excerpt_clear(Excerpt *excerpt) {
     for (size_t i = 0; i < excerpt->states.count; i++) {
@@ -44,33 +40,28 @@ void excerpt_clear(Excerpt *excerpt) {
         number_release(&state->stop);
         release(state->moves.items);
     }
-    release(excerpt->states.items);
-    release(excerpt->arrows.items);
+    RELEASE_ALL(excerpt->states.items, excerpt->arrows.items);
     *excerpt = (Excerpt){0};
 }
 
-static int order(uint32_t a, uint32_t b) {
-    return (a > b) - (a < b);
-}
-
 static int compare_moves(const void *a, const void *b) {
-    return order(((const Move *)a)->target, ((const Move *)b)->target);
+    return COMPARE(((const Move *)a)->target, ((const Move *)b)->target);
 }
 
 static int compare_states(const void *a, const void *b) {
-    return order(((const ExcerptState *)a)->state, ((const ExcerptState *)b)->state);
+    return COMPARE(((const ExcerptState *)a)->state, ((const ExcerptState *)b)->state);
 }
 
 static int compare_ends(const void *first, const void *second) {
     const ExcerptArrow *a = first;
     const ExcerptArrow *b = second;
-    return a->source != b->source ? order(a->source, b->source) : order(a->target, b->target);
+    return a->source != b->source ? COMPARE(a->source, b->source) : COMPARE(a->target, b->target);
 }
 
 static int compare_flows(const void *first, const void *second) {
     const ExcerptArrow *a = first;
     const ExcerptArrow *b = second;
-    return a->flow != b->flow ? (a->flow < b->flow) - (a->flow > b->flow) : compare_ends(a, b);
+    return a->flow != b->flow ? COMPARE(b->flow, a->flow) : compare_ends(a, b);
 }
 
 uint32_t excerpt_find_state(const Excerpt *excerpt, State state) {
@@ -91,12 +82,11 @@ uint32_t excerpt_find_arrow(const Excerpt *excerpt, uint32_t source, uint32_t ta
 
 static bool read_explicit_row(Context *context, const Automaton *automaton, ExcerptState *row) {
     row->stop = number_copy(final_weight(automaton, row->state));
-    FOR_EACH_ARC(arc, automaton, row->state) {
-        Move move = {automaton->symbols[arc], automaton->targets[arc], arc_weight(automaton, arc)};
-        if (!vector_push(context, &row->moves, move))
+    FOR_EACH_ARC(arc, automaton, row->state)
+        if (!vector_push(context, &row->moves,
+                         (Move){automaton->symbols[arc], automaton->targets[arc],
+                                number_copy(arc_weight(automaton, arc))}))
             return false;
-        number_copy(move.weight);
-    }
     return true;
 }
 
@@ -201,7 +191,7 @@ static bool choose_states(Chooser *chooser, ExcerptOptions options) {
         else
             return true;
         excerpt->lacks_states =
-            excerpt->states.count == options.most_states && !chooser->candidates[state].is_chosen;
+            excerpt->states.count == options.max_states && !chooser->candidates[state].is_chosen;
         if (excerpt->lacks_states || !choose(chooser, state))
             return excerpt->lacks_states;
     }
@@ -228,7 +218,7 @@ static bool add_arrows(Chooser *chooser, uint32_t source) {
 static void cut_arrows(Excerpt *excerpt, ExcerptOptions options) {
     ExcerptArrow *arrows = excerpt->arrows.items;
     excerpt->arrows_between = excerpt->arrows.count;
-    size_t most = excerpt->lacks_states ? options.most_arrows_in_part : options.most_arrows;
+    size_t most = excerpt->lacks_states ? options.max_arrows_in_part : options.max_arrows;
     if (excerpt->arrows.count <= most)
         return;
     for (size_t step = 1; step < options.path_length; step++) {

@@ -35,8 +35,8 @@ typedef struct {
 } Excerpt;
 
 typedef struct {
-    size_t most_states, most_arrows;
-    size_t most_arrows_in_part; // The limit once some states are left out.
+    size_t max_states, max_arrows;
+    size_t max_arrows_in_part; // The limit once some states are left out.
     // The states of a path, `stride` apart. It is kept first, arrows and all.
     const State *path;
     size_t path_length, stride;

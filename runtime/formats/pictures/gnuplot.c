@@ -3,11 +3,11 @@
 #include <ctype.h>
 #include <unistd.h>
 
-#include "runtime/base/unicode.h"
 #include "runtime/formats/pictures/legible.h"
 #include "runtime/formats/pictures/thinning.h"
 #include "runtime/formats/program.h"
 
+// What stays legible on a chart 800 points wide, whose x axis has room for about 64 characters.
 enum { MAX_TICKS = 40, MAX_MARKED_POINTS = 40, MAX_TITLE_WIDTH = 200, COLUMNS_ACROSS = 64 };
 
 // Okabe and Ito's palette, which stays distinct for colour-blind readers.
@@ -41,47 +41,17 @@ static void set_title(const Script *script, const char *which, const char *title
     if (title == NULL || *title == '\0')
         return;
     SCOPED(Text) lines = {0};
-    for (const char *next = title; *next; next += *next == '\n') {
+    for (const char *rest = title; *rest;) {
         SCOPED(Text) line = {0};
-        text_append_bytes(&line, next, strcspn(next, "\n"));
-        text_append(&lines, next > title ? "\n" : "");
+        text_append(&lines, rest > title ? "\n" : "");
+        text_append_slice(&line, slice_take_line(&rest));
         if (line.length > 0)
             append_legible_name(&lines, line.bytes, MAX_TITLE_WIDTH);
         script->out->failed |= line.failed || lines.failed;
-        next += strcspn(next, "\n");
     }
     text_printf(script->out, "set %s ", which);
     append_string(script, text_string(&lines));
     text_append_char(script->out, '\n');
-}
-
-static size_t widest_of(char *const *texts, size_t count) {
-    size_t widest = 1;
-    for (size_t i = 0; texts && i < count; i++)
-        if (unicode_width(texts[i], strlen(texts[i])) > widest)
-            widest = unicode_width(texts[i], strlen(texts[i]));
-    return widest;
-}
-
-// A heat map is as high as its rows need.
-static void set_terminal(const Script *script) {
-    const Chart *chart = script->chart;
-    int width = 800;
-    int height = chart->kind == CHART_HEAT ? (int)fmin(fmax(150 + 36 * (double)chart->count, 300), 900) : 500;
-    if (script->format == FORMAT_SVG)
-        text_printf(script->out, "set terminal svg size %d,%d background 'white' font 'sans-serif,16'", width,
-                    height);
-    else if (script->format == FORMAT_PNG)
-        text_printf(
-            script->out,
-            "set terminal pngcairo size %d,%d font 'Helvetica,12' fontscale 2 linewidth 2 pointscale 2",
-            2 * width, 2 * height);
-    else
-        text_printf(script->out, "set terminal pdfcairo size %.2fin,%.2fin font 'Helvetica,14'",
-                    width / 128.0, height / 128.0);
-    text_append(
-        script->out,
-        " noenhanced\nset border 3 linecolor '#546e7a'\nset tics nomirror out scale 0.5 textcolor 'black'\n");
 }
 
 // Labels go in an array that the plot command reads, since those of `set xtics` are taken for formats.
@@ -119,7 +89,8 @@ static void label_x_axis(const Script *script, bool of_series) {
     const Chart *chart = script->chart;
     char *const *names = of_series ? chart->series_names : chart->labels;
     size_t count = of_series ? chart->series_count : chart->count;
-    size_t room = COLUMNS_ACROSS / (widest_of(names, count) + 1);
+    size_t widest = widest_of(names, count);
+    size_t room = COLUMNS_ACROSS / (widest > 0 ? widest + 1 : 2);
     size_t most = names ? MAX_TICKS : 16;
     if (script->format == FORMAT_TEXT)
         most = room > 0 ? room : 1;
@@ -128,23 +99,6 @@ static void label_x_axis(const Script *script, bool of_series) {
     if (script->format != FORMAT_TEXT && (count + step - 1) / step > room)
         text_printf(script->out, "set xtics rotate by %d right\n", count / step > 24 ? 90 : 45);
     text_printf(script->out, "set xrange [-0.5:%zu.5]\n", count - 1);
-}
-
-static void append_series_title(const Script *script, size_t series) {
-    text_append(script->out, script->chart->series_names ? " title " : " notitle");
-    if (script->chart->series_names)
-        append_string(script, script->chart->series_names[series]);
-}
-
-// A blank line breaks a line.
-static void append_datum(const Script *script, size_t series, size_t position) {
-    const Chart *chart = script->chart;
-    double value = chart_value(chart, series, position);
-    double x = chart->kind <= CHART_POINTS ? chart_position(chart, position) : (double)position;
-    if (isnan(value))
-        text_append(script->out, chart->kind == CHART_LINES ? "\n" : "");
-    else
-        text_printf(script->out, "%.17g %.17g %zu\n", x, value, series);
 }
 
 static bool define_data(Context *context, const Script *script) {
@@ -156,8 +110,13 @@ static bool define_data(Context *context, const Script *script) {
         for (size_t i = 0; i < chart->count; i++) {
             if (!keep_going(context) || !text_check(context, script->out))
                 return false;
-            if (kept[series * chart->count + i])
-                append_datum(script, series, i);
+            bool is_kept = kept[series * chart->count + i];
+            double value = chart_value(chart, series, i);
+            double x = chart->kind <= CHART_POINTS ? chart_position(chart, i) : (double)i;
+            if (is_kept && !isnan(value))
+                text_printf(script->out, "%.17g %.17g %zu\n", x, value, series);
+            else if (is_kept && chart->kind == CHART_LINES)
+                text_append(script->out, "\n"); // A blank line breaks a line.
         }
         if (series + 1 == chart->series_count || chart->kind != CHART_HEAT)
             text_append(script->out, "END\n");
@@ -235,7 +194,9 @@ static void plot_series(const Script *script) {
     for (size_t series = 0; series < chart->series_count; series++) {
         text_printf(script->out, "%s$data%zu ", series > 0 ? ", " : "", series);
         append_style(script, series);
-        append_series_title(script, series);
+        text_append(script->out, chart->series_names ? " title " : " notitle");
+        if (chart->series_names)
+            append_string(script, chart->series_names[series]);
     }
     if (has_labels)
         text_printf(script->out,
@@ -293,11 +254,26 @@ static bool finish_and_run(Context *context, const Script *script, Text *out) {
     return text_check(context, script->out) && run_command(context, command, slice_of_text(script->out), out);
 }
 
+// A heat map is as high as its rows need.
 bool render_chart(Context *context, const Chart *chart, Format format, Text *out) {
     SCOPED(Text) text = {0};
-    Script script = {&text, chart, format};
-    set_terminal(&script);
-    return finish_and_run(context, &script, out);
+    int width = 800;
+    int height = chart->kind == CHART_HEAT ? (int)fmin(fmax(150 + 36 * (double)chart->count, 300), 900) : 500;
+    if (format == FORMAT_SVG)
+        text_printf(&text, "set terminal svg size %d,%d background 'white' font 'sans-serif,16'", width,
+                    height);
+    else if (format == FORMAT_PNG)
+        text_printf(
+            &text,
+            "set terminal pngcairo size %d,%d font 'Helvetica,12' fontscale 2 linewidth 2 pointscale 2",
+            2 * width, 2 * height);
+    else
+        text_printf(&text, "set terminal pdfcairo size %.2fin,%.2fin font 'Helvetica,14'", width / 128.0,
+                    height / 128.0);
+    text_append(
+        &text,
+        " noenhanced\nset border 3 linecolor '#546e7a'\nset tics nomirror out scale 0.5 textcolor 'black'\n");
+    return finish_and_run(context, &(Script){&text, chart, format}, out);
 }
 
 // The caller writes the titles and the key, which this terminal would cut or misplace.

@@ -69,13 +69,11 @@ static int compare_entries(const void *first, const void *second) {
     const Entry *a = first;
     const Entry *b = second;
     int order = a->is_lit != b->is_lit ? b->is_lit - a->is_lit : number_compare(b->weight, a->weight);
-    return order != 0 ? order : (a->symbol > b->symbol) - (a->symbol < b->symbol);
+    return order != 0 ? order : COMPARE(a->symbol, b->symbol);
 }
 
-static int compare_lines(const void *first, const void *second) {
-    const Line *a = first;
-    const Line *b = second;
-    return (a->first_symbol > b->first_symbol) - (a->first_symbol < b->first_symbol);
+static int compare_lines(const void *a, const void *b) {
+    return COMPARE(((const Line *)a)->first_symbol, ((const Line *)b)->first_symbol);
 }
 
 // A symbol is quoted if it could be taken for an empty move or for the punctuation between symbols.
@@ -92,7 +90,7 @@ static bool append_symbol(Text *out, const Names *alphabet, Symbol symbol) {
            !strstr(name, " :") && !strstr(name, ": ") && strncmp(name, ", ", 2) != 0;
 }
 
-// Takes one line's worth of entries from `*next` on.
+// Takes one line of entries from `*next` on.
 static bool add_line(Context *context, Label *label, const Entries *entries, size_t *next, EntryStyle style) {
     Entry first = entries->items[(*next)++];
     SCOPED(Text) text = {0};
@@ -118,7 +116,7 @@ bool label_add_entries(Context *context, Label *label, Entries *entries, EntrySt
     qsort(entries->items, entries->count, sizeof(Entry), compare_entries);
     size_t before = label->count;
     size_t next = 0;
-    while (next < entries->count && (label->count - before < style.most_lines || next + 1 == entries->count))
+    while (next < entries->count && (label->count - before < style.max_lines || next + 1 == entries->count))
         if (!keep_going(context) || !add_line(context, label, entries, &next, style))
             return false;
     qsort(label->items + before, label->count - before, sizeof(Line), compare_lines);

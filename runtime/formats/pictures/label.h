@@ -42,7 +42,7 @@ typedef struct {
     const Names *alphabet;
     const char *prefix; // Of each line.
     bool shows_weights;
-    size_t most_lines;
+    size_t max_lines;
 } EntryStyle;
 
 // Symbols of equal weight share a line. If there are too many lines, those that are lit and then the heaviest

@@ -5,14 +5,12 @@
 #include "runtime/formats/pictures/dot.h"
 
 static const double POINTS_AN_INCH = 72;
-static const double COLUMN_WIDTH = 5.5;
-static const double LINE_HEIGHT = 13;
+
+// A character and a line of 10-point LaTeX.
+static const double COLUMN_WIDTH = 5.5, LINE_HEIGHT = 13;
 
 void layout_clear(Layout *layout) {
-    release(layout->states);
-    release(layout->starts);
-    release(layout->arrows);
-    release(layout->points.items);
+    RELEASE_ALL(layout->states, layout->starts, layout->arrows, layout->points.items);
     *layout = (Layout){0};
 }
 
@@ -46,9 +44,7 @@ static uint32_t state_number(const DiagramPanel *panel, Slice name) {
 static int compare_arrows(const void *first, const void *second) {
     const DiagramArrow *a = first;
     const DiagramArrow *b = second;
-    if (a->source != b->source)
-        return a->source < b->source ? -1 : 1;
-    return (a->target > b->target) - (a->target < b->target);
+    return a->source != b->source ? COMPARE(a->source, b->source) : COMPARE(a->target, b->target);
 }
 
 static Curve *curve_between(const DiagramPanel *panel, Layout *layout, Slice tail, Slice head) {
@@ -109,12 +105,9 @@ bool lay_out_by_graphviz(Context *context, const DiagramPanel *panel, Layout *la
         !run_dot(context, "-Tplain", &outline, &plain))
         return false;
     join_continued_lines(&plain);
-    for (const char *line = text_string(&plain); *line; line += *line == '\n') {
-        size_t length = strcspn(line, "\n");
-        if (!read_statement(context, panel, layout, (Slice){line, length}))
+    for (const char *rest = text_string(&plain); *rest;)
+        if (!read_statement(context, panel, layout, slice_take_line(&rest)))
             return false;
-        line += length;
-    }
     return true;
 }
 

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+// A chart is at most 1,600 pixels by 1,000, and a mark is more than 4 across.
 enum { MAX_UNTHINNED_VALUES = 10000, STRIPS = 1600, GRID_COLUMNS = 400, GRID_ROWS = 250 };
 
 typedef struct {

@@ -13,9 +13,9 @@ static const double PAGE_HEIGHT = 600;
 static const double FRAME_GAP = 6;
 
 // Coordinates are in centimetres, whose numbers stay within TeX's range for a large layout.
-static void append_point(Text *out, Point point, double scale) {
+static void append_point(Text *out, const char *before, Point point, double scale) {
     double unit = 2.54 / 72 * scale;
-    text_printf(out, "(%.2f,%.2f)", point.x * unit, point.y * unit);
+    text_printf(out, "%s(%.2f,%.2f)", before, point.x * unit, point.y * unit);
 }
 
 static void append_line(Text *out, const Line *line) {
@@ -40,29 +40,28 @@ static void append_lines(Text *out, const Label *label) {
     }
 }
 
+static void append_node(Text *out, const char *opening, Point place, const Label *label, double scale) {
+    append_point(out, opening, place, scale);
+    text_append(out, " {");
+    append_lines(out, label);
+    text_append(out, "};\n");
+}
+
 // The outline is a path and not the node's shape, so that it meets the arrows whatever the document's font.
-static void append_outline(Text *out, const DiagramState *state, Box box, double scale) {
+static void append_state(Text *out, const DiagramState *state, Box box, double scale) {
     double inset = state->is_final ? 1.2 : 0;
     Point half = {box.size.x / 2 - inset, box.size.y / 2 - inset};
     text_printf(out, "  \\draw[state%s%s", state->is_final ? ", final" : "",
                 state->is_lit ? ", lit, fill=orange!15" : "");
     if (state_shape(state) == SHAPE_BOX) {
         text_printf(out, ", rounded corners=%.1fpt] ", 5 * scale);
-        append_point(out, (Point){box.centre.x - half.x, box.centre.y - half.y}, scale);
-        text_append(out, " rectangle ");
-        append_point(out, (Point){box.centre.x + half.x, box.centre.y + half.y}, scale);
+        append_point(out, "", (Point){box.centre.x - half.x, box.centre.y - half.y}, scale);
+        append_point(out, " rectangle ", (Point){box.centre.x + half.x, box.centre.y + half.y}, scale);
     } else {
-        text_append(out, "] ");
-        append_point(out, box.centre, scale);
+        append_point(out, "] ", box.centre, scale);
         text_printf(out, " ellipse (%.1fbp and %.1fbp)", half.x * scale, half.y * scale);
     }
-    text_append(out, ";\n");
-}
-
-static void append_state(Text *out, const DiagramState *state, Box box, double scale) {
-    append_outline(out, state, box, scale);
-    text_append(out, "  \\node at ");
-    append_point(out, box.centre, scale);
+    append_point(out, ";\n  \\node at ", box.centre, scale);
     text_append(out, state->emissions.count > 0 ? " {\\textbf{" : " {");
     append_lines(out, &state->label);
     text_append(out, state->emissions.count > 0 ? "}\\\\[3pt]" : "");
@@ -76,30 +75,17 @@ static void append_arrow(Text *out, const Layout *layout, Curve curve, const Lab
     if (curve.count % 3 != 1)
         return;
     text_printf(out, "  \\draw[->%s] ", is_lit ? ", lit" : "");
-    for (size_t i = 0; i < curve.count; i++) {
-        text_append(out, i > 0 ? joints[i % 3] : "");
-        append_point(out, layout->points.items[curve.first + i], scale);
-    }
+    for (size_t i = 0; i < curve.count; i++)
+        append_point(out, i > 0 ? joints[i % 3] : "", layout->points.items[curve.first + i], scale);
     text_append(out, ";\n");
-    if (label->count == 0)
-        return;
-    text_append(out, "  \\node at ");
-    append_point(out, curve.label, scale);
-    text_append(out, " {");
-    append_lines(out, label);
-    text_append(out, "};\n");
+    if (label->count > 0)
+        append_node(out, "  \\node at ", curve.label, label, scale);
 }
 
 static void append_frame(Text *out, const DiagramPanel *panel, Point size, double scale) {
-    text_append(out, "  \\draw[black!30, rounded corners] ");
-    append_point(out, (Point){-FRAME_GAP, -FRAME_GAP}, scale);
-    text_append(out, " rectangle ");
-    append_point(out, (Point){size.x + FRAME_GAP, size.y + FRAME_GAP}, scale);
-    text_append(out, ";\n  \\node[above] at ");
-    append_point(out, (Point){size.x / 2, size.y + FRAME_GAP}, scale);
-    text_append(out, " {");
-    append_lines(out, &panel->title);
-    text_append(out, "};\n");
+    append_point(out, "  \\draw[black!30, rounded corners] ", (Point){-FRAME_GAP, -FRAME_GAP}, scale);
+    append_point(out, " rectangle ", (Point){size.x + FRAME_GAP, size.y + FRAME_GAP}, scale);
+    append_node(out, ";\n  \\node[above] at ", (Point){size.x / 2, size.y + FRAME_GAP}, &panel->title, scale);
 }
 
 static bool append_panel(Context *context, Text *out, const DiagramPanel *panel, const Layout *layout) {

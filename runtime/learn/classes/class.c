@@ -47,8 +47,7 @@ void class_release(ModelClass *model_class) {
         automaton_release(term->dfa);
         feature_table_release(term->table);
     }
-    release(model_class->terms.items);
-    release(model_class);
+    RELEASE_ALL(model_class->terms.items, model_class);
 }
 
 // Adds borrowed terms, each seen through the table if there is one, to a class that is made if it is NULL.

@@ -15,8 +15,7 @@ void structure_clear(Structure *structure) {
         names_release(structure->views.items[i]->values);
     names_release(structure->alphabet);
     sample_release(structure->words);
-    release(structure->factors.items);
-    release(structure->views.items);
+    RELEASE_ALL(structure->factors.items, structure->views.items);
     arena_clear(&structure->arena);
     *structure = (Structure){0};
 }
@@ -242,7 +241,7 @@ static int compare_blocks(const void *left, const void *right, void *blocks) {
     size_t i = 0;
     while (i + 1 < a.length && a.symbols[i] == b.symbols[i])
         i++;
-    return (a.symbols[i] > b.symbols[i]) - (a.symbols[i] < b.symbols[i]);
+    return COMPARE(a.symbols[i], b.symbols[i]);
 }
 
 static bool add_extensions(const Maker *maker, size_t shorter, uint32_t longest) {

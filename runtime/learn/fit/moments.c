@@ -3,8 +3,7 @@
 #include "runtime/learn/fit/index_set.h"
 
 void moments_clear(Moments *moments) {
-    release(moments->weights);
-    release(moments->diagonal);
+    RELEASE_ALL(moments->weights, moments->diagonal);
     release_aligned(moments->square);
 }
 

@@ -19,8 +19,7 @@ static const double WHOLE_MARGIN = 1e-12;
 
 static void clear_group(BlockGroup *group) {
     for (size_t lane = 0; lane < LANES; lane++) {
-        release(group->blocks[lane].parameters.items);
-        release(group->blocks[lane].triangle);
+        RELEASE_ALL(group->blocks[lane].parameters.items, group->blocks[lane].triangle);
         group->blocks[lane] = (Block){0};
     }
 }

@@ -254,7 +254,6 @@ bool context_tree_find(Context *context, const FeatureBasis *basis, ContextTree 
 }
 
 void context_tree_clear(ContextTree *tree) {
-    release(tree->nodes);
-    release(tree->changes);
+    RELEASE_ALL(tree->nodes, tree->changes);
     *tree = (ContextTree){0};
 }

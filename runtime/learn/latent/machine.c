@@ -13,8 +13,7 @@ typedef struct {
 
 DEFINE_CLEANUP(Writer, writer) {
     builder_clear(&writer->builder);
-    release(writer->numbers);
-    release(writer->occurs);
+    RELEASE_ALL(writer->numbers, writer->occurs);
 }
 
 static bool writer_start(Context *context, Writer *writer, const Latent *latent, const Corpus *corpus) {

@@ -7,7 +7,7 @@
 #include "runtime/infer/prefixes.h"
 #include "runtime/model/sample_builder.h"
 
-// PrefixListing, and adding up again in exact arithmetic, are each held to about a second.
+// Past these, estimating is quicker than listing, and the sum is not redone in exact arithmetic.
 enum { MAX_PREFIXES = 600000, MAX_SYMBOLS = 5000000, MAX_WORK = 100000000, MAX_EXACT_WORK = 20000000 };
 
 // Below this share of the weights, a result in floats has lost digits that exact input could give.
