@@ -81,45 +81,45 @@ bool machine_is_consistent(Context *context, const Machine *machine, bool *consi
 
 // Reaches back from the states of the order in that range, over empty moves or over the other arcs. Empty
 // moves add to the range as they go.
-static void reach_back(const Automaton *automaton, const IncomingArcs *incoming, Remoteness *remoteness,
+static void reach_back(const Automaton *automaton, const IncomingArcs *incoming, EndDistances *distances,
                        size_t begin, bool by_empty_moves) {
-    IndexVector *order = &remoteness->order;
+    IndexVector *order = &distances->order;
     size_t end = order->count;
     for (size_t i = begin; i < (by_empty_moves ? order->count : end) && alarm_current() < ALARM_TIMEOUT;
          i++) {
         State state = order->items[i];
         for (uint32_t entry = incoming->rows[state]; entry < incoming->rows[state + 1]; entry++) {
             State source = incoming->sources[entry];
-            if (remoteness->lengths[source] != NO_INDEX ||
+            if (distances->lengths[source] != NO_INDEX ||
                 (automaton->symbols[incoming->arcs[entry]] == EMPTY_MOVE) != by_empty_moves)
                 continue;
-            remoteness->lengths[source] = remoteness->lengths[state] + !by_empty_moves;
+            distances->lengths[source] = distances->lengths[state] + !by_empty_moves;
             order->items[order->count++] = source;
         }
     }
 }
 
-bool remoteness_find(Context *context, const Automaton *automaton, Remoteness *remoteness) {
+bool end_distances_find(Context *context, const Automaton *automaton, EndDistances *distances) {
     SCOPED(IncomingArcs) incoming = {0};
-    remoteness->lengths = indices_filled(context, automaton->state_count, NO_INDEX);
-    if (remoteness->lengths == NULL || !vector_reserve(context, &remoteness->order, automaton->state_count) ||
+    distances->lengths = indices_filled(context, automaton->state_count, NO_INDEX);
+    if (distances->lengths == NULL || !vector_reserve(context, &distances->order, automaton->state_count) ||
         !incoming_arcs_find(context, automaton, &incoming))
         return false;
     for (State state = 0; state < automaton->state_count; state++) {
         if (automaton->is_final[state]) {
-            remoteness->lengths[state] = 0;
-            remoteness->order.items[remoteness->order.count++] = state;
+            distances->lengths[state] = 0;
+            distances->order.items[distances->order.count++] = state;
         }
     }
-    for (size_t begin = 0, end = 0; begin < remoteness->order.count; begin = end) {
-        reach_back(automaton, &incoming, remoteness, begin, true);
-        end = remoteness->order.count;
-        reach_back(automaton, &incoming, remoteness, begin, false);
+    for (size_t begin = 0, end = 0; begin < distances->order.count; begin = end) {
+        reach_back(automaton, &incoming, distances, begin, true);
+        end = distances->order.count;
+        reach_back(automaton, &incoming, distances, begin, false);
     }
     return keep_going(context);
 }
 
-void remoteness_clear(Remoteness *remoteness) {
-    RELEASE_ALL(remoteness->lengths, remoteness->order.items);
-    *remoteness = (Remoteness){0};
+void end_distances_clear(EndDistances *distances) {
+    RELEASE_ALL(distances->lengths, distances->order.items);
+    *distances = (EndDistances){0};
 }

@@ -34,8 +34,8 @@ bool machine_is_consistent(Context *context, const Machine *machine, bool *consi
 typedef struct {
     uint32_t *lengths; // Of the shortest ending, or NO_INDEX.
     IndexVector order; // The states that have an ending, nearest first.
-} Remoteness;
+} EndDistances;
 
-bool remoteness_find(Context *context, const Automaton *automaton, Remoteness *remoteness);
-void remoteness_clear(Remoteness *remoteness);
-DEFINE_SCOPED_VALUE(Remoteness, remoteness_clear)
+bool end_distances_find(Context *context, const Automaton *automaton, EndDistances *distances);
+void end_distances_clear(EndDistances *distances);
+DEFINE_SCOPED_VALUE(EndDistances, end_distances_clear)

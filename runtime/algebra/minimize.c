@@ -89,17 +89,17 @@ static Automaton *minimize_dfa(Context *context, const Automaton *dfa, const Aut
 // In a distribution they already are, so its scales are 1.
 static Number *state_scales(Context *context, const Automaton *model) {
     SCOPED_NUMBERS Number *scales = numbers_create(context, model->state_count);
-    SCOPED(Remoteness) remoteness = {0};
-    if (scales == NULL || !remoteness_find(context, model, &remoteness))
+    SCOPED(EndDistances) distances = {0};
+    if (scales == NULL || !end_distances_find(context, model, &distances))
         return NULL;
     for (State state = 0; state < model->state_count; state++)
         scales[state] =
             model->machine.is_stochastic ? number_integer(1) : number_copy(final_weight(model, state));
-    for (size_t i = 0; i < remoteness.order.count && keep_going(context); i++) {
-        State state = remoteness.order.items[i];
+    for (size_t i = 0; i < distances.order.count && keep_going(context); i++) {
+        State state = distances.order.items[i];
         FOR_EACH_ARC(arc, model, state)
             if (number_is_zero(scales[state]) &&
-                remoteness.lengths[model->targets[arc]] < remoteness.lengths[state])
+                distances.lengths[model->targets[arc]] < distances.lengths[state])
                 scales[state] = number_multiply(arc_weight(model, arc), scales[model->targets[arc]]);
     }
     return !context_failed(context) && keep_going(context) ? TAKE(scales) : NULL;

@@ -16,7 +16,7 @@ static const double MOST_STOP = 0.35;
 typedef struct {
     Symbol symbol;
     State target;
-} Choice;
+} RandomArc;
 
 typedef struct {
     Context *context;
@@ -25,7 +25,7 @@ typedef struct {
     uint32_t symbol_count;
     ArcEnds *tree; // An arc into each state but the first, sorted by source.
     size_t next_tree_arc;
-    VECTOR(Choice) row;
+    VECTOR(RandomArc) row;
     FloatVector parts;
 } RandomDraw;
 
@@ -108,13 +108,13 @@ static bool draw_row(RandomDraw *draw, State state) {
         uint64_t tree_slot = arc.source == state ? arc.symbol * width + arc.target % width : end;
         if (slot == end && tree_slot == end)
             return keep_going(draw->context);
-        Choice choice = {arc.symbol, arc.target};
+        RandomArc choice = {arc.symbol, arc.target};
         if (tree_slot <= slot)
             draw->next_tree_arc++;
         else if (draw->shape.deterministic)
-            choice = (Choice){(Symbol)slot, (State)random_below(draw->random, draw->shape.state_count)};
+            choice = (RandomArc){(Symbol)slot, (State)random_below(draw->random, draw->shape.state_count)};
         else
-            choice = (Choice){(Symbol)(slot / width), (State)(slot % width)};
+            choice = (RandomArc){(Symbol)(slot / width), (State)(slot % width)};
         if (slot <= tree_slot)
             slot = next_slot(draw, slot + 1, end);
         if (!vector_push(draw->context, &draw->row, choice))
@@ -196,12 +196,12 @@ static bool add_hmm_starts(RandomDraw *draw, Builder *transitions) {
 
 static bool add_hmm_state(RandomDraw *draw, Builder *transitions, Builder *emissions, State state) {
     Context *context = draw->context;
-    Choice way_on = {0, (State)random_below(draw->random, draw->shape.state_count)};
+    RandomArc way_on = {0, (State)random_below(draw->random, draw->shape.state_count)};
     bool going = draw_row(draw, state) && (draw->row.count > 0 || vector_push(context, &draw->row, way_on)) &&
                  add_row(draw, transitions, state, false);
     draw->row.count = 0;
     for (Symbol symbol = 0; going && symbol < names_count(draw->shape.alphabet); symbol++)
-        going = vector_push(context, &draw->row, (Choice){symbol, state});
+        going = vector_push(context, &draw->row, (RandomArc){symbol, state});
     return going && add_row(draw, emissions, state, false);
 }
 

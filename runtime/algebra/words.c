@@ -19,7 +19,7 @@ typedef struct {
     size_t max_length;
     Stepper stepper; // For a compact machine; an automaton uses the next two.
     Subsets subsets;
-    Remoteness remoteness;
+    EndDistances distances;
     KeyTable sets;
     Trail prefixes;
     IndexVector prefix_sets; // For each prefix, the number of the set that it reaches.
@@ -30,14 +30,14 @@ typedef struct {
 DEFINE_CLEANUP(WordListing, listing) {
     stepper_clear(&listing->stepper);
     subsets_clear(&listing->subsets);
-    remoteness_clear(&listing->remoteness);
+    end_distances_clear(&listing->distances);
     key_table_clear(&listing->sets);
     RELEASE_ALL(listing->prefixes.items, listing->prefix_sets.items, listing->accepted.items);
 }
 
 static bool can_end_within(const WordListing *listing, StateSet set, size_t length) {
     for (size_t i = 0; i < set.count; i++) {
-        uint32_t shortest = listing->remoteness.lengths[set.states[i]];
+        uint32_t shortest = listing->distances.lengths[set.states[i]];
         if (shortest != NO_INDEX && shortest <= length)
             return true;
     }
@@ -123,7 +123,7 @@ Sample *automaton_words(Context *context, const Automaton *automaton, size_t max
     SCOPED(Automaton) *outline = automaton_outline(context, automaton);
     SCOPED(WordListing) listing = {.max_length = max_length};
     if (outline == NULL || !subsets_prepare(context, &listing.subsets, outline) ||
-        !remoteness_find(context, outline, &listing.remoteness) ||
+        !end_distances_find(context, outline, &listing.distances) ||
         !add_prefix(context, &listing, EMPTY_TRAIL, subsets_start(&listing.subsets)))
         return NULL;
     return list_words(context, &listing, automaton->machine.alphabet, extend_by_subsets);

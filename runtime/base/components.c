@@ -5,11 +5,11 @@ typedef struct {
     uint32_t lowest;    // The earliest unassigned node that it is known to reach.
     uint32_t next_edge; //
     uint32_t parent;    // The node to go back to.
-} Visit;
+} TarjanNode;
 
 typedef struct {
     const uint32_t *rows, *targets;
-    Visit *visits;
+    TarjanNode *visits;
     uint32_t *pending; // Seen, but not yet in a component.
     uint32_t pending_count, seen;
     Components *components;
@@ -22,7 +22,7 @@ void components_clear(Components *components) {
 
 static uint32_t enter(TarjanSearch *search, uint32_t node, uint32_t parent) {
     search->seen++;
-    search->visits[node] = (Visit){search->seen, search->seen, search->rows[node], parent};
+    search->visits[node] = (TarjanNode){search->seen, search->seen, search->rows[node], parent};
     search->pending[search->pending_count++] = node;
     return node;
 }
@@ -40,7 +40,7 @@ static void close_component(TarjanSearch *search, uint32_t root) {
 
 // Follows the node's next edge or leaves it, and says which node the search is at then.
 static uint32_t advance(TarjanSearch *search, uint32_t node) {
-    Visit *visit = &search->visits[node];
+    TarjanNode *visit = &search->visits[node];
     if (visit->next_edge == search->rows[node + 1]) {
         if (visit->lowest == visit->order)
             close_component(search, node);
@@ -57,7 +57,7 @@ static uint32_t advance(TarjanSearch *search, uint32_t node) {
 
 bool components_find(Context *context, uint32_t node_count, const uint32_t *rows, const uint32_t *targets,
                      Components *components) {
-    SCOPED_MEMORY Visit *visits = ALLOCATE(context, node_count, Visit);
+    SCOPED_MEMORY TarjanNode *visits = ALLOCATE(context, node_count, TarjanNode);
     SCOPED_MEMORY uint32_t *pending = ALLOCATE(context, node_count, uint32_t);
     components->starts = ALLOCATE(context, (size_t)node_count + 1, uint32_t);
     components->members = ALLOCATE(context, node_count, uint32_t);

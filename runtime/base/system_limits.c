@@ -8,7 +8,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-static size_t least(size_t a, size_t b) {
+static size_t min_size(size_t a, size_t b) {
     return a < b ? a : b;
 }
 
@@ -32,7 +32,7 @@ size_t address_space_left(void) {
     if (all.rlim_cur == RLIM_INFINITY)
         return left;
     size_t mapped = first_number("/proc/self/statm") * (size_t)sysconf(_SC_PAGESIZE);
-    return least(left, all.rlim_cur - least(mapped, all.rlim_cur));
+    return min_size(left, all.rlim_cur - min_size(mapped, all.rlim_cur));
 }
 
 // Shortens `group` on the way up. A container may see only the upper folders.
@@ -43,7 +43,7 @@ static size_t lowest_limit(const char *root, const char *controller, char *group
         *end = '\0';
         int length = snprintf(path, sizeof path, "%s/%s%s/%s", root, controller, group, file);
         size_t limit = length < PATH_MAX ? first_number(path) : 0;
-        lowest = limit > 0 ? least(lowest, limit) : lowest;
+        lowest = limit > 0 ? min_size(lowest, limit) : lowest;
     }
     return lowest;
 }
@@ -66,7 +66,7 @@ size_t control_group_memory(const char *groups, const char *root) {
         return SIZE_MAX;
     size_t lowest = SIZE_MAX;
     for (char line[PATH_MAX]; fgets(line, sizeof line, file);)
-        lowest = least(lowest, limit_of_line(root, line));
+        lowest = min_size(lowest, limit_of_line(root, line));
     (void)fclose(file);
     return lowest;
 }
@@ -74,5 +74,5 @@ size_t control_group_memory(const char *groups, const char *root) {
 size_t memory_at_hand(void) {
     size_t installed = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
     size_t granted = control_group_memory("/proc/self/cgroup", "/sys/fs/cgroup");
-    return least(least(installed, granted), address_space_left());
+    return min_size(min_size(installed, granted), address_space_left());
 }

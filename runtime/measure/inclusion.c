@@ -11,13 +11,13 @@ enum { HEAD_START = 256, STEPS_FOR_A_VISIT = 8 };
 typedef struct {
     uint32_t set, length;
     size_t states_begin, states_end;
-} Visit;
+} ForwardVisit;
 
 typedef struct {
     Subsets larger, smaller;
     KeyTable sets, pairs;
     IndexVector states;
-    VECTOR(Visit) visits;
+    VECTOR(ForwardVisit) visits;
     Trail trail;
     uint32_t next;
     size_t work;
@@ -41,7 +41,7 @@ DEFINE_CLEANUP(InclusionSearch, search) {
 static bool add_visit(Context *context, InclusionSearch *search, StateSet smaller, StateSet larger,
                       TrailStep word) {
     uint32_t length = word.parent == NO_INDEX ? 0 : search->visits.items[word.parent].length + 1;
-    Visit visit = {state_set_number(context, &search->sets, larger), length, search->states.count};
+    ForwardVisit visit = {state_set_number(context, &search->sets, larger), length, search->states.count};
     search->work += STEPS_FOR_A_VISIT * (smaller.count + 1) + larger.count;
     if (visit.set == NO_INDEX)
         return false;
@@ -73,7 +73,7 @@ static bool advance_forward(Context *context, InclusionSearch *search) {
     if (search->is_done)
         return true;
     uint32_t index = search->next++;
-    Visit visit = search->visits.items[index];
+    ForwardVisit visit = search->visits.items[index];
     StateSet smaller = {search->states.items + visit.states_begin, visit.states_end - visit.states_begin};
     StateSet larger = state_set_stored(&search->sets, visit.set);
     search->is_done = state_set_accepts(search->smaller.automaton, smaller) &&

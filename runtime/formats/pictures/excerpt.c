@@ -16,19 +16,19 @@ typedef struct {
     State entry;   // The state that brought it most before it was chosen, plus one; 0 if none did.
     float brought; // How much that was.
     bool is_chosen;
-} Candidate;
+} StateFlow;
 
 typedef struct {
     Stepper stepper;
     Excerpt *excerpt;
-    Candidate *candidates; // One for each state of the machine.
+    StateFlow *candidates; // One for each state of the machine.
     VECTOR(Offer) offers;
     Heap heap;
-} Chooser;
+} ExcerptSearch;
 
-DEFINE_CLEANUP(Chooser, chooser) {
-    stepper_clear(&chooser->stepper);
-    RELEASE_ALL(chooser->candidates, chooser->offers.items, chooser->heap.indices.items);
+DEFINE_CLEANUP(ExcerptSearch, search) {
+    stepper_clear(&search->stepper);
+    RELEASE_ALL(search->candidates, search->offers.items, search->heap.indices.items);
 }
 
 void excerpt_clear(Excerpt *excerpt) {
@@ -120,13 +120,13 @@ static double outflow(const ExcerptState *row) {
 }
 
 static bool offer_precedes(void *data, uint32_t a, uint32_t b) {
-    const Offer *offers = ((const Chooser *)data)->offers.items;
+    const Offer *offers = ((const ExcerptSearch *)data)->offers.items;
     return offers[a].flow != offers[b].flow ? offers[a].flow > offers[b].flow : a < b;
 }
 
-static bool offer(Chooser *chooser, State state, double flow, State entry) {
-    Context *context = chooser->stepper.context;
-    Candidate *candidate = &chooser->candidates[state];
+static bool offer(ExcerptSearch *search, State state, double flow, State entry) {
+    Context *context = search->stepper.context;
+    StateFlow *candidate = &search->candidates[state];
     candidate->flow += flow;
     if (candidate->is_chosen)
         return true;
@@ -134,85 +134,84 @@ static bool offer(Chooser *chooser, State state, double flow, State entry) {
         candidate->entry = entry;
         candidate->brought = (float)flow;
     }
-    return vector_push(context, &chooser->offers, (Offer){state, candidate->flow}) &&
-           heap_push(context, &chooser->heap, (uint32_t)chooser->offers.count - 1);
+    return vector_push(context, &search->offers, (Offer){state, candidate->flow}) &&
+           heap_push(context, &search->heap, (uint32_t)search->offers.count - 1);
 }
 
-static bool choose(Chooser *chooser, State state) {
-    Context *context = chooser->stepper.context;
-    Candidate *candidate = &chooser->candidates[state];
+static bool choose(ExcerptSearch *search, State state) {
+    Context *context = search->stepper.context;
+    StateFlow *candidate = &search->candidates[state];
     if (candidate->is_chosen)
         return true;
     candidate->is_chosen = true;
-    if (!vector_push(context, &chooser->excerpt->states,
-                     (ExcerptState){state, number_copy(candidate->start)}))
+    if (!vector_push(context, &search->excerpt->states, (ExcerptState){state, number_copy(candidate->start)}))
         return false;
-    ExcerptState *row = &chooser->excerpt->states.items[chooser->excerpt->states.count - 1];
-    const Automaton *automaton = as_automaton(chooser->stepper.machine);
-    if (!(automaton ? read_explicit_row(context, automaton, row) : read_stepped_row(&chooser->stepper, row)))
+    ExcerptState *row = &search->excerpt->states.items[search->excerpt->states.count - 1];
+    const Automaton *automaton = as_automaton(search->stepper.machine);
+    if (!(automaton ? read_explicit_row(context, automaton, row) : read_stepped_row(&search->stepper, row)))
         return false;
     if (row->moves.count > 1)
         qsort(row->moves.items, row->moves.count, sizeof(Move), compare_moves);
     double scale = candidate->flow / outflow(row);
     for (size_t i = 0; i < row->moves.count; i++) {
         Move move = row->moves.items[i];
-        if (move.target != state && !offer(chooser, move.target, scale * size_of(move.weight), state + 1))
+        if (move.target != state && !offer(search, move.target, scale * size_of(move.weight), state + 1))
             return false;
     }
     return keep_going(context);
 }
 
-static bool offer_starts(Chooser *chooser, Stepper *starts) {
+static bool offer_starts(ExcerptSearch *search, Stepper *starts) {
     if (!stepper_starts(starts))
         return false;
     for (size_t i = 0; i < stepper_move_count(starts); i++) {
         State state = *stepper_move_key(starts, i);
-        chooser->candidates[state].start = starts->weights.items[i];
-        if (!offer(chooser, state, size_of(chooser->candidates[state].start), 0))
+        search->candidates[state].start = starts->weights.items[i];
+        if (!offer(search, state, size_of(search->candidates[state].start), 0))
             return false;
     }
     return true;
 }
 
 // States that cannot be reached come last, and only in an explicit automaton.
-static bool choose_states(Chooser *chooser, ExcerptOptions options) {
-    const Automaton *automaton = as_automaton(chooser->stepper.machine);
-    Excerpt *excerpt = chooser->excerpt;
+static bool choose_states(ExcerptSearch *search, ExcerptOptions options) {
+    const Automaton *automaton = as_automaton(search->stepper.machine);
+    Excerpt *excerpt = search->excerpt;
     size_t step = 0;
     State spare = 0;
     for (;;) {
         State state = 0;
         if (step < options.path_length)
             state = options.path[options.stride * step++];
-        else if (chooser->heap.indices.count > 0)
-            state = chooser->offers.items[heap_pop(&chooser->heap)].state;
+        else if (search->heap.indices.count > 0)
+            state = search->offers.items[heap_pop(&search->heap)].state;
         else if (automaton && spare < automaton->state_count)
             state = spare++;
         else
             return true;
         excerpt->lacks_states =
-            excerpt->states.count == options.max_states && !chooser->candidates[state].is_chosen;
-        if (excerpt->lacks_states || !choose(chooser, state))
+            excerpt->states.count == options.max_states && !search->candidates[state].is_chosen;
+        if (excerpt->lacks_states || !choose(search, state))
             return excerpt->lacks_states;
     }
 }
 
 // The arrow by which a state was found is always kept.
-static bool add_arrows(Chooser *chooser, uint32_t source) {
-    Excerpt *excerpt = chooser->excerpt;
+static bool add_arrows(ExcerptSearch *search, uint32_t source) {
+    Excerpt *excerpt = search->excerpt;
     const ExcerptState *row = &excerpt->states.items[source];
-    double scale = chooser->candidates[row->state].flow / outflow(row);
+    double scale = search->candidates[row->state].flow / outflow(row);
     for (size_t i = 0; i < row->moves.count;) {
         State target = row->moves.items[i].target;
         ExcerptArrow arrow = {source, excerpt_find_state(excerpt, target), &row->moves.items[i]};
         for (; i < row->moves.count && row->moves.items[i].target == target; i++, arrow.count++)
             arrow.flow += scale * size_of(row->moves.items[i].weight);
-        if (chooser->candidates[target].entry == row->state + 1)
+        if (search->candidates[target].entry == row->state + 1)
             arrow.flow = DBL_MAX;
-        if (arrow.target != NO_INDEX && !vector_push(chooser->stepper.context, &excerpt->arrows, arrow))
+        if (arrow.target != NO_INDEX && !vector_push(search->stepper.context, &excerpt->arrows, arrow))
             return false;
     }
-    return keep_going(chooser->stepper.context);
+    return keep_going(search->stepper.context);
 }
 
 static void cut_arrows(Excerpt *excerpt, ExcerptOptions options) {
@@ -235,16 +234,16 @@ static void cut_arrows(Excerpt *excerpt, ExcerptOptions options) {
 
 bool make_excerpt(Context *context, const Machine *machine, ExcerptOptions options, Excerpt *excerpt) {
     size_t count = machine_size(machine).states;
-    SCOPED(Chooser)
-    chooser = {{context, machine, machine->is_exact}, excerpt, ALLOCATE(context, count, Candidate)};
+    SCOPED(ExcerptSearch)
+    search = {{context, machine, machine->is_exact}, excerpt, ALLOCATE(context, count, StateFlow)};
     SCOPED(Stepper) starts = {context, machine, machine->is_exact};
-    chooser.heap = (Heap){.precedes = offer_precedes, .data = &chooser};
-    if (!chooser.candidates || !offer_starts(&chooser, &starts) || !choose_states(&chooser, options))
+    search.heap = (Heap){.precedes = offer_precedes, .data = &search};
+    if (!search.candidates || !offer_starts(&search, &starts) || !choose_states(&search, options))
         return false;
     if (excerpt->states.count > 1)
         qsort(excerpt->states.items, excerpt->states.count, sizeof(ExcerptState), compare_states);
     for (uint32_t source = 0; source < excerpt->states.count; source++)
-        if (!add_arrows(&chooser, source))
+        if (!add_arrows(&search, source))
             return false;
     cut_arrows(excerpt, options);
     return true;

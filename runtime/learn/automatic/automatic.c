@@ -32,16 +32,16 @@ typedef struct {
     uint64_t seed;
     Machine *models[MAX_MIXTURE_SIZE];
     double *logs[MAX_MIXTURE_SIZE]; // What each of those gives the words.
-} Choice;
+} ChosenMixture;
 
-DEFINE_CLEANUP(Choice, choice) {
+DEFINE_CLEANUP(ChosenMixture, choice) {
     for (size_t index = 0; index < choice->count; index++) {
         machine_release(choice->models[index]);
         release(choice->logs[index]);
     }
 }
 
-static bool choose_mixture(Context *context, Choice *choice, double *mixed_logs) {
+static bool choose_mixture(Context *context, ChosenMixture *choice, double *mixed_logs) {
     const Contest *contest = choice->contest;
     SCOPED_MEMORY const double **logs = allocate(context, contest->candidates.count, sizeof(double *));
     SCOPED_MEMORY double *proportions = ALLOCATE(context, contest->candidates.count, double);
@@ -87,7 +87,7 @@ static Candidate *smallest_match(const Contest *contest, const double *rival_log
     return smallest;
 }
 
-static bool choose_single(Context *context, Choice *choice, Candidate *candidate) {
+static bool choose_single(Context *context, ChosenMixture *choice, Candidate *candidate) {
     const Contest *contest = choice->contest;
     choice->members[0] = candidate;
     choice->proportions[0] = 1;
@@ -104,7 +104,7 @@ static bool choose_single(Context *context, Choice *choice, Candidate *candidate
 }
 
 // On a long word one member of a mixture takes over for good, so there a mixture gains nothing.
-static bool choose(Context *context, Choice *choice) {
+static bool choose(Context *context, ChosenMixture *choice) {
     const Contest *contest = choice->contest;
     SCOPED_MEMORY double *mixed_logs = ALLOCATE(context, contest->held.distinct.count, double);
     if (!mixed_logs || (!contest->has_long_words && !choose_mixture(context, choice, mixed_logs)))
@@ -118,7 +118,7 @@ static bool choose(Context *context, Choice *choice) {
     return single == NULL || choose_single(context, choice, single);
 }
 
-static Machine *refit(Context *context, const Choice *choice, size_t index) {
+static Machine *refit(Context *context, const ChosenMixture *choice, size_t index) {
     const Contest *contest = choice->contest;
     Candidate *member = choice->members[index];
     progress(context, "learn: refitting to the whole sample");
@@ -135,7 +135,7 @@ static Machine *refit(Context *context, const Choice *choice, size_t index) {
 }
 
 static bool refit_member(Context *context, size_t index, void *data) {
-    Choice *choice = data;
+    ChosenMixture *choice = data;
     choice->models[index] = refit(context, choice, index);
     if (choice->models[index])
         choice->logs[index] = log_probabilities(context, choice->models[index], choice->contest->words);
@@ -143,7 +143,7 @@ static bool refit_member(Context *context, size_t index, void *data) {
 }
 
 // Scoring the members one by one is many times faster than scoring the automaton that holds them all.
-static double mixture_loglik(const Choice *choice) {
+static double mixture_loglik(const ChosenMixture *choice) {
     const Sample *words = choice->contest->words;
     double loglik = 0;
     for (size_t row = 0; row < words->count; row++) {
@@ -157,7 +157,7 @@ static double mixture_loglik(const Choice *choice) {
     return loglik;
 }
 
-static Machine *assemble(Context *context, Choice *choice) {
+static Machine *assemble(Context *context, ChosenMixture *choice) {
     if (!parallel_for(context, choice->count, refit_member, choice))
         return NULL;
     if (choice->count == 1)
@@ -191,7 +191,7 @@ static double held_perplexity(const Contest *contest, double loglik) {
     return exp(-loglik / contest->held.distinct.events);
 }
 
-static bool write_report(Context *context, Machine *model, const Choice *choice) {
+static bool write_report(Context *context, Machine *model, const ChosenMixture *choice) {
     const Contest *contest = choice->contest;
     SCOPED(Text) chosen = {0};
     SCOPED(Text) among = {0};
@@ -228,7 +228,7 @@ Machine *learn_automatically(Context *context, const Sample *sample, double effo
     }
     SCOPED(Sample) *words = training_words(context, sample);
     SCOPED(Contest) contest = {0};
-    SCOPED(Choice) choice = {.contest = &contest, .min_uses = THOROUGH_USES, .seed = seed};
+    SCOPED(ChosenMixture) choice = {.contest = &contest, .min_uses = THOROUGH_USES, .seed = seed};
     // The candidates' working would not explain the result.
     const Observer *observer = TAKE(context->observer);
     bool is_chosen = words && contest_run(context, &contest, words, effort, seed) && choose(context, &choice);

@@ -1,10 +1,11 @@
 #include "runtime/learn/classes/structure.h"
 
-#include <stdlib.h>
 #include <string.h>
 
+#include "runtime/algebra/trail.h"
 #include "runtime/algebra/trim.h"
 #include "runtime/base/parallel.h"
+#include "runtime/base/sort.h"
 #include "runtime/learn/learner.h"
 #include "runtime/model/rewrite.h"
 
@@ -27,13 +28,13 @@ typedef struct {
     FactorChoice choice;
     const View *view;
     uint32_t used_values; // How many of the view's values the sample has.
-} Maker;
+} FactorMaker;
 
-static void *keep(const Maker *maker, size_t count, size_t size) {
+static void *keep(const FactorMaker *maker, size_t count, size_t size) {
     return arena_allocate(maker->context, &maker->structure->arena, (count + 1) * size);
 }
 
-static View *add_view(const Maker *maker, const Names *values) {
+static View *add_view(const FactorMaker *maker, const Names *values) {
     View *view = keep(maker, 1, sizeof *view);
     if (view == NULL || !vector_push(maker->context, &maker->structure->views, view))
         return NULL;
@@ -41,7 +42,7 @@ static View *add_view(const Maker *maker, const Names *values) {
     return view;
 }
 
-static View *add_feature_view(const Maker *maker, const FeatureTable *table, uint32_t feature) {
+static View *add_feature_view(const FactorMaker *maker, const FeatureTable *table, uint32_t feature) {
     const Names *alphabet = maker->structure->alphabet;
     View *view = add_view(maker, table->values[feature]);
     if (view)
@@ -49,8 +50,7 @@ static View *add_feature_view(const Maker *maker, const FeatureTable *table, uin
     if (view == NULL || view->value_of == NULL)
         return NULL;
     for (Symbol symbol = 0; symbol < names_count(alphabet); symbol++) {
-        Symbol segment =
-            names_find(table->segments, names_text(alphabet, symbol), names_length(alphabet, symbol));
+        Symbol segment = names_find_from(table->segments, alphabet, symbol);
         if (segment == NO_INDEX) {
             fail(maker->context, "one feature table has the segment \"%s\" and another lacks it",
                  names_text(alphabet, symbol));
@@ -61,7 +61,7 @@ static View *add_feature_view(const Maker *maker, const FeatureTable *table, uin
     return view;
 }
 
-static bool look_through(Maker *maker, const View *view) {
+static bool look_through(FactorMaker *maker, const View *view) {
     const Sample *words = maker->structure->words;
     SCOPED_MEMORY bool *is_used = view ? ALLOCATE(maker->context, view_stop(view), bool) : NULL;
     maker->view = view;
@@ -83,7 +83,7 @@ static bool check_factor_count(Context *context, size_t count) {
 }
 
 // Every factor takes a step on each value that the sample has, and a step becomes an arc.
-static bool check_step_count(const Maker *maker) {
+static bool check_step_count(const FactorMaker *maker) {
     enum { MIN_BYTES_FOR_A_STEP = sizeof(Step) + 2 * sizeof(uint32_t) + sizeof(State) + sizeof(Symbol) };
     Structure *structure = maker->structure;
     structure->min_steps += maker->used_values;
@@ -98,7 +98,7 @@ static bool check_step_count(const Maker *maker) {
 }
 
 // Takes over the factor's DFA.
-static bool add_factor(const Maker *maker, Factor factor) {
+static bool add_factor(const FactorMaker *maker, Factor factor) {
     Structure *structure = maker->structure;
     factor.view = maker->view;
     if (!keep_going(maker->context) || !check_factor_count(maker->context, structure->factors.count + 1) ||
@@ -111,12 +111,12 @@ static bool add_factor(const Maker *maker, Factor factor) {
 
 static bool shares_a_name(const Names *a, const Names *b) {
     for (uint32_t i = 0; i < names_count(a); i++)
-        if (names_find(b, names_text(a, i), names_length(a, i)) != NO_INDEX)
+        if (names_find_from(b, a, i) != NO_INDEX)
             return true;
     return false;
 }
 
-static bool add_dfa(const Maker *maker, const Automaton *dfa) {
+static bool add_dfa(const FactorMaker *maker, const Automaton *dfa) {
     Context *context = maker->context;
     if (maker->view->value_of && !shares_a_name(dfa->machine.alphabet, maker->view->values)) {
         fail(context,
@@ -134,13 +134,13 @@ static bool add_dfa(const Maker *maker, const Automaton *dfa) {
     return trim && add_factor(maker, (Factor){&dfa_rule, .dfa = TAKE(trim)});
 }
 
-static bool add_tier_window(const Maker *maker, const ClassTerm *term) {
+static bool add_tier_window(const FactorMaker *maker, const ClassTerm *term) {
     const Names *values = maker->view->values;
     bool *tier = keep(maker, names_count(values), sizeof *tier);
     if (tier == NULL)
         return false;
     for (uint32_t i = 0; i < names_count(term->tier); i++) {
-        Symbol value = names_find(values, names_text(term->tier, i), names_length(term->tier, i));
+        Symbol value = names_find_from(values, term->tier, i);
         if (value != NO_INDEX)
             tier[value] = true;
     }
@@ -148,7 +148,7 @@ static bool add_tier_window(const Maker *maker, const ClassTerm *term) {
 }
 
 // Adds the factor that waits for the blocks of another, and then for one more.
-static bool add_longer(const Maker *maker, size_t shorter, Word block) {
+static bool add_longer(const FactorMaker *maker, size_t shorter, Word block) {
     Factor factor = maker->structure->factors.items[shorter];
     size_t known = factor.blocks.length;
     uint32_t *blocks = keep(maker, known + 1 + block.length, sizeof *blocks);
@@ -162,16 +162,12 @@ static bool add_longer(const Maker *maker, size_t shorter, Word block) {
                                       .blocks = {blocks, known + 1 + block.length}});
 }
 
-static Word block_at(const KeyTable *blocks, uint32_t index) {
-    return (Word){key_table_key(blocks, index), key_table_key_size(blocks, index) / sizeof(uint32_t)};
-}
-
 static bool add_block(Context *context, KeyTable *blocks, const uint32_t *values, size_t length) {
     return key_table_add(context, blocks, values, length * sizeof *values) != NO_INDEX &&
            check_factor_count(context, blocks->count);
 }
 
-static bool list_all_blocks(const Maker *maker, uint32_t longest, KeyTable *blocks) {
+static bool list_all_blocks(const FactorMaker *maker, uint32_t longest, KeyTable *blocks) {
     uint32_t value_count = view_stop(maker->view);
     uint32_t block[MAX_CLASS_SPAN] = {0};
     for (uint32_t length = 1; length <= longest && value_count > 0;) {
@@ -207,7 +203,8 @@ static size_t end_of_match(const View *view, Word blocks, Word word) {
     return position;
 }
 
-static bool add_blocks_at(const Maker *maker, Word word, size_t start, uint32_t longest, KeyTable *blocks) {
+static bool add_blocks_at(const FactorMaker *maker, Word word, size_t start, uint32_t longest,
+                          KeyTable *blocks) {
     uint32_t block[MAX_CLASS_SPAN];
     for (size_t length = 1; length <= longest && start + length <= word.length; length++) {
         block[length - 1] = view_value(maker->view, word.symbols[start + length - 1]);
@@ -218,7 +215,7 @@ static bool add_blocks_at(const Maker *maker, Word word, size_t start, uint32_t 
 }
 
 // It stops once every block has come, which in a large sample is soon.
-static bool list_blocks_after(const Maker *maker, Word earlier, uint32_t longest, KeyTable *blocks) {
+static bool list_blocks_after(const FactorMaker *maker, Word earlier, uint32_t longest, KeyTable *blocks) {
     const Sample *words = maker->structure->words;
     double possible = 0;
     for (uint32_t length = 1; length <= longest; length++)
@@ -233,38 +230,29 @@ static bool list_blocks_after(const Maker *maker, Word earlier, uint32_t longest
     return keep_going(maker->context);
 }
 
-static int compare_blocks(const void *left, const void *right, void *blocks) {
-    Word a = block_at(blocks, *(const uint32_t *)left);
-    Word b = block_at(blocks, *(const uint32_t *)right);
-    if (a.length != b.length)
-        return a.length < b.length ? -1 : 1;
-    size_t i = 0;
-    while (i + 1 < a.length && a.symbols[i] == b.symbols[i])
-        i++;
-    return COMPARE(a.symbols[i], b.symbols[i]);
+static int compare_blocks(const void *a, const void *b, void *blocks) {
+    return compare_shortlex(key_table_word(blocks, *(const uint32_t *)a),
+                            key_table_word(blocks, *(const uint32_t *)b));
 }
 
-static bool add_extensions(const Maker *maker, size_t shorter, uint32_t longest) {
+static bool add_extensions(const FactorMaker *maker, size_t shorter, uint32_t longest) {
     SCOPED(KeyTable) blocks = {0};
     Word earlier = maker->structure->factors.items[shorter].blocks;
     if (!(maker->choice == ALL_FACTORS ? list_all_blocks(maker, longest, &blocks)
                                        : list_blocks_after(maker, earlier, longest, &blocks)))
         return false;
-    SCOPED_MEMORY uint32_t *order = ALLOCATE(maker->context, blocks.count, uint32_t);
+    SCOPED_MEMORY uint32_t *order = sorted_indices(maker->context, blocks.count, compare_blocks, &blocks);
     if (order == NULL)
         return false;
     for (uint32_t i = 0; i < blocks.count; i++)
-        order[i] = i;
-    qsort_r(order, blocks.count, sizeof *order, compare_blocks, &blocks);
-    for (uint32_t i = 0; i < blocks.count; i++)
-        if (!add_longer(maker, shorter, block_at(&blocks, order[i])))
+        if (!add_longer(maker, shorter, key_table_word(&blocks, order[i])))
             return false;
     progress(maker->context, "listing factors: %zu", maker->structure->factors.count);
     return true;
 }
 
 // The factors of slp(k, l), by their number of blocks.
-static bool add_patterns(const Maker *maker, uint32_t k, uint32_t l) {
+static bool add_patterns(const FactorMaker *maker, uint32_t k, uint32_t l) {
     size_t next = maker->structure->factors.count;
     if (!add_factor(maker, (Factor){&pattern_rule, .memory = k - 1}))
         return false;
@@ -275,7 +263,7 @@ static bool add_patterns(const Maker *maker, uint32_t k, uint32_t l) {
     return true;
 }
 
-static bool add_term(const Maker *maker, const ClassTerm *term) {
+static bool add_term(const FactorMaker *maker, const ClassTerm *term) {
     switch (term->kind) {
     case TERM_DFA: return add_dfa(maker, term->dfa);
     case TERM_SL: return add_patterns(maker, term->k, 1);
@@ -287,7 +275,7 @@ static bool add_term(const Maker *maker, const ClassTerm *term) {
     return add_factor(maker, (Factor){&subsequence_rule, .memory = term->k - 1});
 }
 
-static bool add_featural_terms(Maker maker, const ClassTerm *terms, size_t count) {
+static bool add_featural_terms(FactorMaker maker, const ClassTerm *terms, size_t count) {
     const FeatureTable *table = terms[0].table;
     for (uint32_t feature = 0; feature < names_count(table->features); feature++) {
         if (!look_through(&maker, add_feature_view(&maker, table, feature)))
@@ -301,7 +289,7 @@ static bool add_featural_terms(Maker maker, const ClassTerm *terms, size_t count
 
 static bool add_factors(Context *context, const ModelClass *model_class, FactorChoice choice,
                         Structure *structure) {
-    Maker maker = {context, structure, choice};
+    FactorMaker maker = {context, structure, choice};
     if (!look_through(&maker, add_view(&maker, structure->alphabet)))
         return false;
     const ClassTerm *terms = model_class->terms.items;

@@ -26,18 +26,18 @@ typedef struct {
     RowFiller fill;
     const void *data;
     Automaton **automata;
-} Plan;
+} OutputPlan;
 
 // One factor on its way to being an automaton. Its states are numbered by their place in the queue at first.
 typedef struct {
-    const Plan *plan;
+    const OutputPlan *plan;
     Factor *factor;
     Builder builder;
     IndexVector queue, places, key;
     Row row, spread;
-} Writer;
+} FactorWriter;
 
-DEFINE_CLEANUP(Writer, writer) {
+DEFINE_CLEANUP(FactorWriter, writer) {
     builder_clear(&writer->builder);
     row_reset(&writer->row);
     row_reset(&writer->spread);
@@ -45,7 +45,7 @@ DEFINE_CLEANUP(Writer, writer) {
                 writer->row.weights.items, writer->spread.events.items, writer->spread.weights.items);
 }
 
-static State place_of(Context *context, Writer *writer, State state) {
+static State place_of(Context *context, FactorWriter *writer, State state) {
     while (writer->places.count <= state)
         if (!vector_push(context, &writer->places, NO_INDEX))
             return NO_INDEX;
@@ -55,7 +55,7 @@ static State place_of(Context *context, Writer *writer, State state) {
 }
 
 // Gives each symbol the weight of its value, so that the row is over symbols, and stopping after them.
-static bool spread_row(Context *context, Writer *writer) {
+static bool spread_row(Context *context, FactorWriter *writer) {
     const View *view = writer->factor->view;
     Symbol stop = names_count(writer->plan->structure->alphabet);
     row_reset(&writer->spread);
@@ -69,8 +69,8 @@ static bool spread_row(Context *context, Writer *writer) {
     return true;
 }
 
-static bool add_row(Context *context, Writer *writer, State place) {
-    const Plan *plan = writer->plan;
+static bool add_row(Context *context, FactorWriter *writer, State place) {
+    const OutputPlan *plan = writer->plan;
     Factor *factor = writer->factor;
     State state = writer->queue.items[place];
     row_reset(&writer->row);
@@ -112,7 +112,7 @@ static void renumber(ArcList *list, const State *numbers) {
     }
 }
 
-static bool order_and_name_states(Context *context, Writer *writer) {
+static bool order_and_name_states(Context *context, FactorWriter *writer) {
     SCOPED_MEMORY State *sorted = factor_sorted_states(context, writer->factor);
     SCOPED_MEMORY State *numbers = ALLOCATE(context, writer->queue.count, State);
     if (sorted == NULL || numbers == NULL)
@@ -132,8 +132,8 @@ static bool order_and_name_states(Context *context, Writer *writer) {
 }
 
 static bool write_factor(Context *context, size_t index, void *data) {
-    const Plan *plan = data;
-    SCOPED(Writer) writer = {plan, &plan->structure->factors.items[index], {.weights = plan->weights}};
+    const OutputPlan *plan = data;
+    SCOPED(FactorWriter) writer = {plan, &plan->structure->factors.items[index], {.weights = plan->weights}};
     if (place_of(context, &writer, 0) == NO_INDEX ||
         !builder_add_start(context, &writer.builder, 0, number_integer(1)))
         return false;
@@ -155,7 +155,7 @@ Machine *structure_machine(Context *context, Structure *structure, WeightKind we
     if (list.items == NULL)
         return NULL;
     list.count = count;
-    Plan plan = {structure, weights, fill, data, list.items};
+    OutputPlan plan = {structure, weights, fill, data, list.items};
     if (!parallel_for(context, count, write_factor, &plan))
         return NULL;
     if (count == 1)

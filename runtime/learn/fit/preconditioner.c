@@ -76,24 +76,24 @@ typedef struct {
     size_t parameter;
     double curvature; // 0 where there is no free parameter.
     double ridge;     // What the penalty and the damping add, with a margin for rounding in the sums.
-} Entry;
+} BlockEntry;
 
 static bool find_entry(const Preconditioner *preconditioner, const Moments *moments, uint32_t index,
-                       size_t lane, Entry *entry) {
+                       size_t lane, BlockEntry *entry) {
     const Feature *feature = &preconditioner->loss->basis.features.items[index];
     size_t event = moments->first_event + lane;
     if (feature->view != moments->view || event >= feature_width(feature) ||
         !preconditioner->is_free[feature->offset + event])
         return false;
     double curvature = moments->diagonal[index][lane];
-    *entry = (Entry){feature->offset + event, curvature > 0 ? curvature : 0,
-                     preconditioner->penalty / feature->pivot + preconditioner->damping +
-                         1e-14 * moments->weights[0][lane]};
+    *entry = (BlockEntry){feature->offset + event, curvature > 0 ? curvature : 0,
+                          preconditioner->penalty / feature->pivot + preconditioner->damping +
+                              1e-14 * moments->weights[0][lane]};
     return true;
 }
 
 // Where the ridge swamps the curvature, the diagonal is close enough.
-static bool deserves_block(Entry entry) {
+static bool deserves_block(BlockEntry entry) {
     return entry.curvature > entry.ridge / 2;
 }
 
@@ -111,7 +111,7 @@ static bool choose_features(Context *context, const Preconditioner *precondition
     SCOPED_MEMORY double *curvatures = ALLOCATE(context, count, double);
     for (uint32_t feature = 0; curvatures && feature < count; feature++) {
         for (size_t lane = 0; lane < LANES; lane++) {
-            Entry entry;
+            BlockEntry entry;
             if (!find_entry(preconditioner, moments, feature, lane, &entry))
                 continue;
             preconditioner->inverse_diagonal[entry.parameter] = 1 / (entry.curvature + entry.ridge);
@@ -136,7 +136,7 @@ static bool fill_block(Context *context, const Preconditioner *preconditioner, c
     if (slots == NULL || floors == NULL || block->triangle == NULL)
         return false;
     for (uint32_t slot = 0; slot < moments->size; slot++) {
-        Entry entry;
+        BlockEntry entry;
         if (!find_entry(preconditioner, moments, features[slot], lane, &entry) || !deserves_block(entry))
             continue;
         size_t size = block->parameters.count;

@@ -31,9 +31,9 @@ typedef struct {
     KeyTable signatures;
     VECTOR(ContextNode) found; // In order of arrival.
     IndexVector changes;
-} Walk;
+} WordWalk;
 
-DEFINE_CLEANUP(Walk, walk) {
+DEFINE_CLEANUP(WordWalk, walk) {
     for (Symbol symbol = 0; walk->symbols && symbol < names_count(walk->basis->structure->alphabet);
          symbol++) {
         SymbolFacts *facts = &walk->symbols[symbol];
@@ -45,7 +45,7 @@ DEFINE_CLEANUP(Walk, walk) {
     key_table_clear(&walk->signatures);
 }
 
-static bool list_movers(Context *context, Walk *walk, uint32_t index) {
+static bool list_movers(Context *context, WordWalk *walk, uint32_t index) {
     const Structure *structure = walk->basis->structure;
     const Factor *factor = &structure->factors.items[index];
     SCOPED_MEMORY bool *moves = ALLOCATE(context, (size_t)view_stop(factor->view) + 1, bool);
@@ -66,7 +66,7 @@ static bool list_movers(Context *context, Walk *walk, uint32_t index) {
 }
 
 // Adds the context that the pending changes lead to from the parent.
-static bool add_node(Context *context, Walk *walk, uint32_t parent) {
+static bool add_node(Context *context, WordWalk *walk, uint32_t parent) {
     size_t start = walk->changes.count;
     if (start + walk->gained.count + walk->lost.count >= NO_INDEX)
         return fail_limit(context, "the sample is too large for a class of this many factors");
@@ -78,7 +78,7 @@ static bool add_node(Context *context, Walk *walk, uint32_t parent) {
 }
 
 // Replaces the pending changes by those from the anchor, if they are fewer.
-static bool try_anchor(Walk *walk, const IndexVector *anchor_toggled) {
+static bool try_anchor(WordWalk *walk, const IndexVector *anchor_toggled) {
     IndexSet *difference = &walk->difference;
     difference->count = 0;
     for (uint32_t i = 0; i < walk->toggled.count; i++)
@@ -99,7 +99,7 @@ static bool try_anchor(Walk *walk, const IndexVector *anchor_toggled) {
 }
 
 // The number of the context after the symbol; NO_INDEX after an error.
-static uint32_t arrive(Context *context, Walk *walk, Symbol symbol, uint32_t parent) {
+static uint32_t arrive(Context *context, WordWalk *walk, Symbol symbol, uint32_t parent) {
     uint32_t number = key_table_add(context, &walk->signatures, &walk->signature, sizeof walk->signature);
     if (number != walk->found.count)
         return number;
@@ -116,7 +116,7 @@ static uint32_t arrive(Context *context, Walk *walk, Symbol symbol, uint32_t par
     return add_node(context, walk, parent) ? number : NO_INDEX;
 }
 
-static bool start_walk(Context *context, Walk *walk) {
+static bool start_walk(Context *context, WordWalk *walk) {
     const FeatureBasis *basis = walk->basis;
     size_t factor_count = basis->structure->factors.count;
     size_t feature_count = basis->features.count;
@@ -145,14 +145,14 @@ static bool start_walk(Context *context, Walk *walk) {
            add_node(context, walk, NO_INDEX);
 }
 
-static void note_change(Walk *walk, IndexVector *list, uint32_t feature) {
+static void note_change(WordWalk *walk, IndexVector *list, uint32_t feature) {
     list->items[list->count++] = feature;
     walk->signature ^= walk->marks[feature];
     index_set_toggle(&walk->toggled, feature);
 }
 
 // A feature that several factors share is gained when the first of them moves.
-static void move_factor(Walk *walk, uint32_t index, Symbol symbol) {
+static void move_factor(WordWalk *walk, uint32_t index, Symbol symbol) {
     const FeatureBasis *basis = walk->basis;
     const Factor *factor = &basis->structure->factors.items[index];
     State source = walk->states[index];
@@ -172,7 +172,7 @@ static void move_factor(Walk *walk, uint32_t index, Symbol symbol) {
 }
 
 // The shorter of two lists that each hold every factor which the symbol moves now.
-static const IndexVector *find_candidates(Walk *walk, const SymbolFacts *facts) {
+static const IndexVector *find_candidates(WordWalk *walk, const SymbolFacts *facts) {
     if (facts->movers.count <= facts->starters.count + walk->started.count)
         return &facts->movers;
     IndexVector *candidates = &walk->candidates;
@@ -184,7 +184,7 @@ static const IndexVector *find_candidates(Walk *walk, const SymbolFacts *facts) 
     return candidates;
 }
 
-static bool walk_word(Context *context, Walk *walk, Word word, double weight) {
+static bool walk_word(Context *context, WordWalk *walk, Word word, double weight) {
     uint32_t current = 0;
     walk->found.items[current].weight += weight;
     for (size_t i = 0; i < word.length; i++) {
@@ -206,7 +206,7 @@ static bool walk_word(Context *context, Walk *walk, Word word, double weight) {
 }
 
 // From the order of arrival to preorder.
-static bool arrange(Context *context, const Walk *walk, ContextTree *tree) {
+static bool arrange(Context *context, const WordWalk *walk, ContextTree *tree) {
     uint32_t count = tree->count = (uint32_t)walk->found.count;
     SCOPED_MEMORY uint32_t *sizes = indices_filled(context, count, 1);
     SCOPED_MEMORY uint32_t *positions = ALLOCATE(context, count, uint32_t);
@@ -241,7 +241,7 @@ static bool arrange(Context *context, const Walk *walk, ContextTree *tree) {
 
 bool context_tree_find(Context *context, const FeatureBasis *basis, ContextTree *tree) {
     const Sample *words = basis->structure->words;
-    SCOPED(Walk) walk = {basis};
+    SCOPED(WordWalk) walk = {basis};
     if (!start_walk(context, &walk))
         return false;
     for (size_t row = 0; row < words->count; row++) {

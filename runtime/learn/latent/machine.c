@@ -9,15 +9,15 @@ typedef struct {
     State *numbers; // Of the states, in the result.
     double min_uses;
     bool *occurs; // By the sample's symbols. NULL if those that do not are to get no arcs.
-} Writer;
+} LatentWriter;
 
-DEFINE_CLEANUP(Writer, writer) {
+DEFINE_CLEANUP(LatentWriter, writer) {
     builder_clear(&writer->builder);
     RELEASE_ALL(writer->numbers, writer->occurs);
 }
 
-static bool writer_start(Context *context, Writer *writer, const Latent *latent, const Corpus *corpus) {
-    *writer = (Writer){latent, corpus, {.weights = WEIGHTS_FLOAT, .state_count = latent->states}};
+static bool writer_start(Context *context, LatentWriter *writer, const Latent *latent, const Corpus *corpus) {
+    *writer = (LatentWriter){latent, corpus, {.weights = WEIGHTS_FLOAT, .state_count = latent->states}};
     writer->numbers = indices_ascending(context, latent->states);
     return writer->numbers != NULL;
 }
@@ -32,7 +32,7 @@ static uint32_t heaviest_target(const Latent *latent, uint32_t row) {
 
 // Divides `probability` among the targets that are kept, for a row that is used `uses` times. The source
 // NO_INDEX adds starts.
-static bool add_row(Context *context, Writer *writer, uint32_t row, ArcEnds from, double probability,
+static bool add_row(Context *context, LatentWriter *writer, uint32_t row, ArcEnds from, double probability,
                     double uses) {
     const Latent *latent = writer->latent;
     const float *weights = latent->move_weights + (size_t)row * latent->width;
@@ -55,7 +55,7 @@ static bool add_row(Context *context, Writer *writer, uint32_t row, ArcEnds from
     return true;
 }
 
-static bool add_starts(Context *context, Writer *writer) {
+static bool add_starts(Context *context, LatentWriter *writer) {
     return add_row(context, writer, ROW_START, (ArcEnds){NO_INDEX}, 1, writer->latent->row_totals[ROW_START]);
 }
 
@@ -71,7 +71,7 @@ static double emit_total(const Latent *latent, State state, uint32_t symbols) {
 }
 
 // The symbols that never occur share what the prior gives an average one, and leave the state as it is.
-static bool add_state(Context *context, Writer *writer, State state) {
+static bool add_state(Context *context, LatentWriter *writer, State state) {
     const Latent *latent = writer->latent;
     uint32_t declared = names_count(writer->corpus->alphabet);
     uint32_t unseen = writer->occurs ? declared - latent->symbols : 0;
@@ -92,7 +92,7 @@ static bool add_state(Context *context, Writer *writer, State state) {
                              number_float(emit_weight(latent, state, latent->symbols) / total));
 }
 
-static Automaton *write_pfa(Context *context, Writer *writer) {
+static Automaton *write_pfa(Context *context, LatentWriter *writer) {
     for (State state = 0; state < writer->latent->states; state++)
         if (!add_state(context, writer, state))
             return NULL;
@@ -101,11 +101,11 @@ static Automaton *write_pfa(Context *context, Writer *writer) {
 }
 
 Machine *latent_full_pfa(Context *context, const Latent *latent, const Corpus *corpus) {
-    SCOPED(Writer) writer = {0};
+    SCOPED(LatentWriter) writer = {0};
     return writer_start(context, &writer, latent, corpus) ? AS_MACHINE(write_pfa(context, &writer)) : NULL;
 }
 
-static void number_states(Writer *writer) {
+static void number_states(LatentWriter *writer) {
     const Latent *latent = writer->latent;
     const double *visits = latent->state_totals;
     State start = heaviest_target(latent, ROW_START);
@@ -118,7 +118,7 @@ static void number_states(Writer *writer) {
 }
 
 Automaton *latent_pruned_pfa(Context *context, const Latent *latent, const Corpus *corpus, double min_uses) {
-    SCOPED(Writer) writer = {0};
+    SCOPED(LatentWriter) writer = {0};
     if (!writer_start(context, &writer, latent, corpus))
         return NULL;
     writer.min_uses = min_uses;
@@ -132,7 +132,7 @@ Automaton *latent_pruned_pfa(Context *context, const Latent *latent, const Corpu
 }
 
 Machine *latent_full_hmm(Context *context, const Latent *latent, const Corpus *corpus) {
-    SCOPED(Writer) writer = {0};
+    SCOPED(LatentWriter) writer = {0};
     SCOPED(Builder) emissions = {.weights = WEIGHTS_FLOAT};
     if (!writer_start(context, &writer, latent, corpus) || !add_starts(context, &writer))
         return NULL;

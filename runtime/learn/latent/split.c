@@ -18,9 +18,9 @@ enum { CELL_IN, CELL_EMIT, CELL_OUT, CELLS };
 typedef struct {
     uint32_t cells[CELLS]; // Positions in the model's counts; the last is NO_INDEX if the word ends.
     float weight;
-} Visit;
+} StateVisit;
 
-typedef VECTOR(Visit) Visits;
+typedef VECTOR(StateVisit) Visits;
 
 // A count that the visits of one state touch, or the total of a row of such counts.
 typedef struct {
@@ -68,7 +68,7 @@ static bool draw_visits(Context *context, const Latent *latent, Beam *beam, cons
             Symbol symbol = stops ? latent->symbols : piece->symbols[at];
             uint32_t out =
                 stops ? NO_INDEX : latent_row(latent, path[at], symbol) * latent->width + path[at + 1];
-            Visit visit = {{in, symbol * latent->width + path[at], out}, (float)piece->weight};
+            StateVisit visit = {{in, symbol * latent->width + path[at], out}, (float)piece->weight};
             if (visits[path[at]].count < MAX_VISITS && !vector_push(context, &visits[path[at]], visit))
                 return false;
             in = out;
@@ -104,7 +104,7 @@ static bool mixture_load(Context *context, Mixture *mixture, const Visits *visit
     key_table_reset(&mixture->visit_keys);
     mixture->statistics.count = mixture->visits.count = 0;
     for (size_t index = 0; index < visits->count; index++) {
-        Visit visit = visits->items[index];
+        StateVisit visit = visits->items[index];
         uint32_t number = key_table_add(context, &mixture->visit_keys, visit.cells, sizeof visit.cells);
         if (number < mixture->visits.count) {
             mixture->visits.items[number].weight += visit.weight;
@@ -129,7 +129,7 @@ static double assign_visits(Mixture *mixture, bool measured) {
     for (size_t index = 0; index < mixture->statistics.count; index++)
         statistics[index].halves[0] = statistics[index].halves[1] = 0;
     for (size_t index = 0; index < mixture->visits.count; index++) {
-        const Visit *visit = &mixture->visits.items[index];
+        const StateVisit *visit = &mixture->visits.items[index];
         int cells = visit->cells[CELL_OUT] == NO_INDEX ? CELL_OUT : CELLS;
         double odds = 1;
         for (int kind = 0; kind < cells; kind++)

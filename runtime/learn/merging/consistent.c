@@ -13,13 +13,13 @@ static bool observe_labels(const RedBlue *engine, NodePair pair, void *evidence)
 typedef struct {
     NodePair pair; // Its blue state is 0 until a merge is found.
     size_t evidence;
-} Choice;
+} MergeChoice;
 
 // The consistent merge of the blue state that comes first, or that has most evidence.
-static bool choose_red(RedBlue *engine, uint32_t blue, bool takes_first, Choice *choice) {
-    *choice = (Choice){0};
+static bool choose_red(RedBlue *engine, uint32_t blue, bool takes_first, MergeChoice *choice) {
+    *choice = (MergeChoice){0};
     for (size_t red = 0; red < engine->reds.count && !(takes_first && choice->pair.folded != 0); red++) {
-        Choice trial = {{engine->reds.items[red], blue}, 0};
+        MergeChoice trial = {{engine->reds.items[red], blue}, 0};
         bool is_consistent = false;
         if (!red_blue_try(engine, trial.pair, observe_labels, &trial.evidence, &is_consistent))
             return false;
@@ -31,7 +31,7 @@ static bool choose_red(RedBlue *engine, uint32_t blue, bool takes_first, Choice 
 
 static bool step_rpni(RedBlue *engine) {
     uint32_t blue = red_blue_first(engine);
-    Choice choice;
+    MergeChoice choice;
     if (!choose_red(engine, blue, true, &choice))
         return false;
     return choice.pair.folded != 0 ? red_blue_merge(engine, choice.pair) : red_blue_promote(engine, blue);
@@ -41,9 +41,9 @@ static bool step_edsm(RedBlue *engine) {
     SCOPED_MEMORY IndexVector blues = {0};
     if (!red_blue_list(engine, &blues))
         return false;
-    Choice best = {0};
+    MergeChoice best = {0};
     for (size_t i = 0; i < blues.count; i++) {
-        Choice choice;
+        MergeChoice choice;
         if (!choose_red(engine, blues.items[i], false, &choice))
             return false;
         if (choice.pair.folded == 0)

@@ -28,16 +28,12 @@ bool joined_words_create(Context *context, JoinedWords *joined, const Sample *wo
 }
 
 void joined_words_clear(JoinedWords *joined) {
-    release(joined->symbols);
-    release(joined->rows);
-    release(joined->weights);
+    RELEASE_ALL(joined->symbols, joined->rows, joined->weights);
     *joined = (JoinedWords){0};
 }
 
 void hankel_basis_clear(HankelBasis *basis) {
-    release(basis->parents);
-    release(basis->frequencies);
-    release(basis->longest);
+    RELEASE_ALL(basis->parents, basis->frequencies, basis->longest);
     *basis = (HankelBasis){0};
 }
 
@@ -47,7 +43,7 @@ typedef struct {
     uint32_t begin, end;
     bool has_boundary;
     double frequency;
-} Candidate;
+} BasisCandidate;
 
 typedef struct {
     const JoinedWords *joined;
@@ -55,18 +51,13 @@ typedef struct {
     uint32_t *positions, *spare;
     uint32_t *ends;      // For each symbol.
     double *frequencies; // For each symbol.
-    VECTOR(Candidate) candidates;
+    VECTOR(BasisCandidate) candidates;
 } BasisSearch;
 
-static void clear_search(BasisSearch *search) {
-    release(search->positions);
-    release(search->spare);
-    release(search->ends);
-    release(search->frequencies);
-    release(search->candidates.items);
+DEFINE_CLEANUP(BasisSearch, search) {
+    RELEASE_ALL(search->positions, search->spare, search->ends, search->frequencies,
+                search->candidates.items);
 }
-
-DEFINE_SCOPED_VALUE(BasisSearch, clear_search)
 
 static Symbol symbol_beyond(const BasisSearch *search, uint32_t position, uint32_t length) {
     return search->joined
@@ -74,7 +65,7 @@ static Symbol symbol_beyond(const BasisSearch *search, uint32_t position, uint32
 }
 
 // Sorts the string's positions by the symbol beyond it, which gives a candidate for each such symbol.
-static bool add_extensions(Context *context, BasisSearch *search, Candidate string, uint32_t index) {
+static bool add_extensions(Context *context, BasisSearch *search, BasisCandidate string, uint32_t index) {
     size_t symbol_count = (size_t)search->joined->boundary + 1;
     memset(search->ends, 0, symbol_count * sizeof *search->ends);
     memset(search->frequencies, 0, symbol_count * sizeof *search->frequencies);
@@ -85,12 +76,12 @@ static bool add_extensions(Context *context, BasisSearch *search, Candidate stri
         search->frequencies[symbol] += position_weight(search->joined, position);
     }
     for (uint32_t symbol = 0, begin = string.begin; symbol < symbol_count; symbol++) {
-        Candidate candidate = {index,
-                               string.length + 1,
-                               begin,
-                               begin + search->ends[symbol],
-                               symbol == search->joined->boundary,
-                               search->frequencies[symbol]};
+        BasisCandidate candidate = {index,
+                                    string.length + 1,
+                                    begin,
+                                    begin + search->ends[symbol],
+                                    symbol == search->joined->boundary,
+                                    search->frequencies[symbol]};
         if (candidate.frequency > 0 && !vector_push(context, &search->candidates, candidate))
             return false;
         search->ends[symbol] = begin;
@@ -103,33 +94,17 @@ static bool add_extensions(Context *context, BasisSearch *search, Candidate stri
 }
 
 // The most frequent, and of those the shortest.
-static Candidate take_best(BasisSearch *search) {
-    Candidate *candidates = search->candidates.items;
+static BasisCandidate take_best(BasisSearch *search) {
+    BasisCandidate *candidates = search->candidates.items;
     size_t best = 0;
     for (size_t i = 1; i < search->candidates.count; i++)
         if (candidates[i].frequency > candidates[best].frequency ||
             (candidates[i].frequency == candidates[best].frequency &&
              candidates[i].length < candidates[best].length))
             best = i;
-    Candidate taken = candidates[best];
+    BasisCandidate taken = candidates[best];
     candidates[best] = candidates[--search->candidates.count];
     return taken;
-}
-
-static bool start_search(Context *context, BasisSearch *search) {
-    const JoinedWords *joined = search->joined;
-    search->positions = ALLOCATE(context, joined->count, uint32_t);
-    search->spare = ALLOCATE(context, joined->count, uint32_t);
-    search->ends = ALLOCATE(context, (size_t)joined->boundary + 1, uint32_t);
-    search->frequencies = ALLOCATE(context, (size_t)joined->boundary + 1, double);
-    if (!search->positions || !search->spare || !search->ends || !search->frequencies)
-        return false;
-    Candidate empty = {.begin = 1, .end = joined->count};
-    for (uint32_t position = 1; position < joined->count; position++) {
-        search->positions[position] = position;
-        empty.frequency += position_weight(joined, position);
-    }
-    return vector_push(context, &search->candidates, empty);
 }
 
 bool hankel_basis_create(Context *context, HankelBasis *basis, const JoinedWords *joined, Direction direction,
@@ -138,10 +113,18 @@ bool hankel_basis_create(Context *context, HankelBasis *basis, const JoinedWords
     basis->parents = ALLOCATE(context, size, uint32_t);
     basis->frequencies = ALLOCATE(context, size, double);
     basis->longest = ALLOCATE(context, joined->count, uint32_t);
-    if (!basis->parents || !basis->frequencies || !basis->longest || !start_search(context, &search))
+    search.positions = indices_ascending(context, joined->count);
+    search.spare = ALLOCATE(context, joined->count, uint32_t);
+    search.ends = ALLOCATE(context, (size_t)joined->boundary + 1, uint32_t);
+    search.frequencies = ALLOCATE(context, (size_t)joined->boundary + 1, double);
+    BasisCandidate empty = {.begin = 1, .end = joined->count};
+    for (uint32_t position = 1; position < joined->count; position++)
+        empty.frequency += position_weight(joined, position);
+    if (!basis->parents || !basis->frequencies || !basis->longest || !search.positions || !search.spare ||
+        !search.ends || !search.frequencies || !vector_push(context, &search.candidates, empty))
         return false;
     while (basis->size < size && search.candidates.count > 0) {
-        Candidate string = take_best(&search);
+        BasisCandidate string = take_best(&search);
         uint32_t index = basis->size++;
         basis->parents[index] = string.parent;
         basis->frequencies[index] = string.frequency;
