@@ -92,8 +92,7 @@ static bool is_sample(Value value) {
 }
 
 static bool is_summable_model(Value value) {
-    return value.type == VALUE_MACHINE && !value.machine->is_acceptor &&
-           machine_form(value.machine) != FORM_HMM;
+    return value.type == VALUE_MACHINE && !value.machine->is_acceptor && !value.machine->weighs_prefixes;
 }
 
 static Value sum_samples(Context *context, const Value *items, size_t count) {

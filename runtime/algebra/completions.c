@@ -16,7 +16,7 @@ static bool are_nearly_ones(const Number *weights, size_t count) {
     return true;
 }
 
-static bool solve_automaton(Context *context, const Automaton *model, Number **weights) {
+static bool solve_automaton(Context *context, const Automaton *model, Completions *completions) {
     Liveness liveness = GETS_STUCK;
     if (model->machine.is_stochastic && !find_liveness(context, &model->machine, &liveness))
         return false;
@@ -26,7 +26,7 @@ static bool solve_automaton(Context *context, const Automaton *model, Number **w
     if (solved == NULL)
         return false;
     if (liveness != NEVER_STUCK || !are_nearly_ones(solved, model->state_count))
-        *weights = TAKE(solved);
+        completions->weights = TAKE(solved);
     return true;
 }
 
@@ -41,7 +41,8 @@ static bool solve_compact(Context *context, const Machine *model, Completions *c
         if (!attempt_expansion(context, model, &expansion))
             return false;
     Context attempt = attempt_context(context, INFINITY);
-    completions->is_assumed = !expansion || !solve_automaton(&attempt, expansion, &completions->weights);
+    if (!expansion || !solve_automaton(&attempt, expansion, completions))
+        completions->is_assumed = true;
     if (expansion && completions->weights) {
         expansion->machine.unknown_symbol = model->unknown_symbol;
         completions->expansion = (Machine *)TAKE(expansion);
@@ -58,14 +59,18 @@ bool find_completions(Context *context, const Machine **model, const Number **we
         known->is_found = false;
     }
     if (!known->is_found && !(*model)->is_endless &&
-        !(automaton ? solve_automaton(context, automaton, &known->weights)
-                    : solve_compact(context, *model, known)))
-        return false;
+        !(automaton ? solve_automaton(context, automaton, known) : solve_compact(context, *model, known))) {
+        // The sums of a PFA do converge, even if too slowly for floats to tell.
+        if (!(*model)->is_stochastic || context->error.kind != ERROR_INPUT)
+            return false;
+        context_clear_error(context);
+        known->is_assumed = true;
+    }
     known->is_found = true;
     if (known->is_assumed)
         warn(context,
-             "this model may have prefixes that no word completes, and is too large to take them out, "
-             "so they count here; smoothing: or penalty: learns a model without any");
+             "this model may have prefixes that no word completes; it is too large or too slow to stop "
+             "to take them out, so they count here; smoothing: or penalty: learns a model without any");
     *weights = known->weights;
     *model = known->expansion ? known->expansion : *model;
     return true;
