@@ -15,8 +15,8 @@ static void cutting_clear(Cutting *cutting) {
 
 DEFINE_SCOPED_VALUE(Cutting, cutting_clear)
 
-static bool read_cutting(Call *call, int first, bool has_spaces, Cutting *cutting) {
-    cutting->split = has_spaces ? SPLIT_SHOWN : SPLIT_CHARS;
+static bool read_cutting(Call *call, int first, Split usual, Cutting *cutting) {
+    cutting->split = usual;
     if (is_given(call, first)) {
         cutting->alphabet = argument_alphabet(call, first);
         cutting->split = SPLIT_ALPHABET;
@@ -51,9 +51,8 @@ static Value builtin_sample(Call *call) {
     Value negative = call->arguments[1];
     bool has_negative = is_given(call, 1);
     SCOPED(Cutting) cutting = {0};
-    if (!read_cutting(call, 2,
-                      words_have_inner_space(words) || (has_negative && words_have_inner_space(negative)),
-                      &cutting))
+    bool has_spaces = words_have_inner_space(words) || (has_negative && words_have_inner_space(negative));
+    if (!read_cutting(call, 2, has_spaces ? SPLIT_SPACES : SPLIT_CHARS, &cutting))
         return FAILED;
     if (!is_given(call, 2) && !is_given(call, 3))
         warn_of_stray_spaces(context, words);
@@ -64,7 +63,7 @@ static Value builtin_sample(Call *call) {
         return blame(call, 1);
     Sample *sample = finish_sample(context, &builder, cutting.alphabet);
     if (sample && !is_given(call, 2) && !is_given(call, 3))
-        report_default_cut(context, words, sample);
+        report_default_cut(context, words, sample, cutting.split);
     return sample_value(sample);
 }
 
@@ -74,14 +73,14 @@ static Value builtin_word(Call *call) {
     SCOPED(Value) words = list_value(context);
     SCOPED(Cutting) cutting = {0};
     if (!list_add(context, &words, value_copy(given)) ||
-        !read_cutting(call, 1, words_have_inner_space(words), &cutting))
+        !read_cutting(call, 1, words_have_inner_space(words) ? SPLIT_SHOWN : SPLIT_CHARS, &cutting))
         return FAILED;
     SCOPED(SampleBuilder) builder = {.declared = cutting.alphabet ? cutting.alphabet : own_alphabet(words)};
     if (!add_words(context, &builder, words, cutting.split, NULL))
         return blame(call, 0);
     SCOPED(Value) sample = sample_value(finish_sample(context, &builder, cutting.alphabet));
     if (!is_failed(sample) && !is_given(call, 1) && !is_given(call, 2))
-        report_default_cut(context, words, sample.sample);
+        report_default_cut(context, words, sample.sample, cutting.split);
     return is_failed(sample) ? FAILED : sequence_item(context, sample, 0);
 }
 

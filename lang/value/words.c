@@ -177,16 +177,17 @@ void warn_of_stray_spaces(Context *context, Value words) {
              example);
 }
 
-void report_default_cut(Context *context, Value words, const Sample *sample) {
+void report_default_cut(Context *context, Value words, const Sample *sample, Split split) {
     bool has_string = false;
     for (size_t i = 0; is_worth_a_look(words, i); i++) {
         Value word = word_at(words, i);
         has_string |= word.type == VALUE_STRING;
-        if (word.type == VALUE_STRING && sample->alphabet->has_long_names &&
+        if (word.type == VALUE_STRING && split != SPLIT_CHARS &&
             is_quoted_word(word.string->text, word.string->length)) {
-            note(context,
-                 "in %s, what stands in quotes is one symbol; `split: \"spaces\"` cuts at every space",
-                 word_brief(sample->alphabet, sample_word(sample, i)).text);
+            note(context, "in %s, %s", word_brief(sample->alphabet, sample_word(sample, i)).text,
+                 split == SPLIT_SHOWN
+                     ? "what stands in quotes is one symbol; `split: \"spaces\"` cuts at every space"
+                     : "the quotes are read as text; `word` takes what stands between them as one symbol");
             break;
         }
     }
@@ -200,9 +201,9 @@ Sample *read_sample(Context *context, Value words, const Names *alphabet) {
     if (alphabet)
         return read_split(context, words, alphabet, SPLIT_ALPHABET);
     warn_of_stray_spaces(context, words);
-    Sample *sample = read_split(context, words, own_alphabet(words),
-                                words_have_inner_space(words) ? SPLIT_SHOWN : SPLIT_CHARS);
+    Split split = words_have_inner_space(words) ? SPLIT_SPACES : SPLIT_CHARS;
+    Sample *sample = read_split(context, words, own_alphabet(words), split);
     if (sample)
-        report_default_cut(context, words, sample);
+        report_default_cut(context, words, sample, split);
     return sample;
 }

@@ -33,8 +33,8 @@ bool words_have_inner_space(Value words);
 // For words that are split by default: one stray space changes what their symbols are.
 void warn_of_stray_spaces(Context *context, Value words);
 
-// After that split, whose rows come first in the sample: tells of quotes that were read, and of tie bars cut.
-void report_default_cut(Context *context, Value words, const Sample *sample);
+// After that split, whose rows come first in the sample: tells how quotes were read, and of tie bars cut.
+void report_default_cut(Context *context, Value words, const Sample *sample, Split split);
 
 // Of one word, a list or a map. Borrowed.
 Value word_at(Value words, size_t index);

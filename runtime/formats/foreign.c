@@ -81,6 +81,7 @@ static const Signature text_signatures[] = {
     {"a profile HMM of HH-suite", AS_MATRICES, "HHsearch 1"},
     {"a covariance model of Infernal", AS_MATRICES, "INFERNAL1|INFERNAL-1"},
     {"a set of HMMs of HTK", AS_MATRICES, "~o|~h|<BeginHMM>", "<BEGINHMM>|<BeginHMM>"},
+    {"a FASTQ file", "seqtk seq -a turns it into FASTA", "@", "\n+", ".fq|.fastq"},
     {"a Stockholm alignment", "esl-reformat fasta turns it into FASTA", "# STOCKHOLM 1"},
     {"PRISM's list of transitions", AS_OPENFST, .fits = fits_prism_transitions},
     {"a list of transitions of Storm or MRMC, as for PRISM", AS_OPENFST, "dtmc|ctmc|mdp|STATES ",

@@ -120,8 +120,7 @@ static bool reads_quotes(Context *context, const Names *declared, const char *ne
     bool knows_all = declared->has_long_names;
     while (knows_all && take_symbol(&next, end, &symbol) && text_check(context, &symbol))
         knows_all = next[-1] != '"' || names_find(declared, symbol.bytes, symbol.length) != NO_INDEX;
-    return knows_all ||
-           (!declared->has_space && memchr(declared->table.bytes.items, ' ', declared->table.bytes.count));
+    return knows_all || has_spaced_symbol(declared);
 }
 
 static bool add_quoted_word(Context *context, SampleBuilder *builder, const char *next, const char *end) {

@@ -8,13 +8,20 @@ static bool has_space(const char *name, size_t length) {
     return unicode_token_length(name, length) < length;
 }
 
-// Symbols are also quoted where, written plainly, they could be read as a quoted one: "a and b", or "a\"b".
+bool has_spaced_symbol(const Names *alphabet) {
+    return alphabet->table.bytes.count > 0 && !alphabet->has_space &&
+           memchr(alphabet->table.bytes.items, ' ', alphabet->table.bytes.count);
+}
+
+// Beside symbols with spaces, others are also quoted where, written plainly, they could be read as a quoted
+// one: "a and b", or "a\"b". The quotation marks of running text stay as they are.
 WordStyle word_style_after(WordStyle style, const Names *alphabet, Word more) {
     for (size_t i = 0; i < more.length && (style == WORD_SPACED || style == WORD_SPACED_OPEN); i++) {
         const char *name = names_text(alphabet, more.symbols[i]);
         size_t length = names_length(alphabet, more.symbols[i]);
-        if (has_space(name, length) || (style == WORD_SPACED_OPEN && name[length - 1] == '"') ||
-            (name[0] == '"' && strstr(name, "\\\"")))
+        bool closes_quote = (style == WORD_SPACED_OPEN && name[length - 1] == '"') ||
+                            (name[0] == '"' && strstr(name, "\\\""));
+        if (has_space(name, length) || (closes_quote && has_spaced_symbol(alphabet)))
             style = WORD_QUOTED;
         else if (name[0] == '"' && length > 1 && !strchr(name + 1, '"'))
             style = WORD_SPACED_OPEN;

@@ -15,6 +15,9 @@ typedef enum {
     WORD_ALL_QUOTED,  // Never needed for reading back, but it tells the symbol ab from a, b.
 } WordStyle;
 
+// Whether spaces separate its symbols and also stand inside one. Linear time.
+bool has_spaced_symbol(const Names *alphabet);
+
 // The style of a word that had the given one, once these symbols have been added to it.
 WordStyle word_style_after(WordStyle style, const Names *alphabet, Word more);
 

@@ -45,13 +45,14 @@ static Slice without_variant(Slice spelling) {
 }
 
 // Kaldi's lexiconp.txt puts a probability before the phones, and others may follow it, for silence. A digit
-// alone is a phone in X-SAMPA, unless it is a 1 in a column of its own.
-static bool take_probabilities(Context *context, Slice *rest, Number *weight) {
+// alone is a phone in X-SAMPA, unless it is a 1 in a column of its own or every entry starts with a
+// probability.
+static bool take_probabilities(Context *context, Slice *rest, bool is_expected, Number *weight) {
     Slice ahead = *rest;
     Slice field;
     size_t whole = 0;
     for (bool is_first = true; slice_next_field(&ahead, &field); is_first = false) {
-        bool is_one = slice_is(field, "1") && slice_starts_with(ahead, "\t");
+        bool is_one = slice_is(field, "1") && (slice_starts_with(ahead, "\t") || (is_first && is_expected));
         if (!is_one && (number_shape(field) != NUMBER_PLAIN || slice_to_count(field, &whole)))
             break;
         if (is_first && !notation_read(context, &(Notation){'.'}, field, weight))
@@ -61,10 +62,19 @@ static bool take_probabilities(Context *context, Slice *rest, Number *weight) {
     return true;
 }
 
-static bool read_entry(Context *context, SampleBuilder *builder, Slice spelling, Slice rest, Split split) {
+static bool all_have_probabilities(LineReader lines) {
+    for (Slice spelling, rest, field; next_entry(&lines, &spelling, &rest);)
+        if (!slice_next_field(&rest, &field) || rest.length == 0 ||
+            !(slice_is(field, "1") || (slice_has(field, '.') && number_shape(field) == NUMBER_PLAIN)))
+            return false;
+    return true;
+}
+
+static bool read_entry(Context *context, SampleBuilder *builder, Slice spelling, Slice rest, Split split,
+                       bool has_probability) {
     SCOPED_NUMBER Number weight = number_integer(1);
     SCOPED(Text) label = {0};
-    if (!take_probabilities(context, &rest, &weight))
+    if (!take_probabilities(context, &rest, has_probability, &weight))
         return false;
     if (rest.length == 0) {
         fail(context, "the entry %s has no pronunciation", slice_brief(spelling).text);
@@ -81,9 +91,10 @@ Sample *read_lexicon(Context *context, LineReader *lines, const RowOptions *opti
     SCOPED(SampleBuilder) builder = {0};
     if (!line_reader_skip(context, lines, options->skip))
         return NULL;
+    bool has_probabilities = all_have_probabilities(*lines);
     for (Slice spelling, rest; next_entry(lines, &spelling, &rest);) {
-        if (!read_entry(context, &builder, spelling, rest,
-                        options->has_split ? options->split : SPLIT_SPACES)) {
+        if (!read_entry(context, &builder, spelling, rest, options->has_split ? options->split : SPLIT_SPACES,
+                        has_probabilities)) {
             blame_line(context, lines);
             return NULL;
         }

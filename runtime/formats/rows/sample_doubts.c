@@ -75,6 +75,18 @@ static void warn_of_rounding(const Evidence *evidence) {
              evidence->rows->lines->name, exponents->first_line, column + 1);
 }
 
+// Its first column would be words such as "0.9", and its second their counts.
+static void warn_of_matrix(const Evidence *evidence) {
+    const SampleLayout *layout = evidence->layout;
+    if (layout->header || chooses_columns(evidence->options) || layout->columns[ROLE_COUNT] != 1 ||
+        layout->decimals == 0 || layout->numeric_rows < layout->row_count)
+        return;
+    warn(evidence->rows->context,
+         "%s holds only numbers, but they are read as words and counts; say table: true, or word: 1 if that "
+         "is right",
+         evidence->rows->lines->name);
+}
+
 static Slice symbol_text(const Sample *sample, Symbol symbol) {
     return (Slice){names_text(sample->alphabet, symbol), names_length(sample->alphabet, symbol)};
 }
@@ -161,6 +173,7 @@ void report_doubts(RowReader *rows, const RowOptions *options, const SampleLayou
     if ((options->alphabet == NULL && warn_of_comments(&evidence)) || options->is_wide)
         return;
     warn_of_rounding(&evidence);
+    warn_of_matrix(&evidence);
     if (options->alphabet == NULL && layout->columns[ROLE_GROUP] == NO_COLUMN)
         warn_of_symbols(&evidence);
 }

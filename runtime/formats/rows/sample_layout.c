@@ -56,6 +56,10 @@ static void survey_row_start(SampleLayout *layout, const RowReader *rows) {
         tally(&layout->comments, rows->line_number);
     else if (slice_has(first, '#'))
         layout->hashes += strspn(first.text, "#-=") < first.length;
+    if (rows->extent > 1 && layout->numeric_rows == layout->row_count && is_count_text(first)) {
+        layout->numeric_rows++;
+        layout->decimals += slice_has(first, '.');
+    }
     if (rows->extent < 2 || (first.length > 1 && first.text[0] == '0' && first.text[1] >= '0'))
         return;
     for (size_t from = 0; from < 2; from++)

@@ -21,11 +21,12 @@ typedef struct {
     Names *header; // NULL if there is none.
     VECTOR(ColumnSurvey) survey;
     size_t row_count;
-    size_t numbered[2];   // Rows whose first cell is their place, from 0 and from 1.
-    Tally comments;       // Rows that start as comments do.
-    size_t hashes;        // Other rows whose first cell has a "#" and is no mere rule.
-    bool has_row_numbers; // The first column is untitled and holds nothing else.
-    size_t usual_width;   // The cells of the header, or else of the first row with several.
+    size_t numbered[2];            // Rows whose first cell is their place, from 0 and from 1.
+    size_t numeric_rows, decimals; // Rows of several cells whose first is a number; those with a point.
+    Tally comments;                // Rows that start as comments do.
+    size_t hashes;                 // Other rows whose first cell has a "#" and is no mere rule.
+    bool has_row_numbers;          // The first column is untitled and holds nothing else.
+    size_t usual_width;            // The cells of the header, or else of the first row with several.
 
     size_t columns[ROLE_TOTAL];
     bool counts_mix_with_labels; // One column holds both, cell by cell.

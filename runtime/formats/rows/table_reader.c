@@ -222,23 +222,27 @@ static bool is_row_of_numbers(const RowReader *rows, size_t first) {
     return true;
 }
 
-typedef enum { NUMBERS_ANY, NUMBERS_RISING, NUMBERS_YEARS } NumberRun;
+// The whole numbers of a first row, from the least to the most like titles. Pandas counts 0, 1, 2, ...
+typedef enum { NUMBERS_ANY, NUMBERS_UNSORTED, NUMBERS_RISING, NUMBERS_TITLES } NumberRun;
 
-// Numbers that are titles are nearly always years, or whole and rising.
 static NumberRun find_run(const RowReader *rows, size_t first) {
     enum { MIN_YEAR = 1800, MAX_YEAR = 2200 };
     bool rises = rows->extent > first + 1;
+    bool counts = rows->extent > first + 2;
     bool are_years = true;
+    size_t largest = 0;
     for (size_t column = first, previous = 0, number = 0; column < rows->extent;
          column++, previous = number) {
-        if (!slice_to_count(row_cell(rows, column), &number))
+        if (!slice_to_count(row_cell(rows, column), &number) || (column > first && number == previous))
             return NUMBERS_ANY;
         rises &= column == first || number > previous;
-        are_years &= number >= MIN_YEAR && number <= MAX_YEAR && number != previous;
+        counts &= number == column - first;
+        are_years &= number >= MIN_YEAR && number <= MAX_YEAR;
+        largest = number > largest ? number : largest;
     }
-    if (are_years)
-        return NUMBERS_YEARS;
-    return rises ? NUMBERS_RISING : NUMBERS_ANY;
+    if (are_years || counts || rises)
+        return are_years || counts ? NUMBERS_TITLES : NUMBERS_RISING;
+    return largest > 1 && rows->extent > first + 1 ? NUMBERS_UNSORTED : NUMBERS_ANY;
 }
 
 // Whether the current row is no header, but a row of numbers like all below it.
@@ -264,7 +268,9 @@ static bool starts_matrix(const RowReader *top, const RowOptions *options) {
     // Of the rising runs, only 0, 1 is a row of probabilities.
     bool is_like_rest = !has_decimals || slice_is(row_cell(top, top->extent - 1), "1");
     NumberRun run = find_run(top, first);
-    if (run == NUMBERS_ANY || (run == NUMBERS_RISING && is_like_rest && height == top->extent - first))
+    bool is_square = height == top->extent - first;
+    if (run == NUMBERS_ANY || (run == NUMBERS_UNSORTED && (!has_decimals || is_square)) ||
+        (run == NUMBERS_RISING && is_like_rest && is_square))
         return !is_quoted || height > 1;
     warn(top->context, "%s:%zu: this row of numbers is read as the header; say header: true or header: false",
          top->lines->name, top->line_number);
@@ -297,12 +303,26 @@ static Names *read_titles(TableReader *table, const RowOptions *options) {
     return titles_of_row(rows, table->width);
 }
 
+// As NumPy and MATLAB save a matrix.
+static bool has_spaced_numbers(const RowReader *rows) {
+    LineReader ahead = *rows->lines;
+    if (!line_reader_next_filled(&ahead) || strcspn(ahead.line.text, ",;\t\n") < ahead.line.length)
+        return false;
+    size_t count = 0;
+    for (Slice field; slice_next_field(&ahead.line, &field); count++)
+        if (!is_matrix_entry(field))
+            return false;
+    return count > 1;
+}
+
 bool table_reader_open(Context *context, TableReader *table, LineReader *lines, const RowOptions *options,
                        char usual_separator) {
     RowReader *rows = &table->rows;
     *rows = (RowReader){context, lines, options->separator, true};
     if (!row_reader_start(rows, options->skip, usual_separator))
         return false;
+    if (options->separator == '\0' && options->header != HEADER_PRESENT && has_spaced_numbers(rows))
+        rows->separator = ' ';
     record_separator(options, rows->separator, usual_separator);
     SCOPED(Names) *titles = read_titles(table, options);
     table->survey = titles ? ALLOCATE(context, table->width, TableColumn) : NULL;

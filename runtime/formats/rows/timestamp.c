@@ -118,6 +118,19 @@ static bool starts_like_date(Slice text) {
     return first == 4 ? last > 0 : last == 4 || (last == 2 && strchr("-/", mark));
 }
 
+// As "Jan 5, 2020" and "Mon Jan  5 10:00:00 2020" do.
+static bool has_month_and_day(Slice text) {
+    static const char *const months[] = {"jan", "feb", "mar", "apr", "may", "jun", "jul",
+                                         "aug", "sep", "oct", "nov", "dec", NULL};
+    Slice fields[3];
+    size_t count = slice_split(text, fields, COUNT_OF(fields));
+    for (size_t i = 0; count >= 3 && i < 2; i++)
+        if (fields[i].length >= 3 && slice_is_among((Slice){fields[i].text, 3}, months) &&
+            count_digits(fields[i + 1]) > 0)
+            return true;
+    return false;
+}
+
 bool looks_like_timestamp(Slice text) {
     size_t digits = count_digits(text);
     Slice rest = slice_after(text, digits);
@@ -126,5 +139,5 @@ bool looks_like_timestamp(Slice text) {
         return rest.length == 0 || take_mark(&rest, ".");
     if (digits >= 1 && digits <= 2 && take_mark(&rest, ":"))
         return count_digits(rest) == 2;
-    return starts_like_date(text) || (digits == 8 && take_mark(&rest, "T"));
+    return starts_like_date(text) || has_month_and_day(text) || (digits == 8 && take_mark(&rest, "T"));
 }
