@@ -29,7 +29,6 @@ AC_DEFUN([PFA_REQUIRE], [
 
 PFA_REQUIRE([utf8proc.h], [utf8proc], [utf8proc_map], [libutf8proc-dev], [RUNTIME_LIBS])
 PFA_REQUIRE([zlib.h], [z], [gzdopen], [zlib1g-dev], [RUNTIME_LIBS])
-PFA_REQUIRE([jansson.h], [jansson], [json_loadb], [libjansson-dev], [RUNTIME_LIBS])
 PFA_REQUIRE([expat.h], [expat], [XML_ParserCreate], [libexpat1-dev], [RUNTIME_LIBS])
 # Last here is first on the link line, where the loader finds FLINT's thousands of symbols soonest.
 PFA_REQUIRE([gmp.h], [gmp], [__gmpq_init], [libgmp-dev], [RUNTIME_LIBS])

@@ -7,36 +7,10 @@
 #include "lang/eval/timer.h"
 #include "lang/show/html.h"
 #include "lang/show/latex.h"
-#include "runtime/base/unicode.h"
+#include "runtime/formats/json/json.h"
 
-static void append_valid(Text *out, const char *text, size_t length) {
-    for (size_t at = 0; at < length; at++) {
-        size_t valid = unicode_valid_length(text + at, length - at);
-        text_append_bytes(out, text + at, valid);
-        at += valid;
-        text_append(out, at < length ? "\uFFFD" : "");
-    }
-}
-
-// append_json_string() will not do here: jansson refuses a message that quotes bytes which are not UTF-8, and
-// is given no memory after Ctrl-C.
 void append_string(Text *out, const char *text) {
-    text_append_char(out, '"');
-    for (const char *end = text + strlen(text); text < end && !out->failed;) {
-        size_t plain = 0;
-        while ((unsigned char)text[plain] >= ' ' && text[plain] != '"' && text[plain] != '\\')
-            plain++;
-        append_valid(out, text, plain);
-        text += plain;
-        if (text == end)
-            break;
-        if (*text == '"' || *text == '\\' || *text == '\n')
-            text_append_bytes(out, (char[]){'\\', (char)(*text == '\n' ? 'n' : *text)}, 2);
-        else
-            text_printf(out, "\\u%04x", (unsigned)*text);
-        text++;
-    }
-    text_append_char(out, '"');
+    append_json_escaped(out, slice_of(text), "\"\\\n");
 }
 
 void append_member(Text *out, const char *name, const char *text) {

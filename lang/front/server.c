@@ -6,13 +6,12 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include <jansson.h>
-
 #include "lang/builtins/manual.h"
 #include "lang/eval/timer.h"
 #include "lang/front/completion.h"
 #include "lang/front/reply.h"
 #include "runtime/base/unicode.h"
+#include "runtime/formats/json/json_cursor.h"
 
 typedef struct {
     Replier replier;
@@ -110,37 +109,60 @@ static const struct {
     {"finished", answer_finished},
 };
 
-static bool answer(Server *server, const json_t *request, Text *members) {
-    size_t chosen = 0;
-    size_t count = 0;
+typedef struct {
+    unsigned named; // A bit for each operation.
+    size_t operation;
+    char *text, *source; // NULL unless they are strings.
+} Request;
+
+static bool read_member(Server *server, JsonCursor *cursor, Request *request) {
+    Slice text;
+    if (!cursor_key(cursor, &text))
+        return false;
+    char **string = slice_is(text, "source") ? &request->source : NULL;
     for (size_t i = 0; i < COUNT_OF(operations); i++)
-        if (json_object_get(request, operations[i].name)) {
-            chosen = i;
-            count++;
+        if (slice_is(text, operations[i].name)) {
+            request->named |= 1U << i;
+            request->operation = i;
+            string = &request->text;
         }
-    const char *text = json_string_value(json_object_get(request, operations[chosen].name));
-    if (count != 1 || !text) {
-        fail(server->context,
-             "a request needs just one of evaluate, complete, help and finished, with a string");
-        return hint(server->context, "for example {\"evaluate\": \"1 + 1\"}");
-    }
-    server->replier.streams = json_is_true(json_object_get(request, "stream"));
-    server->source = json_string_value(json_object_get(request, "source"));
-    operations[chosen].answer(server, text, members);
-    return true;
+    if (slice_is(text, "stream") && (server->replier.streams = cursor_take(cursor, "true")))
+        return true;
+    if (string)
+        release(TAKE(*string));
+    if (!string || cursor_peek(cursor) != '"')
+        return cursor_pass_value(cursor);
+    return cursor_string(cursor, &text) && (*string = duplicate_text(server->context, text.text, text.length));
+}
+
+static bool read_request(Server *server, const Text *line, Request *request) {
+    Context *context = server->context;
+    SCOPED(JsonCursor) cursor = {context, .next = line->bytes, .is_verbatim = true};
+    server->replier.streams = false;
+    if (unicode_valid_length(line->bytes, strlen(line->bytes)) < line->length)
+        return fail(context, "the request is not JSON: it has a zero byte, or is not UTF-8");
+    if (strchr("[\"-0123456789", cursor_peek(&cursor)))
+        cursor_pass_value(&cursor);
+    else
+        for (size_t i = 0; cursor_next(&cursor, '{', i) && read_member(server, &cursor, request);)
+            i++;
+    if (context_failed(context) || !cursor_expect_end(&cursor))
+        return context->error.kind == ERROR_INPUT && context_prefix_error(context, "the request is not JSON: ");
+    if (request->text && request->named == 1U << request->operation)
+        return true;
+    fail(context, "a request needs just one of evaluate, complete, help and finished, with a string");
+    return hint(context, "for example {\"evaluate\": \"1 + 1\"}");
 }
 
 static void take_request(Server *server, const Text *line) {
     SCOPED(Text) members = {0};
-    if (text_check(server->context, line)) {
-        json_error_t error;
-        json_t *request = json_loadb(text_string(line), line->length, JSON_DECODE_ANY, &error);
-        if (request)
-            answer(server, request, &members);
-        else if (keep_going(server->context))
-            fail(server->context, "the request is not JSON: %s", error.text);
-        json_decref(request);
+    Request request = {0};
+    if (text_check(server->context, line) && read_request(server, line, &request)) {
+        server->source = request.source;
+        operations[request.operation].answer(server, request.text, &members);
     }
+    release(request.text);
+    release(request.source);
     send_reply(&server->replier, &members);
 }
 

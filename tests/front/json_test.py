@@ -79,9 +79,21 @@ def test_a_request_may_name_its_code(_):
 
 def test_each_bad_request_gets_one_refusal(_):
     bad = [b"1 +", b"[]", b"{}", b'{"evaluate": 1}', b'{"evaluate": "1", "help": ""}',
-           b'{"evaluate": "\xff"}', b'{"evaluate": "\\u0000"}', b"\0", b"[" * 100_000]
+           b'{"evaluate": "\xff"}', b'{"evaluate": "\\u0000"}', b"\0", b"[" * 100_000,
+           b'{"evaluate": "1"} 2', b'{"evaluate": "1"}\0', b'{"evaluate": "1",}', b'{"evaluate": "1',
+           *(b'{"evaluate": "#\\%s"}' % escape
+             for escape in (b"x", b"u12", b"u+123", b"ud83d", b"ude00", b"ud83d\\n", b"ud83d\\ud83d"))]
     got = replies(*bad, b" \r", {"evaluate": "1", "unknown": 1})
     assert [each["ok"] for each in got] == [False] * len(bad) + [True]
+
+
+def test_a_request_is_read_as_it_was_written(_):
+    typed = "e\u0301/\U0001f600\U0010ffff\b\f\x7f"
+    request = {"id": [{"help": "]"}], "complete": f'load("{typed}'}
+    escaped = json.dumps(request).replace("/", "\\/").replace("ud83d", "uD83D").encode()
+    raw = json.dumps(request, ensure_ascii=False).encode()
+    twice = b'\r{"complete": 1, "stream": true\r, "stream": null, ' + raw[1:] + b"\r"
+    assert [each["typed"] for each in replies(escaped, raw, twice)] == 3 * [typed]
 
 
 def test_the_code_cannot_read_the_requests(_):

@@ -23,8 +23,11 @@ Machine *read_hmmlearn(Context *context, const LineReader *lines);
 bool write_machine_json(Context *context, OutputFile *output, const Machine *machine);
 bool write_sample_json(Context *context, OutputFile *output, const Sample *sample);
 
-// In quotes, with escapes.
+// In quotes, with escapes, and with U+FFFD for each byte that is not UTF-8.
 void append_json_string(Text *out, Slice string);
+
+// The same, but only the characters in `lettered` have short escapes such as \n.
+void append_json_escaped(Text *out, Slice string, const char *lettered);
 
 // A finite float, with a point or an exponent so that it reads back as one.
 void append_json_float(Text *out, Number number);

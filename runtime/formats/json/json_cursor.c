@@ -1,6 +1,6 @@
 #include "runtime/formats/json/json_cursor.h"
 
-#include <jansson.h>
+#include <stdlib.h>
 
 #include "runtime/base/number_text.h"
 #include "runtime/base/unicode.h"
@@ -11,7 +11,7 @@ void cursor_clear(JsonCursor *cursor) {
 }
 
 char cursor_peek(JsonCursor *cursor) {
-    while (is_blank(*cursor->next) || *cursor->next == '\n')
+    while (is_blank(*cursor->next) || *cursor->next == '\n' || *cursor->next == '\r')
         cursor->next++;
     return *cursor->next;
 }
@@ -68,22 +68,48 @@ static inline bool pass_string(JsonCursor *cursor, bool *is_plain) {
     return true;
 }
 
+// Passes an escape, and gives its UTF-16 unit; 0 if there is none.
+static int32_t take_escape(const char **at) {
+    const char *letter = **at == '\\' ? *at + 1 : "";
+    if (*letter && strchr(json_letters, *letter)) {
+        *at += 2;
+        return json_escaped[strchr(json_letters, *letter) - json_letters];
+    }
+    char digits[5] = {0};
+    if (*letter != 'u' || strspn(strncpy(digits, letter + 1, 4), "0123456789abcdefABCDEF") < 4)
+        return 0;
+    *at += 6;
+    return (int32_t)strtol(digits, NULL, 16);
+}
+
+static bool unescape(Text *out, Slice quoted) {
+    enum { HIGH_SURROGATE = 0xD800, LOW_SURROGATE = 0xDC00, PAYLOAD = 0x3FF };
+    for (const char *at = quoted.text + 1;;) {
+        size_t plain = strcspn(at, "\\\"");
+        text_append_bytes(out, at, plain);
+        at += plain;
+        if (*at == '"')
+            return true;
+        int32_t unit = take_escape(&at);
+        int32_t low = (unit & ~PAYLOAD) == HIGH_SURROGATE ? take_escape(&at) : 0;
+        if ((low & ~PAYLOAD) == LOW_SURROGATE)
+            unit = 0x10000 + ((unit & PAYLOAD) << 10) + (low & PAYLOAD);
+        if (unit == 0 || (unit >= HIGH_SURROGATE && unit <= LOW_SURROGATE + PAYLOAD))
+            return false;
+        unicode_append(out, unit);
+    }
+}
+
 static bool decode_string(JsonCursor *cursor, Slice quoted) {
+    SCOPED(Text) raw = {0};
     text_truncate(&cursor->decoded, 0);
-    if (!slice_has(quoted, '\\'))
-        return unicode_append_normalized(cursor->context, &cursor->decoded, quoted.text + 1,
-                                         quoted.length - 2);
-    // jansson overruns its buffer if an allocation fails, so the room that it may need is checked first.
-    if (memory_in_use() + 4 * quoted.length > memory_limit())
-        return fail_out_of_memory(cursor->context);
-    json_t *string = json_loadb(quoted.text, quoted.length, JSON_DECODE_ANY, NULL);
-    if (string == NULL)
+    if (!unescape(cursor->is_verbatim ? &cursor->decoded : &raw, quoted))
         return fail(cursor->context, "the string %s is not valid JSON, or holds a zero",
                     slice_brief(quoted).text);
-    bool decoded = unicode_append_normalized(cursor->context, &cursor->decoded, json_string_value(string),
-                                             json_string_length(string));
-    json_decref(string);
-    return decoded;
+    return cursor->is_verbatim
+               ? text_check(cursor->context, &cursor->decoded)
+               : text_check(cursor->context, &raw) &&
+                     unicode_append_normalized(cursor->context, &cursor->decoded, raw.bytes, raw.length);
 }
 
 bool cursor_string(JsonCursor *cursor, Slice *string) {
@@ -117,8 +143,7 @@ bool cursor_number(JsonCursor *cursor, NumberReading reading, Number *number) {
     return keep_going(cursor->context);
 }
 
-// Only brackets and quotes are matched; whoever reads the value checks the rest.
-static bool pass_value(JsonCursor *cursor) {
+bool cursor_pass_value(JsonCursor *cursor) {
     char first = cursor_peek(cursor);
     if (strchr(",]}", first))
         return cursor_fail_expecting(cursor, "a value");
@@ -160,7 +185,7 @@ static bool pass_member(JsonCursor *cursor, const char *const *names, const char
         places[index] = cursor->next;
     else if (cursor->unknown == NULL)
         cursor->unknown = cursor->next;
-    return pass_value(cursor);
+    return cursor_pass_value(cursor);
 }
 
 bool cursor_members(JsonCursor *cursor, const char *const *names, const char **places) {

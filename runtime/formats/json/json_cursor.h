@@ -1,5 +1,5 @@
-// Walks through JSON. jansson would build a tree of many times the file's size, round its numbers to doubles,
-// forget their lines and not stop safely, so here it only decodes the strings that have escapes.
+// Walks through JSON. A library's tree would be many times the file's size, round its numbers to doubles and
+// forget their lines.
 //
 //     for (size_t i = 0; cursor_next(cursor, '[', i); i++)
 //         if (!cursor_string(cursor, &name))
@@ -12,12 +12,16 @@
 #include "runtime/base/number.h"
 #include "runtime/formats/line_reader.h"
 
+// The characters that have a short escape, and the letter of each.
+static const char json_escaped[] = "\"\\/\b\f\n\r\t", json_letters[] = "\"\\/bfnrt";
+
 typedef struct {
     Context *context;
     const LineReader *lines;
     const char *next;
     Text decoded;
     const char *unknown; // The first member that cursor_members() passed over.
+    bool is_verbatim;    // Strings are not put in NFC.
 } JsonCursor;
 
 static inline JsonCursor cursor_at_start(Context *context, const LineReader *lines) {
@@ -52,6 +56,9 @@ bool cursor_key(JsonCursor *cursor, Slice *key);
 typedef enum { NUMBERS_AS_WRITTEN, NUMBERS_AS_IN_TABLE, NUMBERS_EXACT, NUMBERS_FLOAT } NumberReading;
 
 bool cursor_number(JsonCursor *cursor, NumberReading reading, Number *number);
+
+// Only brackets and quotes are matched; whoever reads the value checks the rest.
+bool cursor_pass_value(JsonCursor *cursor);
 
 // Passes an object, and stores where the value of each named member starts, or NULL. The names end with
 // NULL. After an error, the places found so far are valid.

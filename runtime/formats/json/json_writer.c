@@ -1,32 +1,42 @@
-#include <jansson.h>
-
 #include "runtime/base/number_text.h"
+#include "runtime/base/unicode.h"
 #include "runtime/formats/json/json.h"
+#include "runtime/formats/json/json_cursor.h"
 #include "runtime/model/factored.h"
 #include "runtime/model/hmm.h"
 #include "runtime/model/ngram.h"
 
 enum { NAMES_IN_LINE = 12 };
 
-static int append_piece(const char *piece, size_t length, void *out) {
-    text_append_bytes(out, piece, length);
-    return 0;
+static void append_valid(Text *out, const char *text, size_t length) {
+    for (size_t at = 0; at < length; at++) {
+        size_t valid = unicode_valid_length(text + at, length - at);
+        text_append_bytes(out, text + at, valid);
+        at += valid;
+        text_append(out, at < length ? "\uFFFD" : "");
+    }
+}
+
+void append_json_escaped(Text *out, Slice string, const char *lettered) {
+    text_append_char(out, '"');
+    for (const char *at = string.text, *end = at + string.length; at < end && !out->failed; at++) {
+        size_t plain = 0;
+        while (at + plain < end && (unsigned char)at[plain] >= ' ' && at[plain] != '"' && at[plain] != '\\')
+            plain++;
+        append_valid(out, at, plain);
+        at += plain;
+        if (at == end)
+            break;
+        if (*at && strchr(lettered, *at))
+            text_append_bytes(out, (char[]){'\\', json_letters[strchr(json_escaped, *at) - json_escaped]}, 2);
+        else
+            text_printf(out, "\\u%04x", (unsigned)*at);
+    }
+    text_append_char(out, '"');
 }
 
 void append_json_string(Text *out, Slice string) {
-    size_t plain = 0;
-    while (plain < string.length && (unsigned char)string.text[plain] >= ' ' && string.text[plain] != '"' &&
-           string.text[plain] != '\\')
-        plain++;
-    if (plain == string.length) {
-        text_append_char(out, '"');
-        text_append_slice(out, string);
-        text_append_char(out, '"');
-        return;
-    }
-    json_t *json = json_stringn(string.text, string.length);
-    out->failed |= json == NULL || json_dump_callback(json, append_piece, out, JSON_ENCODE_ANY) != 0;
-    json_decref(json);
+    append_json_escaped(out, string, json_escaped);
 }
 
 void append_json_float(Text *out, Number number) {
