@@ -11,7 +11,7 @@ noinst_LIBRARIES = libruntime.a liblanguage.a
 libruntime_a_SOURCES = $(runtime_sources)
 liblanguage_a_SOURCES = $(language_sources) $(generated_sources) $(generated_headers)
 nodist_liblanguage_a_SOURCES = stdlib/sources.c
-runtime_libraries = libruntime.a $(RUNTIME_LIBS) $(LAPACK_LIBS) -lm
+runtime_libraries = libruntime.a $(RUNTIME_LIBS) -lm
 language_libraries = liblanguage.a $(runtime_libraries) $(READLINE_LIBS)
 
 bin_PROGRAMS = pfa

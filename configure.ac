@@ -22,7 +22,7 @@ AS_IF([test "$FLEX" = false && test ! -f "$srcdir/lang/syntax/lexer.c"], [pfa_mi
 # Notes what is missing instead of stopping, so that one run names every package.
 AC_DEFUN([PFA_REQUIRE], [
   pfa_found=no
-  AC_CHECK_HEADER([$1], [AC_CHECK_LIB([$2], [$3], [pfa_found=yes])])
+  AC_CHECK_HEADER([$1], [AC_CHECK_LIB([$2], [$3], [pfa_found=yes], [], [-lm])])
   AS_IF([test $pfa_found = yes], [$5="-l$2 $$5"], [m4_default([$6], [pfa_missing])="$m4_default([$6], [pfa_missing]) $4"])
   AC_SUBST([$5])
 ])
@@ -30,30 +30,15 @@ AC_DEFUN([PFA_REQUIRE], [
 PFA_REQUIRE([utf8proc.h], [utf8proc], [utf8proc_map], [libutf8proc-dev], [RUNTIME_LIBS])
 PFA_REQUIRE([zlib.h], [z], [gzdopen], [zlib1g-dev], [RUNTIME_LIBS])
 PFA_REQUIRE([expat.h], [expat], [XML_ParserCreate], [libexpat1-dev], [RUNTIME_LIBS])
+PFA_REQUIRE([gsl/gsl_linalg.h], [gsl -lgslcblas], [gsl_linalg_householder_left], [libgsl-dev], [RUNTIME_LIBS])
 # Last here is first on the link line, where the loader finds FLINT's thousands of symbols soonest.
 PFA_REQUIRE([gmp.h], [gmp], [__gmpq_init], [libgmp-dev], [RUNTIME_LIBS])
 PFA_REQUIRE([flint/flint.h], [flint], [fmpz_mat_solve], [libflint-dev], [RUNTIME_LIBS])
-PFA_REQUIRE([lapacke.h], [lapacke], [LAPACKE_dgetrf_work], [liblapacke-dev], [LAPACK_LIBS])
 PFA_REQUIRE([readline/readline.h], [readline], [rl_check_signals], [libreadline-dev], [READLINE_LIBS])
 PFA_REQUIRE([CUnit/Basic.h], [cunit], [CU_basic_run_tests], [libcunit1-dev], [CUNIT_LIBS], [pfa_for_tests])
 
 AS_IF([test -n "$pfa_missing"],
   [AC_MSG_ERROR([packages are missing; on Debian they are:$pfa_missing])])
-
-# A system may swap OpenBLAS in for the shared LAPACK, and its threaded builds hang under a memory
-# limit. So link the reference build statically where it is installed.
-AC_MSG_CHECKING([for the static reference LAPACK])
-pfa_archive=`$CC -print-file-name=liblapacke.a`
-pfa_folder=`dirname "$pfa_archive"`
-pfa_static="$pfa_archive $pfa_folder/lapack/liblapack.a $pfa_folder/blas/libblas.a"
-pfa_saved_libs=$LIBS
-pfa_found=no
-for pfa_fortran in -l:libgfortran.so.5 "-l:libgfortran.a -l:libquadmath.a"; do
-  LIBS="$pfa_static $pfa_fortran -lm"
-  AC_LINK_IFELSE([AC_LANG_CALL([], [LAPACKE_dgesdd_work])], [LAPACK_LIBS="$pfa_static $pfa_fortran"; pfa_found=yes])
-done
-AC_MSG_RESULT([$pfa_found])
-LIBS=$pfa_saved_libs
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

@@ -132,7 +132,8 @@ static bool read_member(Server *server, JsonCursor *cursor, Request *request) {
         release(TAKE(*string));
     if (!string || cursor_peek(cursor) != '"')
         return cursor_pass_value(cursor);
-    return cursor_string(cursor, &text) && (*string = duplicate_text(server->context, text.text, text.length));
+    return cursor_string(cursor, &text) &&
+           (*string = duplicate_text(server->context, text.text, text.length));
 }
 
 static bool read_request(Server *server, const Text *line, Request *request) {
@@ -147,7 +148,8 @@ static bool read_request(Server *server, const Text *line, Request *request) {
         for (size_t i = 0; cursor_next(&cursor, '{', i) && read_member(server, &cursor, request);)
             i++;
     if (context_failed(context) || !cursor_expect_end(&cursor))
-        return context->error.kind == ERROR_INPUT && context_prefix_error(context, "the request is not JSON: ");
+        return context->error.kind == ERROR_INPUT &&
+               context_prefix_error(context, "the request is not JSON: ");
     if (request->text && request->named == 1U << request->operation)
         return true;
     fail(context, "a request needs just one of evaluate, complete, help and finished, with a string");

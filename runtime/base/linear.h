@@ -2,7 +2,7 @@
 //
 // It takes one strongly connected component at a time, so an acyclic M costs linear time. Within one,
 // unknowns with few neighbours are eliminated first. What remains goes to FLINT if it is exact, and else to
-// LAPACK or, if it is large, to GMRES.
+// GSL's LU or, if it is large, to GMRES.
 #pragma once
 
 #include "runtime/base/number.h"

@@ -7,6 +7,7 @@
 
 #include <flint/flint.h>
 #include <gmp.h>
+#include <gsl/gsl_errno.h>
 
 #include "runtime/base/system_limits.h"
 
@@ -204,4 +205,5 @@ void memory_start(void) {
     byte_limit = system_limit / 3 * 2;
     mp_set_memory_functions(library_allocate, gmp_resize, gmp_release);
     __flint_set_memory_functions(library_allocate, library_allocate_zeroed, library_resize, release);
+    gsl_set_error_handler_off(); // Or it would abort when it lacks memory or does not converge.
 }

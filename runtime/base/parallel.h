@@ -4,7 +4,7 @@
 #include "runtime/base/context.h"
 
 // A task gets a context of its own, whose messages reach the listener only from the calling thread.
-// It must not call LAPACK, and must write only to what belongs to its index.
+// It must not solve a linear system, which may fork, and must write only to what belongs to its index.
 typedef bool (*ParallelTask)(Context *context, size_t index, void *data);
 
 // Runs the tasks 0 to count - 1, on several threads if the limits allow. The answer cannot depend on their

@@ -1,4 +1,4 @@
-// FLINT and LAPACK cannot be interrupted, so their long calls run in a child process, which can be killed.
+// FLINT and GSL cannot be interrupted, so their long calls run in a child process, which can be killed.
 
 #include <errno.h>
 #include <poll.h>

@@ -1,8 +1,11 @@
-// Solving in doubles: LAPACK's LU for a small system, GMRES for a large one.
+// Solving in doubles: GSL's LU for a small system, GMRES for a large one.
 
 #include <string.h>
 
-#include <lapacke.h>
+#include <gsl/gsl_blas.h>
+#include <gsl/gsl_eigen.h>
+#include <gsl/gsl_linalg.h>
+#include <gsl/gsl_permute_double.h>
 
 #include "runtime/base/rational.h"
 #include "runtime/base/simd/lanes.h"
@@ -10,7 +13,7 @@
 
 enum { MOST_FOR_LU_FIRST = 200, MOST_FOR_LU = 1200, MOST_FOR_EIGENVALUES = 300, MOST_FOR_WIDE_FLOATS = 500 };
 
-// LAPACK cannot be interrupted, and takes about a tenth of a second on these.
+// GSL cannot be interrupted, and takes under a tenth of a second on these.
 enum { MOST_FOR_LU_IN_PLACE = 500, MOST_FOR_EIGENVALUES_IN_PLACE = 150 };
 
 // An answer this many times its right side is rounding noise: the system is singular.
@@ -18,13 +21,13 @@ static const double MOST_AMPLIFICATION = 0.25 / DBL_EPSILON;
 
 static const double LARGEST_EIGENVALUE = 1 - 1e-9;
 
-// factor * M + diagonal * I, row after row, which LAPACK reads as its transpose.
+// The transpose of factor * M + diagonal * I.
 static double *dense_copy(Context *context, const SparseMatrix *matrix, double factor, double diagonal) {
     size_t size = matrix->size;
     double *dense = ALLOCATE(context, size * size, double);
     for (uint32_t row = 0; dense && row < size; row++) {
         FOR_EACH_ENTRY(entry, matrix, row)
-            dense[row * size + matrix->columns.items[entry]] =
+            dense[matrix->columns.items[entry] * size + row] =
                 factor * number_to_double(matrix->entries.items[entry]);
         dense[row * size + row] += diagonal;
     }
@@ -32,16 +35,24 @@ static double *dense_copy(Context *context, const SparseMatrix *matrix, double f
 }
 
 // It factors the transpose, whose columns dominate their diagonal in a PFA. No rows are then swapped and
-// nothing cancels, so that even the smallest entries of the answer are accurate.
+// nothing cancels, so that even the smallest entries of the answer are accurate. A pivot of 0 leaves an
+// answer that is not finite.
 static SolverStatus solve_by_lu(Context *context, const SparseMatrix *matrix, double *values) {
-    lapack_int size = (lapack_int)matrix->size;
+    enum { SPARE_PIVOTS = 1024 };
+    size_t size = matrix->size;
     SCOPED_MEMORY double *dense = dense_copy(context, matrix, -1, 1);
-    SCOPED_MEMORY lapack_int *pivots = ALLOCATE(context, matrix->size, lapack_int);
-    if (dense == NULL || pivots == NULL)
+    SCOPED_MEMORY size_t *order = ALLOCATE(context, size, size_t);
+    // GSL allocates its pivots and does not check, so room for them is found first.
+    release(ALLOCATE(context, size + SPARE_PIVOTS, unsigned));
+    if (context_failed(context))
         return SOLVER_FAILED;
-    if (LAPACKE_dgetrf_work(LAPACK_COL_MAJOR, size, size, dense, size, pivots) != 0)
-        return UNSOLVABLE;
-    LAPACKE_dgetrs_work(LAPACK_COL_MAJOR, 'T', size, 1, dense, size, pivots, values, size);
+    gsl_matrix factors = gsl_matrix_view_array(dense, size, size).matrix;
+    gsl_vector solution = gsl_vector_view_array(values, size).vector;
+    int sign = 0;
+    gsl_linalg_LU_decomp(&factors, &(gsl_permutation){size, order}, &sign);
+    gsl_blas_dtrsv(CblasUpper, CblasTrans, CblasNonUnit, &factors, &solution);
+    gsl_blas_dtrsv(CblasLower, CblasTrans, CblasUnit, &factors, &solution);
+    gsl_permute_inverse(order, values, 1, size);
     return SOLVED;
 }
 
@@ -186,17 +197,23 @@ static SolverStatus test_by_powers(Context *context, const SparseMatrix *matrix)
 
 static SolverStatus test_densely(Context *context, const SparseMatrix *matrix, Number *no_values) {
     (void)no_values;
-    lapack_int size = (lapack_int)matrix->size;
+    size_t size = matrix->size;
     SCOPED_MEMORY double *dense = dense_copy(context, matrix, 1, 0);
-    SCOPED_MEMORY double *real = ALLOCATE(context, 8 * (size_t)size, double);
-    if (dense == NULL || real == NULL)
+    SCOPED_MEMORY double *parts = ALLOCATE(context, 2 * size, double);
+    gsl_eigen_nonsymm_workspace *workspace = dense && parts ? gsl_eigen_nonsymm_alloc(size) : NULL;
+    if (workspace == NULL) {
+        fail_out_of_memory(context);
         return SOLVER_FAILED;
-    double *imaginary = real + size;
-    if (LAPACKE_dgeev_work(LAPACK_COL_MAJOR, 'N', 'N', size, dense, size, real, imaginary, NULL, 1, NULL, 1,
-                           imaginary + size, 6 * size) != 0)
-        return STALLED;
-    for (lapack_int i = 0; i < size; i++)
-        if (!(hypot(real[i], imaginary[i]) < LARGEST_EIGENVALUE))
+    }
+    gsl_matrix square = gsl_matrix_view_array(dense, size, size).matrix;
+    gsl_vector_complex eigenvalues = gsl_vector_complex_view_array(parts, size).vector;
+    gsl_eigen_nonsymm_params(0, 1, workspace); // No Schur form, and balance the matrix first.
+    int failure = gsl_eigen_nonsymm(&square, &eigenvalues, workspace);
+    gsl_eigen_nonsymm_free(workspace);
+    if (failure)
+        return test_by_powers(context, matrix);
+    for (size_t i = 0; i < size; i++)
+        if (!(hypot(parts[2 * i], parts[2 * i + 1]) < LARGEST_EIGENVALUE))
             return UNSOLVABLE;
     return SOLVED;
 }
@@ -204,8 +221,8 @@ static SolverStatus test_densely(Context *context, const SparseMatrix *matrix, N
 SolverStatus test_eigenvalues(Context *context, const SparseMatrix *matrix) {
     if (rows_contract(matrix, LARGEST_EIGENVALUE))
         return SOLVED;
-    // LAPACK ends the program if it meets a number that is not finite.
-    if (!rows_contract(matrix, INFINITY))
+    // Balancing would never end on a row or a column whose sum overflows.
+    if (!rows_contract(matrix, DBL_MAX / matrix->size))
         return UNSOLVABLE;
     if (matrix->size > MOST_FOR_EIGENVALUES)
         return test_by_powers(context, matrix);

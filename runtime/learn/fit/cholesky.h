@@ -1,5 +1,5 @@
 // Cholesky's method on a symmetric matrix that is stored as its lower triangle, a row after a row. It is
-// here rather than from LAPACK because many run at once, on threads, and must survive being nearly singular.
+// here rather than from GSL because it must survive being nearly singular.
 #pragma once
 
 #include "runtime/base/context.h"

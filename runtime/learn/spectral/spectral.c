@@ -15,7 +15,7 @@ static const double NEGLIGIBLE = 1e-10;
 // As many occurrences are added to each string's own before scaling, so that rare ones are not blown up.
 static const double ADDED_OCCURRENCES = 5;
 
-// However heavy the sample, this keeps the product of two scales finite: LAPACK ends the program on a NaN.
+// However heavy the sample, this keeps the product of two scales finite.
 static const double LEAST_ADDED = 1e-100;
 
 typedef struct {

@@ -1,14 +1,13 @@
 #include "runtime/learn/spectral/truncated_svd.h"
 
-#include <lapacke.h>
+#include <string.h>
+
+#include <gsl/gsl_linalg.h>
 
 #include "runtime/base/simd/lanes.h"
 
 // Spare directions make the wanted ones converge sooner.
 enum { SPARE_DIRECTIONS = 12, ITERATIONS = 4 };
-
-// LAPACK cannot be interrupted, so it gets only this many reflectors at a time.
-enum { PANEL = 8 };
 
 bool matrix_create(Context *context, Matrix *matrix, size_t height, size_t width) {
     matrix_clear(matrix);
@@ -46,108 +45,62 @@ static size_t smaller(size_t a, size_t b) {
     return a < b ? a : b;
 }
 
-static bool check_lapack(Context *context, lapack_int status) {
-    return (status == 0 || fail(context, "the singular value decomposition did not converge")) &&
-           keep_going(context);
+static gsl_matrix corner_of(const Matrix *matrix, size_t first) {
+    return gsl_matrix_view_array_with_tda(matrix_row(matrix, first) + first, matrix->height - first,
+                                          matrix->width - first, matrix->width)
+        .matrix;
 }
 
-// LAPACK reads our matrices as their transposes, so its LQ factorisation is the QR that we need.
-// With no more workspace than a row it takes its unblocked path, which is all that a panel could use.
-typedef struct {
-    Matrix factored; // R on and above the diagonal, and the reflectors below it.
-    double *scales, *work;
-} Reflectors;
-
-static void reflectors_clear(Reflectors *reflectors) {
-    matrix_clear(&reflectors->factored);
-    release(reflectors->scales);
-    release(reflectors->work);
+// Reflects the target, from row and column `first` on, in the vector that `reflectors` has there.
+static void reflect(const Matrix *reflectors, size_t first, double scale, const Matrix *target,
+                    double *work) {
+    gsl_matrix rest = corner_of(target, first);
+    gsl_vector sums = gsl_vector_view_array(work, rest.size2).vector;
+    gsl_vector normal = gsl_vector_view_array(matrix_row(reflectors, first) + first, rest.size1).vector;
+    gsl_linalg_householder_left(scale, &normal, &rest, &sums);
 }
 
-DEFINE_SCOPED_VALUE(Reflectors, reflectors_clear)
-
-static bool factor_panel(Context *context, const Reflectors *reflectors, size_t first) {
-    const Matrix *factored = &reflectors->factored;
-    lapack_int width = (lapack_int)factored->width;
-    return check_lapack(context, LAPACKE_dgelqf_work(LAPACK_COL_MAJOR,
-                                                     (lapack_int)smaller(PANEL, factored->width - first),
-                                                     (lapack_int)(factored->height - first),
-                                                     matrix_row(factored, first) + first, width,
-                                                     reflectors->scales + first, reflectors->work, width));
-}
-
-// Applies the panel that starts at `first`, or with 'T' its inverse, to the target from that column on.
-static bool apply_panel(Context *context, const Reflectors *reflectors, size_t first, char transposed,
-                        const Matrix *target, size_t column) {
-    const Matrix *factored = &reflectors->factored;
-    lapack_int width = (lapack_int)factored->width;
-    return column >= factored->width ||
-           check_lapack(context, LAPACKE_dormlq_work(
-                                     LAPACK_COL_MAJOR, 'R', transposed, width - (lapack_int)column,
-                                     (lapack_int)(factored->height - first),
-                                     (lapack_int)smaller(PANEL, factored->width - first),
-                                     matrix_row(factored, first) + first, width, reflectors->scales + first,
-                                     matrix_row(target, first) + column, width, reflectors->work, width));
-}
-
-// Writes tall = Q · R, and leaves Q in its place. `triangle` is optional, and gets R.
+// Writes tall = Q · R by Householder's method, and leaves Q in its place.
 static bool orthonormalize(Context *context, Matrix *tall, Matrix *triangle) {
     size_t width = tall->width;
-    SCOPED(Reflectors)
-    reflectors = {*tall, ALLOCATE(context, width, double), ALLOCATE(context, width, double)};
-    tall->cells = NULL;
-    if (context_failed(context) || !matrix_create(context, tall, tall->height, width) ||
-        (triangle && !matrix_create(context, triangle, width, width)))
+    SCOPED(Matrix) reflectors = {0};
+    SCOPED_MEMORY double *scales = ALLOCATE(context, 2 * width, double);
+    if (scales == NULL || !matrix_create(context, &reflectors, width, tall->height) ||
+        !matrix_create(context, triangle, width, width))
         return false;
-    for (size_t first = 0; first < width; first += PANEL)
-        if (!factor_panel(context, &reflectors, first) ||
-            !apply_panel(context, &reflectors, first, 'T', &reflectors.factored, first + PANEL))
-            return false;
-    for (size_t row = 0; row < width; row++) {
-        matrix_row(tall, row)[row] = 1;
-        for (size_t column = row; triangle && column < width; column++)
-            matrix_row(triangle, row)[column] = matrix_row(&reflectors.factored, row)[column];
+    for (size_t first = 0; first < width && keep_going(context); first++) {
+        double *cells = matrix_row(&reflectors, first);
+        for (size_t row = first; row < tall->height; row++)
+            cells[row] = matrix_row(tall, row)[first];
+        gsl_vector normal = gsl_vector_view_array(cells + first, tall->height - first).vector;
+        scales[first] = gsl_linalg_householder_transform(&normal);
+        cells[first] = 1;
+        reflect(&reflectors, first, scales[first], tall, scales + width);
+        for (size_t column = first; column < width; column++)
+            matrix_row(triangle, first)[column] = matrix_row(tall, first)[column];
     }
-    for (size_t end = padded_to(width, PANEL); end > 0; end -= PANEL)
-        if (!apply_panel(context, &reflectors, end - PANEL, 'N', tall, end - PANEL))
-            return false;
-    return true;
-}
-
-static void transpose(Matrix *square) {
-    for (size_t row = 0; row < square->height; row++)
-        for (size_t column = 0; column < row; column++) {
-            double cell = matrix_row(square, row)[column];
-            matrix_row(square, row)[column] = matrix_row(square, column)[row];
-            matrix_row(square, column)[row] = cell;
-        }
-}
-
-// Writes square = left · diag(values) · rightᵀ, and uses the square up. The workspace is what dgesdd
-// documents as its least.
-static bool decompose(Context *context, Matrix *square, double *values, Matrix *left, Matrix *right) {
-    size_t size = square->width;
-    size_t room = 4 * size * size + 7 * size;
-    SCOPED_MEMORY double *work = ALLOCATE(context, room, double);
-    SCOPED_MEMORY lapack_int *indices = ALLOCATE(context, 8 * size, lapack_int);
-    lapack_int order = (lapack_int)size;
-    if (!work || !indices || !matrix_create(context, left, size, size) ||
-        !matrix_create(context, right, size, size) ||
-        !check_lapack(context, LAPACKE_dgesdd_work(LAPACK_COL_MAJOR, 'S', order, order, square->cells, order,
-                                                   values, right->cells, order, left->cells, order, work,
-                                                   (lapack_int)room, indices)))
-        return false;
-    transpose(right);
-    return true;
+    memset(tall->cells, 0, tall->height * width * sizeof(double));
+    for (size_t first = width; first-- > 0 && keep_going(context);) {
+        matrix_row(tall, first)[first] = 1;
+        reflect(&reflectors, first, scales[first], tall, scales + width);
+    }
+    return keep_going(context);
 }
 
 // Turns the two orthonormal bases, between which the matrix is coreᵀ, into singular vectors.
 static bool rotate(Context *context, const Matrix *range, const Matrix *domain, Matrix *core, Svd *svd) {
-    SCOPED(Matrix) of_domain = {0};
     SCOPED(Matrix) of_range = {0};
-    return decompose(context, core, svd->values, &of_domain, &of_range) &&
-           multiply(context, range, false, &of_range, &svd->left) &&
-           multiply(context, domain, false, &of_domain, &svd->right);
+    SCOPED_MEMORY double *spare = ALLOCATE(context, core->width, double);
+    if (spare == NULL || !matrix_create(context, &of_range, core->width, core->width))
+        return false;
+    gsl_matrix left = corner_of(core, 0);
+    gsl_matrix right = corner_of(&of_range, 0);
+    gsl_vector values = gsl_vector_view_array(svd->values, core->width).vector;
+    gsl_vector work = gsl_vector_view_array(spare, core->width).vector;
+    if (gsl_linalg_SV_decomp(&left, &right, &values, &work) != GSL_SUCCESS)
+        return fail(context, "the singular value decomposition did not converge");
+    return multiply(context, range, false, &of_range, &svd->left) &&
+           multiply(context, domain, false, core, &svd->right);
 }
 
 bool truncated_svd(Context *context, const Matrix *matrix, size_t count, Svd *svd) {
@@ -164,7 +117,7 @@ bool truncated_svd(Context *context, const Matrix *matrix, size_t count, Svd *sv
         domain.cells[cell] = random_uniform(&random) - 0.5;
     for (int iteration = 1; iteration <= ITERATIONS; iteration++) {
         progress(context, "singular values: pass %d of %d", iteration, ITERATIONS);
-        if (!multiply(context, matrix, false, &domain, &range) || !orthonormalize(context, &range, NULL) ||
+        if (!multiply(context, matrix, false, &domain, &range) || !orthonormalize(context, &range, &core) ||
             !multiply(context, matrix, true, &range, &domain) || !orthonormalize(context, &domain, &core))
             return false;
     }

@@ -1,6 +1,6 @@
 // The largest singular values of a matrix and their vectors, by subspace iteration from a fixed random start
 // (Halko, Martinsson and Tropp 2011). The time is the size of the matrix times the count. It can be
-// interrupted: LAPACK gets a few columns at a time, and last a square matrix of about `count` rows.
+// interrupted: GSL gets one column at a time, and last a square matrix of about `count` rows.
 #pragma once
 
 #include "runtime/base/memory.h"
