@@ -18,13 +18,11 @@ typedef struct {
     Text name;
 } Parts;
 
-static void parts_clear(Parts *parts) {
+DEFINE_CLEANUP(Parts, parts) {
     builder_clear(&parts->builder);
     names_release(parts->alphabet);
     text_clear(&parts->name);
 }
-
-DEFINE_SCOPED_VALUE(Parts, parts_clear)
 
 static State read_state(Parts *parts, Value value) {
     if (!read_name(parts->context, value, "a state", &parts->name))

@@ -20,13 +20,11 @@ typedef struct {
     bool met_limit;
 } Run;
 
-static void run_clear(Run *run) {
+DEFINE_CLEANUP(Run, run) {
     text_clear(&run->output);
     text_clear(&run->error);
     value_release(run->warnings);
 }
-
-DEFINE_SCOPED_VALUE(Run, run_clear)
 
 // The room for all of it is there from the start, so that a script which fills the memory loses no output.
 static bool keep_output(void *data, Context *context, const char *text, size_t length) {

@@ -9,11 +9,9 @@ typedef struct {
     Split split;
 } Cutting;
 
-static void cutting_clear(Cutting *cutting) {
+DEFINE_CLEANUP(Cutting, cutting) {
     names_release(cutting->alphabet);
 }
-
-DEFINE_SCOPED_VALUE(Cutting, cutting_clear)
 
 static bool read_cutting(Call *call, int first, Split usual, Cutting *cutting) {
     cutting->split = usual;

@@ -201,7 +201,7 @@ static int compare_keyed(const void *left, const void *right, void *data) {
     int order = 0;
     if (context_failed(sorting->context) || !values_order(sorting->context, a->key, b->key, &order) ||
         order == 0)
-        return (a->position > b->position) - (a->position < b->position);
+        return COMPARE(a->position, b->position);
     return (order > 0) != sorting->reverse ? 1 : -1;
 }
 

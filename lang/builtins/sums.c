@@ -2,7 +2,6 @@
 
 #include "runtime/algebra/sums.h"
 #include "lang/builtins/distribution_argument.h"
-#include "runtime/model/hmm.h"
 
 static bool check_stops(Context *context, const Machine *model, const char *what) {
     if (!model->is_endless)

@@ -15,13 +15,11 @@ typedef struct {
     Text normalized;
 } Strings;
 
-static void strings_clear(Strings *strings) {
+DEFINE_CLEANUP(Strings, strings) {
     for (size_t i = 0; i < RECENT_COUNT; i++)
         value_release(strings->recent[i]);
     text_clear(&strings->normalized);
 }
-
-DEFINE_SCOPED_VALUE(Strings, strings_clear)
 
 static Value text_cell(Context *context, Strings *strings, Slice text) {
     Value *recent = &strings->recent[hash_bytes(text.text, text.length) % RECENT_COUNT];

@@ -11,13 +11,11 @@ typedef struct {
     Word word;
 } Question;
 
-static void clear_question(Question *question) {
+DEFINE_CLEANUP(Question, question) {
     machine_release(question->machine);
     names_release(question->states);
     sample_release(question->sample);
 }
-
-DEFINE_SCOPED_VALUE(Question, clear_question)
 
 static bool read_question(Call *call, Question *question) {
     const Machine *machine = call->arguments[0].machine;

@@ -3,7 +3,6 @@
 #include "lang/eval/frame.h"
 #include "lang/eval/library.h"
 #include "lang/show/explain/narrators.h"
-#include "lang/show/show.h"
 #include "lang/syntax/spelling.h"
 
 // The library is everyone's, even if it was loaded in safe mode.
@@ -21,8 +20,12 @@ Value evaluate_provided(Frame *frame, Value provided) {
     Value copy = shared_value(frame->context, VALUE_FUNCTION, sizeof(Function));
     const Function *original = provided.function;
     if (!is_failed(copy))
-        *copy.function = (Function){copy.function->head, original->name, original->builtin, original->routine,
-                                    .safe_scope = safe_scope(frame->interpreter), .original = original};
+        *copy.function = (Function){copy.function->head,
+                                    original->name,
+                                    original->builtin,
+                                    original->routine,
+                                    .safe_scope = safe_scope(frame->interpreter),
+                                    .original = original};
     return copy;
 }
 

@@ -120,7 +120,7 @@ static bool order_lists(Context *context, const List *left, const List *right, i
             !find_order(context, left->items[i], right->items[i], order, depth + 1))
             return false;
     if (*order == 0)
-        *order = (left->count > right->count) - (left->count < right->count);
+        *order = COMPARE(left->count, right->count);
     return true;
 }
 
@@ -132,7 +132,7 @@ static __attribute__((noinline)) bool refuse_order(Context *context, Value left,
 
 static bool find_order(Context *context, Value left, Value right, int *order, int depth) {
     if (left.type == VALUE_FLOAT && right.type == VALUE_FLOAT)
-        *order = (left.real > right.real) - (left.real < right.real);
+        *order = COMPARE(left.real, right.real);
     else if (is_number(left) && is_number(right))
         *order = number_compare(value_number(left), value_number(right));
     else if (is_text(left) && is_text(right))

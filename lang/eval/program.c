@@ -134,8 +134,7 @@ Value program_import(Interpreter *interpreter, const Program *importer, const ch
 static void program_free(Program *program) {
     for (size_t i = 0; i < program->constants.count; i++)
         value_release(program->constants.items[i]);
-    release(program->constants.items);
-    release(program->routines.items);
+    RELEASE_ALL(program->constants.items, program->routines.items);
     tree_clear(&program->tree);
     release(program);
 }

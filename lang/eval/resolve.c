@@ -31,14 +31,10 @@ typedef struct {
 
 static bool resolve(Resolver *resolver, Node *node);
 
-static void body_clear(Body *body) {
+DEFINE_CLEANUP(Body, body) {
     key_table_clear(&body->names);
-    release(body->slots.items);
-    release(body->hidden.items);
-    release(body->captures.items);
+    RELEASE_ALL(body->slots.items, body->hidden.items, body->captures.items);
 }
-
-DEFINE_SCOPED_VALUE(Body, body_clear)
 
 static int find_in(const Body *body, const char *name) {
     uint32_t index = key_table_find(&body->names, name, strlen(name));

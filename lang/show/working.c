@@ -6,7 +6,6 @@
 #include "runtime/base/number_text.h"
 #include "runtime/base/unicode.h"
 #include "runtime/formats/latex_text.h"
-#include "runtime/model/factored.h"
 #include "runtime/model/hmm.h"
 
 // What a lecturer could put on a board. A longer exact number is shown as a float.

@@ -17,8 +17,7 @@ bool source_create(Context *context, Source *source, const char *name, const cha
 }
 
 void source_clear(Source *source) {
-    release(source->name);
-    release(source->text);
+    RELEASE_ALL(source->name, source->text);
     *source = (Source){0};
 }
 

@@ -33,8 +33,7 @@ static void empty_map(Map *map, Shared **unused) {
     }
     if (map->index)
         key_table_clear(map->index);
-    release(map->index);
-    release(map->items);
+    RELEASE_ALL(map->index, map->items);
 }
 
 static void empty(Value value, Shared **unused) {

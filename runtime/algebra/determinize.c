@@ -3,7 +3,6 @@
 #include "runtime/algebra/acceptor_rows.h"
 #include "runtime/algebra/determinize_bits.h"
 #include "runtime/algebra/subsets.h"
-#include "runtime/model/builder.h"
 #include "runtime/model/observer.h"
 #include "runtime/model/rewrite.h"
 

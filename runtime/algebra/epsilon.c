@@ -23,18 +23,14 @@ typedef struct {
     Builder builder;
 } Removal;
 
-static void removal_clear(Removal *removal) {
+DEFINE_CLEANUP(Removal, removal) {
     components_clear(&removal->components);
     release(removal->places);
     key_table_clear(&removal->exits);
     numbers_reset(removal->weights.items, removal->weights.count);
-    release(removal->weights.items);
-    release(removal->first_exits.items);
-    release(removal->first_weights.items);
+    RELEASE_ALL(removal->weights.items, removal->first_exits.items, removal->first_weights.items);
     builder_clear(&removal->builder);
 }
-
-DEFINE_SCOPED_VALUE(Removal, removal_clear)
 
 static bool find_components(Removal *removal) {
     const Automaton *automaton = removal->automaton;

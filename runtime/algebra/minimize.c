@@ -4,7 +4,6 @@
 #include "runtime/algebra/determinize.h"
 #include "runtime/algebra/language.h"
 #include "runtime/algebra/partition.h"
-#include "runtime/algebra/trim.h"
 #include "runtime/algebra/weight_classes.h"
 #include "runtime/model/rewrite.h"
 

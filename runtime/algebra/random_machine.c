@@ -1,7 +1,5 @@
 #include "runtime/algebra/random_machine.h"
 
-#include <stdlib.h>
-
 #include "runtime/algebra/trim.h"
 #include "runtime/base/sort.h"
 #include "runtime/model/rewrite.h"

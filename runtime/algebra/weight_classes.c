@@ -1,7 +1,5 @@
 #include "runtime/algebra/weight_classes.h"
 
-#include <stdlib.h>
-
 #include "runtime/base/sort.h"
 
 bool weights_agree(Number a, Number b, double tolerance) {

@@ -1,7 +1,5 @@
 #include "runtime/algebra/words.h"
 
-#include <stdlib.h>
-
 #include "runtime/algebra/acceptor_rows.h"
 #include "runtime/algebra/attempts.h"
 #include "runtime/algebra/language.h"

@@ -1,7 +1,6 @@
 #include "runtime/base/names.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "runtime/base/sort.h"

@@ -23,14 +23,12 @@ typedef struct {
     Text normalized;
 } Arpa;
 
-static void clear_arpa(Arpa *arpa) {
+DEFINE_CLEANUP(Arpa, arpa) {
     ngram_builder_clear(&arpa->builder);
     names_release(arpa->spellings);
     names_release(arpa->alphabet);
     text_clear(&arpa->normalized);
 }
-
-DEFINE_SCOPED_VALUE(Arpa, clear_arpa)
 
 static bool skip_to_data(LineReader *reader) {
     while (line_reader_next_filled(reader))

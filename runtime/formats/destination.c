@@ -19,8 +19,7 @@ void destination_clear(Destination *destination) {
         close(destination->descriptor);
     if (destination->temporary)
         unlink(destination->temporary);
-    release(destination->target);
-    release(destination->temporary);
+    RELEASE_ALL(destination->target, destination->temporary);
     *destination = (Destination){0};
 }
 

@@ -1,7 +1,5 @@
 #include "runtime/formats/format.h"
 
-#include <ctype.h>
-
 #include "runtime/formats/arpa.h"
 #include "runtime/formats/att/att_lines.h"
 #include "runtime/formats/counted_words.h"

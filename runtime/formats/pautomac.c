@@ -26,15 +26,13 @@ typedef struct {
     Builder builder;
 } ModelReader;
 
-static void model_reader_clear(ModelReader *reader) {
+DEFINE_CLEANUP(ModelReader, reader) {
     for (Section section = 0; section < SECTION_T; section++) {
         key_table_clear(&reader->keys[section]);
         release(reader->values[section].items);
     }
     builder_clear(&reader->builder);
 }
-
-DEFINE_SCOPED_VALUE(ModelReader, model_reader_clear)
 
 static Section section_of(Slice line) {
     const char *letter =

@@ -33,7 +33,7 @@ static void close_stream(struct pollfd *stream) {
     stream->fd = -1;
 }
 
-static void clear_child(Child *child) {
+DEFINE_CLEANUP(Child, child) {
     for (int i = 0; i < STREAMS; i++)
         close_stream(&child->ours[i]);
     close_stream(&child->spare_reader);
@@ -44,8 +44,6 @@ static void clear_child(Child *child) {
     }
     text_clear(&child->complaints);
 }
-
-DEFINE_SCOPED_VALUE(Child, clear_child)
 
 bool can_run(const Context *context, const char *program) {
     const char *folders = getenv("PATH");

@@ -21,10 +21,7 @@ bool factored_kernel_pays(const Factored *product, size_t symbols_to_score) {
 }
 
 void factored_kernel_clear(FactoredKernel *kernel) {
-    release(kernel->first_rows);
-    release(kernel->logs);
-    release(kernel->vetoes);
-    release(kernel->next_rows);
+    RELEASE_ALL(kernel->first_rows, kernel->logs, kernel->vetoes, kernel->next_rows);
     *kernel = (FactoredKernel){0};
 }
 

@@ -28,17 +28,13 @@ typedef struct {
     bool met_dead_end;
 } Generator;
 
-static void clear_generator(Generator *generator) {
+DEFINE_CLEANUP(Generator, generator) {
     stepper_clear(&generator->stepper);
     release(generator->key);
     key_table_clear(&generator->known);
-    release(generator->option_ends.items);
-    release(generator->options.items);
-    release(generator->move_weights.items);
+    RELEASE_ALL(generator->option_ends.items, generator->options.items, generator->move_weights.items);
     sample_builder_clear(&generator->words);
 }
-
-DEFINE_SCOPED_VALUE(Generator, clear_generator)
 
 // It has no key if memory ran out.
 static Generator new_generator(Context *context, const Machine *model) {

@@ -8,9 +8,7 @@ enum { MOST_PATHS = 100000, MOST_STEPS = 20000000 };
 
 void paths_clear(Paths *paths) {
     numbers_reset(paths->weights.items, paths->weights.count);
-    release(paths->weights.items);
-    release(paths->states.items);
-    release(paths->ends.items);
+    RELEASE_ALL(paths->weights.items, paths->states.items, paths->ends.items);
     *paths = (Paths){0};
 }
 
@@ -50,15 +48,11 @@ static void leave(Walk *walk) {
     walk->states.count--;
 }
 
-static void clear_walk(Walk *walk) {
+DEFINE_CLEANUP(Walk, walk) {
     while (walk->frames.count > 0)
         leave(walk);
-    release(walk->useful);
-    release(walk->frames.items);
-    release(walk->states.items);
+    RELEASE_ALL(walk->useful, walk->frames.items, walk->states.items);
 }
-
-DEFINE_SCOPED_VALUE(Walk, clear_walk)
 
 // Marks the cells that the word reaches and from which the rest of it can be read.
 static bool *useful_cells(Context *context, const Machine *machine, Word word) {

@@ -17,9 +17,7 @@ static void forget_branches(Prefixes *prefixes) {
 void prefixes_clear(Prefixes *prefixes) {
     forget_branches(prefixes);
     trellis_clear(&prefixes->trellis);
-    release(prefixes->opened.items);
-    release(prefixes->branches.items);
-    release(prefixes->places);
+    RELEASE_ALL(prefixes->opened.items, prefixes->branches.items, prefixes->places);
     *prefixes = (Prefixes){0};
 }
 

@@ -31,20 +31,17 @@ typedef struct {
     IndexVector spelling;
 } BestWordsSearch;
 
-static void clear_search(BestWordsSearch *search) {
+DEFINE_CLEANUP(BestWordsSearch, search) {
     prefixes_clear(&search->prefixes);
     for (size_t i = 0; i < search->candidates.count; i++)
         number_release(&search->candidates.items[i].weight);
-    release(search->candidates.items);
-    release(search->heap.indices.items);
+    RELEASE_ALL(search->candidates.items, search->heap.indices.items);
     numbers_reset(search->best.items, search->best.count);
     release(search->best.items);
     number_release(&search->least);
     sample_builder_clear(&search->found);
     release(search->spelling.items);
 }
-
-DEFINE_SCOPED_VALUE(BestWordsSearch, clear_search)
 
 // Climbs to the prefix that the two share, and compares what follows it. Stopping comes first.
 static bool spelled_earlier(Prefixes *prefixes, Candidate a, Candidate b) {

@@ -12,9 +12,7 @@ static const double MIN_TRUSTED_SUM = 0x1p-950;
 
 static void clear_cells(TrellisCells *cells) {
     truncate_cells(cells, 0, 0, true);
-    release(cells->cells.items);
-    release(cells->weights.items);
-    release(cells->keys.items);
+    RELEASE_ALL(cells->cells.items, cells->weights.items, cells->keys.items);
 }
 
 void trellis_clear(Trellis *trellis) {
@@ -24,8 +22,7 @@ void trellis_clear(Trellis *trellis) {
     clear_cells(&trellis->next);
     clear_cells(&trellis->moves);
     number_release(&trellis->divisor);
-    release(trellis->kept_rows.items);
-    release(trellis->places);
+    RELEASE_ALL(trellis->kept_rows.items, trellis->places);
     key_table_clear(&trellis->key_numbers);
 }
 

@@ -7,8 +7,7 @@
 #include "runtime/model/observer.h"
 
 void route_clear(Route *route) {
-    release(route->keys.items);
-    release(route->symbols.items);
+    RELEASE_ALL(route->keys.items, route->symbols.items);
     number_release(&route->weight);
     *route = (Route){0};
 }

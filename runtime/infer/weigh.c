@@ -26,13 +26,11 @@ typedef struct {
     Number *weights;
 } Plan;
 
-static void clear_plan(Plan *plan) {
+DEFINE_CLEANUP(Plan, plan) {
     numbers_free(plan->weights);
     dense_model_clear(&plan->dense);
     factored_kernel_clear(&plan->factored);
 }
-
-DEFINE_SCOPED_VALUE(Plan, clear_plan)
 
 static bool choose_kernels(Context *context, Plan *plan, size_t symbols) {
     const Machine *model = plan->model;

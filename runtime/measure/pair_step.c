@@ -11,8 +11,7 @@
 enum { BAND = 2 * LANES, AHEAD = 6 * BAND, PAIRS_IN_TASK = 1 << 18, MAX_TASKS = 16 };
 
 void pair_step_clear(PairStep *step) {
-    release(step->b_arcs);
-    release(step->symbol_starts);
+    RELEASE_ALL(step->b_arcs, step->symbol_starts);
     release_aligned(step->scratch);
 }
 

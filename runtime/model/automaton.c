@@ -115,11 +115,8 @@ static const char *kind(const Machine *machine) {
 static void clear(Machine *machine) {
     Automaton *automaton = (Automaton *)machine;
     names_release(automaton->state_names);
-    release(automaton->rows);
-    release(automaton->symbols);
-    release(automaton->targets);
-    release(automaton->starts);
-    release(automaton->is_final);
+    RELEASE_ALL(automaton->rows, automaton->symbols, automaton->targets, automaton->starts,
+                automaton->is_final);
     weights_clear(&automaton->weights);
     weights_clear(&automaton->start_weights);
     weights_clear(&automaton->final_weights);

@@ -1,15 +1,12 @@
 #include "runtime/model/builder.h"
 
-#include <stdlib.h>
-
 #include "runtime/base/number_text.h"
 #include "runtime/base/sort.h"
 #include "runtime/model/promises.h"
 
 static void clear_list(ArcList *list) {
     numbers_reset(list->weights.items, list->weights.count);
-    release(list->weights.items);
-    release(list->ends.items);
+    RELEASE_ALL(list->weights.items, list->ends.items);
     *list = (ArcList){0};
 }
 
@@ -82,14 +79,14 @@ static int compare_ends(ArcEnds a, ArcEnds b) {
         return a.source < b.source ? -1 : 1;
     if (a.symbol != b.symbol)
         return a.symbol < b.symbol ? -1 : 1;
-    return (a.target > b.target) - (a.target < b.target);
+    return COMPARE(a.target, b.target);
 }
 
 static int compare_positions(const void *left, const void *right, void *ends) {
     uint32_t a = *(const uint32_t *)left;
     uint32_t b = *(const uint32_t *)right;
     int order = compare_ends(((const ArcEnds *)ends)[a], ((const ArcEnds *)ends)[b]);
-    return order != 0 ? order : (a > b) - (a < b);
+    return order != 0 ? order : COMPARE(a, b);
 }
 
 static bool sort_row(Context *context, uint32_t *order, size_t count, ArcEnds *ends) {
@@ -133,12 +130,10 @@ typedef struct {
     uint32_t count;
 } Merged;
 
-static void clear_merged(Merged *merged) {
+DEFINE_CLEANUP(Merged, merged) {
     release(merged->order);
     clear_list(merged->list);
 }
-
-DEFINE_SCOPED_VALUE(Merged, clear_merged)
 
 static bool is_absent(const ArcList *list, uint32_t position) {
     return list->weights.count > 0 ? number_is_zero(list->weights.items[position])

@@ -16,14 +16,12 @@ typedef struct {
     StateProbe *probe;
 } Expansion;
 
-static void clear_expansion(Expansion *expansion) {
+DEFINE_CLEANUP(Expansion, expansion) {
     stepper_clear(&expansion->stepper);
     builder_clear(&expansion->builder);
     key_table_clear(&expansion->states);
     release(expansion->key);
 }
-
-DEFINE_SCOPED_VALUE(Expansion, clear_expansion)
 
 static size_t key_size(const Machine *machine) {
     return machine->key_width * sizeof(State);

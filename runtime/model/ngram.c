@@ -152,11 +152,7 @@ static const char *kind(const Machine *machine) {
 
 static void clear(Machine *machine) {
     Ngram *ngram = (Ngram *)machine;
-    release(ngram->parents);
-    release(ngram->symbols);
-    release(ngram->rows);
-    release(ngram->suffixes);
-    release(ngram->targets);
+    RELEASE_ALL(ngram->parents, ngram->symbols, ngram->rows, ngram->suffixes, ngram->targets);
     weights_clear(&ngram->probabilities);
     weights_clear(&ngram->backoffs);
 }

@@ -8,8 +8,7 @@ void ngram_builder_clear(NgramBuilder *builder) {
     key_table_clear(&builder->links);
     numbers_reset(builder->probabilities.items, builder->probabilities.count);
     numbers_reset(builder->backoffs.items, builder->backoffs.count);
-    release(builder->probabilities.items);
-    release(builder->backoffs.items);
+    RELEASE_ALL(builder->probabilities.items, builder->backoffs.items);
     *builder = (NgramBuilder){0};
 }
 

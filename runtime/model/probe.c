@@ -23,15 +23,9 @@ typedef struct {
     size_t met_count;
 } Walk;
 
-static void clear_walk(Walk *walk) {
-    release(walk->concerned.items);
-    release(walk->concerned_starts);
-    release(walk->states);
-    release(walk->next_states);
-    release(walk->met);
+DEFINE_CLEANUP(Walk, walk) {
+    RELEASE_ALL(walk->concerned.items, walk->concerned_starts, walk->states, walk->next_states, walk->met);
 }
-
-DEFINE_SCOPED_VALUE(Walk, clear_walk)
 
 static bool ignores(const Automaton *factor, Symbol symbol) {
     for (State state = 0; state < factor->state_count; state++) {

@@ -6,8 +6,7 @@
 
 static void clear_entry(ReportEntry *entry) {
     number_release(&entry->number);
-    release(entry->text);
-    release(entry->series);
+    RELEASE_ALL(entry->text, entry->series);
 }
 
 const ReportEntry *report_find(const Report *report, const char *key) {

@@ -16,13 +16,10 @@ void sample_release(Sample *sample) {
         return;
     names_release(sample->alphabet);
     names_release(sample->label_names);
-    release(sample->starts);
-    release(sample->symbols);
-    release(sample->labels);
+    RELEASE_ALL(sample->starts, sample->symbols, sample->labels);
     if (sample->weights)
         numbers_reset(sample->weights, sample->count);
-    release(sample->weights);
-    release(sample);
+    RELEASE_ALL(sample->weights, sample);
 }
 
 bool sample_is_negative(const Sample *sample, size_t row) {

@@ -9,9 +9,7 @@
 void sample_builder_clear(SampleBuilder *builder) {
     names_release(builder->extended);
     names_release(builder->label_names);
-    release(builder->symbols.items);
-    release(builder->starts.items);
-    release(builder->labels.items);
+    RELEASE_ALL(builder->symbols.items, builder->starts.items, builder->labels.items);
     numbers_reset(builder->weights.items, builder->weights.count);
     release(builder->weights.items);
     text_clear(&builder->normalized);

@@ -14,10 +14,8 @@ static void forget_chances(Stepper *stepper) {
 void stepper_clear(Stepper *stepper) {
     forget_moves(stepper);
     forget_chances(stepper);
-    release(stepper->chances.items);
-    release(stepper->weights.items);
-    release(stepper->keys.items);
-    release(stepper->scratch_key.items);
+    RELEASE_ALL(stepper->chances.items, stepper->weights.items, stepper->keys.items,
+                stepper->scratch_key.items);
     numbers_free(stepper->scratch);
     *stepper = (Stepper){0};
 }

@@ -1,7 +1,6 @@
 // Each part is built between two given states. It adds no arc into the first and none out of the second, so
 // the parts of a choice can share both, and a loop can use one state for both.
 
-#include "runtime/algebra/determinize.h"
 #include "runtime/algebra/epsilon.h"
 #include "runtime/algebra/regex/parse.h"
 #include "runtime/algebra/regex/regex.h"

@@ -32,19 +32,14 @@ typedef struct {
     IndexVector candidates, eliminated;
 } Elimination;
 
-static void clear_elimination(Elimination *work) {
+DEFINE_CLEANUP(Elimination, work) {
     for (size_t i = 0; i < work->entries.count; i++)
         number_release(&work->entries.items[i].weight);
     for (size_t i = 0; i < work->unknowns.count; i++)
         number_release(&work->unknowns.items[i].loop);
-    release(work->entries.items);
-    release(work->unknowns.items);
-    release(work->candidates.items);
-    release(work->eliminated.items);
+    RELEASE_ALL(work->entries.items, work->unknowns.items, work->candidates.items, work->eliminated.items);
     key_table_clear(&work->positions);
 }
-
-DEFINE_SCOPED_VALUE(Elimination, clear_elimination)
 
 static bool add_entry(Elimination *work, uint32_t row, uint32_t column, Number weight) {
     Unknown *from = &work->unknowns.items[row];

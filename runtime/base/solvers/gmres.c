@@ -30,10 +30,7 @@ static void free_gmres(Gmres *gmres) {
         return;
     for (size_t i = 0; i <= MOST_STEPS; i++)
         release(gmres->basis[i]);
-    release(gmres->solution);
-    release(gmres->scales);
-    release(gmres->spare);
-    release(gmres);
+    RELEASE_ALL(gmres->solution, gmres->scales, gmres->spare, gmres);
 }
 
 DEFINE_SCOPED(Gmres, free_gmres)

@@ -21,13 +21,11 @@ typedef struct {
     KeyTable finals;
 } Reader;
 
-static void reader_clear(Reader *reader) {
+DEFINE_CLEANUP(Reader, reader) {
     att_labels_clear(&reader->labels);
     builder_clear(&reader->builder);
     key_table_clear(&reader->finals);
 }
-
-DEFINE_SCOPED_VALUE(Reader, reader_clear)
 
 static bool check_field_counts(const Reader *reader) {
     const size_t *first = reader->survey.first_with;

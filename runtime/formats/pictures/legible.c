@@ -1,7 +1,6 @@
 #include "runtime/formats/pictures/legible.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "runtime/base/unicode.h"

@@ -5,9 +5,7 @@
 
 void event_log_clear(EventLog *log) {
     key_table_clear(&log->groups);
-    release(log->firsts.items);
-    release(log->lasts.items);
-    release(log->successors.items);
+    RELEASE_ALL(log->firsts.items, log->lasts.items, log->successors.items);
     for (size_t i = 0; i < log->moments.count; i++)
         number_release(&log->moments.items[i].value);
     release(log->moments.items);
@@ -71,7 +69,7 @@ static int compare_events(const void *a, const void *b, void *data) {
     uint32_t left = *(const uint32_t *)a;
     uint32_t right = *(const uint32_t *)b;
     int order = compare_moments(&moments[left], &moments[right]);
-    return order != 0 ? order : (left > right) - (left < right);
+    return order != 0 ? order : COMPARE(left, right);
 }
 
 static bool list_events(Context *context, const EventLog *log, uint32_t first, IndexVector *rows) {

@@ -54,13 +54,11 @@ typedef struct {
     Text name;
 } ChartReader;
 
-static void chart_reader_clear(ChartReader *reader) {
+DEFINE_CLEANUP(ChartReader, reader) {
     row_reader_clear(&reader->rows);
     release(reader->is_feature);
     text_clear(&reader->name);
 }
-
-DEFINE_SCOPED_VALUE(ChartReader, chart_reader_clear)
 
 // The index of the name, which is added if it is new; NO_INDEX after an error.
 static uint32_t add_name(ChartReader *reader, Names *names, Slice text, const char *what) {

@@ -20,13 +20,11 @@ typedef struct {
     bool warned_of_mixture, warned_of_gap;
 } Loader;
 
-static void loader_clear(Loader *loader) {
+DEFINE_CLEANUP(Loader, loader) {
     sample_layout_clear(&loader->layout);
     sample_builder_clear(&loader->builder);
     text_clear(&loader->label);
 }
-
-DEFINE_SCOPED_VALUE(Loader, loader_clear)
 
 static Slice cell_for(const Loader *loader, ColumnRole role) {
     Slice text = row_cell(loader->rows, loader->layout.columns[role]);

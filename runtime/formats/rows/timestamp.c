@@ -100,7 +100,7 @@ bool parse_iso_moment(Slice text, Moment *moment) {
 
 int compare_moments(const Moment *a, const Moment *b) {
     int order = number_compare(a->value, b->value);
-    return order != 0 ? order : (a->nanoseconds > b->nanoseconds) - (a->nanoseconds < b->nanoseconds);
+    return order != 0 ? order : COMPARE(a->nanoseconds, b->nanoseconds);
 }
 
 // As 31/12/24, 2024.12.31 and 31-Dec-2024 do, but not the version 1.2.10.

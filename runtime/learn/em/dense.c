@@ -43,8 +43,7 @@ bool dense_pass_start(Context *context, DensePass *pass, const DenseModel *dense
 void dense_pass_clear(DensePass *pass) {
     release_aligned(pass->forward);
     release_aligned(pass->sums);
-    release(pass->matrix_of);
-    release(pass->checkpoints.items);
+    RELEASE_ALL(pass->matrix_of, pass->checkpoints.items);
     *pass = (DensePass){0};
 }
 

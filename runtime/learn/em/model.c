@@ -62,8 +62,7 @@ bool em_model_start(Context *context, EmModel *model, const Machine *start) {
 void em_model_clear(EmModel *model) {
     automaton_release(model->moves);
     automaton_release(model->emissions);
-    release(model->parameters);
-    release(model->doubles);
+    RELEASE_ALL(model->parameters, model->doubles);
     *model = (EmModel){0};
 }
 

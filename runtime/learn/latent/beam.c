@@ -14,12 +14,10 @@ bool beam_start(Context *context, Beam *beam, uint32_t capacity, Random random) 
 }
 
 void beam_clear(Beam *beam) {
-    release(beam->entries);
-    release(beam->begins);
+    RELEASE_ALL(beam->entries, beam->begins);
     release_aligned(beam->vector);
     release_aligned(beam->other);
-    release(beam->products);
-    release(beam->chosen);
+    RELEASE_ALL(beam->products, beam->chosen);
     *beam = (Beam){0};
 }
 

@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/base/vector.h"
-
 // The constants of this file are empirical, as are those of search.c. Work is in the beam's units.
 static const double MIN_VISITS = 0.3; // A state with fewer is not merged, and with half as many is dropped.
 static const double MIN_POOLED_COUNT = 0.05;  // Pooling a smaller one saves nothing.

@@ -8,7 +8,6 @@
 #include "runtime/model/factored.h"
 #include "runtime/model/hmm.h"
 #include "runtime/model/ngram.h"
-#include "runtime/model/rewrite.h"
 
 // Past these sizes, work goes on in floats.
 enum { MAX_EXPANDED_EXACTLY = 2000, MAX_NORMALIZED_EXACTLY = 200 };
