@@ -153,7 +153,8 @@ static const Builtin builtins[] = {
     {"mean_coemission",
      builtin_mean_coemission,
      {{"D", TAKES_SAMPLE}, {"M", TAKES_MODEL}},
-     "For each factor of a model, a table of the model's mean chance of each symbol, over the positions of "
+     "For each factor of a model, a table of the model's mean probability of each symbol, over the positions "
+     "of "
      "the "
      "sample where the factor is in each state. The likelihood is greatest when these equal `frequencies`.",
      "D = [\"abb\", \"bbb\"]\n"

@@ -33,7 +33,7 @@ static State read_state(Parts *parts, Value value) {
 
 static Symbol read_symbol(Parts *parts, Value value) {
     if (is_nil(value) || (is_text(value) && value.string->length == 0))
-        return EMPTY_MOVE;
+        return EPSILON;
     if (!read_name(parts->context, value, "a symbol", &parts->name) ||
         !check_symbol_text(parts->context, text_string(&parts->name), parts->name.length))
         return NO_INDEX;
@@ -180,7 +180,7 @@ static const Builtin builtins[] = {
      "give a "
      "weighted automaton, whose `kind` says whether it is a PFA. Lists of states and arcs of three items "
      "give an "
-     "acceptor, in which the symbol \"\" is an empty move. `states` and `alphabet` fix an order and add "
+     "acceptor, in which the symbol \"\" is an ε-transition. `states` and `alphabet` fix an order and add "
      "unused ones.",
      "A = automaton(start: {\"0\": 1}, arcs: [[i, \"a\", i + 1, 1] for i in range(3)], final: {\"3\": 1})\n"
      "[kind(A), states(A)]  #=> [\"dpfa\", [\"0\", \"1\", \"2\", \"3\"]]"},

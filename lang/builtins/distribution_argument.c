@@ -11,7 +11,7 @@ bool argument_log_base(Call *call, int index, double *divisor) {
 void warn_if_never_stops(Context *context, const Machine *model) {
     if (gives_only_prefixes(model))
         warn(context, "this model has no final state, so it never stops and gives every whole word 0; "
-                      "prefix_prob gives the chance that it starts with a word");
+                      "prefix_prob gives the probability that it starts with a word");
 }
 
 void warn_if_beyond_floats(Context *context, const char *what, Number number) {

@@ -6,7 +6,7 @@
 
 #include "lang/value/builtin.h"
 
-enum { MOST_CHOICES = 10000 };
+enum { MAX_CHOICES = 10000 };
 
 // At least as many as the patterns that the braces stand for.
 static double count_choices(const char *pattern) {
@@ -28,8 +28,8 @@ static double count_choices(const char *pattern) {
 static bool check_pattern(Context *context, const String *pattern) {
     if (pattern->length >= PATH_MAX)
         return fail_limit(context, "a pattern cannot have more than %d bytes", PATH_MAX - 1);
-    return count_choices(pattern->text) <= MOST_CHOICES ||
-           fail_limit(context, "the braces of this pattern give more than %d choices", MOST_CHOICES) ||
+    return count_choices(pattern->text) <= MAX_CHOICES ||
+           fail_limit(context, "the braces of this pattern give more than %d choices", MAX_CHOICES) ||
            hint(context, "use * or [ ], or several calls");
 }
 

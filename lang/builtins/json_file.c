@@ -5,7 +5,7 @@
 #include "runtime/formats/json/json_cursor.h"
 
 // Reading and writing recurse.
-enum { MOST_DEPTH = 2048 };
+enum { MAX_DEPTH = 2048 };
 
 static Value read_value(JsonCursor *cursor, size_t depth);
 
@@ -47,8 +47,8 @@ static Value read_value(JsonCursor *cursor, size_t depth) {
     Context *context = cursor->context;
     char first = cursor_peek(cursor);
     if (first == '[' || first == '{')
-        return depth < MOST_DEPTH ? (first == '[' ? read_list : read_map)(cursor, depth + 1)
-                                  : FAIL(context, "the JSON is nested more than %d deep", MOST_DEPTH);
+        return depth < MAX_DEPTH ? (first == '[' ? read_list : read_map)(cursor, depth + 1)
+                                 : FAIL(context, "the JSON is nested more than %d deep", MAX_DEPTH);
     Slice string;
     if (first == '"')
         return cursor_string(cursor, &string) ? string_value_sized(context, string.text, string.length)
@@ -141,8 +141,8 @@ static bool write_item(Writer *writer, Value container, size_t index) {
 }
 
 static bool write_container(Writer *writer, Value container) {
-    if (++writer->depth > MOST_DEPTH)
-        return fail(writer->context, "the value is nested more than %d deep", MOST_DEPTH);
+    if (++writer->depth > MAX_DEPTH)
+        return fail(writer->context, "the value is nested more than %d deep", MAX_DEPTH);
     bool has_keys = container.type == VALUE_MAP || (container.type == VALUE_TABLE && container.table->rows);
     size_t count = sequence_count(container);
     text_append_char(&writer->output->text, has_keys ? '{' : '[');

@@ -154,7 +154,7 @@ static const Builtin builtins[] = {
      {{"n", TAKES_POSITIVE}, {"smoothing", TAKES_NUMBER | TAKES_STRING, "\"kneser-ney\""}},
      "A learner of n-gram models, which predict from the last n - 1 symbols. `smoothing` is \"kneser-ney\" "
      "(interpolated and modified), \"witten-bell\", or a number to add to each count; the last two give "
-     "exact weights. Every symbol of the sample's alphabet gets a chance, seen or not.",
+     "exact weights. Every symbol of the sample's alphabet gets some probability, seen or not.",
      "prob(learn([\"ab\", \"aabb\"], ngram(2, smoothing: 1)), \"ab\")  #=> 0.15\n"
      "prob(learn([\"moss\", \"fern\"], ngram(3)), \"morn\") > 0  #=> true"},
     {"alergia",
@@ -175,7 +175,8 @@ static const Builtin builtins[] = {
     {"clark_thollard",
      builtin_clark_thollard,
      {{"mu", TAKES_NUMBER, OPTIONAL}, {"delta", TAKES_NUMBER, OPTIONAL}, MERGING_PARAMETERS},
-     "A learner that merges two states unless some continuation tells them apart. Its chances from the two "
+     "A learner that merges two states unless some continuation tells them apart. Its probabilities from the "
+     "two "
      "must differ by more than sampling explains with the confidence 1 - `delta`, and by more than half of "
      "`mu`, the least difference between states of the target. The other options are those of `alergia`.",
      EVEN_RUN "len(states(learn(generate(M, 1000), clark_thollard(mu: 0.2))))  #=> 2"},

@@ -43,7 +43,7 @@ static Value arc_value(Context *context, const Automaton *automaton, State state
     Value items = list_value(context);
     list_add(context, &items, value_copy(states->items[state]));
     list_add(context, &items,
-             symbol == EMPTY_MOVE ? string_value(context, "") : value_copy(symbols->items[symbol]));
+             symbol == EPSILON ? string_value(context, "") : value_copy(symbols->items[symbol]));
     list_add(context, &items, value_copy(states->items[automaton->targets[arc]]));
     if (!automaton->machine.is_acceptor)
         list_add(context, &items, number_value(context, arc_weight(automaton, arc)));
@@ -151,8 +151,8 @@ static const Builtin builtins[] = {
     {"arcs",
      builtin_arcs,
      {{"A", TAKES_MACHINE}},
-     "The arcs, each `[from, symbol, to, weight]`. An acceptor's have no weight, and the symbol of an empty "
-     "move is \"\".",
+     "The arcs, each `[from, symbol, to, weight]`. An acceptor's have no weight, and the symbol of an "
+     "ε-transition is \"\".",
      SMALL_PFA "arcs(A)  #=> [[\"p\", \"a\", \"q\", 0.7], [\"q\", \"b\", \"p\", 0.5]]"},
     {"initial",
      builtin_initial,
@@ -188,7 +188,7 @@ static const Builtin builtins[] = {
     {"is_deterministic",
      builtin_is_deterministic,
      {{"A", TAKES_MACHINE}},
-     "Whether there is at most one start, no empty move, and at most one arc for each state and symbol.",
+     "Whether there is at most one start, no ε-transition, and at most one arc for each state and symbol.",
      "is_deterministic(nfa { start p;  p -a-> p;  p -a-> q })  #=> false"},
 };
 

@@ -8,7 +8,7 @@
 #include "runtime/formats/pictures/legible.h"
 
 enum { SERIES, NAMES, LABELS, XS, KIND, LOG_X, LOG_Y, TITLE, X_LABEL, Y_LABEL, PLOT_PATH };
-enum { USUAL_WIDTH = 80, LEAST_WIDTH = 40, MOST_WIDTH = 110, LONGEST_LABEL = 60 };
+enum { USUAL_WIDTH = 80, MIN_WIDTH = 40, MAX_WIDTH = 110, LONGEST_LABEL = 60 };
 
 // Empty text is most often the empty word.
 static char **read_labels(Context *context, Value texts) {
@@ -36,7 +36,7 @@ static double *read_rows(Context *context, const Value *rows, size_t row_count) 
 
 static size_t terminal_width(void) {
     size_t columns = terminal_columns(STDOUT_FILENO);
-    return columns == 0 ? USUAL_WIDTH : (size_t)fmin(fmax((double)columns, LEAST_WIDTH), MOST_WIDTH);
+    return columns == 0 ? USUAL_WIDTH : (size_t)fmin(fmax((double)columns, MIN_WIDTH), MAX_WIDTH);
 }
 
 static bool render(Context *context, const void *chart, Format format, Text *out) {

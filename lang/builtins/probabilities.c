@@ -91,14 +91,14 @@ static Value builtin_predict(Call *call) {
     }
     if (prefix == NULL || ended[0])
         return blame(call, 1);
-    SCOPED_NUMBERS Number *chances = predict(call->context, model, sample_word(prefix, 0));
-    if (chances == NULL)
+    SCOPED_NUMBERS Number *probabilities = predict(call->context, model, sample_word(prefix, 0));
+    if (probabilities == NULL)
         return FAILED;
     Value result = map_value(call->context);
     Symbol count = machine_symbol_count(model);
     for (Symbol event = 0; event <= count; event++)
         map_put(call->context, &result, symbol_name(model->alphabet, event < count ? event : END_OF_WORD),
-                number_value(call->context, chances[event]));
+                number_value(call->context, probabilities[event]));
     return result;
 }
 
@@ -157,7 +157,8 @@ static const Builtin builtins[] = {
     {"predict",
      builtin_predict,
      {{"M", TAKES_MODEL}, {"w", TAKES_WORD}},
-     "A map from each symbol, and \"<end>\" for stopping, to its chance of coming next after the prefix.",
+     "A map from each symbol, and \"<end>\" for stopping, to its probability of coming next after the "
+     "prefix.",
      COIN "predict(M, \"ab\")  #=> {a: 0.5, b: 0.25, \"<end>\": 0.25}"},
     {"loglik",
      builtin_loglik,

@@ -9,7 +9,7 @@
 #include "lang/show/show.h"
 #include "runtime/base/unicode.h"
 
-enum { MOST_OUTPUT = 1 << 20, MOST_WARNINGS = 100, MOST_NESTED_RUNS = 4, MOST_KEPT_AFTER_LIMIT = 16 << 20 };
+enum { MAX_OUTPUT = 1 << 20, MAX_WARNINGS = 100, MAX_NESTED_RUNS = 4, MAX_KEPT_AFTER_LIMIT = 16 << 20 };
 
 typedef struct {
     Interpreter *interpreter;
@@ -29,9 +29,9 @@ DEFINE_CLEANUP(Run, run) {
 // The room for all of it is there from the start, so that a script which fills the memory loses no output.
 static bool keep_output(void *data, Context *context, const char *text, size_t length) {
     Text *output = &((Run *)data)->output;
-    size_t room = MOST_OUTPUT - output->length;
+    size_t room = MAX_OUTPUT - output->length;
     text_append_bytes(output, text, length <= room ? length : unicode_valid_length(text, room));
-    return length <= room || fail_limit(context, "the script printed more than %d MB", MOST_OUTPUT >> 20);
+    return length <= room || fail_limit(context, "the script printed more than %d MB", MAX_OUTPUT >> 20);
 }
 
 static bool keep_value(void *data, Context *context, Value value) {
@@ -46,7 +46,7 @@ static bool keep_value(void *data, Context *context, Value value) {
 static void keep_warning(void *data, MessageKind kind, Place place, const char *text) {
     (void)place;
     Run *run = data;
-    if (kind != MESSAGE_WARNING || run->warnings.list->count >= MOST_WARNINGS)
+    if (kind != MESSAGE_WARNING || run->warnings.list->count >= MAX_WARNINGS)
         return;
     SCOPED(Value) warning = string_value(NULL, text);
     if (!is_failed(warning))
@@ -189,7 +189,7 @@ static Value run_file(Run *run, Value path) {
     value_release(last);
     if (!scope)
         return FAILED;
-    if (is_failed(last) || (run->met_limit && memory_in_use() > used_before + MOST_KEPT_AFTER_LIMIT))
+    if (is_failed(last) || (run->met_limit && memory_in_use() > used_before + MAX_KEPT_AFTER_LIMIT))
         forget_variables(scope);
     Value variables = is_failed(last) ? FAILED : scope_variables(interpreter->context, scope);
     if (!has_functions(interpreter, scope))
@@ -201,14 +201,14 @@ static bool prepare(Call *call, Run *run) {
     const Console *console = &call->interpreter->console;
     if (console->write == keep_output)
         run->depth = ((const Run *)console->output_data)->depth + 1;
-    if (run->depth >= MOST_NESTED_RUNS)
-        return fail(call->context, "more than %d runs are inside one another", MOST_NESTED_RUNS);
+    if (run->depth >= MAX_NESTED_RUNS)
+        return fail(call->context, "more than %d runs are inside one another", MAX_NESTED_RUNS);
     if (!(run->seconds > 0)) {
         blame(call, 1);
         fail(call->context, "the timeout must be a positive number of seconds");
         return hint(call->context, "timeout: inf sets no limit");
     }
-    text_reserve(&run->output, MOST_OUTPUT);
+    text_reserve(&run->output, MAX_OUTPUT);
     text_truncate(&run->output, 0);
     return text_check(call->context, &run->output) && !is_failed(run->warnings);
 }

@@ -48,8 +48,9 @@ static Value builtin_expected_length(Call *call) {
 static Value builtin_lengths(Call *call) {
     const Machine *model = call->arguments[0].machine;
     size_t longest = (size_t)call->arguments[1].integer;
-    SCOPED(Automaton) *automaton =
-        check_stops(call->context, model, "chance of a length") ? machine_expand(call->context, model) : NULL;
+    SCOPED(Automaton) *automaton = check_stops(call->context, model, "probability of a length")
+                                       ? machine_expand(call->context, model)
+                                       : NULL;
     SCOPED_NUMBERS Number *weights = automaton ? length_weights(call->context, automaton, longest) : NULL;
     return weights ? numbers_list(call->context, weights, longest + 1) : FAILED;
 }
@@ -72,7 +73,7 @@ static const Builtin builtins[] = {
     {"lengths",
      builtin_lengths,
      {{"M", TAKES_MODEL}, {"n", TAKES_COUNT}},
-     "A list of the chances of the lengths 0 to n.",
+     "A list of the probabilities of the lengths 0 to n.",
      LOOP "lengths(M, 2)  #=> [0.25, 0.375, 0.1875]"},
 };
 

@@ -172,7 +172,7 @@ static const Builtin builtins[] = {
     {"posterior",
      builtin_posterior,
      {{"M", TAKES_MODEL}, {"w", TAKES_WORD}},
-     "A table of the chance of each state at each position, given the whole word. It never underflows.",
+     "A table of the probability of each state at each position, given the whole word. It never underflows.",
      CHOICE "posterior(M, \"aa\")[2]  #=> {p: 1/9, q: 8/9}"},
     {"viterbi",
      builtin_viterbi,
@@ -183,7 +183,7 @@ static const Builtin builtins[] = {
     {"paths",
      builtin_paths,
      {{"A", TAKES_MACHINE}, {"w", TAKES_WORD}},
-     "Every accepting path of a word, each as viterbi gives it. Cycles of empty moves are not followed.",
+     "Every accepting path of a word, each as viterbi gives it. Cycles of ε-transitions are not followed.",
      CHOICE "[p.prob for p in paths(M, \"aa\")]  #=> [0.015625, 0.125]"},
 };
 

@@ -35,15 +35,15 @@ static State number_state(Literal *literal, Span span) {
     return names_add(literal->context, literal->states, text_string(&literal->label), literal->label.length);
 }
 
-// The same for a symbol, or EMPTY_MOVE.
+// The same for a symbol, or EPSILON.
 static Symbol number_symbol(Literal *literal, Names *names, const Fact *fact) {
     Context *context = literal->context;
     if (!read_into_label(literal, fact->symbol))
         return NO_INDEX;
     const char *text = text_string(&literal->label);
-    if (is_empty_move(text) && !is_quoted(frame_text(literal->frame), fact->symbol)) {
+    if (is_epsilon(text) && !is_quoted(frame_text(literal->frame), fact->symbol)) {
         if (fact->kind == FACT_ARC)
-            return EMPTY_MOVE;
+            return EPSILON;
         fail(context, "%s marks an ε-transition, and is no symbol", text);
         hint(context, "as a plain symbol it is written \"%s\"", text);
     } else if (check_symbol_text(context, text, literal->label.length)) {
@@ -130,7 +130,7 @@ static bool add_arc(Literal *literal, const Fact *fact, State source) {
     State target = span_length(fact->target) > 0 ? number_state(literal, fact->target) : source;
     if (target == NO_INDEX)
         return false;
-    Symbol symbol = fact->kind == FACT_MOVE ? EMPTY_MOVE : number_symbol(literal, literal->alphabet, fact);
+    Symbol symbol = fact->kind == FACT_MOVE ? EPSILON : number_symbol(literal, literal->alphabet, fact);
     if (symbol == NO_INDEX)
         return false;
     if (!is_hidden_markov(literal))

@@ -74,7 +74,7 @@ static void check_symbols(Literal *literal) {
     bool may_list = !is_hidden_markov(literal) && long_symbols_look_like_lists(alphabet);
     bool is_suspect = declared > 0 || may_list;
     for (Symbol symbol = 0; !is_suspect && symbol < names_count(alphabet); symbol++)
-        is_suspect = looks_like_empty_move(names_text(alphabet, symbol));
+        is_suspect = looks_like_epsilon(names_text(alphabet, symbol));
     if (!is_suspect || declared == names_count(alphabet))
         return;
     size_t arcs = 0;
@@ -87,12 +87,12 @@ static void check_symbols(Literal *literal) {
         const char *name = text_string(&literal->label);
         bool is_bare = fact->kind == FACT_ARC && !is_quoted(frame_text(literal->frame), fact->symbol);
         Symbol symbol = names_find(alphabet, name, literal->label.length);
-        if (symbol < declared || (is_bare && is_empty_move(name)))
+        if (symbol < declared || (is_bare && is_epsilon(name)))
             continue;
         bool is_long =
             is_bare && unicode_grapheme_length(name, literal->label.length) < literal->label.length;
         frame_mark(literal->frame, fact->symbol);
-        if (is_bare && looks_like_empty_move(name))
+        if (is_bare && looks_like_epsilon(name))
             warn(literal->context,
                  "%s is read as a symbol; an ε-transition is p -> q or p -eps-> q; write -\"%s\"-> if "
                  "the symbol is meant",

@@ -134,7 +134,7 @@ static void track_unclosed(Unclosed *unclosed, const char *line) {
 
 // To parse a long statement after each of its lines would take quadratic time. While it cannot be complete,
 // it is parsed only as often as it grows by a quarter, to find its mistakes.
-static bool is_worth_parsing(Repl *repl, const char *line) {
+static bool should_parse(Repl *repl, const char *line) {
     enum { MAX_SHORT_STATEMENT = 4096 };
     Unclosed *unclosed = &repl->unclosed;
     size_t length = repl->statement.length;
@@ -162,7 +162,7 @@ static void take_line(Repl *repl, char *line) {
     if (is_first)
         repl->unclosed = (Unclosed){0};
     // A line of help waits for the function below it.
-    if (is_worth_parsing(repl, line) && !is_help_line(line))
+    if (should_parse(repl, line) && !is_help_line(line))
         run_statement(repl, false);
 }
 

@@ -65,7 +65,7 @@ static bool send_picture(void *data, Context *context, const char *svg, size_t l
 
 // A table that is cut short, or that holds what LaTeX cannot show, goes without.
 static void append_latex_member(Context *context, Text *members, Value value) {
-    if (value.type == VALUE_TABLE && value.table->row_count > MOST_HTML_ROWS)
+    if (value.type == VALUE_TABLE && value.table->row_count > MAX_HTML_ROWS)
         return;
     Context trial = context_silent(context, context->random);
     trial.limits.safe = true;

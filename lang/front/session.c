@@ -25,7 +25,7 @@ static const Topic *const topics[] = {
     NULL};
 
 // Long output is written in pieces, since a write that Ctrl-C cuts short would just go on with the rest.
-enum { MOST_REPEATS = 5, PIECE_SIZE = 1 << 16, MOST_FITTED_BYTES = 1 << 18 };
+enum { MAX_REPEATS = 5, PIECE_SIZE = 1 << 16, MAX_FITTED_BYTES = 1 << 18 };
 
 bool wants_colour(int descriptor) {
     const char *refusal = getenv("NO_COLOR");
@@ -102,7 +102,7 @@ static bool echo(void *data, Context *context, Value value) {
         return false;
     text_append_char(&text, '\n');
     size_t columns = is_watched || working_latex(value) ? terminal_columns(STDOUT_FILENO) : 0;
-    if (columns == 0 || text.failed || text.length > MOST_FITTED_BYTES)
+    if (columns == 0 || text.failed || text.length > MAX_FITTED_BYTES)
         return interpreter_print(&session->interpreter, &text);
     SCOPED(Text) fitted = {0};
     append_fitted_value(&fitted, text.bytes, value, columns);
@@ -128,11 +128,11 @@ void session_forget_warnings(Session *session) {
 bool session_describe(Session *session, Text *out, MessageKind kind, Place place, const char *message,
                       bool colour) {
     size_t count = kind == MESSAGE_WARNING ? count_repeat(session, place) : 1;
-    if (session->options->quiet || count > MOST_REPEATS + 1)
+    if (session->options->quiet || count > MAX_REPEATS + 1)
         return false;
     Diagnostic diagnostic = {kind == MESSAGE_NOTE ? SEVERITY_NOTE : SEVERITY_WARNING, place, message,
                              .colour = colour};
-    if (count > MOST_REPEATS) {
+    if (count > MAX_REPEATS) {
         diagnostic.severity = SEVERITY_NOTE;
         diagnostic.message = "further warnings from this place are not shown";
     }

@@ -71,7 +71,7 @@ static bool append_table(Context *context, Text *out, const Table *table) {
     append_header(out, table);
     text_append(out, "<tbody>\n");
     for (size_t row = 0; row < table->row_count; row++) {
-        if (row == END_ROWS && table->row_count > MOST_HTML_ROWS) {
+        if (row == END_ROWS && table->row_count > MAX_HTML_ROWS) {
             row = table->row_count - END_ROWS;
             text_printf(out, "<tr><td colspan=\"%zu\">… %zu more rows</td></tr>\n",
                         table_column_count(table) + 1, row - END_ROWS);

@@ -4,7 +4,7 @@
 #include "lang/value/value.h"
 
 // A longer table shows only the rows at its two ends.
-enum { MOST_HTML_ROWS = 60 };
+enum { MAX_HTML_ROWS = 60 };
 
 // Appends nothing for any other value.
 bool append_html(Context *context, Text *out, Value value);

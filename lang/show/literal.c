@@ -24,24 +24,24 @@ static bool can_go_on(const LiteralWriter *writer) {
 }
 
 static void write_label(LiteralWriter *writer, const char *text) {
-    if (is_bare_label(text) && !is_empty_move(text))
+    if (is_bare_label(text) && !is_epsilon(text))
         text_append(writer->out, text);
     else
         append_quoted(writer->out, text, strlen(text));
 }
 
-// Only a symbol can be mistaken for an empty move, so the state λ needs no quotes.
+// Only a symbol can be mistaken for an ε-transition, so the state λ needs no quotes.
 static void write_state(LiteralWriter *writer, State state) {
     NameBuffer buffer;
     const char *name = automaton_state_name(writer->states, state, &buffer);
-    if (is_empty_move(name))
+    if (is_epsilon(name))
         text_append(writer->out, name);
     else
         write_label(writer, name);
 }
 
 static void write_symbol(LiteralWriter *writer, Symbol symbol) {
-    if (symbol == EMPTY_MOVE)
+    if (symbol == EPSILON)
         text_append(writer->out, "ε");
     else
         write_label(writer, names_text(writer->alphabet, symbol));
@@ -94,12 +94,12 @@ static bool write_alphabet_if_needed(LiteralWriter *writer, const Automaton *use
     if (!used)
         return false;
     for (uint32_t arc = 0; arc < user->arc_count; arc++)
-        if (user->symbols[arc] != EMPTY_MOVE)
+        if (user->symbols[arc] != EPSILON)
             used[user->symbols[arc]] = true;
     // A file declares the symbols that would be taken for slips when it is loaded.
     bool needed = writer->is_saved && long_symbols_look_like_lists(alphabet);
     for (Symbol symbol = 0; writer->is_saved && symbol < names_count(alphabet); symbol++)
-        needed |= looks_like_empty_move(names_text(alphabet, symbol));
+        needed |= looks_like_epsilon(names_text(alphabet, symbol));
     for (Symbol symbol = 0; symbol < names_count(alphabet); symbol++)
         needed |= !used[symbol] || (symbol > 0 && compare_names(names_text(alphabet, symbol - 1),
                                                                 names_text(alphabet, symbol)) > 0);

@@ -249,7 +249,7 @@ static void advise(const Reader *reader, const char *const *expected) {
 
 // Operators could follow any value, so they are left out; all that can start a value is named as one.
 static void describe_expected(Text *out, const char *const *expected) {
-    static const char *const worth_naming[] = {
+    static const char *const likely_tokens[] = {
         "a state or symbol",   "a name", "'in'", "'->'", "'('", "','", "':'", "')'", "']'", "'{'",
         "the end of the line", "'}'"};
     if (has(expected, "'not'")) {
@@ -257,10 +257,10 @@ static void describe_expected(Text *out, const char *const *expected) {
         return;
     }
     bool after_value = has(expected, "'+'");
-    const char *names[COUNT_OF(worth_naming)];
+    const char *names[COUNT_OF(likely_tokens)];
     size_t count = 0;
-    for (size_t i = 0; i < COUNT_OF(worth_naming); i++) {
-        const char *name = worth_naming[i];
+    for (size_t i = 0; i < COUNT_OF(likely_tokens); i++) {
+        const char *name = likely_tokens[i];
         bool continues = strcmp(name, "'in'") == 0 || strcmp(name, "'('") == 0 ||
                          (strcmp(name, "','") == 0 && has(expected, "'='"));
         bool ends_too = strcmp(name, "'}'") == 0 && has(expected, "the end of the line");

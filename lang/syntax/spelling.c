@@ -40,11 +40,11 @@ bool is_bare_name(const char *text) {
     return text[0] && !isdigit((unsigned char)text[0]) && !text[name_length(text)];
 }
 
-bool is_empty_move(const char *text) {
+bool is_epsilon(const char *text) {
     return strcmp(text, "ε") == 0 || strcmp(text, "eps") == 0 || strcmp(text, "λ") == 0;
 }
 
-bool looks_like_empty_move(const char *text) {
+bool looks_like_epsilon(const char *text) {
     static const char *const spellings[] = {"eps", "epsilon", "varepsilon", "lambda", "ϵ",
                                             "𝜀",   "𝜖",       "𝜆",          "Λ"};
     for (size_t i = 0; i < COUNT_OF(spellings); i++)

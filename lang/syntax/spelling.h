@@ -15,12 +15,12 @@ size_t character_length(const char *text);
 bool is_bare_name(const char *text);
 bool is_bare_label(const char *text);
 
-// Whether the text, unquoted between the dash and the arrow of an arc, means an empty move.
-bool is_empty_move(const char *text);
+// Whether the text, unquoted between the dash and the arrow of an arc, means an ε-transition.
+bool is_epsilon(const char *text);
 
-// What literals warn of: another name for the empty move, and an alphabet in which each symbol of several
+// What literals warn of: another name for ε, and an alphabet in which each symbol of several
 // characters could be a list that lacks its commas.
-bool looks_like_empty_move(const char *text);
+bool looks_like_epsilon(const char *text);
 bool long_symbols_look_like_lists(const Names *alphabet);
 
 // Appends the text in double quotes, with the escapes that read back as it.

@@ -150,7 +150,7 @@ static bool spells_one_symbol(const Sample *sample, Word word, const Machine *ma
            names_find(machine->alphabet, text.bytes, text.length) != NO_INDEX;
 }
 
-// A stand-in gives every letter a probability, so nothing else would show that a word was read as letters.
+// A stand-in gives every letter some probability, so nothing else would show that a word was read as letters.
 static void warn_of_letters(Context *context, const Sample *sample, Value words, const Machine *machine,
                             SymbolKind kind) {
     for (size_t row = 0; row < sample->count && keep_going(context); row++) {

@@ -89,12 +89,12 @@ Value word_at(Value words, size_t index) {
 }
 
 // A look over the words ends at the alarm, which the reading that follows it then reports.
-static bool is_worth_a_look(Value words, size_t index) {
+static bool should_examine(Value words, size_t index) {
     return words.type != VALUE_SAMPLE && index < word_count(words) && alarm_current() == ALARM_NONE;
 }
 
 bool words_have_inner_space(Value words) {
-    for (size_t i = 0; is_worth_a_look(words, i); i++) {
+    for (size_t i = 0; should_examine(words, i); i++) {
         Value word = word_at(words, i);
         if (word.type == VALUE_STRING && has_inner_space(word.string->text, word.string->length))
             return true;
@@ -154,7 +154,7 @@ void warn_of_stray_spaces(Context *context, Value words) {
     size_t spaced = 0;
     size_t long_unspaced = 0;
     const char *example = NULL;
-    for (size_t i = 0; is_worth_a_look(words, i); i++) {
+    for (size_t i = 0; should_examine(words, i); i++) {
         Value word = word_at(words, i);
         if (word.type != VALUE_STRING)
             continue;
@@ -179,7 +179,7 @@ void warn_of_stray_spaces(Context *context, Value words) {
 
 void report_default_cut(Context *context, Value words, const Sample *sample, Split split) {
     bool has_string = false;
-    for (size_t i = 0; is_worth_a_look(words, i); i++) {
+    for (size_t i = 0; should_examine(words, i); i++) {
         Value word = word_at(words, i);
         has_string |= word.type == VALUE_STRING;
         if (word.type == VALUE_STRING && split != SPLIT_CHARS &&

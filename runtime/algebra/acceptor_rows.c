@@ -1,8 +1,8 @@
 #include "runtime/algebra/acceptor_rows.h"
 
 static bool mark_row(Context *context, AcceptorRows *rows) {
-    if (rows->symbols.count >= EMPTY_MOVE)
-        return fail_limit(context, "the automaton would have more than %u arcs", EMPTY_MOVE);
+    if (rows->symbols.count >= EPSILON)
+        return fail_limit(context, "the automaton would have more than %u arcs", EPSILON);
     return vector_push(context, &rows->rows, (uint32_t)rows->symbols.count);
 }
 

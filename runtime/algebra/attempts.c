@@ -8,11 +8,11 @@
 #include "runtime/model/stepper.h"
 
 // About a second of work, in which an exact multiplication counts as EXACT_COST in floats.
-enum { MOST_ARCS = 3000000, MOST_MULTIPLICATIONS = 60000000, EXACT_COST = 30 };
+enum { MAX_ARCS = 3000000, MAX_MULTIPLICATIONS = 60000000, EXACT_COST = 30 };
 
-Context attempt_context(const Context *context, double most_states) {
+Context attempt_context(const Context *context, double max_states) {
     Context attempt = context_silent(context, context->random);
-    attempt.limits.max_states = (size_t)fmin((double)context->limits.max_states, most_states);
+    attempt.limits.max_states = (size_t)fmin((double)context->limits.max_states, max_states);
     return attempt;
 }
 
@@ -26,12 +26,12 @@ static double affordable_states(const Machine *model) {
     const Hmm *hmm = as_hmm(model);
     switch (machine_form(model)) {
     case FORM_AUTOMATON: return INFINITY;
-    case FORM_HMM: return hmm->joint || hmm->transitions->arc_count * events <= MOST_ARCS ? INFINITY : 0;
+    case FORM_HMM: return hmm->joint || hmm->transitions->arc_count * events <= MAX_ARCS ? INFINITY : 0;
     case FORM_FACTORED:
     case FORM_NGRAM: break;
     }
     double cost = events * model->key_width * (model->is_exact ? EXACT_COST : 1);
-    double states = fmin(MOST_ARCS / events, MOST_MULTIPLICATIONS / cost);
+    double states = fmin(MAX_ARCS / events, MAX_MULTIPLICATIONS / cost);
     return model->is_deterministic ? states : sqrt(states);
 }
 
@@ -72,7 +72,7 @@ static bool add_moves(Context *context, Unrolling *unrolling, State copy, Symbol
                                : builder_add_arc(context, &unrolling->builder, copy, symbol, target, weight)))
             return false;
     }
-    return unrolling->builder.arcs.ends.count <= MOST_ARCS || fail_limit(context, "too many arcs");
+    return unrolling->builder.arcs.ends.count <= MAX_ARCS || fail_limit(context, "too many arcs");
 }
 
 static bool add_row(Context *context, Unrolling *unrolling, State copy, size_t length) {
@@ -82,16 +82,16 @@ static bool add_row(Context *context, Unrolling *unrolling, State copy, size_t l
     bool is_last = unrolling->source[width] == length;
     if (is_last && stepper->machine->is_endless)
         return builder_add_final(context, &unrolling->builder, copy, number_integer(1));
-    if (!stepper_chances(stepper, unrolling->source))
+    if (!stepper_predict(stepper, unrolling->source))
         return false;
-    for (size_t i = 0; i < stepper->chances.count; i++) {
-        Chance chance = stepper->chances.items[i];
-        if (is_last != (chance.symbol == END_OF_WORD))
+    for (size_t i = 0; i < stepper->predictions.count; i++) {
+        Prediction prediction = stepper->predictions.items[i];
+        if (is_last != (prediction.symbol == END_OF_WORD))
             continue;
         if (is_last)
-            return builder_add_final(context, &unrolling->builder, copy, chance.weight);
-        if (!stepper_moves(stepper, unrolling->source, chance.symbol) ||
-            !add_moves(context, unrolling, copy, chance.symbol))
+            return builder_add_final(context, &unrolling->builder, copy, prediction.weight);
+        if (!stepper_moves(stepper, unrolling->source, prediction.symbol) ||
+            !add_moves(context, unrolling, copy, prediction.symbol))
             return false;
     }
     return true;
@@ -112,7 +112,7 @@ static Automaton *unroll(Context *context, const Machine *model, size_t length) 
 }
 
 bool attempt_unrolling(Context *context, const Machine *model, size_t length, Automaton **unrolled) {
-    Context attempt = attempt_context(context, as_automaton(model) ? MOST_ARCS : affordable_states(model));
+    Context attempt = attempt_context(context, as_automaton(model) ? MAX_ARCS : affordable_states(model));
     *unrolled = unroll(&attempt, model, length);
     return attempt_ended(context, &attempt);
 }

@@ -5,7 +5,7 @@
 #include "runtime/model/automaton.h"
 
 // A context for such a trial, with at most that many states, which sends no messages.
-Context attempt_context(const Context *context, double most_states);
+Context attempt_context(const Context *context, double max_states);
 
 // True if the trial ended well or at a limit. Any other error is taken over.
 bool attempt_ended(Context *context, const Context *attempt);

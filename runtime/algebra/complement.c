@@ -95,7 +95,7 @@ static bool add_difference_row(Context *context, Difference *difference, State s
     uint32_t next_set = NO_INDEX;
     FOR_EACH_ARC(arc, kept, state) {
         Symbol symbol = kept->symbols[arc];
-        if (symbol == EMPTY_MOVE)
+        if (symbol == EPSILON)
             next_set = own_set;
         else if (next_set == NO_INDEX || symbol != kept->symbols[arc - 1])
             next_set =

@@ -79,7 +79,7 @@ bool find_completions(Context *context, const Machine **model, const Number **we
 Automaton *finish_as_typed(Context *context, Builder *builder, const Names *alphabet) {
     builder->is_typed = true;
     SCOPED(Automaton) *typed = builder_finish(context, builder, alphabet);
-    if (typed && typed->has_empty_moves)
+    if (typed && typed->has_epsilons)
         return automaton_keeping_epsilon(context, TAKE(typed));
     if (typed == NULL || builder->promise == PROMISE_PFA || !typed->machine.is_stochastic ||
         typed->machine.is_endless || typed->slack < 16 * DBL_EPSILON ||

@@ -7,10 +7,10 @@
 #include "runtime/model/rewrite.h"
 
 // Past these, names would cost more than the automaton, and nobody would read them.
-enum { MOST_NAMED_SETS = 1024, MOST_NAMED_MEMBERS = 16384 };
+enum { MAX_NAMED_SETS = 1024, MAX_NAMED_MEMBERS = 16384 };
 
 // The construction in bits tries every symbol in every state, which pays while one in this many has an arc.
-enum { MOST_SYMBOLS_FOR_AN_ARC = 8 };
+enum { MAX_SYMBOLS_FOR_AN_ARC = 8 };
 
 static Names *set_names(Context *context, const Automaton *acceptor, const KeyTable *sets) {
     SCOPED(Names) *names = names_create(context);
@@ -47,9 +47,9 @@ static bool add_row(Context *context, Subsets *subsets, KeyTable *sets, uint32_t
 // Once the result is too large for names, a small acceptor starts again in bits, unless most of the symbols
 // that those would try lead nowhere.
 static bool is_better_in_bits(const Automaton *acceptor, const AcceptorRows *rows) {
-    return acceptor->state_count <= MOST_STATES_IN_BITS && rows->is_final.count == MOST_NAMED_SETS &&
+    return acceptor->state_count <= MAX_STATES_IN_BITS && rows->is_final.count == MAX_NAMED_SETS &&
            machine_symbol_count(&acceptor->machine) <=
-               MOST_SYMBOLS_FOR_AN_ARC * rows->symbols.count / MOST_NAMED_SETS;
+               MAX_SYMBOLS_FOR_AN_ARC * rows->symbols.count / MAX_NAMED_SETS;
 }
 
 static Automaton *construct_subsets(Context *context, const Automaton *acceptor) {
@@ -66,7 +66,7 @@ static Automaton *construct_subsets(Context *context, const Automaton *acceptor)
             return NULL;
         progress_at(context, number, "determinizing: %u states", sets.count);
     }
-    bool is_small = sets.count <= MOST_NAMED_SETS && sets.bytes.count <= MOST_NAMED_MEMBERS * sizeof(State);
+    bool is_small = sets.count <= MAX_NAMED_SETS && sets.bytes.count <= MAX_NAMED_MEMBERS * sizeof(State);
     SCOPED(Names) *names = is_small ? set_names(context, acceptor, &sets) : NULL;
     if (is_small && names == NULL)
         return NULL;

@@ -4,6 +4,6 @@
 
 #include "runtime/model/automaton.h"
 
-enum { MOST_STATES_IN_BITS = 64 };
+enum { MAX_STATES_IN_BITS = 64 };
 
 Automaton *determinize_in_bits(Context *context, const Automaton *acceptor);

@@ -38,7 +38,7 @@ static bool find_components(Removal *removal) {
     SCOPED_MEMORY State *targets = ALLOCATE(removal->context, automaton->arc_count, State);
     for (State state = 0, count = 0; rows && targets && state < automaton->state_count; rows[++state] = count)
         FOR_EACH_ARC(arc, automaton, state)
-            if (automaton->symbols[arc] == EMPTY_MOVE)
+            if (automaton->symbols[arc] == EPSILON)
                 targets[count++] = automaton->targets[arc];
     removal->places = ALLOCATE(removal->context, automaton->state_count, uint32_t);
     return rows && targets && removal->places &&
@@ -86,7 +86,7 @@ static bool gather_row(Removal *removal, State state, SparseMatrix *cycles) {
         State target = automaton->targets[arc];
         Number weight = arc_weight(automaton, arc);
         uint32_t next = removal->components.of_node[target];
-        if (automaton->symbols[arc] != EMPTY_MOVE)
+        if (automaton->symbols[arc] != EPSILON)
             going = add_exit(removal, state, (Exit){0, automaton->symbols[arc], target}, weight, one);
         else if (next != removal->components.of_node[state])
             for (size_t i = removal->first_exits.items[next];
@@ -141,7 +141,7 @@ static bool close_component(Removal *removal, uint32_t component) {
 }
 
 Automaton *automaton_remove_epsilon(Context *context, const Automaton *automaton) {
-    if (!automaton->has_empty_moves)
+    if (!automaton->has_epsilons)
         return automaton_retain(automaton);
     SCOPED(Removal) removal = {context, automaton};
     removal.builder = (Builder){.weights = weight_kind_of(&automaton->machine),
@@ -159,7 +159,7 @@ Automaton *automaton_remove_epsilon(Context *context, const Automaton *automaton
 }
 
 Automaton *automaton_keeping_epsilon(Context *context, Automaton *written) {
-    if (written == NULL || written->machine.is_acceptor || !written->has_empty_moves)
+    if (written == NULL || written->machine.is_acceptor || !written->has_epsilons)
         return written;
     Automaton *model = automaton_remove_epsilon(context, written);
     if (model == NULL) {

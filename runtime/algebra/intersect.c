@@ -7,10 +7,10 @@
 #include "runtime/model/rewrite.h"
 
 // Nobody reads more names. Once one pair in 8 is reached, a grid of all costs no more than the table.
-enum { MOST_NAMED_PAIRS = 20000, SPARSEST_GRID = 8 };
+enum { MAX_NAMED_PAIRS = 20000, SPARSEST_GRID = 8 };
 
-// Taking empty moves out can square the arcs, so a larger acceptor keeps them.
-enum { MOST_STATES_CLOSED = 1000 };
+// ε-removal can square the arcs, so a larger acceptor keeps them.
+enum { MAX_STATES_CLOSED = 1000 };
 
 typedef struct {
     Context *context;
@@ -79,16 +79,16 @@ static bool add_arcs(Product *product, State source, ArcRange left_arcs, ArcRang
 }
 
 // Either acceptor may move alone.
-static bool add_empty_moves(Product *product, State source, State p, State q) {
+static bool add_epsilons(Product *product, State source, State p, State q) {
     for (size_t side = 0; side < 2; side++) {
         const Automaton *mover = side == 0 ? product->left : product->right;
         ArcRange moves =
-            mover->has_empty_moves ? automaton_arcs_for(mover, side == 0 ? p : q, EMPTY_MOVE) : (ArcRange){0};
+            mover->has_epsilons ? automaton_arcs_for(mover, side == 0 ? p : q, EPSILON) : (ArcRange){0};
         for (uint32_t arc = moves.begin; arc < moves.end; arc++) {
             State target = side == 0 ? pair_number(product, mover->targets[arc], q)
                                      : pair_number(product, p, mover->targets[arc]);
-            if (target == NO_INDEX || !builder_add_arc(product->context, &product->builder, source,
-                                                       EMPTY_MOVE, target, number_integer(1)))
+            if (target == NO_INDEX || !builder_add_arc(product->context, &product->builder, source, EPSILON,
+                                                       target, number_integer(1)))
                 return false;
         }
     }
@@ -106,7 +106,7 @@ static bool add_row(Product *product, State pair) {
     const Automaton *leader = left_leads ? left : right;
     State state = left_leads ? p : q;
     for (uint32_t arc = leader->rows[state];
-         arc < leader->rows[state + 1] && leader->symbols[arc] != EMPTY_MOVE;) {
+         arc < leader->rows[state + 1] && leader->symbols[arc] != EPSILON;) {
         ArcRange left_arcs = automaton_arcs_for(left, p, leader->symbols[arc]);
         ArcRange right_arcs = automaton_arcs_for(right, q, leader->symbols[arc]);
         if (!add_arcs(product, pair, left_arcs, right_arcs))
@@ -114,12 +114,12 @@ static bool add_row(Product *product, State pair) {
         arc = left_leads ? left_arcs.end : right_arcs.end;
     }
     SCOPED_NUMBER Number weight = number_multiply(final_weight(left, p), final_weight(right, q));
-    return add_empty_moves(product, pair, p, q) &&
+    return add_epsilons(product, pair, p, q) &&
            builder_add_final(product->context, &product->builder, pair, weight);
 }
 
 static bool name_pairs(Product *product) {
-    if (product->pairs.count > MOST_NAMED_PAIRS)
+    if (product->pairs.count > MAX_NAMED_PAIRS)
         return true;
     Names *names = product->builder.state_names = names_create(product->context);
     SCOPED(Text) name = {0};
@@ -153,8 +153,8 @@ static Automaton *intersect_alike(Context *context, const Automaton *left, const
 }
 
 static Automaton *closed_if_small(Context *context, const Automaton *operand) {
-    return operand->state_count <= MOST_STATES_CLOSED ? automaton_remove_epsilon(context, operand)
-                                                      : automaton_retain(operand);
+    return operand->state_count <= MAX_STATES_CLOSED ? automaton_remove_epsilon(context, operand)
+                                                     : automaton_retain(operand);
 }
 
 Automaton *automaton_intersect(Context *context, const Automaton *a, const Automaton *b) {

@@ -48,7 +48,7 @@ bool automaton_has_cycle(Context *context, const Automaton *automaton, bool *has
     *has_cycle = false;
     for (State state = 0; state < automaton->state_count && !*has_cycle; state++)
         FOR_EACH_ARC(arc, automaton, state)
-            *has_cycle |= automaton->symbols[arc] != EMPTY_MOVE &&
+            *has_cycle |= automaton->symbols[arc] != EPSILON &&
                           components.of_node[automaton->targets[arc]] == components.of_node[state];
     return true;
 }
@@ -79,21 +79,20 @@ bool machine_is_consistent(Context *context, const Machine *machine, bool *consi
     return good != NULL;
 }
 
-// Reaches back from the states of the order in that range, over empty moves or over the other arcs. Empty
-// moves add to the range as they go.
+// Reaches back from the states of the order in that range, over ε-transitions or over the other arcs.
+// ε-transitions add to the range as they go.
 static void reach_back(const Automaton *automaton, const IncomingArcs *incoming, EndDistances *distances,
-                       size_t begin, bool by_empty_moves) {
+                       size_t begin, bool by_epsilons) {
     IndexVector *order = &distances->order;
     size_t end = order->count;
-    for (size_t i = begin; i < (by_empty_moves ? order->count : end) && alarm_current() < ALARM_TIMEOUT;
-         i++) {
+    for (size_t i = begin; i < (by_epsilons ? order->count : end) && alarm_current() < ALARM_TIMEOUT; i++) {
         State state = order->items[i];
         for (uint32_t entry = incoming->rows[state]; entry < incoming->rows[state + 1]; entry++) {
             State source = incoming->sources[entry];
             if (distances->lengths[source] != NO_INDEX ||
-                (automaton->symbols[incoming->arcs[entry]] == EMPTY_MOVE) != by_empty_moves)
+                (automaton->symbols[incoming->arcs[entry]] == EPSILON) != by_epsilons)
                 continue;
-            distances->lengths[source] = distances->lengths[state] + !by_empty_moves;
+            distances->lengths[source] = distances->lengths[state] + !by_epsilons;
             order->items[order->count++] = source;
         }
     }

@@ -67,7 +67,7 @@ static Automaton *listed_arcs(Context *context, const Ngram *ngram) {
         if (!builder_add_start(context, &builder, state,
                                number_integer(backs_off || state == ngram_start(ngram))) ||
             !builder_add_final(context, &builder, state,
-                               ngram_chance(ngram, state, END_OF_WORD, false, &used)))
+                               ngram_conditional(ngram, state, END_OF_WORD, false, &used)))
             return NULL;
         for (uint32_t child = ngram->rows[state]; child < ngram->rows[state + 1]; child++)
             if (ngram->symbols[child] < START_OF_WORD &&

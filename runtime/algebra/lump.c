@@ -6,7 +6,7 @@
 #include "runtime/algebra/weight_classes.h"
 #include "runtime/model/rewrite.h"
 
-enum { MOST_PASSES = 64 };
+enum { MAX_PASSES = 64 };
 
 typedef struct {
     const Automaton *model;
@@ -109,7 +109,7 @@ Automaton *automaton_lump(Context *context, const Automaton *model) {
         colours_of(context, &trimmed->final_weights, NULL, trimmed->state_count, &lumping.class_count);
     if (lumping.arc_colours == NULL || lumping.classes == NULL)
         return NULL;
-    for (int pass = 0; pass < MOST_PASSES && lumping.class_count < trimmed->state_count; pass++) {
+    for (int pass = 0; pass < MAX_PASSES && lumping.class_count < trimmed->state_count; pass++) {
         uint32_t before = lumping.class_count;
         if (!refine(context, &lumping))
             return NULL;

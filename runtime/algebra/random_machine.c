@@ -5,11 +5,11 @@
 #include "runtime/model/rewrite.h"
 
 // Exact weights are 1 to 3 parts of their row, to keep fractions short. The state limit bounds the arcs too.
-enum { MOST_PARTS = 3, MOST_ARCS_FOR_A_STATE = 20 };
+enum { MAX_PARTS = 3, MAX_ARCS_FOR_A_STATE = 20 };
 
-// The range of a float state's chance to stop, which keeps words short enough to read.
-static const double LEAST_STOP = 0.05;
-static const double MOST_STOP = 0.35;
+// The range of a float state's probability to stop, which keeps words short enough to read.
+static const double MIN_STOP = 0.05;
+static const double MAX_STOP = 0.35;
 
 typedef struct {
     Symbol symbol;
@@ -70,7 +70,7 @@ static uint64_t slots_for_a_symbol(const RandomDraw *draw) {
 }
 
 static bool check_arc_count(Context *context, double count) {
-    double limit = MOST_ARCS_FOR_A_STATE * (double)context->limits.max_states;
+    double limit = MAX_ARCS_FOR_A_STATE * (double)context->limits.max_states;
     if (count <= limit)
         return true;
     fail_limit(context, "the machine would have about %.3g arcs, more than %.3g", count, limit);
@@ -126,7 +126,7 @@ static double draw_parts(RandomDraw *draw, size_t count) {
         return 0;
     double sum = 0;
     for (size_t i = 0; i < count; i++)
-        sum += draw->parts.items[i] = draw->shape.exact ? (double)(1 + random_below(draw->random, MOST_PARTS))
+        sum += draw->parts.items[i] = draw->shape.exact ? (double)(1 + random_below(draw->random, MAX_PARTS))
                                                         : random_exponential(draw->random);
     return sum;
 }
@@ -138,8 +138,8 @@ static Number share(const RandomDraw *draw, double part, double whole) {
 static double draw_stop(RandomDraw *draw, double arcs) {
     if (draw->shape.exact || arcs == 0)
         return (double)(1 + random_below(draw->random, (uint64_t)(arcs / 3) + 1));
-    double chance = LEAST_STOP + (MOST_STOP - LEAST_STOP) * random_uniform(draw->random);
-    return arcs * chance / (1 - chance);
+    double probability = MIN_STOP + (MAX_STOP - MIN_STOP) * random_uniform(draw->random);
+    return arcs * probability / (1 - probability);
 }
 
 static bool add_row(RandomDraw *draw, Builder *builder, State state, bool stops) {

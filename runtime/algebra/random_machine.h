@@ -9,13 +9,13 @@ typedef struct {
     const Names *alphabet;
     bool deterministic; // Matters only for a PFA.
     bool exact;         // Weights are small whole numbers divided by their row's sum; otherwise floats.
-    double density;     // The chance of each possible arc, beyond those of the tree.
+    double density;     // The probability of each possible arc, beyond those of the tree.
 } RandomShape;
 
 // It starts in state 0, and every state can stop, so it is consistent.
 Automaton *random_pfa(Context *context, RandomShape shape, Random *random);
 
-// Each state is final with a chance of one half, or if it could not otherwise reach a final state.
+// Each state is final with probability one half, or if it could not otherwise reach a final state.
 Automaton *random_dfa(Context *context, RandomShape shape, Random *random);
 
 // The density is that of the transitions. Every state can be first, and can emit every symbol.

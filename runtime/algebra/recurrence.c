@@ -2,7 +2,7 @@
 
 #include "runtime/algebra/sums.h"
 
-enum { MOST_STATES = 60, MARGIN_DIVISOR = 1 << 30 };
+enum { MAX_STATES = 60, MARGIN_DIVISOR = 1 << 30 };
 
 // Entry `index` of the product of a polynomial of that degree and a series.
 static Number convolution(const Number *polynomial, size_t degree, const Number *series, size_t index) {
@@ -86,7 +86,7 @@ static bool sum_by_recurrence(Context *context, const Automaton *model, Number *
 }
 
 bool mass_despite_cycles(Context *context, const Automaton *model, Number *mass) {
-    if (model->state_count > MOST_STATES)
+    if (model->state_count > MAX_STATES)
         return false;
     Context first_attempt = *context;
     context_clear_error(context);

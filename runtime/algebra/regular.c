@@ -42,7 +42,7 @@ static bool add_entry(Context *context, Builder *builder, State source, Number f
     for (uint32_t start = 0; start < next->start_count; start++) {
         State first = next->starts[start];
         if (builder->weights == WEIGHTS_NONE) {
-            if (!builder_add_arc(context, builder, source, EMPTY_MOVE, first + offset, factor))
+            if (!builder_add_arc(context, builder, source, EPSILON, first + offset, factor))
                 return false;
             continue;
         }
@@ -73,9 +73,9 @@ static State add_fresh_state(Context *context, Builder *builder, const char *nam
     return builder->state_count++;
 }
 
-static bool link_by_empty_moves(Context *context, Builder *builder, const Automaton *from, State target) {
+static bool link_by_epsilons(Context *context, Builder *builder, const Automaton *from, State target) {
     for (State state = 0; state < from->state_count; state++)
-        if (!builder_add_arc(context, builder, state, EMPTY_MOVE, target, final_weight(from, state)))
+        if (!builder_add_arc(context, builder, state, EPSILON, target, final_weight(from, state)))
             return false;
     return true;
 }
@@ -83,9 +83,9 @@ static bool link_by_empty_moves(Context *context, Builder *builder, const Automa
 // Several starts are reached through one more state, so that the moves add up and do not multiply.
 static bool link_acceptors(Context *context, Builder *builder, const Automaton *a, const Automaton *b) {
     if (b->start_count == 1)
-        return link_by_empty_moves(context, builder, a, b->starts[0] + a->state_count);
+        return link_by_epsilons(context, builder, a, b->starts[0] + a->state_count);
     State link = add_fresh_state(context, builder, "link");
-    return link != NO_INDEX && link_by_empty_moves(context, builder, a, link) &&
+    return link != NO_INDEX && link_by_epsilons(context, builder, a, link) &&
            add_entry(context, builder, link, number_integer(1), b, a->state_count);
 }
 
@@ -147,7 +147,7 @@ static bool link_repeats(Context *context, Builder *builder, const Automaton *mo
 static bool link_loop(Context *context, Builder *builder, const Automaton *acceptor, State start) {
     return builder_add_final(context, builder, start, number_integer(1)) &&
            add_entry(context, builder, start, number_integer(1), acceptor, 0) &&
-           link_by_empty_moves(context, builder, acceptor, start);
+           link_by_epsilons(context, builder, acceptor, start);
 }
 
 Automaton *automaton_star(Context *context, const Automaton *automaton) {

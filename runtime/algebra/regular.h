@@ -1,5 +1,5 @@
-// Reversal, concatenation and star. Acceptors are joined by empty moves, in linear time. Models have none, so
-// each of their final states gets a copy of the first arcs of what follows. An endless model is refused.
+// Reversal, concatenation and star. Acceptors are joined by ε-transitions, in linear time. Models have none,
+// so each of their final states gets a copy of the first arcs of what follows. An endless model is refused.
 #pragma once
 
 #include "runtime/model/automaton.h"

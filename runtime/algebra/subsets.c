@@ -1,7 +1,7 @@
 #include "runtime/algebra/subsets.h"
 
 // On a longer list, the quadratic worst case of insertion sort costs more than a call of qsort.
-enum { MOST_FOR_INSERTION = 48 };
+enum { MAX_FOR_INSERTION = 48 };
 
 bool subsets_prepare(Context *context, Subsets *subsets, const Automaton *automaton) {
     subsets->automaton = automaton;
@@ -25,7 +25,7 @@ static void sort_nearly_sorted(uint32_t *items, size_t count) {
         uint32_t item = items[i];
         if (items[i - 1] <= item)
             continue;
-        if (count > MOST_FOR_INSERTION) {
+        if (count > MAX_FOR_INSERTION) {
             indices_sort(items, count);
             return;
         }
@@ -51,9 +51,9 @@ StateSet subsets_close(Subsets *subsets, const State *states, size_t count) {
     size_t size = 0;
     for (size_t i = 0; i < count; i++)
         size = include(closure, in_closure, size, states[i]);
-    for (size_t i = 0; automaton->has_empty_moves && i < size; i++) {
+    for (size_t i = 0; automaton->has_epsilons && i < size; i++) {
         uint32_t arc = automaton->rows[closure[i] + 1];
-        while (arc > automaton->rows[closure[i]] && automaton->symbols[--arc] == EMPTY_MOVE)
+        while (arc > automaton->rows[closure[i]] && automaton->symbols[--arc] == EPSILON)
             size = include(closure, in_closure, size, automaton->targets[arc]);
     }
     for (size_t i = 0; i < size; i++)
@@ -72,7 +72,7 @@ static void count_arcs(Subsets *subsets, StateSet from) {
         uint32_t end = automaton->rows[from.states[i] + 1];
         for (uint32_t arc = automaton->rows[from.states[i]]; arc < end; arc++) {
             Symbol symbol = automaton->symbols[arc];
-            if (symbol != EMPTY_MOVE && subsets->groups[symbol].end++ == 0)
+            if (symbol != EPSILON && subsets->groups[symbol].end++ == 0)
                 subsets->symbols.items[subsets->symbols.count++] = symbol;
         }
     }
@@ -94,7 +94,7 @@ bool subsets_step(Context *context, Subsets *subsets, StateSet from) {
     for (size_t i = 0; i < from.count; i++) {
         uint32_t end = automaton->rows[from.states[i] + 1];
         for (uint32_t arc = automaton->rows[from.states[i]]; arc < end; arc++)
-            if (automaton->symbols[arc] != EMPTY_MOVE)
+            if (automaton->symbols[arc] != EPSILON)
                 subsets->targets.items[subsets->groups[automaton->symbols[arc]].end++] =
                     automaton->targets[arc];
     }

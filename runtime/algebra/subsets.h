@@ -27,7 +27,7 @@ bool subsets_prepare(Context *context, Subsets *subsets, const Automaton *automa
 void subsets_clear(Subsets *subsets);
 DEFINE_SCOPED_VALUE(Subsets, subsets_clear)
 
-// The given states, in any order and with repeats, and all that empty moves lead to. This and the other
+// The given states, in any order and with repeats, and their ε-closure. This and the other
 // functions that give a set share one buffer, so a set is valid until the next.
 StateSet subsets_close(Subsets *subsets, const State *states, size_t count);
 

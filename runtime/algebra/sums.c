@@ -5,7 +5,7 @@
 #include "runtime/base/number_text.h"
 #include "runtime/model/observer.h"
 
-enum { MOST_STATES_SOLVED_FOR_SHOW = 200, MIN_DIGITS_UNSAID = 8 };
+enum { MAX_STATES_SOLVED_FOR_SHOW = 200, MIN_DIGITS_UNSAID = 8 };
 
 bool automaton_system(Context *context, const Automaton *model, const bool *keep, SparseMatrix *matrix,
                       Number **finals) {
@@ -67,7 +67,7 @@ static bool surely_stops(const Automaton *model, const bool *useful) {
 // Trimming comes first, because a dead loop of weight 1 makes the untrimmed system singular.
 Number *completion_weights(Context *context, const Automaton *model) {
     SCOPED_MEMORY bool *useful = useful_states(context, model);
-    bool is_shown = OBSERVED(context, solved) && model->state_count <= MOST_STATES_SOLVED_FOR_SHOW;
+    bool is_shown = OBSERVED(context, solved) && model->state_count <= MAX_STATES_SOLVED_FOR_SHOW;
     if (useful && !is_shown && surely_stops(model, useful)) {
         Number *ones = numbers_create(context, model->state_count);
         for (State state = 0; ones && state < model->state_count; state++)

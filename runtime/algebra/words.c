@@ -11,7 +11,7 @@
 #include "runtime/model/stepper.h"
 
 // The symbols take 800 MB. Stepping gets this fraction of the state limit before it gives way to expansion.
-enum { MOST_LISTED_SYMBOLS = 200000000, SHARE_FOR_STEPPING = 5 };
+enum { MAX_LISTED_SYMBOLS = 200000000, SHARE_FOR_STEPPING = 5 };
 
 typedef struct {
     size_t max_length;
@@ -43,11 +43,10 @@ static bool can_end_within(const WordListing *listing, StateSet set, size_t leng
 }
 
 static bool add_prefix(Context *context, WordListing *listing, TrailStep step, StateSet set) {
-    if (listing->prefixes.count >= context->limits.max_states ||
-        listing->symbol_count > MOST_LISTED_SYMBOLS) {
+    if (listing->prefixes.count >= context->limits.max_states || listing->symbol_count > MAX_LISTED_SYMBOLS) {
         fail_limit(context,
                    "there are too many words to list: they have more than %zu prefixes or %d symbols",
-                   context->limits.max_states, MOST_LISTED_SYMBOLS);
+                   context->limits.max_states, MAX_LISTED_SYMBOLS);
         return hint(context, "ask for a smaller max_length");
     }
     uint32_t number = state_set_number(context, &listing->sets, set);
@@ -87,10 +86,10 @@ static bool add_stepper_move(Context *context, WordListing *listing, TrailStep s
 static bool extend_by_steps(Context *context, WordListing *listing, uint32_t prefix, size_t length) {
     Stepper *stepper = &listing->stepper;
     uint32_t state = listing->prefix_sets.items[prefix];
-    bool going = keep_going(context) && stepper_chances(stepper, key_table_key(&listing->sets, state));
+    bool going = keep_going(context) && stepper_predict(stepper, key_table_key(&listing->sets, state));
     bool can_stop = stepper->machine->is_endless;
-    for (size_t i = 0; going && i < stepper->chances.count; i++) {
-        Symbol symbol = stepper->chances.items[i].symbol;
+    for (size_t i = 0; going && i < stepper->predictions.count; i++) {
+        Symbol symbol = stepper->predictions.items[i].symbol;
         can_stop |= symbol == END_OF_WORD;
         if (symbol != END_OF_WORD && length < listing->max_length)
             going = stepper_moves(stepper, key_table_key(&listing->sets, state), symbol) &&

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { ALIGNMENT = 8, SMALLEST_BLOCK = 1 << 10, LARGEST_BLOCK = 1 << 20 };
+enum { ALIGNMENT = 8, MIN_BLOCK = 1 << 10, MAX_BLOCK = 1 << 20 };
 
 struct ArenaBlock {
     ArenaBlock *previous;
@@ -13,7 +13,7 @@ void *arena_allocate(Context *context, Arena *arena, size_t size) {
     size = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
     bool fits = arena->newest != NULL && size <= arena->capacity - arena->used;
     if (!fits) {
-        size_t usual = arena->capacity < LARGEST_BLOCK ? 2 * arena->capacity + SMALLEST_BLOCK : LARGEST_BLOCK;
+        size_t usual = arena->capacity < MAX_BLOCK ? 2 * arena->capacity + MIN_BLOCK : MAX_BLOCK;
         size_t capacity = usual < size ? size : usual;
         ArenaBlock *block = allocate(context, 1, sizeof *block + capacity);
         if (block == NULL)

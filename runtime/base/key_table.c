@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { FEWEST_SLOTS = 16 };
+enum { MIN_SLOTS = 16 };
 
 uint64_t hash_bytes(const void *bytes, size_t size) {
     const unsigned char *next = bytes;
@@ -32,7 +32,7 @@ static KeySlot *find_slot(const KeyTable *table, uint32_t hash, const void *key,
 static bool grow_slots(Context *context, KeyTable *table) {
     if (table->count > INT32_MAX)
         return fail_limit(context, "a table would have more than %d entries", INT32_MAX);
-    size_t slot_count = table->slot_count ? 2 * table->slot_count : FEWEST_SLOTS;
+    size_t slot_count = table->slot_count ? 2 * table->slot_count : MIN_SLOTS;
     SCOPED_MEMORY KeySlot *slots = ALLOCATE(context, slot_count, KeySlot);
     if (slots == NULL)
         return false;
@@ -77,7 +77,7 @@ uint32_t key_table_find(const KeyTable *table, const void *key, size_t size) {
 }
 
 void key_table_reset(KeyTable *table) {
-    if (table->slot_count > 8 * (size_t)table->count + FEWEST_SLOTS) {
+    if (table->slot_count > 8 * (size_t)table->count + MIN_SLOTS) {
         release(table->slots);
         table->slots = NULL;
         table->slot_count = 0;

@@ -85,8 +85,8 @@ static bool may_grow(size_t old_size, size_t new_size) {
 // A large table is read at random, and with small pages most of the time goes on finding them.
 static void prefer_large_pages(Header *header) {
 #ifdef MADV_HUGEPAGE
-    enum { SMALLEST_BLOCK = 4 << 20 };
-    if (header->size < SMALLEST_BLOCK)
+    enum { MIN_BLOCK = 4 << 20 };
+    if (header->size < MIN_BLOCK)
         return;
     size_t offset = (uintptr_t)header % (size_t)sysconf(_SC_PAGESIZE);
     madvise((char *)header - offset, offset + sizeof *header + header->size, MADV_HUGEPAGE);

@@ -361,13 +361,13 @@ Number numbers_sum(const Number *numbers, size_t count) {
 bool check_exact_growth(Context *context, size_t bits, size_t done, size_t total, double operations) {
     enum { STEPS_TO_JUDGE_BY = 128, STEPS_TO_GUESS_BY = 8, ROOM_FOR_A_GUESS = 64 };
     // In operations on machine words: some ten seconds.
-    static const double MOST_WORK = 5e9;
+    static const double MAX_WORK = 5e9;
     double final_bits = done < STEPS_TO_GUESS_BY ? 0 : (double)bits / (double)done * (double)total;
     // The first steps overstate the rate, so they decide only if they are costly and leave no doubt.
     bool is_guess = done < STEPS_TO_JUDGE_BY;
     double judged_bits = is_guess ? final_bits / ROOM_FOR_A_GUESS : final_bits;
-    if ((is_guess && operations * STEPS_TO_JUDGE_BY < MOST_WORK / 100) ||
-        (judged_bits <= 2.0 * NUMBER_MAX_BITS && operations * (double)total * judged_bits / 128 <= MOST_WORK))
+    if ((is_guess && operations * STEPS_TO_JUDGE_BY < MAX_WORK / 100) ||
+        (judged_bits <= 2.0 * NUMBER_MAX_BITS && operations * (double)total * judged_bits / 128 <= MAX_WORK))
         return true;
     fail_limit(context, "after %zu symbols, an exact answer would have about %.0f digits", total,
                final_bits * log10(2));

@@ -8,7 +8,7 @@
 
 #include "runtime/base/rational.h"
 
-enum { SHOWN_DIGITS = 12, MOST_LEADING_ZEROS = 5, SMALL_DIGITS = 18, FLOAT_TEXT_SIZE = 64 };
+enum { SHOWN_DIGITS = 12, MAX_LEADING_ZEROS = 5, SMALL_DIGITS = 18, FLOAT_TEXT_SIZE = 64 };
 enum { LARGEST_EXACT_EXPONENT = 1000 };
 
 static void append_integer(Text *text, mpz_srcptr integer) {
@@ -44,7 +44,7 @@ static void append_decimal(Text *text, uint64_t value, size_t places) {
     size_t count = (size_t)snprintf(digits, sizeof digits, "%" PRIu64, value);
     if (count > places)
         text_printf(text, "%.*s.%s", (int)(count - places), digits, digits + count - places);
-    else if (places - count <= MOST_LEADING_ZEROS)
+    else if (places - count <= MAX_LEADING_ZEROS)
         text_printf(text, "0.%.*s%s", (int)(places - count), "00000", digits);
     else
         text_printf(text, "%c%s%se-%zu", digits[0], count > 1 ? "." : "", digits + 1, places - count + 1);
@@ -120,9 +120,9 @@ void number_append(Text *text, Number number, NumberStyle style) {
 }
 
 BriefNumber number_brief(Number number) {
-    enum { MOST_BITS = 120 };
+    enum { MAX_BITS = 120 };
     SCOPED(Text) text = {0};
-    bool rounded = number_bits(number) > MOST_BITS;
+    bool rounded = number_bits(number) > MAX_BITS;
     text_append(&text, rounded ? "about " : "");
     number_append(&text, rounded ? number_to_float(number) : number, STYLE_SHOWN);
     BriefNumber brief;

@@ -37,14 +37,14 @@ static void run_task(Loop *loop, size_t index, bool is_calling_thread) {
 
 #include "runtime/base/system_limits.h"
 
-enum { MOST_THREADS = 256 };
+enum { MAX_THREADS = 256 };
 
 // A thread's stack and its arena of malloc take about a sixth of this, out of the third of the address space
 // that the memory limit leaves.
 enum { ADDRESS_SPACE_FOR_A_THREAD = 432 << 20 };
 
 int parallel_processor_count(void) {
-    return omp_get_max_threads() < MOST_THREADS ? omp_get_max_threads() : MOST_THREADS;
+    return omp_get_max_threads() < MAX_THREADS ? omp_get_max_threads() : MAX_THREADS;
 }
 
 static void *wait_for(void *gate) {
@@ -55,7 +55,7 @@ static void *wait_for(void *gate) {
 
 // How many of that many threads can exist at once.
 static int count_startable(int wanted) {
-    pthread_t threads[2 * MOST_THREADS];
+    pthread_t threads[2 * MAX_THREADS];
     pthread_mutex_t gate = PTHREAD_MUTEX_INITIALIZER;
     int started = 0;
     pthread_mutex_lock(&gate);
@@ -74,7 +74,7 @@ static int team_size(int allowed) {
     static int size;
     if (allowed != asked) {
         size_t affordable = address_space_left() / ADDRESS_SPACE_FOR_A_THREAD;
-        int others = (allowed < MOST_THREADS ? allowed : MOST_THREADS) - 1;
+        int others = (allowed < MAX_THREADS ? allowed : MAX_THREADS) - 1;
         size = 1 + count_startable(2 * ((size_t)others < affordable ? others : (int)affordable)) / 2;
         asked = allowed;
     }

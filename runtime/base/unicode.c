@@ -56,14 +56,14 @@ static bool is_surely_normal(const char *text, size_t length) {
 
 // utf8proc puts a run of marks in order in quadratic time, and cannot be interrupted.
 static bool check_marks(Context *context, const char *text, size_t length) {
-    enum { MOST_MARKS = 200 };
+    enum { MAX_MARKS = 200 };
     for (size_t offset = 0, run = 0; offset < length;) {
         int32_t code_point = 0;
         offset += unicode_decode(text + offset, length - offset, &code_point);
         utf8proc_category_t category = utf8proc_category(code_point);
         run = category >= UTF8PROC_CATEGORY_MN && category <= UTF8PROC_CATEGORY_ME ? run + 1 : 0;
-        if (run > MOST_MARKS)
-            return fail_limit(context, "a character has more than %d combining marks", MOST_MARKS);
+        if (run > MAX_MARKS)
+            return fail_limit(context, "a character has more than %d combining marks", MAX_MARKS);
     }
     return true;
 }

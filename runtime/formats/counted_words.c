@@ -6,7 +6,7 @@
 #include "runtime/model/sample_builder.h"
 
 // The symbols that no word uses cost memory that the file's size does not bound.
-enum { MOST_UNSEEN_SYMBOLS = 1000000, MOST_LINES = INT32_MAX };
+enum { MAX_UNSEEN_SYMBOLS = 1000000, MAX_LINES = INT32_MAX };
 
 typedef struct {
     size_t words, symbols, line_number;
@@ -113,11 +113,11 @@ static bool complete_alphabet(Context *context, const LineReader *lines, const H
              header->symbols - 1);
         return blame_line_number(context, lines, check->stray_line);
     }
-    if (header->symbols - check->checked > MOST_UNSEEN_SYMBOLS) {
+    if (header->symbols - check->checked > MAX_UNSEEN_SYMBOLS) {
         fail(context,
              "the header gives an alphabet of %zu, but the words use %u symbol%s, and at most %d may be "
              "unused",
-             header->symbols, check->checked, plural(check->checked), MOST_UNSEEN_SYMBOLS);
+             header->symbols, check->checked, plural(check->checked), MAX_UNSEEN_SYMBOLS);
         return blame_line_number(context, lines, header->line_number);
     }
     SCOPED(Names) *all = names_numbered(context, header->symbols);
@@ -207,7 +207,7 @@ static bool find_alphabet_size(Context *context, const Names *alphabet, bool lab
     for (Symbol symbol = 0; symbol < names_count(alphabet); symbol++) {
         Slice text = slice_of(names_text(alphabet, symbol));
         size_t value = 0;
-        if (is_numeral(text, &value) && value < MOST_UNSEEN_SYMBOLS + (size_t)names_count(alphabet)) {
+        if (is_numeral(text, &value) && value < MAX_UNSEEN_SYMBOLS + (size_t)names_count(alphabet)) {
             largest = value > largest ? value : largest;
         } else if (!labelled) {
             fail(context, "PAutomaC's symbols are the numbers 0, 1, 2, ..., and %s is none",
@@ -228,7 +228,7 @@ static bool count_lines(Context *context, const Sample *sample, size_t *total) {
     for (size_t row = 0; row < sample->count; row++) {
         int64_t weight = 0;
         if (!number_to_int64(sample_weight(sample, row), &weight) || weight < 1 ||
-            (size_t)weight > MOST_LINES - *total) {
+            (size_t)weight > MAX_LINES - *total) {
             fail(context, "this format repeats a word for its weight, which cannot be done %s times",
                  number_brief(sample_weight(sample, row)).text);
             return hint(context, "a word list or a .json file can hold any weights");

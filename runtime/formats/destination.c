@@ -12,7 +12,7 @@
 
 #define OWN_DESCRIPTORS "/proc/self/fd/"
 
-enum { MOST_LINKS = 40, MOST_ATTEMPTS = 1000 };
+enum { MAX_LINKS = 40, MAX_ATTEMPTS = 1000 };
 
 void destination_clear(Destination *destination) {
     if (destination->is_open)
@@ -43,7 +43,7 @@ static bool names_descriptor(const char *path) {
 
 // Renaming onto a link would replace the link, and leave the file that it names as it was.
 static void follow_links(Text *path) {
-    for (int i = 0; i < MOST_LINKS && !names_descriptor(text_string(path)); i++) {
+    for (int i = 0; i < MAX_LINKS && !names_descriptor(text_string(path)); i++) {
         char link[PATH_MAX];
         ssize_t length = readlink(text_string(path), link, sizeof link);
         if (length <= 0)
@@ -67,7 +67,7 @@ static bool link_as(const Destination *destination, const char *name) {
 
 // Gives a free name beside the target to the file that is open, or else to a new one of that mode.
 static bool claim_name(Destination *destination, mode_t mode) {
-    for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+    for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
         SCOPED(Text) name = {0};
         text_printf(&name, "%.*s.pfa-%ld-%d.tmp", folder_length(destination->target), destination->target,
                     (long)getpid(), attempt);

@@ -70,8 +70,7 @@ static bool fits_symbol_table(LineReader *lines) {
     Slice fields[2];
     line_reader_rewind(lines);
     return format_of_path(lines->name) == FORMAT_UNKNOWN && line_reader_next_filled(lines) &&
-           slice_split(lines->line, fields, 2) == 2 && att_is_empty_move(fields[0]) &&
-           slice_is(fields[1], "0");
+           slice_split(lines->line, fields, 2) == 2 && att_is_epsilon(fields[0]) && slice_is(fields[1], "0");
 }
 
 static const Signature text_signatures[] = {

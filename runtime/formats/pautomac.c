@@ -7,7 +7,7 @@
 
 typedef enum { SECTION_I, SECTION_F, SECTION_S, SECTION_T, SECTION_NONE } Section;
 
-enum { MOST_SYMBOLS = 1000000, SPARE_STATES = 10000 };
+enum { MAX_SYMBOLS = 1000000, SPARE_STATES = 10000 };
 
 static const char section_letters[] = "IFST";
 static const size_t index_counts[] = {1, 1, 2, 3};
@@ -63,7 +63,7 @@ static bool parse_index(const ModelReader *reader, Slice text, bool is_symbol, u
     if (!slice_to_count(slice_trim(text), &value))
         return fail(reader->context, "%s is not the number of a %s", slice_brief(text).text,
                     is_symbol ? "symbol" : "state");
-    if (value >= (is_symbol ? MOST_SYMBOLS : reader->lines->text.length + SPARE_STATES))
+    if (value >= (is_symbol ? MAX_SYMBOLS : reader->lines->text.length + SPARE_STATES))
         return fail(reader->context, "the %s number %zu is too large", is_symbol ? "symbol" : "state", value);
     *index = (uint32_t)value;
     return true;

@@ -58,8 +58,8 @@ size_t slice_split(Slice slice, Slice *fields, size_t capacity) {
 }
 
 bool slice_to_count(Slice slice, size_t *count) {
-    enum { MOST_DIGITS = 18 };
-    if (slice.length == 0 || slice.length > MOST_DIGITS)
+    enum { MAX_DIGITS = 18 };
+    if (slice.length == 0 || slice.length > MAX_DIGITS)
         return false;
     size_t value = 0;
     for (size_t i = 0; i < slice.length; i++) {
@@ -72,8 +72,8 @@ bool slice_to_count(Slice slice, size_t *count) {
 }
 
 BriefSlice slice_brief(Slice slice) {
-    enum { MOST_BYTES = 60 };
-    size_t shown = unicode_valid_length(slice.text, slice.length < MOST_BYTES ? slice.length : MOST_BYTES);
+    enum { MAX_BYTES = 60 };
+    size_t shown = unicode_valid_length(slice.text, slice.length < MAX_BYTES ? slice.length : MAX_BYTES);
     BriefSlice brief;
     snprintf(brief.text, sizeof brief.text, "\"%.*s%s\"", (int)shown, slice.text,
              shown < slice.length ? "..." : "");

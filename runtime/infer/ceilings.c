@@ -7,7 +7,7 @@
 #include "runtime/base/components.h"
 #include "runtime/base/rational.h"
 
-enum { MOST_PLAIN_RAISES = 8, MOST_PLAIN_BITS = 4096, LEAST_WORK = 1000000, WORK_FOR_AN_ARC = 200 };
+enum { MAX_PLAIN_RAISES = 8, MAX_PLAIN_BITS = 4096, MIN_WORK = 1000000, WORK_FOR_AN_ARC = 200 };
 
 void ceilings_clear(Ceilings *ceilings) {
     numbers_free(ceilings->weights);
@@ -51,7 +51,7 @@ static bool offer(Relaxation *relaxation, State state, Number weight, uint32_t l
     if (order < 0 || (order == 0 && length >= ceilings->lengths[state]))
         return false;
     bool creeps = !relaxation->model->machine.is_deterministic &&
-                  (relaxation->raises[state] >= MOST_PLAIN_RAISES || number_bits(weight) > MOST_PLAIN_BITS);
+                  (relaxation->raises[state] >= MAX_PLAIN_RAISES || number_bits(weight) > MAX_PLAIN_BITS);
     number_replace(&ceilings->weights[state],
                    creeps ? overshot(weight, relaxation->exact) : number_copy(weight));
     ceilings->lengths[state] = length;
@@ -92,10 +92,10 @@ static bool relax_all(Context *context, Relaxation *relaxation, bool *settled) {
         !components_find(context, model->state_count, model->rows, model->targets, &components))
         return false;
     State *queue = components.members;
-    double most_work = LEAST_WORK + (double)WORK_FOR_AN_ARC * model->arc_count;
+    double max_work = MIN_WORK + (double)WORK_FOR_AN_ARC * model->arc_count;
     size_t head = 0;
     size_t tail = size;
-    while (head < tail && (head < size || relaxation->work < most_work) && keep_going(context)) {
+    while (head < tail && (head < size || relaxation->work < max_work) && keep_going(context)) {
         State state = queue[head++ % size];
         is_idle[state] = true;
         if (!relax(relaxation, state))

@@ -4,7 +4,7 @@
 
 #include "runtime/base/simd/lanes.h"
 
-enum { MOST_ENTRIES = 1 << 26 };
+enum { MAX_ENTRIES = 1 << 26 };
 
 static size_t count_rows(const Factored *product) {
     size_t rows = 0;
@@ -17,7 +17,7 @@ static size_t count_rows(const Factored *product) {
 bool factored_kernel_pays(const Factored *product, size_t symbols_to_score) {
     size_t rows = count_rows(product);
     return product->machine.is_deterministic && rows <= symbols_to_score * product->factor_count &&
-           rows * (machine_symbol_count(&product->machine) + (size_t)1) <= MOST_ENTRIES;
+           rows * (machine_symbol_count(&product->machine) + (size_t)1) <= MAX_ENTRIES;
 }
 
 void factored_kernel_clear(FactoredKernel *kernel) {
@@ -77,7 +77,7 @@ static void sum_afresh(const FactoredKernel *kernel, double *sums, const uint32_
         count_row(kernel, sums, rows[i], 1);
 }
 
-static double log_chance(const double *sums, size_t events, size_t event) {
+static double log_probability(const double *sums, size_t events, size_t event) {
     const double *vetoes = sums + events;
     if (vetoes[event] != 0)
         return -INFINITY;
@@ -113,12 +113,12 @@ double factored_log_weight(const FactoredKernel *kernel, double *sums, uint32_t 
     sum_afresh(kernel, sums, rows);
     double total = 0;
     for (size_t i = 0; i < word.length && alarm_current() == ALARM_NONE; i++) {
-        total += word.symbols[i] < events - 1 ? log_chance(sums, events, word.symbols[i]) : -INFINITY;
+        total += word.symbols[i] < events - 1 ? log_probability(sums, events, word.symbols[i]) : -INFINITY;
         if (isinf(total))
             return total;
         advance(kernel, sums, rows, word.symbols[i]);
         if ((i + 1) % STEPS_BETWEEN_FRESH_SUMS == 0)
             sum_afresh(kernel, sums, rows);
     }
-    return prefix ? total : total + log_chance(sums, events, events - 1);
+    return prefix ? total : total + log_probability(sums, events, events - 1);
 }

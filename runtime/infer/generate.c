@@ -7,8 +7,8 @@
 #include "runtime/model/stepper.h"
 
 // Both count symbols times factors.
-enum { MOST_STEPS_IN_WORD = 20000000, MOST_REJECTED_STEPS_PER_WORD = 2000000 };
-enum { MOST_CACHED_OPTIONS = 1 << 22 };
+enum { MAX_STEPS_IN_WORD = 20000000, MAX_REJECTED_STEPS_PER_WORD = 2000000 };
+enum { MAX_CACHED_OPTIONS = 1 << 22 };
 
 typedef struct {
     Symbol symbol;
@@ -19,7 +19,8 @@ typedef struct {
     Stepper stepper;
     Random random;
     State *key;
-    // The chances in the states met so far, since working them out costs far more than drawing from them.
+    // The probabilities in the states met so far, since working them out costs far more than drawing from
+    // them.
     KeyTable known;
     SizeVector option_ends;
     VECTOR(Option) options;
@@ -71,20 +72,20 @@ static bool take_move(Generator *generator) {
 
 static bool remember_options(Generator *generator) {
     Stepper *stepper = &generator->stepper;
-    if (!stepper_chances(stepper, generator->key))
+    if (!stepper_predict(stepper, generator->key))
         return false;
     double total = 0;
-    for (size_t i = 0; i < stepper->chances.count; i++) {
-        total += number_to_double(stepper->chances.items[i].weight);
+    for (size_t i = 0; i < stepper->predictions.count; i++) {
+        total += number_to_double(stepper->predictions.items[i].weight);
         if (!vector_push(stepper->context, &generator->options,
-                         (Option){stepper->chances.items[i].symbol, total}))
+                         (Option){stepper->predictions.items[i].symbol, total}))
             return false;
     }
     return vector_push(stepper->context, &generator->option_ends, generator->options.count);
 }
 
 static bool draw_event(Generator *generator, Symbol *event) {
-    if (generator->options.count + generator->known.bytes.count / sizeof(Option) > MOST_CACHED_OPTIONS) {
+    if (generator->options.count + generator->known.bytes.count / sizeof(Option) > MAX_CACHED_OPTIONS) {
         key_table_reset(&generator->known);
         generator->options.count = generator->option_ends.count = 0;
     }
@@ -129,7 +130,7 @@ static bool draw_word(Generator *generator, size_t longest, size_t *length) {
 
 static bool draw_whole_word(Generator *generator) {
     Context *context = generator->stepper.context;
-    size_t longest = MOST_STEPS_IN_WORD / generator->stepper.machine->key_width;
+    size_t longest = MAX_STEPS_IN_WORD / generator->stepper.machine->key_width;
     size_t length = 0;
     if (!draw_word(generator, longest, &length))
         return false;
@@ -144,7 +145,7 @@ static bool draw_whole_word(Generator *generator) {
 static bool draw_by_rejection(Generator *generator, size_t wanted, bool *found) {
     size_t row_start = generator->words.symbols.count;
     *found = false;
-    for (size_t steps = 0; !*found && steps < MOST_REJECTED_STEPS_PER_WORD;) {
+    for (size_t steps = 0; !*found && steps < MAX_REJECTED_STEPS_PER_WORD;) {
         size_t length = 0;
         generator->words.symbols.count = row_start;
         if (!draw_word(generator, wanted + 1, &length))

@@ -72,7 +72,7 @@ bool trellis_trace(const Trellis *trellis, Word word, uint32_t place, IndexVecto
             break;
         row -= !cell->by_epsilon;
         if (!vector_push(context, symbols,
-                         cell->by_epsilon ? EMPTY_MOVE : machine_known_symbol(machine, word.symbols[row])))
+                         cell->by_epsilon ? EPSILON : machine_known_symbol(machine, word.symbols[row])))
             return false;
         place = cell->parent;
     }

@@ -4,7 +4,7 @@
 
 #include "runtime/infer/tables.h"
 
-enum { MOST_PATHS = 100000, MOST_STEPS = 20000000 };
+enum { MAX_PATHS = 100000, MAX_STEPS = 20000000 };
 
 void paths_clear(Paths *paths) {
     numbers_reset(paths->weights.items, paths->weights.count);
@@ -26,7 +26,7 @@ bool is_empty_hmm_word(const Machine *machine, Word word) {
 
 typedef struct {
     size_t position;
-    uint32_t tried; // How many of its arcs: first those for the next symbol, then the empty moves.
+    uint32_t tried; // How many of its arcs: first those for the next symbol, then the ε-transitions.
     Number weight;
 } Frame;
 
@@ -58,7 +58,7 @@ DEFINE_CLEANUP(Walk, walk) {
 static bool *useful_cells(Context *context, const Machine *machine, Word word) {
     SCOPED(Trellis) trellis = {{context, machine}, lattice_of(machine), SEMIRING_OR, KEEP_PATHS};
     const Automaton *graph = trellis.lattice.graph;
-    if (graph->has_empty_moves)
+    if (graph->has_epsilons)
         return backward_reach(context, graph, word);
     bool *useful =
         trellis_read(&trellis, word) ? allocate(context, word.length + 1, graph->state_count) : NULL;
@@ -102,7 +102,7 @@ static bool enter(Walk *walk, size_t position, State state, Number weight) {
         walk->skipped_cycle = true;
         return true;
     }
-    if (walk->paths->ends.count >= MOST_PATHS || walk->steps++ + walk->paths->states.count > MOST_STEPS) {
+    if (walk->paths->ends.count >= MAX_PATHS || walk->steps++ + walk->paths->states.count > MAX_STEPS) {
         fail_limit(walk->context, "the word has too many paths to list");
         return hint(walk->context,
                     "prob sums them, viterbi finds the best, and forward shows the states that they reach");
@@ -132,7 +132,7 @@ static bool try_next_arc(Walk *walk) {
         frame.tried -= arcs.range.end - arcs.range.begin;
     }
     const Automaton *graph = walk->lattice.graph;
-    uint32_t arc = automaton_seek(graph, state, EMPTY_MOVE) + frame.tried;
+    uint32_t arc = automaton_seek(graph, state, EPSILON) + frame.tried;
     if (arc < graph->rows[state + 1]) {
         SCOPED_NUMBER Number weight = number_multiply(frame.weight, arc_weight(graph, arc));
         return enter(walk, frame.position, graph->targets[arc], weight);

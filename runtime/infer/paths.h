@@ -1,5 +1,5 @@
 // The paths that spell a word, in an explicit automaton or an HMM. A path has one state more than the word
-// has symbols, plus one for each empty move; in an HMM it has one state a symbol.
+// has symbols, plus one for each ε-transition; in an HMM it has one state a symbol.
 #pragma once
 
 #include "runtime/model/machine.h"
@@ -29,7 +29,7 @@ typedef struct {
     RouteEnd end;
     size_t length;       // In states.
     IndexVector keys;    // The machine's key for each state.
-    IndexVector symbols; // What each step reads, or EMPTY_MOVE. In an HMM, what each state emits.
+    IndexVector symbols; // What each step reads, or EPSILON. In an HMM, what each state emits.
     Number weight;
 } Route;
 
@@ -40,6 +40,6 @@ bool find_route(Context *context, const Machine *machine, Word word, Route *rout
 void route_clear(Route *route);
 DEFINE_SCOPED_VALUE(Route, route_clear)
 
-// Every accepting path, in the order of their states, but for those that go round a cycle of empty moves.
+// Every accepting path, in the order of their states, but for those that go round a cycle of ε-transitions.
 // More than 100,000 is an error.
 bool all_paths(Context *context, const Machine *machine, Word word, Paths *paths);

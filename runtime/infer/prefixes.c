@@ -80,15 +80,16 @@ static bool add_arcs(Prefixes *prefixes, State state, Number weight) {
     return true;
 }
 
-static bool add_chances(Prefixes *prefixes, const State *key, Number weight) {
+static bool add_probabilities(Prefixes *prefixes, const State *key, Number weight) {
     Stepper *stepper = &prefixes->trellis.stepper;
-    if (!stepper_chances(stepper, key))
+    if (!stepper_predict(stepper, key))
         return false;
-    for (size_t i = 0; i < stepper->chances.count && stepper->chances.items[i].symbol != END_OF_WORD; i++) {
-        Branch *branch = branch_for(prefixes, stepper->chances.items[i].symbol);
+    for (size_t i = 0; i < stepper->predictions.count && stepper->predictions.items[i].symbol != END_OF_WORD;
+         i++) {
+        Branch *branch = branch_for(prefixes, stepper->predictions.items[i].symbol);
         if (branch == NULL)
             return false;
-        number_add_product(&branch->mass, weight, stepper->chances.items[i].weight);
+        number_add_product(&branch->mass, weight, stepper->predictions.items[i].weight);
         number_replace(&branch->ceiling, number_copy(branch->mass));
     }
     const Automaton *model = as_automaton(stepper->machine);
@@ -121,7 +122,8 @@ static bool look_ahead(Prefixes *prefixes, Prefix prefix) {
         if (may_stop && !add_stop(prefixes, key, weight))
             return false;
         if (prefix.length < prefixes->length &&
-            !(prefixes->ceilings ? add_arcs(prefixes, *key, weight) : add_chances(prefixes, key, weight)))
+            !(prefixes->ceilings ? add_arcs(prefixes, *key, weight)
+                                 : add_probabilities(prefixes, key, weight)))
             return false;
     }
     return keep_going(prefixes->trellis.stepper.context);

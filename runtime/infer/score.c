@@ -139,13 +139,13 @@ static bool add_events(Trellis *trellis, const Number *completions, Number *even
         Number weight = trellis->row.weights.items[place];
         if (completions)
             add_completed_events(as_automaton(stepper->machine), *key, weight, completions, events);
-        else if (!stepper_chances(stepper, key))
+        else if (!stepper_predict(stepper, key))
             return false;
-        for (size_t j = 0; j < stepper->chances.count; j++) {
-            Chance chance = stepper->chances.items[j];
+        for (size_t j = 0; j < stepper->predictions.count; j++) {
+            Prediction prediction = stepper->predictions.items[j];
             size_t event =
-                chance.symbol == END_OF_WORD ? machine_symbol_count(stepper->machine) : chance.symbol;
-            number_add_product(&events[event], weight, chance.weight);
+                prediction.symbol == END_OF_WORD ? machine_symbol_count(stepper->machine) : prediction.symbol;
+            number_add_product(&events[event], weight, prediction.weight);
         }
     }
     return true;

@@ -25,5 +25,5 @@ bool perplexity(Context *context, const Machine *model, const Sample *sample, do
 // Whether an acceptor accepts the word, or a model gives it a weight other than 0.
 bool machine_accepts(Context *context, const Machine *machine, Word word, bool *accepted);
 
-// The chance of each symbol, and last of stopping, after the prefix. The array is for numbers_free().
+// The probability of each symbol, and last of stopping, after the prefix. The array is for numbers_free().
 Number *predict(Context *context, const Machine *model, Word prefix);

@@ -9,7 +9,7 @@
 #include "runtime/model/ngram.h"
 #include "runtime/model/sample_builder.h"
 
-enum { MOST_WORK = 200000000, WORK_FOR_A_WORD = 100000, CANDIDATE_COST = 50 };
+enum { MAX_WORK = 200000000, WORK_FOR_A_WORD = 100000, CANDIDATE_COST = 50 };
 
 // An opened prefix as a word, or all the words that go on from it with a symbol. None of its words comes
 // before it in the order of the result.
@@ -118,7 +118,7 @@ static bool add_word(Context *context, BestWordsSearch *search, Candidate word) 
 
 static bool check_work(Context *context, const BestWordsSearch *search) {
     size_t found = sample_builder_row_count(&search->found);
-    if (search->prefixes.work < MOST_WORK + (double)WORK_FOR_A_WORD * (double)found)
+    if (search->prefixes.work < MAX_WORK + (double)WORK_FOR_A_WORD * (double)found)
         return true;
     fail_limit(
         context,

@@ -8,7 +8,7 @@
 static const double MIN_TRUSTED_SUM = 0x1p-950;
 
 // The step that makes the first row follows the start weights, as arcs from one cell of weight 1.
-#define START (EMPTY_MOVE - 1)
+#define START (EPSILON - 1)
 
 static void clear_cells(TrellisCells *cells) {
     truncate_cells(cells, 0, 0, true);
@@ -45,7 +45,7 @@ static inline LatticeArcs arcs_from(const Trellis *trellis, uint32_t source, Sym
 }
 
 static inline bool emits(const Trellis *trellis, Symbol symbol) {
-    return trellis->lattice.emissions && symbol != START && symbol != EMPTY_MOVE;
+    return trellis->lattice.emissions && symbol != START && symbol != EPSILON;
 }
 
 // Whether, of two equally good paths from these places in the last row, the first is preferred.
@@ -252,7 +252,7 @@ static void emit(Trellis *trellis, Symbol symbol) {
 static bool follow_epsilons(Trellis *trellis, uint32_t source) {
     const Automaton *graph = trellis->lattice.graph;
     TrellisCells *next = &trellis->next;
-    ArcRange arcs = automaton_arcs_for(graph, next->cells.items[source].state, EMPTY_MOVE);
+    ArcRange arcs = automaton_arcs_for(graph, next->cells.items[source].state, EPSILON);
     bool improved = false;
     for (uint32_t arc = arcs.begin; arc < arcs.end; arc++) {
         TrellisCell cell = {graph->targets[arc], source, true};
@@ -292,7 +292,7 @@ static bool advance(Trellis *trellis, Symbol symbol) {
         return false;
     if (emits(trellis, symbol) && !trellis->stepper.exact)
         emit(trellis, symbol);
-    if (trellis->lattice.graph && trellis->lattice.graph->has_empty_moves)
+    if (trellis->lattice.graph && trellis->lattice.graph->has_epsilons)
         close_row(trellis);
     forget_places(trellis);
     if (trellis->key_numbers.count > 0)
@@ -331,7 +331,7 @@ bool trellis_step(Trellis *trellis, Symbol symbol) {
 }
 
 bool trellis_move(Trellis *trellis) {
-    return advance(trellis, EMPTY_MOVE);
+    return advance(trellis, EPSILON);
 }
 
 // Lends it, until the stepper is used again.

@@ -98,7 +98,7 @@ typedef struct {
 bool trellis_total(Trellis *trellis, const Number *backward_weights, TrellisTotal *total);
 
 // Follows the kept parents back from a place in the last row that has any. Fills empty vectors with the key
-// of each state on the path, and with what each step reads: a symbol of the word, or EMPTY_MOVE.
+// of each state on the path, and with what each step reads: a symbol of the word, or EPSILON.
 bool trellis_trace(const Trellis *trellis, Word word, uint32_t place, IndexVector *keys,
                    IndexVector *symbols);
 

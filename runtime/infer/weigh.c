@@ -7,7 +7,7 @@
 #include "runtime/infer/tables.h"
 #include "runtime/model/observer.h"
 
-enum { FEWEST_ROWS_IN_CHUNK = 128, MOST_CHUNKS = 64 };
+enum { MIN_ROWS_IN_CHUNK = 128, MAX_CHUNKS = 64 };
 
 // Setting up so many states takes about as long as the stepper adds to one symbol.
 enum { MAX_STATES_PER_SYMBOL = 64 };
@@ -184,7 +184,7 @@ static bool prepare(Context *context, Plan *plan) {
 
 Number *weigh_rows(Context *context, const Machine *model, const Sample *sample, bool prefix, bool exact) {
     SCOPED(Plan) plan = {model, sample, prefix || model->weighs_prefixes, exact};
-    plan.chunk_size = FEWEST_ROWS_IN_CHUNK + sample->count / MOST_CHUNKS;
+    plan.chunk_size = MIN_ROWS_IN_CHUNK + sample->count / MAX_CHUNKS;
     plan.weights = numbers_create(context, sample->count);
     if (plan.weights == NULL || !prepare(context, &plan))
         return NULL;

@@ -104,14 +104,14 @@ static bool list_moves(Context *context, EqualityProof *proof, int which, uint32
     memcpy(side->key, as_automaton(stepper->machine) ? &state : key_table_key(&side->keys, state),
            key_size(side));
     side->stop = number_integer(stepper->machine->is_endless);
-    bool going = stepper_chances(stepper, side->key);
-    for (size_t i = 0; going && i < stepper->chances.count; i++) {
-        Chance chance = stepper->chances.items[i];
-        if (chance.symbol == END_OF_WORD)
-            side->stop = number_copy(chance.weight);
+    bool going = stepper_predict(stepper, side->key);
+    for (size_t i = 0; going && i < stepper->predictions.count; i++) {
+        Prediction prediction = stepper->predictions.items[i];
+        if (prediction.symbol == END_OF_WORD)
+            side->stop = number_copy(prediction.weight);
         else
-            going = stepper_moves(stepper, side->key, chance.symbol) &&
-                    add_move(context, proof, which, side->united[chance.symbol]);
+            going = stepper_moves(stepper, side->key, prediction.symbol) &&
+                    add_move(context, proof, which, side->united[prediction.symbol]);
     }
     if (side->moves.count > 1)
         qsort(side->moves.items, side->moves.count, sizeof(Move), compare_moves);

@@ -65,8 +65,9 @@ static bool take_given_length(Context *context, const Comparison *comparison, si
     Operand *side = comparison->sides[index];
     const char *name = side_name(comparison, index);
     if (side->may_leak && (!side->process->is_endless || side->written))
-        return fail_limit(context, "%s is too large to work out the chance of length %zu, which %s needs",
-                          name, side->length, comparison->options.name);
+        return fail_limit(context,
+                          "%s is too large to work out the probability of length %zu, which %s needs", name,
+                          side->length, comparison->options.name);
     if (index == 0 && number_is_zero(side->mass))
         return fail(context, "%s has no word of length %zu", name, side->length);
     if (!sums_to_one(side->mass) && !number_is_zero(side->mass))

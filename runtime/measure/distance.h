@@ -37,7 +37,7 @@ typedef struct {
 typedef enum {
     METHOD_CLOSED_FORM,
     METHOD_ENUMERATION, // The bounds are certain.
-    METHOD_SAMPLING,    // They hold with a chance of 99%.
+    METHOD_SAMPLING,    // They hold with probability 99%.
 } Method;
 
 // All three are floats.

@@ -79,7 +79,7 @@ void automaton_find_facts(Automaton *automaton, double allowed_slack) {
     for (State state = 0; state < automaton->state_count; state++) {
         has_final |= automaton->is_final[state];
         FOR_EACH_ARC(arc, automaton, state) {
-            automaton->has_empty_moves |= automaton->symbols[arc] == EMPTY_MOVE;
+            automaton->has_epsilons |= automaton->symbols[arc] == EPSILON;
             has_choice |=
                 arc > automaton->rows[state] && automaton->symbols[arc] == automaton->symbols[arc - 1];
         }
@@ -87,7 +87,7 @@ void automaton_find_facts(Automaton *automaton, double allowed_slack) {
     automaton->has_negative_weights = has_negative(&automaton->weights, automaton->arc_count) ||
                                       has_negative(&automaton->start_weights, automaton->start_count) ||
                                       has_negative(&automaton->final_weights, automaton->state_count);
-    machine->is_deterministic = !has_choice && !automaton->has_empty_moves;
+    machine->is_deterministic = !has_choice && !automaton->has_epsilons;
     machine->is_stochastic =
         !machine->is_acceptor && !automaton->has_negative_weights && is_stochastic(automaton, allowed_slack);
     machine->is_endless = machine->is_stochastic && !has_final;
@@ -157,8 +157,8 @@ static bool list_starts(Stepper *stepper) {
     return stepper_add_starts_of(stepper, as_automaton(stepper->machine));
 }
 
-static bool list_chances(Stepper *stepper, const State *key) {
-    return stepper_add_chances_of(stepper, as_automaton(stepper->machine), *key);
+static bool list_predictions(Stepper *stepper, const State *key) {
+    return stepper_add_predictions_of(stepper, as_automaton(stepper->machine), *key);
 }
 
 static bool list_moves(Stepper *stepper, const State *key, Symbol symbol) {

@@ -10,7 +10,7 @@ struct Automaton {
     Names *state_names; // NULL where states go by their numbers.
 
     // The arcs of state p are rows[p] to rows[p + 1] - 1, sorted by symbol and then by target. None has
-    // weight 0, no two are the same, and an EMPTY_MOVE comes last. For a model's, see machine_as_written().
+    // weight 0, no two are the same, and an EPSILON comes last. For a model's, see machine_as_written().
     uint32_t *rows;
     Symbol *symbols;
     State *targets;
@@ -24,7 +24,7 @@ struct Automaton {
     // In floats, by how much the sums of its rows miss 1, or those of the PFAs that it was made from.
     double slack;
 
-    bool has_empty_moves;
+    bool has_epsilons;
     bool has_negative_weights;
     bool fits_doubles;  // The doubles of all its weights are right to rounding.
     bool is_complement; // It came from ~L, so a symbol outside its alphabet is probably a slip.

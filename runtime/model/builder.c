@@ -33,8 +33,8 @@ static bool add_to(Context *context, Builder *builder, ArcList *list, ArcEnds en
         return false;
     if (!number_is_finite(weight))
         return fail(context, "a weight must be finite, not %s", number_brief(weight).text);
-    if (list->ends.count >= EMPTY_MOVE)
-        return fail_limit(context, "the automaton would have more than %u arcs", EMPTY_MOVE);
+    if (list->ends.count >= EPSILON)
+        return fail_limit(context, "the automaton would have more than %u arcs", EPSILON);
     if (builder->weights == WEIGHTS_EXACT && !number_is_exact(weight))
         builder->weights = WEIGHTS_FLOAT;
     if (number_is_zero(weight) && (builder->weights == WEIGHTS_NONE || builder->promise == PROMISE_NOTHING) &&

@@ -5,7 +5,7 @@
 #include "runtime/model/rewrite.h"
 #include "runtime/model/stepper.h"
 
-enum { MOST_NAMED_STATES = 20000, MOST_NAMED_FACTORS = 8, STATES_BEFORE_PROBE = 20000 };
+enum { MAX_NAMED_STATES = 20000, MAX_NAMED_FACTORS = 8, STATES_BEFORE_PROBE = 20000 };
 
 typedef struct {
     Stepper stepper;
@@ -54,16 +54,16 @@ static bool add_starts(Context *context, Expansion *expansion) {
     return true;
 }
 
-static bool add_event(Context *context, Expansion *expansion, State state, Chance chance) {
+static bool add_event(Context *context, Expansion *expansion, State state, Prediction prediction) {
     Stepper *stepper = &expansion->stepper;
-    if (chance.symbol == END_OF_WORD)
-        return builder_add_final(context, &expansion->builder, state, chance.weight);
-    if (!stepper_moves(stepper, expansion->key, chance.symbol))
+    if (prediction.symbol == END_OF_WORD)
+        return builder_add_final(context, &expansion->builder, state, prediction.weight);
+    if (!stepper_moves(stepper, expansion->key, prediction.symbol))
         return false;
     for (size_t move = 0; move < stepper_move_count(stepper); move++) {
         State target = number_of_move(context, &expansion->states, stepper, move);
-        if (target == NO_INDEX || !builder_add_arc(context, &expansion->builder, state, chance.symbol, target,
-                                                   stepper->weights.items[move]))
+        if (target == NO_INDEX || !builder_add_arc(context, &expansion->builder, state, prediction.symbol,
+                                                   target, stepper->weights.items[move]))
             return false;
     }
     return true;
@@ -72,12 +72,12 @@ static bool add_event(Context *context, Expansion *expansion, State state, Chanc
 static bool add_row(Context *context, Expansion *expansion, State state) {
     Stepper *stepper = &expansion->stepper;
     memcpy(expansion->key, key_table_key(&expansion->states, state), key_size(stepper->machine));
-    if (!stepper_chances(stepper, expansion->key))
+    if (!stepper_predict(stepper, expansion->key))
         return false;
-    if (stepper->chances.count == 0 && expansion->first_dead_end == NO_INDEX)
+    if (stepper->predictions.count == 0 && expansion->first_dead_end == NO_INDEX)
         expansion->first_dead_end = state;
-    for (size_t i = 0; i < stepper->chances.count; i++)
-        if (!add_event(context, expansion, state, stepper->chances.items[i]))
+    for (size_t i = 0; i < stepper->predictions.count; i++)
+        if (!add_event(context, expansion, state, stepper->predictions.items[i]))
             return false;
     return true;
 }
@@ -102,7 +102,7 @@ static bool add_rows(Context *context, Expansion *expansion) {
 
 static bool name_states(Context *context, Expansion *expansion) {
     const Machine *machine = expansion->stepper.machine;
-    if (expansion->states.count > MOST_NAMED_STATES || machine->key_width > MOST_NAMED_FACTORS)
+    if (expansion->states.count > MAX_NAMED_STATES || machine->key_width > MAX_NAMED_FACTORS)
         return true;
     Names *names = expansion->builder.state_names = names_create(context);
     SCOPED(Text) name = {0};

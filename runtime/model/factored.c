@@ -169,10 +169,10 @@ static void append_state_name(Text *text, const Machine *machine, const State *k
     }
 }
 
-// The stepper's scratch holds, for the state in its scratch key, the chance of each symbol and then of
+// The stepper's scratch holds, for the state in its scratch key, the probability of each symbol and then of
 // stopping, and last the sum that they were divided by.
 
-static void multiply_by_row(Number *chances, size_t symbol_count, const Automaton *factor, State state,
+static void multiply_by_row(Number *probabilities, size_t symbol_count, const Automaton *factor, State state,
                             bool exact) {
     uint32_t arc = factor->rows[state];
     for (Symbol symbol = 0; symbol < symbol_count; symbol++) {
@@ -182,12 +182,12 @@ static void multiply_by_row(Number *chances, size_t symbol_count, const Automato
             Number weight = weights_get_as(&factor->weights, arc++, exact);
             number_replace(&total, first ? number_copy(weight) : number_add(total, weight));
         }
-        number_scale(&chances[symbol], total);
+        number_scale(&probabilities[symbol], total);
     }
-    number_scale(&chances[symbol_count], final_weight(factor, state));
+    number_scale(&probabilities[symbol_count], final_weight(factor, state));
 }
 
-static bool find_chances(Stepper *stepper, const State *key) {
+static bool find_probabilities(Stepper *stepper, const State *key) {
     const Factored *factored = as_factored(stepper->machine);
     size_t events = (size_t)machine_symbol_count(stepper->machine) + 1;
     IndexVector *known = &stepper->scratch_key;
@@ -199,26 +199,26 @@ static bool find_chances(Stepper *stepper, const State *key) {
     if (stepper->scratch == NULL ||
         !index_vector_append(stepper->context, known, key, factored->factor_count))
         return false;
-    Number *chances = stepper->scratch;
+    Number *probabilities = stepper->scratch;
     for (size_t event = 0; event < events; event++)
-        number_replace(&chances[event], number_whole(1, stepper->exact));
+        number_replace(&probabilities[event], number_whole(1, stepper->exact));
     for (uint32_t i = 0; i < factored->factor_count; i++)
-        multiply_by_row(chances, events - 1, factored->factors[i], key[i], stepper->exact);
-    number_replace(&chances[events],
-                   stepper->machine->is_acceptor ? number_integer(1) : numbers_sum(chances, events));
+        multiply_by_row(probabilities, events - 1, factored->factors[i], key[i], stepper->exact);
+    number_replace(&probabilities[events],
+                   stepper->machine->is_acceptor ? number_integer(1) : numbers_sum(probabilities, events));
     for (size_t event = 0; event < events; event++)
-        number_replace(&chances[event], number_divide(chances[event], chances[events]));
-    return stepper->machine->is_acceptor || OBSERVE(stepper->context, rescaled, factored, key, chances);
+        number_replace(&probabilities[event], number_divide(probabilities[event], probabilities[events]));
+    return stepper->machine->is_acceptor || OBSERVE(stepper->context, rescaled, factored, key, probabilities);
 }
 
-static bool list_chances(Stepper *stepper, const State *key) {
+static bool list_predictions(Stepper *stepper, const State *key) {
     Symbol symbol_count = machine_symbol_count(stepper->machine);
-    if (!find_chances(stepper, key))
+    if (!find_probabilities(stepper, key))
         return false;
     for (Symbol symbol = 0; symbol < symbol_count; symbol++)
-        if (!stepper_add_chance(stepper, symbol, stepper->scratch[symbol]))
+        if (!stepper_add_prediction(stepper, symbol, stepper->scratch[symbol]))
             return false;
-    return stepper_add_chance(stepper, END_OF_WORD, stepper->scratch[symbol_count]);
+    return stepper_add_prediction(stepper, END_OF_WORD, stepper->scratch[symbol_count]);
 }
 
 // One factor's options: its starts, or its arcs for a symbol.
@@ -291,7 +291,7 @@ static bool list_starts(Stepper *stepper) {
 static bool list_moves(Stepper *stepper, const State *key, Symbol symbol) {
     if (stepper->machine->is_acceptor && symbol != END_OF_WORD)
         return list_combinations(stepper, key, symbol, number_whole(1, stepper->exact));
-    if (!find_chances(stepper, key))
+    if (!find_probabilities(stepper, key))
         return false;
     if (symbol == END_OF_WORD)
         return stepper_add_move(stepper, key, stepper->scratch[machine_symbol_count(stepper->machine)]);

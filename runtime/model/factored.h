@@ -1,5 +1,5 @@
 // The co-emission product, kept as its factors (Shibata and Heinz 2019). Stopping counts as one more symbol.
-// With factor j in state q_j, the product emits s with a chance proportional to the product of the
+// With factor j in state q_j, the product emits s with a probability proportional to the product of the
 // T_j(q_j, s), and every factor moves on s. If all factors are acceptors it is their intersection.
 #pragma once
 

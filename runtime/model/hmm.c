@@ -125,7 +125,7 @@ Hmm *hmm_finish(Context *context, Builder *transitions, Builder *emissions, cons
     SCOPED(Names) *one_symbol = names_numbered(context, 1);
     SCOPED(Automaton) *moving = one_symbol ? builder_finish(context, transitions, one_symbol) : NULL;
     SCOPED(Automaton) *emitting = moving ? builder_finish(context, emissions, alphabet) : NULL;
-    if (emitting && emitting->has_empty_moves) {
+    if (emitting && emitting->has_epsilons) {
         fail(context, "an emission must have a symbol");
         return NULL;
     }
@@ -180,9 +180,9 @@ static bool list_starts(Stepper *stepper) {
     return stepper_add_starts_of(stepper, as_hmm(stepper->machine)->transitions);
 }
 
-static bool list_chances(Stepper *stepper, const State *key) {
+static bool list_predictions(Stepper *stepper, const State *key) {
     const Hmm *hmm = as_hmm(stepper->machine);
-    return stepper_add_chances_of(stepper, hmm->joint ? hmm->joint : hmm->emissions, *key);
+    return stepper_add_predictions_of(stepper, hmm->joint ? hmm->joint : hmm->emissions, *key);
 }
 
 static bool list_moves(Stepper *stepper, const State *key, Symbol symbol) {

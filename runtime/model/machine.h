@@ -33,7 +33,7 @@ typedef struct {
 
     // The stepping interface, which stepper.h describes.
     bool (*list_starts)(Stepper *stepper);
-    bool (*list_chances)(Stepper *stepper, const State *key);
+    bool (*list_predictions)(Stepper *stepper, const State *key);
     bool (*list_moves)(Stepper *stepper, const State *key, Symbol symbol);
     void (*append_state_name)(Text *text, const Machine *machine, const State *key);
 } MachineOperations;
@@ -42,7 +42,7 @@ typedef struct {
 #define OPERATIONS_OF(form)                                                                                  \
     {                                                                                                        \
         form, kind, clear, convert, parameter_count, stored_size, has_full_support, expand, list_starts,     \
-            list_chances, list_moves, append_state_name                                                      \
+            list_predictions, list_moves, append_state_name                                                  \
     }
 
 // The weight of all ways to finish a word from each state, which algebra/completions.h works out when it is
@@ -61,7 +61,7 @@ struct Machine {
     uint32_t key_width;    // How many indices name a state: one for each factor, else 1.
     bool is_acceptor;
     bool is_exact;         // True of every acceptor.
-    bool is_deterministic; // At most one start, no empty move, and at most one arc for a state and symbol.
+    bool is_deterministic; // At most one start, no ε-transition, and at most one arc for a state and symbol.
     bool is_stochastic;    // What comes next is a distribution at every step: any model but a "wfa".
     bool is_endless;       // Stochastic and never stopping.
     bool weighs_prefixes;  // Endless, and a word's probability is that of starting with it, as in an HMM.

@@ -34,12 +34,12 @@ uint32_t ngram_child(const Ngram *ngram, uint32_t node, Symbol symbol) {
     return NO_INDEX;
 }
 
-Number ngram_chance(const Ngram *ngram, uint32_t node, Symbol symbol, bool exact, uint32_t *used) {
-    Number chance = number_whole(1, exact);
+Number ngram_conditional(const Ngram *ngram, uint32_t node, Symbol symbol, bool exact, uint32_t *used) {
+    Number probability = number_whole(1, exact);
     for (; (*used = ngram_child(ngram, node, symbol)) == NO_INDEX; node = ngram->suffixes[node])
-        number_scale(&chance, weights_get_as(&ngram->backoffs, node, exact));
-    number_scale(&chance, weights_get_as(&ngram->probabilities, *used, exact));
-    return chance;
+        number_scale(&probability, weights_get_as(&ngram->backoffs, node, exact));
+    number_scale(&probability, weights_get_as(&ngram->probabilities, *used, exact));
+    return probability;
 }
 
 static void append_node(Text *text, const Ngram *ngram, uint32_t node) {
@@ -63,7 +63,7 @@ static double row_sum(const Ngram *ngram, uint32_t node, const double *sums) {
         listed += ngram->probabilities.doubles[child];
         if (node != NGRAM_ROOT)
             left -= number_to_double(
-                ngram_chance(ngram, ngram->suffixes[node], ngram->symbols[child], false, &used));
+                ngram_conditional(ngram, ngram->suffixes[node], ngram->symbols[child], false, &used));
     }
     return left > 1e-12 ? listed + ngram->backoffs.doubles[node] * left : listed;
 }
@@ -102,7 +102,8 @@ bool ngram_warn_unless_normalized(Context *context, const Ngram *ngram) {
     SCOPED(Text) name = {0};
     append_node(&name, ngram, node);
     warn(context,
-         "the n-gram model is not normalised: the chances after \"%s\" sum to %.4g; they are used as they "
+         "the n-gram model is not normalised: the probabilities after \"%s\" sum to %.4g; they are used as "
+         "they "
          "stand",
          node == NGRAM_ROOT ? "" : text_string(&name), sum);
     return text_check(context, &name);
@@ -174,7 +175,7 @@ static Machine *convert(Context *context, const Machine *machine, bool exact) {
     return AS_MACHINE(ngram_finish(context, &builder, machine->alphabet));
 }
 
-// A chance for each n-gram but the start, and a back-off weight for each context but the empty one.
+// A probability for each n-gram but the start, and a back-off weight for each context but the empty one.
 static size_t parameter_count(const Machine *machine) {
     const Ngram *ngram = as_ngram(machine);
     size_t count = ngram->node_count - 2;
@@ -212,7 +213,7 @@ static bool list_starts(Stepper *stepper) {
 }
 
 // Merges the sorted rows of the state and of its suffixes. The longest that has a symbol decides.
-static bool list_chances(Stepper *stepper, const State *key) {
+static bool list_predictions(Stepper *stepper, const State *key) {
     const Ngram *ngram = as_ngram(stepper->machine);
     if (stepper->scratch == NULL)
         stepper->scratch = numbers_create(stepper->context, NGRAM_MAX_ORDER + 1);
@@ -236,9 +237,9 @@ static bool list_chances(Stepper *stepper, const State *key) {
                 used = rows[level].begin++;
                 used_level = level;
             }
-        SCOPED_NUMBER Number chance =
+        SCOPED_NUMBER Number probability =
             number_multiply(factors[used_level], weights_get_as(&ngram->probabilities, used, stepper->exact));
-        if (!stepper_add_chance(stepper, symbol, chance))
+        if (!stepper_add_prediction(stepper, symbol, probability))
             return false;
     }
     return true;
@@ -249,8 +250,8 @@ static bool list_moves(Stepper *stepper, const State *key, Symbol symbol) {
     if (symbol != END_OF_WORD && symbol >= machine_symbol_count(stepper->machine))
         return true;
     uint32_t used = 0;
-    SCOPED_NUMBER Number chance = ngram_chance(ngram, *key, symbol, stepper->exact, &used);
-    return stepper_add_move(stepper, symbol == END_OF_WORD ? key : &ngram->targets[used], chance);
+    SCOPED_NUMBER Number probability = ngram_conditional(ngram, *key, symbol, stepper->exact, &used);
+    return stepper_add_move(stepper, symbol == END_OF_WORD ? key : &ngram->targets[used], probability);
 }
 
 const MachineOperations ngram_operations = OPERATIONS_OF(FORM_NGRAM);

@@ -1,5 +1,5 @@
-// A back-off n-gram model. The chance of s after h is that of the n-gram hs if the model has it, and
-// otherwise the back-off weight of h times the chance of s after h without its first symbol.
+// A back-off n-gram model. The probability of s after h is that of the n-gram hs if the model has it, and
+// otherwise the back-off weight of h times the probability of s after h without its first symbol.
 //
 // The n-grams are the nodes of a trie, and a state is the longest suffix of what was read that can affect
 // what follows. So a step costs at most one binary search for each order, whatever the size of the alphabet.
@@ -41,7 +41,7 @@ static inline void ngram_release(Ngram *ngram) {
 
 DEFINE_SCOPED(Ngram, ngram_release)
 
-// These two lend their result: the chance of the last symbol after the others, and the back-off weight.
+// These two lend their result: the probability of the last symbol after the others, and the back-off weight.
 static inline Number ngram_probability(const Ngram *ngram, uint32_t node) {
     return weights_get(&ngram->probabilities, node);
 }
@@ -59,16 +59,16 @@ const char *ngram_symbol_name(const Names *alphabet, Symbol symbol);
 // The node with one more symbol, or NO_INDEX.
 uint32_t ngram_child(const Ngram *ngram, uint32_t node, Symbol symbol);
 
-// The chance of a symbol of the alphabet, or of END_OF_WORD, after the node; `*used` is the n-gram that
+// The probability of a symbol of the alphabet, or of END_OF_WORD, after the node; `*used` is the n-gram that
 // backing off arrived at. With `exact` false it is a float.
-Number ngram_chance(const Ngram *ngram, uint32_t node, Symbol symbol, bool exact, uint32_t *used);
+Number ngram_conditional(const Ngram *ngram, uint32_t node, Symbol symbol, bool exact, uint32_t *used);
 
 static inline State ngram_start(const Ngram *ngram) {
     return ngram->targets[ngram_child(ngram, NGRAM_ROOT, START_OF_WORD)];
 }
 
-// Whether the chances of what comes next miss 1 by no more than rounding in a file can explain, in linear
-// time. Whoever steps through a compact model relies on that, and only an n-gram model can fail it.
+// Whether the probabilities of what comes next miss 1 by no more than rounding in a file can explain, in
+// linear time. Whoever steps through a compact model relies on that, and only an n-gram model can fail it.
 bool has_sound_rows(Context *context, const Machine *model, bool *is_sound);
 
 // Warns of the first row that is not sound.

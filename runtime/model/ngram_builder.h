@@ -1,5 +1,5 @@
 // Collects n-grams in any order and makes the model, in linear time. An n-gram may come without its prefix
-// or its suffix: a missing prefix is added with the chance that backing off gives it.
+// or its suffix: a missing prefix is added with the probability that backing off gives it.
 //
 //     SCOPED(NgramBuilder) builder = {.order = 3};
 //     ... ngram_builder_add(context, &builder, gram, probability, backoff) ...
@@ -50,7 +50,7 @@ static inline void ngram_builder_set(NgramBuilder *builder, uint32_t node, Numbe
 }
 
 // Uses the builder up; it must still be cleared. The model is exact if every weight is. A symbol that is no
-// unigram has the chance 0, and one named <unk> or <UNK> stands in for those that the alphabet lacks.
+// unigram has the probability 0, and one named <unk> or <UNK> stands in for those that the alphabet lacks.
 Ngram *ngram_finish(Context *context, NgramBuilder *builder, const Names *alphabet);
 
 void ngram_builder_clear(NgramBuilder *builder);

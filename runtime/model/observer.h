@@ -42,9 +42,9 @@ struct Observer {
     bool (*viterbi)(Context *context, TrellisEvent trellis, const IndexVector *path, Number weight);
     // The last row of the forward trellis, times the backward weights, gives the word's weight.
     bool (*summed)(Context *context, TrellisEvent trellis, const Number *backward_weights, Number weight);
-    // In a compact model, so do the chances of its symbols, and of stopping if there is one more.
-    bool (*chained)(Context *context, const Machine *model, Word word, const Number *chances, size_t count,
-                    Number weight);
+    // In a compact model, so do the probabilities of its symbols, and of stopping if there is one more.
+    bool (*chained)(Context *context, const Machine *model, Word word, const Number *probabilities,
+                    size_t count, Number weight);
     // The flags of forward_reach().
     bool (*reached)(Context *context, const Automaton *automaton, Word word, const bool *flags);
 
@@ -59,9 +59,10 @@ struct Observer {
     bool (*intersected)(Context *context, const Automaton *left, const Automaton *right,
                         const KeyTable *pairs, const Automaton *product);
     bool (*multiplied)(Context *context, const Factored *product);
-    // The chance of each symbol and of stopping in one state of a product, and last what they were divided
-    // by.
-    bool (*rescaled)(Context *context, const Factored *product, const State *key, const Number *chances);
+    // The probability of each symbol and of stopping in one state of a product, and last what they were
+    // divided by.
+    bool (*rescaled)(Context *context, const Factored *product, const State *key,
+                     const Number *probabilities);
     // The solution of h = F + matrix·h.
     bool (*solved)(Context *context, const Automaton *model, const SparseMatrix *matrix,
                    const Number *completions);

@@ -4,7 +4,7 @@
 
 #include "runtime/model/stepper.h"
 
-enum { BATCH = 1 << 16, FEWEST_NEW_IN_BATCH = BATCH / 32, MOST_STALE_STEPS = 24 };
+enum { BATCH = 1 << 16, MIN_NEW_IN_BATCH = BATCH / 32, MAX_STALE_STEPS = 24 };
 enum { BITS_FOR_A_STATE = 8, SHORTEST_MARK = 16, LONGEST_MARK = 28 };
 
 typedef struct {
@@ -106,7 +106,7 @@ static bool walk_batch(Context *context, Walk *walk, Random *random) {
             return false;
         Symbol symbol = (Symbol)random_below(random, machine_symbol_count(&walk->product->machine));
         stale = step(walk, symbol) && meet(walk) ? 0 : stale + 1;
-        if (stale == MOST_STALE_STEPS) {
+        if (stale == MAX_STALE_STEPS) {
             restart(walk);
             stale = 0;
         }
@@ -126,7 +126,7 @@ bool probe_state_count(Context *context, const Factored *product, size_t limit, 
         *at_least = walk.met_count;
         if (!walk_batch(context, &walk, &random))
             return false;
-    } while (walk.met_count <= limit && walk.met_count - *at_least >= FEWEST_NEW_IN_BATCH);
+    } while (walk.met_count <= limit && walk.met_count - *at_least >= MIN_NEW_IN_BATCH);
     *at_least = walk.met_count;
     return true;
 }
@@ -149,14 +149,14 @@ bool probe_endlessness(Context *context, const Factored *product, bool *is_endle
         return false;
     for (State state = 0; state < states.count; state++) {
         memcpy(key, key_table_key(&states, state), product->factor_count * sizeof *key);
-        if (!stepper_chances(&stepper, key))
+        if (!stepper_predict(&stepper, key))
             return false;
-        size_t events = stepper.chances.count;
-        if (events == 0 || stepper.chances.items[events - 1].symbol == END_OF_WORD ||
+        size_t events = stepper.predictions.count;
+        if (events == 0 || stepper.predictions.items[events - 1].symbol == END_OF_WORD ||
             states.count > MAX_STATES_SEARCHED)
             return true;
         for (size_t i = 0; i < events; i++)
-            if (!stepper_moves(&stepper, key, stepper.chances.items[i].symbol) ||
+            if (!stepper_moves(&stepper, key, stepper.predictions.items[i].symbol) ||
                 !add_targets(&stepper, &states))
                 return false;
     }

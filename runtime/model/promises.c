@@ -20,8 +20,8 @@ static bool check_has_start(Context *context, const Automaton *automaton) {
 static bool check_dfa_row(Context *context, const Automaton *automaton, State state) {
     FOR_EACH_ARC(arc, automaton, state) {
         Symbol symbol = automaton->symbols[arc];
-        if (symbol == EMPTY_MOVE) {
-            fail(context, "a dfa cannot have an empty move, but %s has one", STATE_NAME(automaton, state));
+        if (symbol == EPSILON) {
+            fail(context, "a dfa cannot have an ε-transition, but %s has one", STATE_NAME(automaton, state));
             return blame(context, state, arc, NO_INDEX);
         }
         if (arc > automaton->rows[state] && symbol == automaton->symbols[arc - 1]) {

@@ -19,7 +19,7 @@ static bool copy_row(Context *context, Builder *builder, const Automaton *automa
     FOR_EACH_ARC(arc, automaton, state) {
         State target = renumbered(renumbering, automaton->targets[arc]);
         Symbol symbol = automaton->symbols[arc];
-        if (renumbering.symbols && symbol != EMPTY_MOVE)
+        if (renumbering.symbols && symbol != EPSILON)
             symbol = renumbering.symbols[symbol];
         if (target == NO_INDEX || symbol == NO_INDEX)
             continue;

@@ -18,11 +18,11 @@ static double total_units(const Sample *sample) {
 
 // How many of `drawn` units, taken without replacement from `total`, are among the `marked` ones.
 static double hypergeometric(Random *random, double drawn, double marked, double total) {
-    enum { MOST_SINGLE_DRAWS = 256 };
+    enum { MAX_SINGLE_DRAWS = 256 };
     double fewer = fmin(drawn, marked);
     double more = fmax(drawn, marked);
     double hits = 0;
-    if (fewer <= MOST_SINGLE_DRAWS) {
+    if (fewer <= MAX_SINGLE_DRAWS) {
         for (int i = 0; i < (int)fewer; i++)
             hits += random_uniform(random) * (total - i) < more - hits;
         return hits;

@@ -5,16 +5,16 @@ static void forget_moves(Stepper *stepper) {
     stepper->weights.count = stepper->keys.count = 0;
 }
 
-static void forget_chances(Stepper *stepper) {
-    for (size_t i = 0; i < stepper->chances.count; i++)
-        number_release(&stepper->chances.items[i].weight);
-    stepper->chances.count = 0;
+static void forget_predictions(Stepper *stepper) {
+    for (size_t i = 0; i < stepper->predictions.count; i++)
+        number_release(&stepper->predictions.items[i].weight);
+    stepper->predictions.count = 0;
 }
 
 void stepper_clear(Stepper *stepper) {
     forget_moves(stepper);
-    forget_chances(stepper);
-    RELEASE_ALL(stepper->chances.items, stepper->weights.items, stepper->keys.items,
+    forget_predictions(stepper);
+    RELEASE_ALL(stepper->predictions.items, stepper->weights.items, stepper->keys.items,
                 stepper->scratch_key.items);
     numbers_free(stepper->scratch);
     *stepper = (Stepper){0};
@@ -25,9 +25,9 @@ bool stepper_starts(Stepper *stepper) {
     return stepper->machine->operations->list_starts(stepper) && keep_going(stepper->context);
 }
 
-bool stepper_chances(Stepper *stepper, const State *key) {
-    forget_chances(stepper);
-    return stepper->machine->operations->list_chances(stepper, key) && keep_going(stepper->context);
+bool stepper_predict(Stepper *stepper, const State *key) {
+    forget_predictions(stepper);
+    return stepper->machine->operations->list_predictions(stepper, key) && keep_going(stepper->context);
 }
 
 bool stepper_moves(Stepper *stepper, const State *key, Symbol symbol) {
@@ -45,9 +45,9 @@ bool stepper_add_move(Stepper *stepper, const State *key, Number weight) {
             vector_push(stepper->context, &stepper->weights, kept(stepper, weight)));
 }
 
-bool stepper_add_chance(Stepper *stepper, Symbol symbol, Number weight) {
+bool stepper_add_prediction(Stepper *stepper, Symbol symbol, Number weight) {
     return number_is_zero(weight) ||
-           vector_push(stepper->context, &stepper->chances, (Chance){symbol, kept(stepper, weight)});
+           vector_push(stepper->context, &stepper->predictions, (Prediction){symbol, kept(stepper, weight)});
 }
 
 bool stepper_add_starts_of(Stepper *stepper, const Automaton *automaton) {
@@ -58,17 +58,17 @@ bool stepper_add_starts_of(Stepper *stepper, const Automaton *automaton) {
 }
 
 // A symbol whose arcs cancel is still listed, since the words through them need not.
-bool stepper_add_chances_of(Stepper *stepper, const Automaton *automaton, State state) {
+bool stepper_add_predictions_of(Stepper *stepper, const Automaton *automaton, State state) {
     for (uint32_t arc = automaton->rows[state]; arc < automaton->rows[state + 1];) {
         Symbol symbol = automaton->symbols[arc];
         SCOPED_NUMBER Number total = number_whole(0, stepper->exact);
         for (; arc < automaton->rows[state + 1] && automaton->symbols[arc] == symbol; arc++)
             number_increase(&total, weights_get_as(&automaton->weights, arc, stepper->exact));
-        if (symbol != EMPTY_MOVE &&
-            !vector_push(stepper->context, &stepper->chances, (Chance){symbol, number_take(&total)}))
+        if (symbol != EPSILON &&
+            !vector_push(stepper->context, &stepper->predictions, (Prediction){symbol, number_take(&total)}))
             return false;
     }
-    return stepper_add_chance(stepper, END_OF_WORD, final_weight(automaton, state));
+    return stepper_add_prediction(stepper, END_OF_WORD, final_weight(automaton, state));
 }
 
 bool stepper_add_moves_of(Stepper *stepper, const Automaton *automaton, State state, Symbol symbol,

@@ -1,6 +1,6 @@
-// Steps through any machine without building its states: where it starts, the chances of what comes next,
-// and where a symbol leads. A state is a key of `key_width` indices. Scoring, predicting, generating and
-// expanding are written once against this. Empty moves are not followed.
+// Steps through any machine without building its states: where it starts, the probabilities of what comes
+// next, and where a symbol leads. A state is a key of `key_width` indices. Scoring, predicting, generating
+// and expanding are written once against this. ε-transitions are not followed.
 #pragma once
 
 #include "runtime/model/automaton.h"
@@ -8,7 +8,7 @@
 typedef struct {
     Symbol symbol; // Or END_OF_WORD.
     Number weight;
-} Chance;
+} Prediction;
 
 // Start one as `SCOPED(Stepper) stepper = {context, machine, exact};`. It serves one thread.
 struct Stepper {
@@ -16,8 +16,8 @@ struct Stepper {
     const Machine *machine;
     bool exact; // If false, every weight comes as a float, whatever the machine holds.
 
-    // The last answer of stepper_chances(): each event that can come next, ascending, with its total weight.
-    VECTOR(Chance) chances;
+    // The last answer of stepper_predict(): each event that can come next, ascending, with its total weight.
+    VECTOR(Prediction) predictions;
     // The last answer of stepper_starts() or stepper_moves(): a key and a weight for each.
     VECTOR(Number) weights;
     IndexVector keys;
@@ -29,7 +29,7 @@ struct Stepper {
 
 // The key that is passed must not point into the stepper.
 bool stepper_starts(Stepper *stepper);
-bool stepper_chances(Stepper *stepper, const State *key);
+bool stepper_predict(Stepper *stepper, const State *key);
 
 // The arcs for a symbol of the alphabet. END_OF_WORD gives one move that stays in the state, with the
 // stopping weight, or none.
@@ -48,10 +48,10 @@ DEFINE_SCOPED_VALUE(Stepper, stepper_clear)
 
 // For the forms, which answer by adding to a list that is empty. Weights are borrowed, and 0 adds nothing.
 bool stepper_add_move(Stepper *stepper, const State *key, Number weight);
-bool stepper_add_chance(Stepper *stepper, Symbol symbol, Number weight);
+bool stepper_add_prediction(Stepper *stepper, Symbol symbol, Number weight);
 
 // The answers of an explicit automaton; the moves are multiplied by `factor`.
 bool stepper_add_starts_of(Stepper *stepper, const Automaton *automaton);
-bool stepper_add_chances_of(Stepper *stepper, const Automaton *automaton, State state);
+bool stepper_add_predictions_of(Stepper *stepper, const Automaton *automaton, State state);
 bool stepper_add_moves_of(Stepper *stepper, const Automaton *automaton, State state, Symbol symbol,
                           Number factor);

@@ -9,7 +9,7 @@
 const char *symbol_name(const Names *alphabet, Symbol symbol) {
     if (symbol == END_OF_WORD)
         return END_OF_WORD_NAME;
-    return symbol == EMPTY_MOVE ? "ε" : names_text(alphabet, symbol);
+    return symbol == EPSILON ? "ε" : names_text(alphabet, symbol);
 }
 
 bool check_symbol_text(Context *context, const char *text, size_t length) {
@@ -28,12 +28,12 @@ void word_append(Text *text, const Names *alphabet, Word word) {
 }
 
 BriefWord word_brief(const Names *alphabet, Word word) {
-    enum { MOST_SYMBOLS = 40, MOST_BYTES = 140 };
+    enum { MAX_SYMBOLS = 40, MAX_BYTES = 140 };
     SCOPED(Text) text = {0};
-    word_show(&text, alphabet, (Word){word.symbols, word.length < MOST_SYMBOLS ? word.length : MOST_SYMBOLS});
+    word_show(&text, alphabet, (Word){word.symbols, word.length < MAX_SYMBOLS ? word.length : MAX_SYMBOLS});
     size_t shown =
-        unicode_valid_length(text_string(&text), text.length < MOST_BYTES ? text.length : MOST_BYTES);
-    bool cut = shown < text.length || word.length > MOST_SYMBOLS;
+        unicode_valid_length(text_string(&text), text.length < MAX_BYTES ? text.length : MAX_BYTES);
+    bool cut = shown < text.length || word.length > MAX_SYMBOLS;
     BriefWord brief;
     snprintf(brief.text, sizeof brief.text, "\"%.*s%s\"", (int)shown, text_string(&text), cut ? "..." : "");
     return brief;

@@ -8,7 +8,7 @@ typedef uint32_t Symbol;
 typedef uint32_t State;
 
 // Both sort after every true symbol.
-#define EMPTY_MOVE (UINT32_MAX - 2)
+#define EPSILON (UINT32_MAX - 2)
 #define END_OF_WORD (UINT32_MAX - 1)
 
 // In place of a length that words must have.
@@ -32,7 +32,7 @@ static inline Word key_table_word(const KeyTable *table, uint32_t index) {
     return (Word){key_table_key(table, index), key_table_key_size(table, index) / sizeof(Symbol)};
 }
 
-// A symbol's text, or the name of stopping or of an empty move.
+// A symbol's text, or the name of stopping or of an ε-transition.
 const char *symbol_name(const Names *alphabet, Symbol symbol);
 
 // False, with the error set, if the text cannot be a symbol.

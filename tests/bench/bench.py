@@ -24,7 +24,7 @@ PROGRAM = os.path.abspath(os.environ.get("PFA", HERE.parents[1] / "build" / "pfa
 PEER_PYTHON = os.environ.get("PEER_PYTHON", "")
 
 # Runs go on until there are this many, or they have taken this long.
-MOST_RUNS = 7
+MAX_RUNS = 7
 SECONDS_FOR_RUNS = 6
 
 # In seconds, for OpenFst, which iterates to a tolerance.
@@ -192,7 +192,7 @@ def start_up() -> Iterator[Row]:
 def best(side: Side) -> Result:
     start = time.perf_counter()
     results = [side()]
-    while len(results) < MOST_RUNS and time.perf_counter() - start < SECONDS_FOR_RUNS:
+    while len(results) < MAX_RUNS and time.perf_counter() - start < SECONDS_FOR_RUNS:
         results.append(side())
     return min(results, key=lambda result: result.seconds)
 

@@ -21,20 +21,20 @@ PYTHON_READERS = {
 
 def write_inputs() -> None:
     """A line at a time, since a child's peak memory starts from this process's."""
-    chance = random.Random(1)
+    rng = random.Random(1)
     with open("w.words", "w") as words, open("w.csv", "w") as table, open("w.pautomac", "w") as counted:
         table.write("word,count,label\n")
         counted.write(f"{COUNT} {len(LETTERS)}\n")
         for _ in range(COUNT):
-            word = "".join(chance.choices(LETTERS, k=chance.randint(3, 13)))
+            word = "".join(rng.choices(LETTERS, k=rng.randint(3, 13)))
             words.write(word + "\n")
-            table.write(f"{word},{chance.randint(1, 999)},{chance.choice(['good', 'bad'])}\n")
+            table.write(f"{word},{rng.randint(1, 999)},{rng.choice(['good', 'bad'])}\n")
             counted.write(" ".join(map(str, [len(word), *map(LETTERS.index, word)])) + "\n")
     with open("m.att", "w") as arcs:
         for arc in range(COUNT):
             label = LETTERS[arc % 10]
-            target = chance.randrange(COUNT // 10)
-            arcs.write(f"{arc // 10}\t{target}\t{label}\t{label}\t{5 * chance.random():.8f}\n")
+            target = rng.randrange(COUNT // 10)
+            arcs.write(f"{arc // 10}\t{target}\t{label}\t{label}\t{5 * rng.random():.8f}\n")
         arcs.write("0\t0.5\n")
     subprocess.run([PROGRAM, "-e", 'M = load("m.att"); save(M, "m.json"); save(M, "m.pfa")\n'
                     'save(M, "copy.att"); save(support(M), "m.jff"); save(load("w.csv"), "w.json")'],

@@ -11,8 +11,8 @@ HMM_SYMBOLS = 16
 PFA_SYMBOLS = "abcd"
 
 
-def distribution(chance: random.Random, size: int, total: float = 1) -> list[float]:
-    weights = [chance.expovariate(1) for _ in range(size)]
+def distribution(rng: random.Random, size: int, total: float = 1) -> list[float]:
+    weights = [rng.expovariate(1) for _ in range(size)]
     scale = total / sum(weights)
     return [weight * scale for weight in weights]
 
@@ -24,31 +24,31 @@ def written(name: str, text: str) -> str:
 
 @cache
 def dense_hmm(states: int) -> str:
-    chance = random.Random(states)
+    rng = random.Random(states)
     return written(f"hmm{states}.json", json.dumps({
-        "startprob_": distribution(chance, states),
-        "transmat_": [distribution(chance, states) for _ in range(states)],
-        "emissionprob_": [distribution(chance, HMM_SYMBOLS) for _ in range(states)]}))
+        "startprob_": distribution(rng, states),
+        "transmat_": [distribution(rng, states) for _ in range(states)],
+        "emissionprob_": [distribution(rng, HMM_SYMBOLS) for _ in range(states)]}))
 
 
 @cache
 def random_words(count: int, mean_length: int) -> str:
-    chance = random.Random(count)
-    lengths = [mean_length] if count == 1 else [chance.randint(1, 2 * mean_length - 1) for _ in range(count)]
-    lines = (" ".join(map(str, [size, *chance.choices(range(HMM_SYMBOLS), k=size)])) for size in lengths)
+    rng = random.Random(count)
+    lengths = [mean_length] if count == 1 else [rng.randint(1, 2 * mean_length - 1) for _ in range(count)]
+    lines = (" ".join(map(str, [size, *rng.choices(range(HMM_SYMBOLS), k=size)])) for size in lengths)
     return written(f"words{count}.train", f"{count} {HMM_SYMBOLS}\n" + "\n".join(lines) + "\n")
 
 
 @cache
 def cyclic_pfa(seed: int, states: int, skewed: bool) -> str:
     """Three successors a symbol, in NAME.json and NAME.att. If skewed, it stops with 0.001; `a` has 99.9%."""
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     stop = 0.001 if skewed else 0.05
     arcs = []
     for state in range(states):
-        shares = [0.999, *distribution(chance, 3, 0.001)] if skewed else distribution(chance, 4)
+        shares = [0.999, *distribution(rng, 3, 0.001)] if skewed else distribution(rng, 4)
         for symbol, share in zip(PFA_SYMBOLS, shares):
-            successors = zip(chance.sample(range(states), 3), distribution(chance, 3, share * (1 - stop)))
+            successors = zip(rng.sample(range(states), 3), distribution(rng, 3, share * (1 - stop)))
             arcs += [(str(state), symbol, str(target), weight) for target, weight in successors]
     name = f"pfa{seed}-{states}-{skewed}"
     names = list(map(str, range(states)))

@@ -34,7 +34,7 @@ static const Topic *const topics[] = {
 #undef TOPIC
     NULL};
 
-enum { MOST_STATES = 2000, MOST_MEMORY = 16 << 20, FAILING_ALLOCATIONS = 600 };
+enum { MAX_STATES = 2000, MAX_MEMORY = 16 << 20, FAILING_ALLOCATIONS = 600 };
 
 // In microseconds of CPU time, so that a busy machine makes no finding.
 enum { SCRIPT_TIME = 50000, PATIENCE_SECONDS = 10 };
@@ -83,7 +83,7 @@ static void on_cpu_limit(int number) {
 
 static void start_interpreter(void) {
     context = context_default();
-    context.limits = (Limits){MOST_STATES, 1};
+    context.limits = (Limits){MAX_STATES, 1};
     Console console = {check_output, check_echo, NULL, check_message, NULL};
     require(interpreter_start(&interpreter, &context, console, topics), "the interpreter does not start");
     for (const LibraryFile *file = library_files; file->path; file++)
@@ -95,7 +95,7 @@ static void start_interpreter(void) {
 static void start_limits(const uint8_t *data, size_t size, struct timeval time) {
     uint64_t hash = hash_bytes(data, size);
     memory_fail_after(hash % 4 == 0 ? (long)(hash / 4 % FAILING_ALLOCATIONS) : -1);
-    memory_set_limit(memory_in_use() + MOST_MEMORY);
+    memory_set_limit(memory_in_use() + MAX_MEMORY);
     setitimer(ITIMER_PROF, &(struct itimerval){{PATIENCE_SECONDS}, time}, NULL);
 }
 

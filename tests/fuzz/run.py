@@ -64,18 +64,18 @@ def file_seeds():
 
 def mutants(seeds):
     """libFuzzer's own choices depend on addresses and on timing, so the short run brings its inputs along."""
-    chance = random.Random(1)
+    rng = random.Random(1)
 
     def pieces():
-        return re.findall(rb"\w+|.", chance.choice(seeds), re.S)
+        return re.findall(rb"\w+|.", rng.choice(seeds), re.S)
 
     for _ in range(MUTANTS):
         parts, other = pieces(), pieces()
-        for _ in range(chance.randint(1, 3)):
-            place, start = chance.randint(0, len(parts)), chance.randint(0, len(other))
-            new = chance.choice([[], [chance.randbytes(1)], other[start:start + 1], other[start:start + 8],
+        for _ in range(rng.randint(1, 3)):
+            place, start = rng.randint(0, len(parts)), rng.randint(0, len(other))
+            new = rng.choice([[], [rng.randbytes(1)], other[start:start + 1], other[start:start + 8],
                                  parts[place:place + 8] * 2])
-            parts[place:place + chance.choice([0, 1, 1, 4])] = new
+            parts[place:place + rng.choice([0, 1, 1, 4])] = new
         yield b"".join(parts)[:LONGEST]
 
 

@@ -110,7 +110,7 @@ typedef enum { FAULT_ALLOCATION, FAULT_INTERRUPT, FAULT_FULL, FAULT_NONE } Fault
 static const char *const fault_names[] = {"allocation", "check", "level of memory"};
 
 // A level of memory is so many bytes.
-enum { LEVEL_SIZE = 32, MOST_TURNS = 400, FEW_TURNS = 20 };
+enum { LEVEL_SIZE = 32, MAX_TURNS = 400, FEW_TURNS = 20 };
 
 // It holds no counted memory, so no fault reaches it.
 typedef struct {
@@ -267,7 +267,7 @@ static bool try_turns(Script script, Fault fault) {
     if (!script.is_example && (expected.error.kind != ERROR_NONE) != script.fails)
         return complain(script, fault, 0, "with no fault it does not end as it should", &expected);
     long count = count_turns(script, fault, &expected);
-    long most = script.is_example || fault == FAULT_FULL ? FEW_TURNS : MOST_TURNS;
+    long most = script.is_example || fault == FAULT_FULL ? FEW_TURNS : MAX_TURNS;
     long step = 1 + count / (tries_all ? 100 * most : most);
     for (long turn = 0; turn < count; turn += step)
         if (!try_turn(script, fault, turn, &expected, &before))

@@ -68,11 +68,11 @@ class Peers(unittest.TestCase):
             for again, probability in zip(self.probabilities(load), ours):
                 self.assertAlmostEqual(again, probability, delta=1e-7 * probability)
 
-    def test_cycles_of_empty_moves_sum_as_in_openfst(self):
+    def test_epsilon_cycles_sum_as_in_openfst(self):
         (self.folder / "m.syms").write_text("<eps> 0\na 1\n0 2\n")
         for seed in range(3):
-            chance = random.Random(seed)
-            lines = [f"{state} {chance.randrange(5)} {label} {label} {chance.uniform(1.3, 3)}\n"
+            rng = random.Random(seed)
+            lines = [f"{state} {rng.randrange(5)} {label} {label} {rng.uniform(1.3, 3)}\n"
                      for state in range(5) for label in ("<eps>", "<eps>", "<eps>", "a", "0")]
             (self.folder / "m.att").write_text("".join(lines) + "1 0.5\n4 2\n")
             self.assert_openfst_agrees(self.probabilities('M = load("m.att")'))

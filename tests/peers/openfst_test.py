@@ -20,25 +20,25 @@ SUM_CASES = 4
 SKIPPED = 77
 NOT_EQUIVALENT = 2
 
-# State 0 starts. An arc is (source, symbol, target, weight), and "" is an empty move. Finals map to weights.
+# State 0 starts. An arc is (source, symbol, target, weight), and "" is ε. Finals map to weights.
 Machine = namedtuple("Machine", "arcs finals")
 
 
-def random_acceptor(chance):
-    count = chance.randint(2, 9)
+def random_acceptor(rng):
+    count = rng.randint(2, 9)
     labels = list(SYMBOLS * 3) + [""]
-    arcs = {(chance.randrange(state), chance.choice(labels), state, 1) for state in range(1, count)}
-    arcs |= {(chance.randrange(count), chance.choice(labels), chance.randrange(count), 1)
+    arcs = {(rng.randrange(state), rng.choice(labels), state, 1) for state in range(1, count)}
+    arcs |= {(rng.randrange(count), rng.choice(labels), rng.randrange(count), 1)
              for _ in range(2 * count)}
-    return Machine(sorted(arcs), {state: 1 for state in chance.sample(range(count), 1 + count // 4)})
+    return Machine(sorted(arcs), {state: 1 for state in rng.sample(range(count), 1 + count // 4)})
 
 
-def random_weighted(chance):
+def random_weighted(rng):
     """Each row sums to less than 1, so that the mass is neither 1 nor infinite."""
-    count = chance.randint(2, 7)
-    arcs = [(state, symbol, target, chance.randint(1, 13) / 100)
-            for state in range(count) for symbol in SYMBOLS for target in chance.sample(range(count), 2)]
-    return Machine(arcs, {state: chance.randint(1, 20) / 100 for state in range(count)})
+    count = rng.randint(2, 7)
+    arcs = [(state, symbol, target, rng.randint(1, 13) / 100)
+            for state in range(count) for symbol in SYMBOLS for target in rng.sample(range(count), 2)]
+    return Machine(arcs, {state: rng.randint(1, 20) / 100 for state in range(count)})
 
 
 def literal(machine, keyword):
@@ -113,8 +113,8 @@ class OpenFst:
         return math.exp(-float(distances.split()[1]))
 
 
-def acceptor_checks(peer, chance):
-    a, b = random_acceptor(chance), random_acceptor(chance)
+def acceptor_checks(peer, rng):
+    a, b = random_acceptor(rng), random_acceptor(rng)
     left, right = peer.compile(a), peer.compile(b)
     left_dfa, right_dfa = peer.dfa(left), peer.sorted(peer.dfa(right))
     minimal = peer.run("fstminimize", left_dfa)
@@ -139,8 +139,8 @@ def acceptor_checks(peer, chance):
         yield expression, answer == fact
 
 
-def sum_checks(peer, chance):
-    a, b = random_weighted(chance), random_weighted(chance)
+def sum_checks(peer, rng):
+    a, b = random_weighted(rng), random_weighted(rng)
     left, right = peer.compile(a, "log64"), peer.compile(b, "log64")
     mass, inner = peer.mass(left), peer.mass(peer.run("fstintersect", left, peer.sorted(right)))
     expected = {"float(mass(A))": mass, "mass(float(A))": mass,

@@ -96,10 +96,10 @@ class Drawings(Workshop):
 
     def test_compact_models_give_the_words_own_probability(self):
         for learner in "sp(2) * sl(2)", "ngram(3)":
-            chance = float(self.pfa(f'M = learn(["ab", "abb", "ba", "", "aab"], {learner})\n'
+            probability = float(self.pfa(f'M = learn(["ab", "abb", "ba", "", "aab"], {learner})\n'
                                     'draw(M, "a.svg", word: "abb");  float(prob(M, "abb"))').stdout)
             caption, = [text for text in self.svg_texts("a.svg") if text.startswith("the path of")]
-            self.assertAlmostEqual(float(caption.split()[-1].lstrip("≈")) / chance, 1, delta=0.005)
+            self.assertAlmostEqual(float(caption.split()[-1].lstrip("≈")) / probability, 1, delta=0.005)
 
     def test_factors_stand_side_by_side_with_all_their_labels(self):
         self.pfa('draw(pfa { start p; p -a-> q; final q } * '

@@ -44,7 +44,7 @@ TEST(rewriting_keeps_the_language) {
 
 TEST(determinizing_in_bits_gives_the_same_automaton) {
     FOR_EACH_SEED(seed, 300) {
-        SCOPED(Automaton) *nfa = some_nfa(context, seed % 10 == 0 ? MOST_STATES_IN_BITS : 12, 2);
+        SCOPED(Automaton) *nfa = some_nfa(context, seed % 10 == 0 ? MAX_STATES_IN_BITS : 12, 2);
         SCOPED(Automaton) *plain = automaton_determinize(context, nfa);
         SCOPED(Automaton) *in_bits = determinize_in_bits(context, nfa);
         CHECK(nfa->machine.is_deterministic || machines_identical(&plain->machine, &in_bits->machine));

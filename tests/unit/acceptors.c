@@ -3,16 +3,16 @@
 #include "runtime/algebra/trail.h"
 #include "runtime/measure/equivalence.h"
 
-Automaton *some_nfa(Context *context, uint32_t most_states, size_t symbol_count) {
+Automaton *some_nfa(Context *context, uint32_t max_states, size_t symbol_count) {
     Random *random = &context->random;
-    uint32_t states = 1 + (uint32_t)random_below(random, most_states);
+    uint32_t states = 1 + (uint32_t)random_below(random, max_states);
     SCOPED(Names) *alphabet = letters(context, symbol_count);
     SCOPED(Builder) builder = {.state_count = states};
     size_t labels = symbol_count + random_below(random, 2);
     for (uint64_t arcs = states + random_below(random, 2 * symbol_count * states); arcs > 0; arcs--) {
         Symbol symbol = (Symbol)random_below(random, labels);
         State source = (State)random_below(random, states);
-        builder_add_arc(context, &builder, source, symbol == symbol_count ? EMPTY_MOVE : symbol,
+        builder_add_arc(context, &builder, source, symbol == symbol_count ? EPSILON : symbol,
                         (State)random_below(random, states), number_integer(1));
     }
     for (State state = 0; state < states; state++) {
@@ -32,7 +32,7 @@ static uint64_t follow(const Automaton *acceptor, uint64_t states, Symbol symbol
 }
 
 static uint64_t closed(const Automaton *acceptor, uint64_t states) {
-    uint64_t more = states | follow(acceptor, states, EMPTY_MOVE);
+    uint64_t more = states | follow(acceptor, states, EPSILON);
     return more == states ? states : closed(acceptor, more);
 }
 

@@ -3,8 +3,8 @@
 
 #include "tests/unit/machines.h"
 
-// Up to that many states, drawn from the context's stream, perhaps with empty moves and with any starts.
-Automaton *some_nfa(Context *context, uint32_t most_states, size_t symbol_count);
+// Up to that many states, drawn from the context's stream, perhaps with ε-transitions and with any starts.
+Automaton *some_nfa(Context *context, uint32_t max_states, size_t symbol_count);
 
 // Follows every path at once, on a bit for each of at most 64 states.
 bool accepts_by_paths(const Automaton *acceptor, Word word);

@@ -23,7 +23,7 @@ static Machine *parsed_with(Context *context, const char *old, const char *repla
     return parsed(context, text_string(&text));
 }
 
-static double chance_of(Context *context, const Machine *model, const char *word) {
+static double probability_of(Context *context, const Machine *model, const char *word) {
     SCOPED(Sample) *plain = sample_from(context, 3, word);
     SCOPED(Sample) *sample = sample_over(context, plain, model->alphabet);
     SCOPED_NUMBERS Number *weights = word_weights(context, model, sample);
@@ -33,9 +33,9 @@ static double chance_of(Context *context, const Machine *model, const char *word
 TEST(backing_off_applies_only_where_the_ngram_is_absent) {
     SCOPED(Machine) *model = parsed(context, SMALL);
     REQUIRE(model != NULL);
-    CHECK_CLOSE(chance_of(context, model, "a"), 0.75 * 0.25, 1e-5);
-    CHECK_CLOSE(chance_of(context, model, "_"), 0.5 * 0.25, 1e-5);
-    CHECK_CLOSE(chance_of(context, model, "ca"), 0.5 * 0.25 * 0.5 * 0.25, 1e-5);
+    CHECK_CLOSE(probability_of(context, model, "a"), 0.75 * 0.25, 1e-5);
+    CHECK_CLOSE(probability_of(context, model, "_"), 0.5 * 0.25, 1e-5);
+    CHECK_CLOSE(probability_of(context, model, "ca"), 0.5 * 0.25 * 0.5 * 0.25, 1e-5);
     CHECK_TEXT(received_messages(), "");
 }
 
@@ -84,7 +84,7 @@ TEST(a_file_that_is_cut_off_anywhere_is_refused) {
 
 TEST(what_is_odd_but_usable_gets_a_sentence) {
     machine_release(parsed_with(context, "-0.124939", "-1"));
-    CHECK(strstr(received_messages(), "the chances after \"<s>\" sum to 0.35") != NULL);
+    CHECK(strstr(received_messages(), "the probabilities after \"<s>\" sum to 0.35") != NULL);
     machine_release(parsed_with(context, "a </s>", "<s> <s>"));
     CHECK(strstr(received_messages(), "left out 1 n-gram with <s> or </s> inside") != NULL);
 }
@@ -139,21 +139,21 @@ static const Entry *find_entry(const Entries *entries, const char *gram, size_t 
     return NULL;
 }
 
-static double plain_log_chance(const Entries *entries, const char *gram, size_t length) {
+static double plain_log_probability(const Entries *entries, const char *gram, size_t length) {
     const Entry *entry = find_entry(entries, gram, length);
     if (entry)
         return entry->probability;
     const Entry *history = find_entry(entries, gram, length - 1);
-    return (history ? history->backoff : 0) + plain_log_chance(entries, gram + 1, length - 1);
+    return (history ? history->backoff : 0) + plain_log_probability(entries, gram + 1, length - 1);
 }
 
-static double plain_word_chance(const Entries *entries, Word word) {
+static double plain_word_probability(const Entries *entries, Word word) {
     char text[16] = "^";
     double total = 0;
     for (size_t end = 1; end <= word.length + 1; end++) {
         text[end] = "ab$"[end <= word.length ? word.symbols[end - 1] : 2];
         size_t first = end < 3 ? 0 : end - 3;
-        total += plain_log_chance(entries, text + first, end - first + 1);
+        total += plain_log_probability(entries, text + first, end - first + 1);
     }
     return pow(10, total);
 }
@@ -175,7 +175,7 @@ TEST(ngrams_without_their_prefix_or_suffix_score_by_the_definition) {
         SCOPED_NUMBERS Number *weights = word_weights(context, model, words);
         for (size_t row = 0; row < words->count; row++) {
             Word word = sample_word(words, row);
-            double expected = plain_word_chance(&entries, word);
+            double expected = plain_word_probability(&entries, word);
             CHECK_CLOSE(number_to_double(weights[row]), expected, 1e-12);
             CHECK_CLOSE(number_to_double(weight_by_paths(expanded, word, false)), expected, 1e-12);
         }

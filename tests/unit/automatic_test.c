@@ -55,7 +55,7 @@ TEST(threads_change_neither_learner) {
     CHECK(logliks[0] == logliks[1] && logliks[2] == logliks[3]);
 }
 
-TEST(tiny_samples_give_every_word_a_chance) {
+TEST(tiny_samples_give_every_word_a_probability) {
     const char *const samples[] = {"_", "a", "_ _ _", "ab ab", "abc cba a", "aaaaaaaaaaaaaaaaaaaaaaaaa"};
     SCOPED(Sample) *others = all_words(context, 4, 3);
     for (size_t index = 0; index < 2 * COUNT_OF(samples); index++) {

@@ -84,7 +84,8 @@ static void check_covers(Estimate estimate, double truth, Measure measure) {
                  truth, number_to_double(estimate.low), number_to_double(estimate.high));
 }
 
-// It goes on with a chance of at most 1/10, so that words of more than 10 symbols weigh under 1e-11 together.
+// It goes on with probability at most 1/10, so that words of more than 10 symbols weigh under 1e-11
+// together.
 static Automaton *brief_pfa(Context *context, uint32_t states, bool deterministic) {
     SCOPED(Automaton) *model = some_pfa(context, states, 2, deterministic, false);
     SCOPED(Builder) builder = {.weights = WEIGHTS_EXACT, .promise = PROMISE_PFA};
@@ -188,14 +189,15 @@ TEST(one_length_comes_out_exactly) {
 }
 
 // One state with two loops, written with two states so that no closed form is seen.
-static Automaton *disguised_loops(Context *context, const double *chances) {
+static Automaton *disguised_loops(Context *context, const double *probabilities) {
     SCOPED(Names) *alphabet = letters(context, 2);
     SCOPED(Builder) builder = {.weights = WEIGHTS_FLOAT};
     builder_add_start(context, &builder, 0, number_float(1));
     for (State state = 0; state < 2; state++) {
-        builder_add_final(context, &builder, state, number_float(chances[2]));
+        builder_add_final(context, &builder, state, number_float(probabilities[2]));
         for (uint32_t arc = 0; arc < 4; arc++)
-            builder_add_arc(context, &builder, state, arc / 2, arc % 2, number_float(chances[arc / 2] / 2));
+            builder_add_arc(context, &builder, state, arc / 2, arc % 2,
+                            number_float(probabilities[arc / 2] / 2));
     }
     return builder_finish(context, &builder, alphabet);
 }
@@ -230,7 +232,7 @@ static size_t count_misses(Context *context, const double *p, const double *q, s
     return misses;
 }
 
-// At 99%, more than 3 misses in 50 have a chance of 0.2%.
+// At 99%, more than 3 misses in 50 have a probability of 0.2%.
 TEST(sampled_intervals_cover_the_truth) {
     size_t misses = 0;
     context->limits.threads = 1;

@@ -136,10 +136,10 @@ static double *find_excess(Context *context, const Machine *model, const Automat
         Word word = sample_word(sample, row);
         State state = factor->starts[0];
         for (size_t i = 0; i <= word.length; i++) {
-            SCOPED_NUMBERS Number *chances = predict(context, model, (Word){word.symbols, i});
+            SCOPED_NUMBERS Number *probabilities = predict(context, model, (Word){word.symbols, i});
             double *own = excess + (size_t)state * (EVENTS + 1);
             for (size_t event = 0; event < EVENTS; event++)
-                own[event] -= number_to_double(chances[event]);
+                own[event] -= number_to_double(probabilities[event]);
             own[i < word.length ? word.symbols[i] : SYMBOLS]++;
             own[EVENTS]++;
             if (i < word.length)

@@ -262,7 +262,7 @@ TEST(a_route_shows_the_epsilon_transitions_that_it_takes) {
     SCOPED(Route) route = {0};
     REQUIRE(find_route(context, &nfa->machine, (Word){(Symbol[]){0, 1}, 2}, &route) && route.length == 6);
     const State states[] = {0, 1, 2, 3, 4, 5};
-    const Symbol symbols[] = {EMPTY_MOVE, 0, EMPTY_MOVE, 1, EMPTY_MOVE};
+    const Symbol symbols[] = {EPSILON, 0, EPSILON, 1, EPSILON};
     CHECK(memcmp(route.keys.items, states, sizeof states) == 0);
     CHECK(memcmp(route.symbols.items, symbols, sizeof symbols) == 0);
 }
@@ -276,15 +276,15 @@ TEST(a_prediction_is_a_ratio_of_prefix_weights) {
                 ? AS_MACHINE(automaton_intersect(context, as_automaton(stochastic), as_automaton(stochastic)))
                 : machine_retain(stochastic);
         SCOPED_NUMBERS Number *prefixes = prefix_weights(context, model, words);
-        SCOPED_NUMBERS Number *chances = predict(context, model, sample_word(words, 2));
+        SCOPED_NUMBERS Number *probabilities = predict(context, model, sample_word(words, 2));
         if (number_is_zero(prefixes[2])) {
             CHECK_ERROR("probability 0");
             continue;
         }
-        SCOPED_NUMBER Number total = numbers_sum(chances, 3);
+        SCOPED_NUMBER Number total = numbers_sum(probabilities, 3);
         CHECK_SHOWN(total, "1");
-        number_scale(&chances[1], prefixes[2]);
-        CHECK_NUMBER(chances[1], prefixes[1]);
+        number_scale(&probabilities[1], prefixes[2]);
+        CHECK_NUMBER(probabilities[1], prefixes[1]);
     }
 }
 

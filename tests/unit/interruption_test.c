@@ -97,7 +97,7 @@ static long disturb(Context *context, Operation operation, const Inputs *inputs,
 }
 
 static void disturb_everywhere(Context *context, Operation operation, WeightKind weights) {
-    enum { MOST_TRIALS = 1000 };
+    enum { MAX_TRIALS = 1000 };
     SCOPED(Automaton) *a = automaton_from(
         context, weights, 2, "start 0; 0 a 0 1/7; 0 a 1 2/7; 0 b 1 3/7; 1 b 0 1/3; final 0 1/7; final 1 2/3");
     SCOPED(Automaton) *b = automaton_from(
@@ -110,9 +110,9 @@ static void disturb_everywhere(Context *context, Operation operation, WeightKind
     Inputs inputs = {a, b, dpfa, nfa};
     for (int interrupts = 0; interrupts < 2; interrupts++) {
         Number answer = {0};
-        long chances = disturb(context, operation, &inputs, interrupts, INT32_MAX, &answer);
-        CHECK(chances > 0 && number_sign(answer) > 0);
-        for (long step = 0; step < chances; step += 1 + chances / MOST_TRIALS)
+        long probabilities = disturb(context, operation, &inputs, interrupts, INT32_MAX, &answer);
+        CHECK(probabilities > 0 && number_sign(answer) > 0);
+        for (long step = 0; step < probabilities; step += 1 + probabilities / MAX_TRIALS)
             disturb(context, operation, &inputs, interrupts, step, &answer);
     }
 }

@@ -46,8 +46,8 @@ TEST(a_narrow_beam_is_right_on_average) {
     CHECK_CLOSE(sum / 20000, exp(truth), 0.005);
 }
 
-// Two empty words each take one state, and agree on it with a chance that the prior gives in closed form: the
-// second start repeats the first, and its stop is then the likelier for the first one's.
+// Two empty words each take one state, and agree on it with a probability that the prior gives in closed
+// form: the second start repeats the first, and its stop is then the likelier for the first one's.
 TEST(the_chain_samples_the_exact_posterior) {
     Piece pieces[] = {{NULL, 0, true, true, 1}, {NULL, 0, true, true, 1}};
     Pieces copies = pieces_slice(&(Pieces){pieces}, 0, 2);

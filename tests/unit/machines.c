@@ -29,7 +29,7 @@ static bool add_entry(Context *context, Builder *builder, const char *entry) {
     if (is_start || is_final)
         return (is_start ? builder_add_start : builder_add_final)(context, builder, state_from(fields[1]),
                                                                   weight);
-    Symbol symbol = fields[1][0] == '_' ? EMPTY_MOVE : (Symbol)(fields[1][0] - 'a');
+    Symbol symbol = fields[1][0] == '_' ? EPSILON : (Symbol)(fields[1][0] - 'a');
     return builder_add_arc(context, builder, state_from(fields[0]), symbol, state_from(fields[2]), weight);
 }
 

@@ -9,7 +9,7 @@
 Names *letters(Context *context, size_t count);
 
 // From entries such as "start 0 1; 0 a 1 1/2; final 1 1", where states are numbers, symbols are letters,
-// "_" is an empty move, and a weight of 1 may be left out.
+// "_" is an ε-transition, and a weight of 1 may be left out.
 Automaton *automaton_from(Context *context, WeightKind weights, size_t symbol_count, const char *entries);
 
 // From words separated by spaces, with "_" for the empty one, over the first letters.
@@ -22,5 +22,5 @@ Sample *all_words(Context *context, size_t symbol_count, size_t max_length);
 // unless `endless`; some may be unreachable.
 Automaton *some_pfa(Context *context, uint32_t states, size_t symbol_count, bool deterministic, bool endless);
 
-// The sum over every path, one by one. With `prefix`, every state stops with 1. No empty moves.
+// The sum over every path, one by one. With `prefix`, every state stops with 1. No ε-transitions.
 Number weight_by_paths(const Automaton *automaton, Word word, bool prefix);

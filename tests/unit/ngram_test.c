@@ -78,7 +78,8 @@ static int find_plain_discounts(Plain *plain) {
     return estimated;
 }
 
-static double plain_chance(const Plain *plain, NgramSmoothing smoothing, const char *history, char event) {
+static double plain_probability(const Plain *plain, NgramSmoothing smoothing, const char *history,
+                                char event) {
     const double *discounts = plain->discounts[strlen(history) + 1];
     double total = 0;
     double kinds = 0;
@@ -92,7 +93,7 @@ static double plain_chance(const Plain *plain, NgramSmoothing smoothing, const c
     double count = plain_count(plain, smoothing, history, event);
     if (smoothing == SMOOTHING_ADDITIVE)
         return (count + 0.25) / (total + 0.25 * 8);
-    double lower = *history ? plain_chance(plain, smoothing, history + 1, event) : 1.0 / 8;
+    double lower = *history ? plain_probability(plain, smoothing, history + 1, event) : 1.0 / 8;
     if (total == 0)
         return lower;
     if (smoothing == SMOOTHING_WITTEN_BELL)
@@ -113,10 +114,10 @@ static void check_formula(Context *context, const Plain *plain, const Sample *sa
         for (size_t i = 0; i < length; i++)
             text[i + 1] = EVENTS[prefix[i] = (Symbol)random_below(&context->random, trial < 4 ? 3 : 7)];
         const char *history = length == 0 ? text : text + length - 1;
-        SCOPED_NUMBERS Number *chances = predict(context, model, (Word){prefix, length});
+        SCOPED_NUMBERS Number *probabilities = predict(context, model, (Word){prefix, length});
         for (size_t event = 0; event < 8; event++)
-            CHECK_CLOSE(number_to_double(chances[event]),
-                        plain_chance(plain, smoothing, history, EVENTS[event]), 1e-12);
+            CHECK_CLOSE(number_to_double(probabilities[event]),
+                        plain_probability(plain, smoothing, history, EVENTS[event]), 1e-12);
     }
 }
 

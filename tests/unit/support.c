@@ -7,12 +7,12 @@
 
 #include "runtime/base/number_text.h"
 
-enum { MOST_TESTS = 1024, MOST_FAILURES_SHOWN = 5 };
+enum { MAX_TESTS = 1024, MAX_FAILURES_SHOWN = 5 };
 
 static struct {
     const char *file, *name;
     CU_TestFunc entry;
-} tests[MOST_TESTS];
+} tests[MAX_TESTS];
 static size_t test_count;
 
 static char messages[8 * MESSAGE_SIZE];
@@ -20,7 +20,7 @@ static unsigned current_seed;
 static unsigned failures_in_test;
 
 void register_test(const char *file, const char *name, CU_TestFunc entry) {
-    if (test_count == MOST_TESTS)
+    if (test_count == MAX_TESTS)
         abort();
     tests[test_count].file = strrchr(file, '/') + 1;
     tests[test_count].name = name;
@@ -62,7 +62,7 @@ bool start_seed(Context *context, unsigned seed, unsigned count) {
 
 bool report_check(bool passed, const char *file, int line, const char *format, ...) {
     CU_assertImplementation(passed, (unsigned)line, format, file, "", CU_FALSE);
-    if (passed || failures_in_test++ >= MOST_FAILURES_SHOWN)
+    if (passed || failures_in_test++ >= MAX_FAILURES_SHOWN)
         return passed;
     printf("%s:%d: ", file, line);
     if (current_seed != 0)

@@ -100,7 +100,7 @@ TEST(a_long_sort_can_be_stopped_and_loses_no_item) {
     CHECK(misplaced == 0);
 }
 
-static bool starve_or_wait(Context *context, size_t index, void *data) {
+static bool exhaust_memory_or_wait(Context *context, size_t index, void *data) {
     (void)data;
     if (index == 0)
         return fail_out_of_memory(context);
@@ -111,7 +111,7 @@ static bool starve_or_wait(Context *context, size_t index, void *data) {
 
 TEST(a_task_that_runs_out_of_memory_stops_the_others) {
     context->limits.threads = 3;
-    CHECK(!parallel_for(context, 3, starve_or_wait, NULL));
+    CHECK(!parallel_for(context, 3, exhaust_memory_or_wait, NULL));
     CHECK_ERROR("out of memory");
     CHECK(alarm_current() == ALARM_NONE);
 }

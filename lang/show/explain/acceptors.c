@@ -15,9 +15,8 @@ bool narrate_reach(Context *context, const Automaton *automaton, Word word, cons
     Working *working = context->observer_data;
     if (!working_section(working, NULL))
         return true;
-    say(working, automaton->has_empty_moves
-                     ? "The states that the word reaches, with all that empty moves lead to:"
-                     : "The states that the word reaches:");
+    say(working, automaton->has_epsilons ? "The states that the word reaches, with their ε-closure:"
+                                         : "The states that the word reaches:");
     SCOPED_MEMORY IndexVector states = {0};
     for (size_t row = 0; row <= word.length; row++) {
         if (!collect(context, flags + row * automaton->state_count, automaton->state_count, &states))
@@ -71,8 +70,8 @@ bool narrate_subsets(Context *context, const Automaton *nfa, const KeyTable *set
         return true;
     say(working,
         "The subset construction: a state of the DFA is the set of states that the NFA could be in.");
-    if (nfa->has_empty_moves)
-        say(working, "Each set takes in all that empty moves lead to.");
+    if (nfa->has_epsilons)
+        say(working, "Each set is extended to its ε-closure.");
     say(working, "A set is final if a member is. From the set of starts, follow each symbol until no new set "
                  "appears:");
     for (State state = 0; state < dfa->state_count; state++)

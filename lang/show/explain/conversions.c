@@ -54,7 +54,7 @@ static void narrate_to_hmmt(Working *working, const Automaton *pfa, const Hmm *h
 // The HMM's states have the numbers of the HMMT's transitions.
 static void narrate_to_hmm(Working *working, const Automaton *moves, const Automaton *result) {
     say(working, "The HMM has a state p,q for each transition p → q, which emits as that transition does.");
-    say(working, "It starts with the chance of starting in p and moving to q:");
+    say(working, "It starts with the probability of starting in p and moving to q:");
     uint32_t place = 0;
     for (uint32_t start = 0; start < moves->start_count; start++) {
         FOR_EACH_ARC(arc, moves, moves->starts[start]) {
@@ -65,7 +65,7 @@ static void narrate_to_hmm(Working *working, const Automaton *moves, const Autom
         }
     }
     working_resume(working);
-    say(working, "It moves on to q,r with the chance of q → r:");
+    say(working, "It moves on to q,r with the probability of q → r:");
     for (State state = 0; state < result->state_count; state++)
         FOR_EACH_ARC(arc, result, state)
             if (working_has_room(working))

@@ -11,14 +11,14 @@ static void say_factors_left_out(Working *working, size_t count) {
 }
 
 static void write_share(Working *working, const EventTable *counts, uint32_t row, uint32_t event,
-                        Number smoothing, Number chance) {
+                        Number smoothing, Number probability) {
     Number count = counts->cells[(size_t)row * names_count(counts->columns) + event];
     SCOPED_NUMBER Number smoothed = number_add(count, smoothing);
-    SCOPED_NUMBER Number total = number_divide(smoothed, chance);
+    SCOPED_NUMBER Number total = number_divide(smoothed, probability);
     equation_part(working, "P(%s | %s) = ", names_text(counts->columns, event),
                   names_text(counts->rows, row));
     equation_part(working, number_is_zero(smoothing) ? "%q" : "(%n + %n)", count, smoothing);
-    equation(working, " / %q = %n", total, chance);
+    equation(working, " / %q = %n", total, probability);
 }
 
 static void write_shares(Working *working, const EventTable *counts, Number smoothing,

@@ -15,7 +15,7 @@ extern const Observer deaf_narrator;
 
 // A symbol's name, even if the machine lacks it.
 static inline const char *shown_symbol(const Machine *machine, Symbol symbol) {
-    return symbol < machine_symbol_count(machine) || symbol >= EMPTY_MOVE
+    return symbol < machine_symbol_count(machine) || symbol >= EPSILON
                ? symbol_name(machine->alphabet, symbol)
                : "?";
 }
@@ -41,9 +41,9 @@ bool narrate_intersection(Context *context, const Automaton *left, const Automat
                           const KeyTable *pairs, const Automaton *product);
 bool narrate_product(Context *context, const Factored *product);
 bool narrate_step_rescaling(Context *context, const Factored *product, const State *key,
-                            const Number *chances);
-bool narrate_chain(Context *context, const Machine *model, Word word, const Number *chances, size_t count,
-                   Number weight);
+                            const Number *probabilities);
+bool narrate_chain(Context *context, const Machine *model, Word word, const Number *probabilities,
+                   size_t count, Number weight);
 
 // sums.c
 bool narrate_system(Context *context, const Automaton *model, const SparseMatrix *matrix,

@@ -88,19 +88,19 @@ static Number event_weight(const Automaton *factor, State state, Symbol event) {
 }
 
 static void write_event(Working *working, const Factored *product, const State *key, Symbol event,
-                        Number chance, Number total) {
+                        Number probability, Number total) {
     equation_part(working, "P(%s) = ", shown_symbol(&product->machine, event));
     for (uint32_t i = 0; i < product->factor_count && i < MAX_TERMS; i++) {
         SCOPED_NUMBER Number weight = event_weight(product->factors[i], key[i], event);
         equation_part(working, i > 0 ? "·%n" : "(%n", weight);
     }
-    SCOPED_NUMBER Number together = number_multiply(chance, total);
+    SCOPED_NUMBER Number together = number_multiply(probability, total);
     equation(working, product->factor_count > MAX_TERMS ? "·…) / Z = %q / Z = %n" : ") / Z = %q / Z = %n",
-             together, chance);
+             together, probability);
 }
 
 static bool narrate_rescaling(Context *context, const Factored *product, const State *key,
-                              const Number *chances) {
+                              const Number *probabilities) {
     Working *working = context->observer_data;
     Symbol count = machine_symbol_count(&product->machine);
     if (!working_has_room(working))
@@ -109,22 +109,22 @@ static bool narrate_rescaling(Context *context, const Factored *product, const S
         say_part(working, i > 0 ? ", %s" : "In (%s", STATE_NAME(product->factors[i], key[i]));
     say_part(working, product->factor_count > MAX_MEMBERS ? ", …)" : ")");
     say(working,
-        number_is_zero(chances[count + 1]) ? " the factors agree on nothing: it is a dead end."
-                                           : " the products sum to Z = %n:",
-        chances[count + 1]);
+        number_is_zero(probabilities[count + 1]) ? " the factors agree on nothing: it is a dead end."
+                                                 : " the products sum to Z = %n:",
+        probabilities[count + 1]);
     for (Symbol event = 0; event <= count; event++)
-        if (!number_is_zero(chances[event]) && working_has_room(working))
-            write_event(working, product, key, event < count ? event : END_OF_WORD, chances[event],
-                        chances[count + 1]);
+        if (!number_is_zero(probabilities[event]) && working_has_room(working))
+            write_event(working, product, key, event < count ? event : END_OF_WORD, probabilities[event],
+                        probabilities[count + 1]);
     return true;
 }
 
 static bool introduce_product(Working *working) {
     if (!working_section(working, NULL))
         return false;
-    say(working,
-        "In each state of a co-emission product, the factors' chances for each symbol, and for stopping, "
-        "are multiplied, and then divided by the sum Z of those products.");
+    say(working, "In each state of a co-emission product, the factors' probabilities for each symbol, and "
+                 "for stopping, "
+                 "are multiplied, and then divided by the sum Z of those products.");
     return true;
 }
 
@@ -147,29 +147,29 @@ bool narrate_product(Context *context, const Factored *product) {
 }
 
 bool narrate_step_rescaling(Context *context, const Factored *product, const State *key,
-                            const Number *chances) {
+                            const Number *probabilities) {
     Working *working = context->observer_data;
     if (working->lines_in_section == 0)
         introduce_product(working);
-    return narrate_rescaling(context, product, key, chances);
+    return narrate_rescaling(context, product, key, probabilities);
 }
 
-bool narrate_chain(Context *context, const Machine *model, Word word, const Number *chances, size_t count,
-                   Number weight) {
+bool narrate_chain(Context *context, const Machine *model, Word word, const Number *probabilities,
+                   size_t count, Number weight) {
     Working *working = context->observer_data;
     if (!working_section(working, NULL))
         return true;
     say(working,
-        "The word's probability is the product of the chances of its steps, each given those before:");
+        "The word's probability is the product of the probabilities of its steps, each given those before:");
     for (size_t i = 0; i < count; i++) {
         const char *name = shown_symbol(model, i < word.length ? word.symbols[i] : END_OF_WORD);
-        if (number_is_zero(chances[i])) {
+        if (number_is_zero(probabilities[i])) {
             working_resume(working);
             say(working, "The word gets 0 at step %z, where the model rules out %s.", i + 1, name);
             return true;
         }
         if (working_has_room(working))
-            equation(working, "P%i(%s) = %n", i + 1, name, chances[i]);
+            equation(working, "P%i(%s) = %n", i + 1, name, probabilities[i]);
     }
     working_resume(working);
     equation(working, "P = %n", weight);

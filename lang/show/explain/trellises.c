@@ -62,7 +62,7 @@ static Terms terms_of_cell(const Board *board, size_t position, State state) {
                 add_term(&terms,
                          (Term){source, cell_at(board, position, source), weights_get(arcs.weights, arc)});
         }
-        uint32_t arc = automaton_find_arc_to(board->lattice.graph, source, EMPTY_MOVE, state);
+        uint32_t arc = automaton_find_arc_to(board->lattice.graph, source, EPSILON, state);
         if (arc != NO_INDEX)
             add_term(&terms, (Term){source, cell_at(board, position + 1, source),
                                     arc_weight(board->lattice.graph, arc), true});
@@ -160,7 +160,7 @@ bool narrate_forward(Context *context, TrellisEvent trellis) {
         return true;
     say(board.working,
         board.lattice.emissions
-            ? "Forward: α is the chance of the symbols so far, with the last emitted by that state."
+            ? "Forward: α is the probability of the symbols so far, with the last emitted by that state."
             : "Forward: α is the weight of reading the symbols so far and being in that state.");
     say(board.working, board.lattice.emissions
                            ? "Each cell sums the row before times the transitions, then takes its emission. "
@@ -250,7 +250,7 @@ bool narrate_sum(Context *context, TrellisEvent trellis, const Number *backward_
 }
 
 bool narrate_viterbi(Context *context, TrellisEvent trellis, const IndexVector *path, Number weight) {
-    enum { MOST_STATES_SHOWN = 40 };
+    enum { MAX_STATES_SHOWN = 40 };
     Board board = board_for(context, trellis, VITERBI);
     if (!working_section(board.working, trellis.model))
         return true;
@@ -258,7 +258,7 @@ bool narrate_viterbi(Context *context, TrellisEvent trellis, const IndexVector *
         "Viterbi: δ is the weight of the best path that reads the symbols so far and is in that state.");
     say(board.working,
         "It is the forward algorithm with the largest term in place of the sum. Other cells are 0.");
-    if (board.lattice.graph->has_empty_moves)
+    if (board.lattice.graph->has_epsilons)
         say(board.working, "An ε-transition reads nothing, so it joins two cells of the same row.");
     if (!write_trellis(context, &board) || !write_conclusion(context, &board, NULL, weight))
         return false;
@@ -266,9 +266,9 @@ bool narrate_viterbi(Context *context, TrellisEvent trellis, const IndexVector *
     if (path == NULL || first > trellis.word.length)
         return true;
     say_part(board.working, "Following the largest terms back gives the path ");
-    for (size_t row = first; row < path->count && row < MOST_STATES_SHOWN; row++)
+    for (size_t row = first; row < path->count && row < MAX_STATES_SHOWN; row++)
         say_part(board.working, row > first ? " → %s" : "%s",
                  STATE_NAME(board.lattice.graph, path->items[row]));
-    say(board.working, path->count <= MOST_STATES_SHOWN ? "." : " → …");
+    say(board.working, path->count <= MAX_STATES_SHOWN ? "." : " → …");
     return true;
 }

@@ -7,8 +7,8 @@
 #include "runtime/algebra/trim.h"
 #include "runtime/model/builder.h"
 
-// Taking empty moves out can give each state all the arcs, so it is done only for a small automaton.
-enum { MOST_TIDIED_STATES = 300, MOST_TIDIED_ARCS = 10000000, MOST_ARCS_FOR_A_STATE = 20 };
+// ε-removal can give each state all the arcs, so it is done only for a small automaton.
+enum { MAX_TIDIED_STATES = 300, MAX_TIDIED_ARCS = 10000000, MAX_ARCS_FOR_A_STATE = 20 };
 
 typedef struct {
     Context *context;
@@ -43,7 +43,7 @@ static Cost cost_of(const RegexNode *node) {
 }
 
 static bool add_arc(RegexCompiler *compiler, State from, Symbol symbol, State to) {
-    return (symbol == EMPTY_MOVE && from == to) ||
+    return (symbol == EPSILON && from == to) ||
            builder_add_arc(compiler->context, &compiler->builder, from, symbol, to, number_integer(1));
 }
 
@@ -56,15 +56,15 @@ static bool compile_sequence(RegexCompiler *compiler, const RegexNode *node, Sta
             return false;
         from = after;
     }
-    return node->first || add_arc(compiler, from, EMPTY_MOVE, to);
+    return node->first || add_arc(compiler, from, EPSILON, to);
 }
 
 static bool compile_loop(RegexCompiler *compiler, const RegexNode *body, bool may_skip, State from,
                          State to) {
     State entry = compiler->unused++;
     State leaving = may_skip ? entry : compiler->unused++;
-    return add_arc(compiler, from, EMPTY_MOVE, entry) && compile(compiler, body, entry, leaving) &&
-           add_arc(compiler, leaving, EMPTY_MOVE, entry) && add_arc(compiler, leaving, EMPTY_MOVE, to);
+    return add_arc(compiler, from, EPSILON, entry) && compile(compiler, body, entry, leaving) &&
+           add_arc(compiler, leaving, EPSILON, entry) && add_arc(compiler, leaving, EPSILON, to);
 }
 
 static bool compile_repeat(RegexCompiler *compiler, const RegexNode *node, State from, State to) {
@@ -72,14 +72,14 @@ static bool compile_repeat(RegexCompiler *compiler, const RegexNode *node, State
     uint32_t copies = loops ? node->min - (node->min > 0) : node->max;
     for (uint32_t copy = 0; copy < copies; copy++) {
         State after = !loops && copy + 1 == copies ? to : compiler->unused++;
-        if ((copy >= node->min && !add_arc(compiler, from, EMPTY_MOVE, to)) ||
+        if ((copy >= node->min && !add_arc(compiler, from, EPSILON, to)) ||
             !compile(compiler, node->first, from, after))
             return false;
         from = after;
     }
     if (loops)
         return compile_loop(compiler, node->first, node->min == 0, from, to);
-    return copies > 0 || add_arc(compiler, from, EMPTY_MOVE, to);
+    return copies > 0 || add_arc(compiler, from, EPSILON, to);
 }
 
 static bool compile(RegexCompiler *compiler, const RegexNode *node, State from, State to) {
@@ -96,12 +96,12 @@ static bool compile(RegexCompiler *compiler, const RegexNode *node, State from, 
 }
 
 static bool check_cost(Context *context, Cost cost) {
-    double most_states = fmin((double)context->limits.max_states, INT32_MAX);
-    if (cost.states + 2 <= most_states && cost.arcs <= MOST_ARCS_FOR_A_STATE * most_states)
+    double max_states = fmin((double)context->limits.max_states, INT32_MAX);
+    if (cost.states + 2 <= max_states && cost.arcs <= MAX_ARCS_FOR_A_STATE * max_states)
         return true;
     fail_limit(context,
                "with its counts written out, this regex would have more than %.0f states or %.0f arcs",
-               most_states, MOST_ARCS_FOR_A_STATE * most_states);
+               max_states, MAX_ARCS_FOR_A_STATE * max_states);
     return hint(context, "use smaller counts, or raise --max-states");
 }
 
@@ -122,8 +122,8 @@ Automaton *automaton_from_regex(Context *context, const char *text, size_t lengt
     SCOPED(Names) *symbols =
         alphabet ? names_retain(alphabet) : builder_sort_alphabet(context, &compiler.builder, tree.alphabet);
     SCOPED(Automaton) *nfa = symbols ? builder_finish(context, &compiler.builder, symbols) : NULL;
-    bool is_small = nfa && nfa->state_count <= MOST_TIDIED_STATES &&
-                    (uint64_t)nfa->state_count * nfa->arc_count <= MOST_TIDIED_ARCS;
+    bool is_small = nfa && nfa->state_count <= MAX_TIDIED_STATES &&
+                    (uint64_t)nfa->state_count * nfa->arc_count <= MAX_TIDIED_ARCS;
     SCOPED(Automaton) *closed = is_small ? automaton_remove_epsilon(context, nfa) : TAKE(nfa);
     return closed ? automaton_trim(context, closed) : NULL;
 }

@@ -7,7 +7,7 @@
 #include "runtime/algebra/trim.h"
 
 // With more states left than this, each sweep also takes those that are nearly the cheapest.
-enum { MOST_FOR_EXACT_ORDER = 200, SPARE_TRIAL_STATES = 64, MOST_FOR_BACKWARDS = 5000 };
+enum { MAX_FOR_EXACT_ORDER = 200, SPARE_TRIAL_STATES = 64, MAX_FOR_BACKWARDS = 5000 };
 
 enum { OUT, IN };
 
@@ -40,7 +40,7 @@ DEFINE_CLEANUP(EliminationGraph, graph) {
     RELEASE_ALL(graph->edges.items, graph->remaining.items);
 }
 
-// An empty move counts a little, so that a graph full of them meets the limit too.
+// An ε-transition counts a little, so that a graph full of them meets the limit too.
 static double size_of(const EliminationGraph *graph, Term term) {
     return term == NO_TERM ? 0 : fmax((double)graph->terms.facts.items[term].size, 0.25);
 }
@@ -154,7 +154,7 @@ static bool eliminate_all(Context *context, EliminationGraph *graph) {
         double cheapest = INFINITY;
         for (size_t i = 0; i < remaining->count; i++)
             cheapest = fmin(cheapest, cost_of(graph, remaining->items[i]));
-        allowed = remaining->count > MOST_FOR_EXACT_ORDER ? fmax(cheapest, 1.1 * allowed + 0.25) : cheapest;
+        allowed = remaining->count > MAX_FOR_EXACT_ORDER ? fmax(cheapest, 1.1 * allowed + 0.25) : cheapest;
         size_t kept = 0;
         for (size_t i = 0; i < remaining->count; i++) {
             if (cost_of(graph, remaining->items[i]) > allowed)
@@ -202,7 +202,7 @@ bool automaton_append_regex(Context *context, Text *text, const Automaton *accep
     SCOPED(Text) best = {0};
     Context trial = {0};
     // A form that is much larger is given up. Backwards, even that can take quadratic time.
-    for (size_t i = acceptor->state_count > MOST_FOR_BACKWARDS; i < COUNT_OF(forms); i++) {
+    for (size_t i = acceptor->state_count > MAX_FOR_BACKWARDS; i < COUNT_OF(forms); i++) {
         trial = context_silent(context, context->random);
         trial.limits.max_states = 2 * (size_t)acceptor->state_count + SPARE_TRIAL_STATES;
         if (!try_form(&trial, forms[i], acceptor, &best) && trial.error.kind != ERROR_LIMIT)

@@ -5,7 +5,7 @@
 #include "runtime/algebra/regex/reader.h"
 #include "runtime/base/unicode.h"
 
-enum { MOST_REPEATS = 1000000000 };
+enum { MAX_REPEATS = 1000000000 };
 
 void regex_tree_clear(RegexTree *tree) {
     arena_clear(&tree->arena);
@@ -81,15 +81,15 @@ static RegexNode *parse_atom(RegexReader *reader) {
     return node;
 }
 
-// Leaves the count as it is if there is no digit. One that is too large comes out above MOST_REPEATS.
+// Leaves the count as it is if there is no digit. One that is too large comes out above MAX_REPEATS.
 static bool read_count(RegexReader *reader, uint32_t *count) {
     regex_peek(reader);
     const char *start = reader->next;
     uint64_t value = 0;
     for (; *reader->next >= '0' && *reader->next <= '9'; reader->next++)
-        value = value > MOST_REPEATS ? value : 10 * value + (uint64_t)(*reader->next - '0');
+        value = value > MAX_REPEATS ? value : 10 * value + (uint64_t)(*reader->next - '0');
     if (reader->next > start)
-        *count = value > MOST_REPEATS ? MOST_REPEATS + 1 : (uint32_t)value;
+        *count = value > MAX_REPEATS ? MAX_REPEATS + 1 : (uint32_t)value;
     return reader->next > start;
 }
 
@@ -104,8 +104,8 @@ static bool parse_counts(RegexReader *reader, const char *opening, RegexNode *re
         regex_fail(reader, opening, "this { does not hold a count");
         return hint(reader->context, "write {3}, {2,5}, {2,} or {,5}; or [{] for a plain brace");
     }
-    if (repeat->min > MOST_REPEATS || repeat->max == MOST_REPEATS + 1)
-        return regex_fail(reader, opening, "a count cannot be more than %d", MOST_REPEATS);
+    if (repeat->min > MAX_REPEATS || repeat->max == MAX_REPEATS + 1)
+        return regex_fail(reader, opening, "a count cannot be more than %d", MAX_REPEATS);
     return repeat->min <= repeat->max ||
            regex_fail(reader, opening, "the first count is more than the second");
 }

@@ -5,7 +5,7 @@
 
 #include "runtime/base/unicode.h"
 
-enum { SHOWN_AROUND = 20, MOST_IN_RANGE = 65536, FIRST_SURROGATE = 0xD800, LAST_SURROGATE = 0xDFFF };
+enum { SHOWN_AROUND = 20, MAX_IN_RANGE = 65536, FIRST_SURROGATE = 0xD800, LAST_SURROGATE = 0xDFFF };
 
 static bool starts_character(char byte) {
     return (byte & 0xC0) != 0x80;
@@ -191,8 +191,8 @@ static bool add_range(RegexReader *reader, const char *place, const Text *from, 
     }
     if (reader->has_alphabet)
         return add_declared_range(reader, place, first, last);
-    if (last - first >= MOST_IN_RANGE) {
-        regex_fail(reader, place, "this range has more than %d characters", MOST_IN_RANGE);
+    if (last - first >= MAX_IN_RANGE) {
+        regex_fail(reader, place, "this range has more than %d characters", MAX_IN_RANGE);
         return hint(reader->context, "with `alphabet:`, a range takes only the symbols that are in it");
     }
     for (int32_t code_point = first; code_point <= last; code_point++) {

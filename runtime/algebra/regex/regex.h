@@ -6,7 +6,7 @@
 enum { REGEX_MAX_SYMBOLS = 1000000 };
 
 // An NFA whose size is linear in the expression once its counts are written out (after Thompson 1968). A
-// small one has no empty moves. Without an alphabet, the symbols are those that occur, sorted.
+// small one has no ε-transitions. Without an alphabet, the symbols are those that occur, sorted.
 Automaton *automaton_from_regex(Context *context, const char *text, size_t length, const Names *alphabet);
 
 // Appends an expression that reads back as the same language, with the acceptor's alphabet or with none. It

@@ -46,7 +46,7 @@ bool terms_start(Context *context, Terms *terms) {
 }
 
 Term term_symbol(Terms *terms, Symbol symbol) {
-    return symbol == EMPTY_MOVE ? EMPTY_TERM : make(terms, (TermShape){TERM_SYMBOL, symbol});
+    return symbol == EPSILON ? EMPTY_TERM : make(terms, (TermShape){TERM_SYMBOL, symbol});
 }
 
 // Any term as a repeat; one that is not is itself once.
@@ -158,6 +158,6 @@ static Term choice(Terms *terms, Term a, Term b, int factorings) {
 }
 
 Term term_choice(Terms *terms, Term a, Term b) {
-    enum { MOST_FACTORINGS = 8 };
-    return a == NO_TERM ? b : choice(terms, a, b, MOST_FACTORINGS);
+    enum { MAX_FACTORINGS = 8 };
+    return a == NO_TERM ? b : choice(terms, a, b, MAX_FACTORINGS);
 }

@@ -108,7 +108,7 @@ static bool read_fractions(Context *context, Lifting *lifting) {
 }
 
 // Reading fractions costs more than a prime does, so it is tried only when their number has doubled.
-static bool is_worth_reading(const Lifting *lifting) {
+static bool should_read_fractions(const Lifting *lifting) {
     return (lifting->prime_count & (lifting->prime_count - 1)) == 0;
 }
 
@@ -126,7 +126,7 @@ static Automaton *lift(Context *context, ModularSpan *span, bool keeps_sums) {
     while (span->rows.count < model->state_count) {
         if (!add_prime(context, &lifting, span) || !check_digits(context, &lifting))
             return NULL;
-        Automaton *projected = is_worth_reading(&lifting) && read_fractions(context, &lifting)
+        Automaton *projected = should_read_fractions(&lifting) && read_fractions(context, &lifting)
                                    ? echelon_project(context, &lifting.basis, model, keeps_sums)
                                    : NULL;
         if (projected || context_failed(context))

@@ -4,7 +4,7 @@
 #include "runtime/base/key_table.h"
 #include "runtime/base/solvers/solvers.h"
 
-enum { MOST_NEW_ENTRIES = 16 };
+enum { MAX_NEW_ENTRIES = 16 };
 
 // Closer to 1 than this, a float loop cannot be told from one that diverges.
 static const double SMALLEST_FLOAT_PIVOT = 4 * DBL_EPSILON;
@@ -177,13 +177,13 @@ static SolverStatus substitute_back(Elimination *work) {
 SolverStatus solve_by_elimination(Context *context, const SparseMatrix *matrix, Number *values,
                                   Solver solve_rest) {
     // Where rows are long on average, next to nothing would go.
-    if (solve_rest && matrix->entries.count > (size_t)matrix->size * MOST_NEW_ENTRIES / 2)
+    if (solve_rest && matrix->entries.count > (size_t)matrix->size * MAX_NEW_ENTRIES / 2)
         return solve_rest(context, matrix, values);
     SCOPED(Elimination) work = {context, values};
     SolverStatus outcome = load(&work, matrix) ? SOLVED : SOLVER_FAILED;
     for (size_t next = 0; outcome == SOLVED && next < work.candidates.count; next++) {
         const Unknown *unknown = &work.unknowns.items[work.candidates.items[next]];
-        bool is_cheap = (uint64_t)unknown->row_count * unknown->column_count <= MOST_NEW_ENTRIES;
+        bool is_cheap = (uint64_t)unknown->row_count * unknown->column_count <= MAX_NEW_ENTRIES;
         if (unknown->rank == 0 && (is_cheap || solve_rest == NULL))
             outcome = eliminate(&work, work.candidates.items[next]);
     }

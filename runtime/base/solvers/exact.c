@@ -7,8 +7,8 @@
 #include <flint/fmpq_mat.h>
 
 // In the units of estimated_work(): about a twentieth of a second, and about a minute.
-static const double MOST_WORK_IN_PLACE = 1e8;
-static const double MOST_WORK = 1e12;
+static const double MAX_WORK_IN_PLACE = 1e8;
+static const double MAX_WORK = 1e12;
 
 // The bits of the row once it is multiplied out to whole numbers.
 static double row_bits(const SparseMatrix *matrix, uint32_t row) {
@@ -39,7 +39,7 @@ static double estimated_work(const SparseMatrix *matrix, const Number *values) {
     double bits = 0;
     for (uint32_t row = 0; row < matrix->size; row++)
         bits = fmax(bits, (double)number_bits(values[row]));
-    for (uint32_t row = 0; row < matrix->size && work_for(size, bits) <= MOST_WORK; row++)
+    for (uint32_t row = 0; row < matrix->size && work_for(size, bits) <= MAX_WORK; row++)
         bits += row_bits(matrix, row);
     return work_for(size, bits);
 }
@@ -84,9 +84,9 @@ SolverStatus solve_exactly(Context *context, const SparseMatrix *matrix, Number 
     double work = estimated_work(matrix, values);
     if (!keep_going(context))
         return SOLVER_FAILED;
-    if (work <= MOST_WORK_IN_PLACE)
+    if (work <= MAX_WORK_IN_PLACE)
         return solve_by_lifting(context, matrix, values);
-    if (work <= MOST_WORK)
+    if (work <= MAX_WORK)
         return solve_in_child(context, solve_by_lifting, matrix, values);
     fail_limit(context, "an exact answer needs %u equations solved together, which would take too long",
                matrix->size);

@@ -11,13 +11,13 @@
 #include "runtime/base/simd/lanes.h"
 #include "runtime/base/solvers/solvers.h"
 
-enum { MOST_FOR_LU_FIRST = 200, MOST_FOR_LU = 1200, MOST_FOR_EIGENVALUES = 300, MOST_FOR_WIDE_FLOATS = 500 };
+enum { MAX_FOR_LU_FIRST = 200, MAX_FOR_LU = 1200, MAX_FOR_EIGENVALUES = 300, MAX_FOR_WIDE_FLOATS = 500 };
 
 // GSL cannot be interrupted, and takes under a tenth of a second on these.
-enum { MOST_FOR_LU_IN_PLACE = 500, MOST_FOR_EIGENVALUES_IN_PLACE = 150 };
+enum { MAX_FOR_LU_IN_PLACE = 500, MAX_FOR_EIGENVALUES_IN_PLACE = 150 };
 
 // An answer this many times its right side is rounding noise: the system is singular.
-static const double MOST_AMPLIFICATION = 0.25 / DBL_EPSILON;
+static const double MAX_AMPLIFICATION = 0.25 / DBL_EPSILON;
 
 static const double LARGEST_EIGENVALUE = 1 - 1e-9;
 
@@ -112,7 +112,7 @@ static SolverStatus solve_in_doubles(Context *context, const SparseMatrix *matri
         scaled[i] = number_to_double(number_multiply(values[i], number_wide(1, -exponent)));
     SolverStatus outcome = solve(context, matrix, scaled);
     for (uint32_t i = 0; outcome == SOLVED && i < matrix->size; i++)
-        outcome = fabs(scaled[i]) < MOST_AMPLIFICATION ? SOLVED : UNSOLVABLE;
+        outcome = fabs(scaled[i]) < MAX_AMPLIFICATION ? SOLVED : UNSOLVABLE;
     for (uint32_t i = 0; outcome == SOLVED && i < matrix->size; i++)
         number_replace(&values[i], number_wide(scaled[i], exponent));
     return outcome;
@@ -123,20 +123,20 @@ static SolverStatus solve_densely(Context *context, const SparseMatrix *matrix, 
 }
 
 SolverStatus solve_in_floats(Context *context, const SparseMatrix *matrix, Number *values) {
-    SolverStatus outcome = matrix->size > MOST_FOR_LU_FIRST
+    SolverStatus outcome = matrix->size > MAX_FOR_LU_FIRST
                                ? solve_in_doubles(context, matrix, values, solve_iteratively)
                                : STALLED;
-    if (outcome != STALLED || matrix->size > MOST_FOR_LU)
+    if (outcome != STALLED || matrix->size > MAX_FOR_LU)
         return outcome;
-    return matrix->size > MOST_FOR_LU_IN_PLACE ? solve_in_child(context, solve_densely, matrix, values)
-                                               : solve_densely(context, matrix, values);
+    return matrix->size > MAX_FOR_LU_IN_PLACE ? solve_in_child(context, solve_densely, matrix, values)
+                                              : solve_densely(context, matrix, values);
 }
 
 // Every entry of the answer is positive, so one that is tiny beside the largest may have underflowed.
 static bool may_have_underflowed(const Number *values, size_t count) {
-    Number least_trusted = number_wide(1e-270, largest_exponent(values, count));
+    Number min_trusted = number_wide(1e-270, largest_exponent(values, count));
     for (size_t i = 0; i < count; i++)
-        if (number_sign(values[i]) >= 0 && number_compare(values[i], least_trusted) < 0)
+        if (number_sign(values[i]) >= 0 && number_compare(values[i], min_trusted) < 0)
             return true;
     return false;
 }
@@ -150,7 +150,7 @@ static bool may_have_overflowed(const SparseMatrix *matrix) {
 }
 
 SolverStatus solve_positive_floats(Context *context, const SparseMatrix *matrix, Number *values) {
-    if (matrix->size > MOST_FOR_WIDE_FLOATS)
+    if (matrix->size > MAX_FOR_WIDE_FLOATS)
         return solve_in_floats(context, matrix, values);
     SCOPED_MEMORY Number *right = duplicate(context, values, matrix->size, sizeof *values);
     SolverStatus outcome = right ? solve_in_floats(context, matrix, values) : SOLVER_FAILED;
@@ -176,7 +176,7 @@ static bool rows_contract(const SparseMatrix *matrix, double limit) {
 // A random vector has a part along every eigenvector, so the powers of M shrink it away just when they
 // tend to 0.
 static SolverStatus test_by_powers(Context *context, const SparseMatrix *matrix) {
-    enum { MOST_STEPS = 20000 };
+    enum { MAX_STEPS = 20000 };
     SCOPED_MEMORY double *entries = rounded_entries(context, matrix);
     SCOPED_MEMORY double *vectors = ALLOCATE(context, 2 * (size_t)matrix->size, double);
     if (entries == NULL || vectors == NULL)
@@ -184,7 +184,7 @@ static SolverStatus test_by_powers(Context *context, const SparseMatrix *matrix)
     Random random = random_stream(0, 0);
     for (uint32_t i = 0; i < matrix->size; i++)
         vectors[i] = random_uniform(&random) - 0.5;
-    for (size_t step = 0; step < MOST_STEPS; step++) {
+    for (size_t step = 0; step < MAX_STEPS; step++) {
         double *product = vectors + (step + 1) % 2 * matrix->size;
         if (!apply(context, &(RoundedMatrix){matrix, entries}, vectors + step % 2 * matrix->size, product))
             return SOLVER_FAILED;
@@ -224,8 +224,8 @@ SolverStatus test_eigenvalues(Context *context, const SparseMatrix *matrix) {
     // Balancing would never end on a row or a column whose sum overflows.
     if (!rows_contract(matrix, DBL_MAX / matrix->size))
         return UNSOLVABLE;
-    if (matrix->size > MOST_FOR_EIGENVALUES)
+    if (matrix->size > MAX_FOR_EIGENVALUES)
         return test_by_powers(context, matrix);
-    return matrix->size > MOST_FOR_EIGENVALUES_IN_PLACE ? solve_in_child(context, test_densely, matrix, NULL)
-                                                        : test_densely(context, matrix, NULL);
+    return matrix->size > MAX_FOR_EIGENVALUES_IN_PLACE ? solve_in_child(context, test_densely, matrix, NULL)
+                                                       : test_densely(context, matrix, NULL);
 }

@@ -3,7 +3,7 @@
 #include "runtime/base/simd/lanes.h"
 #include "runtime/base/solvers/solvers.h"
 
-enum { FEWEST_STEPS = 12, MOST_STEPS = 48, MOST_CYCLES = 300, MOST_CYCLES_WITHOUT_GAIN = 12 };
+enum { MIN_STEPS = 12, MAX_STEPS = 48, MAX_CYCLES = 300, MAX_CYCLES_WITHOUT_GAIN = 12 };
 enum { BASIS_BYTES = 480 << 20, BLOCK = 512 };
 
 // Residuals, relative to the answer: the aims for its largest entry and for each, and what will do once
@@ -19,16 +19,15 @@ typedef struct {
     double *solution, *scales, *spare;
     bool scaled; // The unknowns are measured in units of their own size.
     size_t step_count;
-    double *basis[MOST_STEPS + 1];
+    double *basis[MAX_STEPS + 1];
     // The least-squares problem, kept triangular by Givens rotations.
-    double columns[MOST_STEPS][MOST_STEPS + 1], cosines[MOST_STEPS], sines[MOST_STEPS],
-        target[MOST_STEPS + 1];
+    double columns[MAX_STEPS][MAX_STEPS + 1], cosines[MAX_STEPS], sines[MAX_STEPS], target[MAX_STEPS + 1];
 } Gmres;
 
 static void free_gmres(Gmres *gmres) {
     if (gmres == NULL)
         return;
-    for (size_t i = 0; i <= MOST_STEPS; i++)
+    for (size_t i = 0; i <= MAX_STEPS; i++)
         release(gmres->basis[i]);
     RELEASE_ALL(gmres->solution, gmres->scales, gmres->spare, gmres);
 }
@@ -184,13 +183,13 @@ static double measure_residual(Gmres *gmres) {
 
 static SolverStatus converge(Gmres *gmres, double aim) {
     double best = INFINITY;
-    for (size_t cycle = 0, without_gain = 0; cycle < MOST_CYCLES; cycle++) {
+    for (size_t cycle = 0, without_gain = 0; cycle < MAX_CYCLES; cycle++) {
         double error = measure_residual(gmres);
         without_gain = error < 0.9 * best ? 0 : without_gain + 1;
         best = fmin(best, error);
         if (error <= aim || (error <= ACCEPTABLE && without_gain > 0))
             return SOLVED;
-        if (without_gain > MOST_CYCLES_WITHOUT_GAIN || isinf(error))
+        if (without_gain > MAX_CYCLES_WITHOUT_GAIN || isinf(error))
             break;
         progress(gmres->context, "solving %zu equations: residual %.1e", gmres->matrix.size, error);
         if (!run_cycle(gmres, fmax(0.25 * aim / error, 2e-14)) || !find_residual(gmres))
@@ -206,8 +205,7 @@ SolverStatus solve_by_gmres(Context *context, LinearOperator matrix, double *val
     gmres->context = context;
     gmres->matrix = matrix;
     gmres->right = values;
-    gmres->step_count =
-        (size_t)fmin(fmax(BASIS_BYTES / (8.0 * (double)matrix.size), FEWEST_STEPS), MOST_STEPS);
+    gmres->step_count = (size_t)fmin(fmax(BASIS_BYTES / (8.0 * (double)matrix.size), MIN_STEPS), MAX_STEPS);
     gmres->solution = ALLOCATE(context, matrix.size, double);
     gmres->scales = ALLOCATE(context, matrix.size, double);
     gmres->spare = ALLOCATE(context, matrix.size, double);

@@ -35,13 +35,13 @@ static bool check_field_counts(const Reader *reader) {
         blame_line_number(reader->context, reader->lines, reader->survey.second_automaton);
         return hint(reader->context, "cut the file at each line of `--`");
     }
-    if (first[ATT_MOST_FIELDS + 1] > 0) {
+    if (first[ATT_MAX_FIELDS + 1] > 0) {
         fail(reader->context, "a line has at most five fields: source, target, two labels and a weight");
-        return blame_line_number(reader->context, reader->lines, first[ATT_MOST_FIELDS + 1]);
+        return blame_line_number(reader->context, reader->lines, first[ATT_MAX_FIELDS + 1]);
     }
-    if (first[3] == 0 || (first[ATT_MOST_FIELDS] == 0 && !reader->survey.fourth_has_text))
+    if (first[3] == 0 || (first[ATT_MAX_FIELDS] == 0 && !reader->survey.fourth_has_text))
         return true;
-    size_t other = first[ATT_MOST_FIELDS] ? first[ATT_MOST_FIELDS] : first[4];
+    size_t other = first[ATT_MAX_FIELDS] ? first[ATT_MAX_FIELDS] : first[4];
     fail(reader->context, "this arc has one label, but others have two, as on line %zu", other);
     blame_line_number(reader->context, reader->lines, first[3]);
     return hint(reader->context, "the file may be cut off, or a weight may be misspelt");
@@ -49,7 +49,7 @@ static bool check_field_counts(const Reader *reader) {
 
 // Four fields are `label weight` or `input output`; 0 if the file does not show which.
 static size_t find_label_count(const AttSurvey *survey, const AttOptions *options) {
-    if (survey->first_with[3] > 0 || survey->first_with[ATT_MOST_FIELDS] > 0)
+    if (survey->first_with[3] > 0 || survey->first_with[ATT_MAX_FIELDS] > 0)
         return survey->first_with[3] > 0 ? 1 : 2;
     if (survey->first_with[4] == 0 || survey->fourth_has_text)
         return 2;
@@ -107,7 +107,7 @@ static bool epsilon_is_symbol(const Reader *reader) {
             continue;
         Slice text = reader->lines->line;
         Slice output = line.fields[line.count > 3 ? 3 : 2];
-        if (att_is_empty_move(line.fields[2]) || att_is_empty_move(output))
+        if (att_is_epsilon(line.fields[2]) || att_is_epsilon(output))
             return true;
         if (first == 0 && (slice_is(line.fields[2], "ε") || slice_is(output, "ε")))
             first = reader->lines->line_number;
@@ -116,7 +116,7 @@ static bool epsilon_is_symbol(const Reader *reader) {
                        !slice_is(line.fields[line.count - 1], "0.000000");
     }
     if (first > 0 && may_be_ours)
-        warn(reader->context, "%s:%zu: ε is read as a symbol; an ε-transition has the label " ATT_EMPTY_MOVE,
+        warn(reader->context, "%s:%zu: ε is read as a symbol; an ε-transition has the label " ATT_EPSILON,
              reader->lines->name, first);
     else if (first > 0)
         note(reader->context,
@@ -237,7 +237,7 @@ static Symbol read_label(Reader *reader, const AttLine *line) {
     if (!check_not_flag(reader, input) || !check_not_flag(reader, output))
         return NO_INDEX;
     if (reader->options->side == SIDE_BOTH && !slice_equal(input, output) && !is_same_label(reader, line) &&
-        !(att_is_empty_move(input) && att_is_empty_move(output))) {
+        !(att_is_epsilon(input) && att_is_epsilon(output))) {
         fail(reader->context, "this is a transducer: the arc reads %s and writes %s", slice_brief(input).text,
              slice_brief(output).text);
         hint(reader->context, "side: \"input\" or side: \"output\" keeps one side");
@@ -297,9 +297,8 @@ static void warn_of_doubts(const Reader *reader) {
              "weights: \"cost\" or side: \"input\"",
              lines->name, survey->first_with[4]);
     if (survey->has_zero_label && survey->named_labels == 0 && reader->options->symbols == NULL)
-        note(
-            reader->context,
-            "%s: the label 0 is read as a symbol; if it is OpenFst's empty move, give symbols:", lines->name);
+        note(reader->context,
+             "%s: the label 0 is read as a symbol; if it is OpenFst's ε, give symbols:", lines->name);
 }
 
 // The format needs ε-transitions even to say that there are several starts, so weighted ones are summed out,

@@ -11,8 +11,8 @@ void att_labels_clear(AttLabels *labels) {
 }
 
 static Symbol make_symbol(Context *context, AttLabels *labels, Slice label) {
-    if (att_is_empty_move(label) || (slice_is(label, "ε") && !labels->epsilon_is_symbol))
-        return EMPTY_MOVE;
+    if (att_is_epsilon(label) || (slice_is(label, "ε") && !labels->epsilon_is_symbol))
+        return EPSILON;
     if (slice_is(label, "@_IDENTITY_SYMBOL_@") || slice_is(label, "@_UNKNOWN_SYMBOL_@")) {
         fail(context, "%s stands for every symbol outside the alphabet, which no arc here can",
              slice_brief(label).text);
@@ -45,7 +45,7 @@ static bool read_table_line(Context *context, AttLabels *labels, Slice line) {
     return keep_going(context) &&
            key_table_add(context, &labels->numbers, &number, sizeof number) != NO_INDEX &&
            add_label(context, labels, fields[0],
-                     number == 0 ? EMPTY_MOVE : make_symbol(context, labels, fields[0]));
+                     number == 0 ? EPSILON : make_symbol(context, labels, fields[0]));
 }
 
 bool att_labels_read_table(Context *context, AttLabels *labels, LineReader *table) {
@@ -74,8 +74,8 @@ Symbol att_labels_find(Context *context, AttLabels *labels, Slice label, bool by
         Symbol symbol = make_symbol(context, labels, label);
         return add_label(context, labels, label, symbol) ? symbol : NO_INDEX;
     }
-    if (att_is_empty_move(label) || (by_number && slice_is(label, "0")))
-        return EMPTY_MOVE;
+    if (att_is_epsilon(label) || (by_number && slice_is(label, "0")))
+        return EPSILON;
     fail(context, "the label %s is not in %s", slice_brief(label).text, labels->table_name);
     return NO_INDEX;
 }

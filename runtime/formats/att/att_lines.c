@@ -10,7 +10,7 @@ static void split_at_tabs(Slice rest, AttLine *line) {
         rest = slice_after(rest, field.length + (tab != NULL));
         bool is_space = slice_is(field, " ") && (line->count == 2 || line->count == 3);
         field = is_space ? slice_of(ATT_SPACE) : slice_trim(field);
-        if (field.length > 0 && line->count++ < ATT_MOST_FIELDS)
+        if (field.length > 0 && line->count++ < ATT_MAX_FIELDS)
             line->fields[line->count - 1] = field;
     }
 }
@@ -19,7 +19,7 @@ bool att_next_line(LineReader *lines, AttLine *line) {
     line->follows_separator = false;
     while (line_reader_next(lines)) {
         Slice text = lines->line;
-        line->count = slice_split(text, line->fields, ATT_MOST_FIELDS);
+        line->count = slice_split(text, line->fields, ATT_MAX_FIELDS);
         if (line->count >= 2 && line->count <= 4 && memmem(text.text, text.length, "\t \t", 3) &&
             !memmem(text.text, text.length, ATT_SPACE_FOR_ALL, strlen(ATT_SPACE_FOR_ALL)))
             split_at_tabs(text, line);
@@ -31,8 +31,8 @@ bool att_next_line(LineReader *lines, AttLine *line) {
     return false;
 }
 
-bool att_is_empty_move(Slice label) {
-    return slice_is(label, "<eps>") || slice_is(label, "<epsilon>") || slice_is(label, ATT_EMPTY_MOVE) ||
+bool att_is_epsilon(Slice label) {
+    return slice_is(label, "<eps>") || slice_is(label, "<epsilon>") || slice_is(label, ATT_EPSILON) ||
            slice_is(label, "@_EPSILON_SYMBOL_@");
 }
 
@@ -74,7 +74,7 @@ static void survey_fourth(AttSurvey *survey, const AttLine *line, size_t line_nu
 
 static void survey_line(AttSurvey *survey, const AttLine *line, size_t line_number) {
     bool is_arc = line->count >= 3;
-    bool fits = line->count <= ATT_MOST_FIELDS && survey_state(survey, line->fields[0]) &&
+    bool fits = line->count <= ATT_MAX_FIELDS && survey_state(survey, line->fields[0]) &&
                 (!is_arc || survey_state(survey, line->fields[1]));
     survey->misfits += !fits;
     survey->arcs += is_arc;
@@ -83,7 +83,7 @@ static void survey_line(AttSurvey *survey, const AttLine *line, size_t line_numb
         survey->named_labels += !is_whole(line->fields[2]);
         survey->has_zero_label |= slice_is(line->fields[2], "0");
     }
-    if (line->count == 2 || line->count == ATT_MOST_FIELDS) {
+    if (line->count == 2 || line->count == ATT_MAX_FIELDS) {
         Slice weight = line->fields[line->count - 1];
         survey->final_weights += line->count == 2 && !is_infinity(weight);
         survey->real_weights += slice_has(weight, '.');
@@ -96,7 +96,7 @@ AttSurvey att_survey(LineReader *lines) {
     Slice first_fourth = {0};
     line_reader_rewind(lines);
     for (AttLine line; att_next_line(lines, &line); survey.lines++) {
-        size_t *first = &survey.first_with[line.count <= ATT_MOST_FIELDS ? line.count : ATT_MOST_FIELDS + 1];
+        size_t *first = &survey.first_with[line.count <= ATT_MAX_FIELDS ? line.count : ATT_MAX_FIELDS + 1];
         *first = *first ? *first : lines->line_number;
         survey_line(&survey, &line, lines->line_number);
         if (line.follows_separator && survey.lines > 0 && survey.second_automaton == 0)
@@ -122,7 +122,7 @@ static bool starts_like_arcs(LineReader *lines, bool *starts_at_zero) {
         if (seen == 0)
             *starts_at_zero = slice_is(state, "0");
         fitting +=
-            line.count <= ATT_MOST_FIELDS && is_whole(state) && (state.length == 1 || state.text[0] != '0') &&
+            line.count <= ATT_MAX_FIELDS && is_whole(state) && (state.length == 1 || state.text[0] != '0') &&
             (line.count < 2 || is_infinity(line.fields[1]) || number_shape(line.fields[1]) == NUMBER_PLAIN);
     }
     return fitting > 0 && fitting + 1 >= seen;
@@ -133,7 +133,7 @@ AttLikeness att_likeness(LineReader *lines) {
     if (!starts_like_arcs(lines, &starts_at_zero))
         return ATT_UNLIKELY;
     AttSurvey survey = att_survey(lines);
-    bool has_long_lines = survey.first_with[4] > 0 || survey.first_with[ATT_MOST_FIELDS] > 0;
+    bool has_long_lines = survey.first_with[4] > 0 || survey.first_with[ATT_MAX_FIELDS] > 0;
     if (survey.arcs == 0 || 4 * survey.misfits > survey.lines)
         return ATT_UNLIKELY;
     // With tabs, three fields may be a word of digits, its count and its label.
@@ -143,7 +143,7 @@ AttLikeness att_likeness(LineReader *lines) {
         return survey.finals > 0 || starts_at_zero ? ATT_LIKELY : ATT_POSSIBLE;
     if (survey.misfits > 0 || survey.finals == 0 || !starts_at_zero || survey.largest_state > survey.arcs ||
         survey.finals > survey.largest_state + 1 ||
-        (survey.first_with[3] && survey.first_with[ATT_MOST_FIELDS]))
+        (survey.first_with[3] && survey.first_with[ATT_MAX_FIELDS]))
         return ATT_UNLIKELY;
     return survey.has_tabs || (survey.first_with[3] == 0 && survey.unequal_line == 0) ? ATT_LIKELY
                                                                                       : ATT_POSSIBLE;

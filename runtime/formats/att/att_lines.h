@@ -3,9 +3,9 @@
 
 #include "runtime/formats/line_reader.h"
 
-enum { ATT_MOST_FIELDS = 5 };
+enum { ATT_MAX_FIELDS = 5 };
 
-#define ATT_EMPTY_MOVE "@0@"
+#define ATT_EPSILON "@0@"
 #define ATT_SPACE "@_SPACE_@"
 
 // foma splits a line at tabs and takes the first two labels; OpenFst and HFST split at spaces too, and so
@@ -13,7 +13,7 @@ enum { ATT_MOST_FIELDS = 5 };
 #define ATT_SPACE_FOR_ALL " \t \t" ATT_SPACE
 
 typedef struct {
-    Slice fields[ATT_MOST_FIELDS];
+    Slice fields[ATT_MAX_FIELDS];
     size_t count;           // It may be more than there is room for.
     bool follows_separator; // HFST and lttoolbox put a line of `--` between automata.
 } AttLine;
@@ -21,15 +21,15 @@ typedef struct {
 // Moves to the next line that is neither blank nor a separator.
 bool att_next_line(LineReader *lines, AttLine *line);
 
-bool att_is_empty_move(Slice label);
+bool att_is_epsilon(Slice label);
 
 // Such as @U.CASE.NOM@.
 bool att_is_flag_diacritic(Slice label);
 
 typedef struct {
     size_t lines;
-    size_t first_with[ATT_MOST_FIELDS + 2]; // The first line with that many fields, or with more; or 0.
-    size_t second_automaton;                // The line on which one starts, or 0.
+    size_t first_with[ATT_MAX_FIELDS + 2]; // The first line with that many fields, or with more; or 0.
+    size_t second_automaton;               // The line on which one starts, or 0.
     size_t arcs, finals;
     size_t misfits; // Lines with too many fields, or with states that are not numbers.
     size_t largest_state;

@@ -13,17 +13,16 @@ typedef struct {
 } Writer;
 
 static const char *label_of(const Names *alphabet, Symbol symbol) {
-    if (symbol == EMPTY_MOVE)
-        return ATT_EMPTY_MOVE;
+    if (symbol == EPSILON)
+        return ATT_EPSILON;
     return strcmp(names_text(alphabet, symbol), " ") == 0 ? ATT_SPACE : names_text(alphabet, symbol);
 }
 
 static bool check_symbols(Context *context, const Names *alphabet) {
     for (Symbol symbol = 0; symbol < names_count(alphabet); symbol++) {
         Slice name = slice_of(names_text(alphabet, symbol));
-        bool is_reserved = att_is_empty_move(name) || att_is_flag_diacritic(name) ||
-                           slice_is(name, ATT_SPACE) || slice_is(name, "@_IDENTITY_SYMBOL_@") ||
-                           slice_is(name, "@_UNKNOWN_SYMBOL_@");
+        bool is_reserved = att_is_epsilon(name) || att_is_flag_diacritic(name) || slice_is(name, ATT_SPACE) ||
+                           slice_is(name, "@_IDENTITY_SYMBOL_@") || slice_is(name, "@_UNKNOWN_SYMBOL_@");
         if (is_reserved ||
             (!slice_is(name, " ") && unicode_token_length(name.text, name.length) < name.length)) {
             fail(context, "OpenFst text cannot hold the symbol %s, since %s", slice_brief(name).text,
@@ -77,7 +76,7 @@ static bool write_state(const Writer *writer, State state) {
     return end_line(writer, final_weight(automaton, state));
 }
 
-// The first line must be the start's. If it has nothing to say, it gets an empty move to a new dead state,
+// The first line must be the start's. If it has nothing to say, it gets an ε-transition to a new dead state,
 // since foma would take OpenFst's "0 Infinity" as final.
 static bool write_start(const Writer *writer) {
     const Automaton *automaton = writer->automaton;
@@ -86,17 +85,16 @@ static bool write_start(const Writer *writer) {
         (automaton->is_final[start] || automaton->rows[start] < automaton->rows[start + 1]))
         return write_state(writer, start);
     if (start != NO_INDEX || automaton->start_count == 0)
-        return write_arc(writer, 0, EMPTY_MOVE, automaton->state_count + (start == NO_INDEX),
-                         number_integer(0));
+        return write_arc(writer, 0, EPSILON, automaton->state_count + (start == NO_INDEX), number_integer(0));
     for (uint32_t i = 0; i < automaton->start_count; i++)
-        if (!write_arc(writer, 0, EMPTY_MOVE, number_of(writer, automaton->starts[i]),
+        if (!write_arc(writer, 0, EPSILON, number_of(writer, automaton->starts[i]),
                        start_weight(automaton, i)))
             return false;
     return true;
 }
 
 static bool write_symbol_table(Context *context, OutputFile *output, const Names *alphabet) {
-    text_append(&output->text, ATT_EMPTY_MOVE "\t0\n");
+    text_append(&output->text, ATT_EPSILON "\t0\n");
     for (Symbol symbol = 0; symbol < names_count(alphabet); symbol++)
         text_printf(&output->text, "%s\t%u\n", label_of(alphabet, symbol), symbol + 1);
     return output_flush(context, output);

@@ -118,7 +118,7 @@ static bool read_item(Document *document, const Names *states, char letter, Json
     if (letter == 'w')
         return cursor_number(document->cursor, document->reading, &row->weight);
     if (letter == 'a' && cursor_take(document->cursor, "null")) {
-        row->ends.symbol = EMPTY_MOVE;
+        row->ends.symbol = EPSILON;
         return true;
     }
     if (letter == 'a')

@@ -102,7 +102,7 @@ static void write_weight(JsonWriter *writer, Number weight) {
 }
 
 static void write_symbol(JsonWriter *writer, const Names *alphabet, Symbol symbol) {
-    if (symbol == EMPTY_MOVE || symbol == START_OF_WORD)
+    if (symbol == EPSILON || symbol == START_OF_WORD)
         text_append(writer->out, "null");
     else
         append_json_string(writer->out, slice_of(symbol_name(alphabet, symbol)));

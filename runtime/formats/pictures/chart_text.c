@@ -94,7 +94,7 @@ static bool write_bars(Context *context, const Chart *chart, size_t width, Text 
     return keep_going(context);
 }
 
-// The least value has a shade to itself, so that zeros stand out from small chances.
+// The least value has a shade to itself, so that zeros stand out from small probabilities.
 static void append_cell(Text *out, const Chart *chart, Range range, double value, size_t width) {
     const char *shade =
         isnan(value) ? " " : shades[(int)fmin(fmax(ceil(4 * chart_share(chart, range, value)), 0), 4)];

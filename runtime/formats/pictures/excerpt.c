@@ -91,16 +91,17 @@ static bool read_explicit_row(Context *context, const Automaton *automaton, Exce
 }
 
 static bool read_stepped_row(Stepper *stepper, ExcerptState *row) {
-    if (!stepper_chances(stepper, &row->state))
+    if (!stepper_predict(stepper, &row->state))
         return false;
-    for (size_t i = 0; i < stepper->chances.count; i++) {
-        Chance chance = stepper->chances.items[i];
-        if (chance.symbol == END_OF_WORD)
-            row->stop = number_copy(chance.weight);
-        else if (!stepper_moves(stepper, &row->state, chance.symbol) ||
+    for (size_t i = 0; i < stepper->predictions.count; i++) {
+        Prediction prediction = stepper->predictions.items[i];
+        if (prediction.symbol == END_OF_WORD)
+            row->stop = number_copy(prediction.weight);
+        else if (!stepper_moves(stepper, &row->state, prediction.symbol) ||
                  (stepper_move_count(stepper) > 0 &&
-                  !vector_push(stepper->context, &row->moves,
-                               (Move){chance.symbol, stepper->keys.items[0], number_copy(chance.weight)})))
+                  !vector_push(
+                      stepper->context, &row->moves,
+                      (Move){prediction.symbol, stepper->keys.items[0], number_copy(prediction.weight)})))
             return false;
     }
     return true;

@@ -76,12 +76,12 @@ static int compare_lines(const void *a, const void *b) {
     return COMPARE(((const Line *)a)->first_symbol, ((const Line *)b)->first_symbol);
 }
 
-// A symbol is quoted if it could be taken for an empty move or for the punctuation between symbols.
+// A symbol is quoted if it could be taken for an ε-transition or for the punctuation between symbols.
 // False if it could be taken for another all the same.
 static bool append_symbol(Text *out, const Names *alphabet, Symbol symbol) {
     size_t start = out->length;
     const char *name = symbol_name(alphabet, symbol);
-    bool misleads = (symbol != EMPTY_MOVE && strcmp(name, symbol_name(alphabet, EMPTY_MOVE)) == 0) ||
+    bool misleads = (symbol != EPSILON && strcmp(name, symbol_name(alphabet, EPSILON)) == 0) ||
                     strcmp(name, ",") == 0 || strcmp(name, ":") == 0 || strstr(name, ", ");
     text_append(out, misleads ? "\"" : "");
     append_legible_name(out, name, MAX_SYMBOL_WIDTH);

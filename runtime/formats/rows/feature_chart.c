@@ -197,11 +197,11 @@ bool read_feature_chart(Context *context, LineReader *lines, const RowOptions *o
 }
 
 bool looks_like_feature_chart(Context *context, LineReader *lines) {
-    enum { SAMPLED_ROWS = 3, FEWEST_WITHOUT_CORNER = 4 };
+    enum { SAMPLED_ROWS = 3, MIN_WITHOUT_CORNER = 4 };
     SCOPED(Trial) trial = trial_start(context);
     SCOPED(RowReader) rows = {&trial.context, lines, '\0', true};
     if (!row_reader_start(&rows, 0, '\t') || !seek_table_header(&rows) ||
-        (row_cell(&rows, 0).length > 0 && rows.extent < FEWEST_WITHOUT_CORNER) ||
+        (row_cell(&rows, 0).length > 0 && rows.extent < MIN_WITHOUT_CORNER) ||
         is_feature_value(row_cell(&rows, 1)) || number_shape(row_cell(&rows, 1)) != NOT_A_NUMBER)
         return false;
     size_t cells = 0;

@@ -118,7 +118,7 @@ static char choose_decimal(const Notation *notation, Slice text) {
 }
 
 bool read_decimal(Slice text, Number *number) {
-    enum { MOST_EXACT_DIGITS = 12 };
+    enum { MAX_EXACT_DIGITS = 12 };
     size_t digits = 0;
     size_t significant = 0;
     size_t end = 0;
@@ -127,8 +127,8 @@ bool read_decimal(Slice text, Number *number) {
         significant = text.text[end] >= '1' && text.text[end] <= '9' ? digits : significant;
     }
     bool is_whole = end == text.length && !slice_has(text, '.');
-    return (is_whole || significant <= MOST_EXACT_DIGITS ? number_parse : number_parse_float)(
-        text.text, text.length, number);
+    return (is_whole || significant <= MAX_EXACT_DIGITS ? number_parse
+                                                        : number_parse_float)(text.text, text.length, number);
 }
 
 bool notation_read(Context *context, const Notation *notation, Slice text, Number *number) {

@@ -5,7 +5,7 @@
 #include "runtime/base/unicode.h"
 #include "runtime/formats/rows/sample_layout.h"
 
-enum { MOST_TITLE_ROWS = 30, MOST_ROWS_ABOVE_ONE_COLUMN = 4, SAMPLED_ROWS = 50, SAMPLED_COLUMNS = 64 };
+enum { MAX_TITLE_ROWS = 30, MAX_ROWS_ABOVE_ONE_COLUMN = 4, SAMPLED_ROWS = 50, SAMPLED_COLUMNS = 64 };
 
 static const char *const usual_titles[ROLE_TOTAL][6] = {
     [ROLE_WORD] = {"word", "words"},
@@ -118,7 +118,7 @@ static bool is_known_header(const RowReader *rows, const RowOptions *options, si
     if (rows->filled > 1)
         return true;
     return titles.has_word && (below_phrases || rows->follows_blank) &&
-           rows_above <= MOST_ROWS_ABOVE_ONE_COLUMN;
+           rows_above <= MAX_ROWS_ABOVE_ONE_COLUMN;
 }
 
 static bool is_verdict(Slice text) {
@@ -192,7 +192,7 @@ static bool seek_known_header(RowReader *rows, const RowOptions *options) {
     bool found = false;
     bool below_phrases = true;
     RowMark place = row_reader_mark(rows);
-    for (size_t above = 0; above <= MOST_TITLE_ROWS; above++) {
+    for (size_t above = 0; above <= MAX_TITLE_ROWS; above++) {
         RowMark mark = row_reader_mark(rows);
         if (!row_reader_next_filled(rows))
             break;
@@ -212,7 +212,7 @@ static bool seek_known_header(RowReader *rows, const RowOptions *options) {
 static bool seek_other_header(RowReader *rows, const RowOptions *options) {
     RowMark start = row_reader_mark(rows);
     bool is_expected = options->header == HEADER_PRESENT || names_a_column(options);
-    for (size_t above = 0; above <= MOST_TITLE_ROWS && row_reader_next_filled(rows); above++) {
+    for (size_t above = 0; above <= MAX_TITLE_ROWS && row_reader_next_filled(rows); above++) {
         if (rows->filled > 1)
             return is_expected || looks_like_header(rows, options);
         if (rows->extent == 2 && (options->header == HEADER_PRESENT || stands_above_row_numbers(rows) ||
@@ -251,7 +251,7 @@ static bool is_wide_header(RowReader *rows) {
 }
 
 static bool seek_wide_header(RowReader *rows) {
-    for (size_t above = 0; above <= MOST_TITLE_ROWS; above++) {
+    for (size_t above = 0; above <= MAX_TITLE_ROWS; above++) {
         RowMark mark = row_reader_mark(rows);
         if (!row_reader_next_filled(rows))
             break;

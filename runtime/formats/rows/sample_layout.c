@@ -118,9 +118,9 @@ static size_t next_unused(const SampleLayout *layout, size_t from) {
 }
 
 static void list_unused(Text *text, const SampleLayout *layout) {
-    enum { MOST_BYTES = 300 };
+    enum { MAX_BYTES = 300 };
     size_t column = next_unused(layout, layout->has_row_numbers);
-    for (; column != NO_COLUMN && text->length < MOST_BYTES; column = next_unused(layout, column + 1)) {
+    for (; column != NO_COLUMN && text->length < MAX_BYTES; column = next_unused(layout, column + 1)) {
         text_append(text, text->length > 0 ? ", " : "");
         if (layout->header)
             text_append(text, slice_brief(slice_of(names_text(layout->header, (uint32_t)column))).text);

@@ -135,10 +135,10 @@ static bool add_probabilities(Context *context, const Visits *visits, const Even
     SCOPED(Stepper) stepper = {context, model, model->is_exact};
     for (uint32_t number = 0; number < visits->tuples.count; number++) {
         const State *tuple = key_table_key(&visits->tuples, number);
-        if (!stepper_chances(&stepper, tuple) || !keep_going(context))
+        if (!stepper_predict(&stepper, tuple) || !keep_going(context))
             return false;
-        for (size_t i = 0; i < stepper.chances.count; i++) {
-            Chance next = stepper.chances.items[i];
+        for (size_t i = 0; i < stepper.predictions.count; i++) {
+            Prediction next = stepper.predictions.items[i];
             SCOPED_NUMBER Number share = number_multiply(next.weight, visits->weights.items[number]);
             size_t column = next.symbol == END_OF_WORD ? machine_symbol_count(model) : next.symbol;
             for (size_t factor = 0; factor < tables->count; factor++)

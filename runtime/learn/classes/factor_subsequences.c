@@ -156,7 +156,7 @@ static bool add_random_path(Context *context, Factor *factor, Random *random, do
 }
 
 // Each subset of those has a state. A random path is too unlikely to find a long word's many subsets.
-static uint32_t most_values_seen(const Factor *factor) {
+static uint32_t max_values_seen(const Factor *factor) {
     uint32_t most = 0;
     for (State state = 0; state < factor->visited; state++) {
         Word key = factor_key(factor, state);
@@ -178,7 +178,7 @@ static bool estimate_states(Context *context, Factor *factor, double *count) {
     for (uint32_t path = 0; path < paths; path++)
         if (!add_random_path(context, factor, &random, count))
             return false;
-    *count = fmax(*count / paths, exp2(most_values_seen(factor)));
+    *count = fmax(*count / paths, exp2(max_values_seen(factor)));
     return true;
 }
 

@@ -6,14 +6,14 @@
 #include "runtime/learn/latent/machine.h"
 #include "runtime/model/observer.h"
 
-enum { DEFAULT_STARTS = 4, MOST_STARTS = 10000, MOST_ITERATIONS = 10000 };
+enum { DEFAULT_STARTS = 4, MAX_STARTS = 10000, MAX_ITERATIONS = 10000 };
 
 bool check_baum_welch_options(Context *context, const BaumWelchOptions *options) {
     const Machine *init = options->init;
     if (options->tolerance < 0 || !isfinite(options->tolerance))
         return fail(context, "the tolerance must be a finite number, 0 or more");
-    if (options->restarts > MOST_STARTS)
-        return fail(context, "there can be at most %d restarts", MOST_STARTS);
+    if (options->restarts > MAX_STARTS)
+        return fail(context, "there can be at most %d restarts", MAX_STARTS);
     if (init == NULL && options->states == 0) {
         fail(context, "baum_welch needs a number of states or a model to start from");
         return hint(context,
@@ -70,7 +70,7 @@ static bool score_last_step(Context *context, const Machine *machine, const Samp
 
 static Machine *improve(Context *context, EmModel *model, const Sample *words,
                         const BaumWelchOptions *options) {
-    size_t limit = options->iterations == UNTIL_CONVERGED ? MOST_ITERATIONS : options->iterations;
+    size_t limit = options->iterations == UNTIL_CONVERGED ? MAX_ITERATIONS : options->iterations;
     SCOPED_MEMORY Course course = {.last_scaled = -INFINITY};
     FloatVector *history = &course.history;
     while (!course.converged && history->count < limit)

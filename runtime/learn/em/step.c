@@ -65,8 +65,8 @@ static size_t divide_rows(ExpectationJob *job) {
     size_t symbols = sample_symbol_count(words);
     size_t wanted = MAX_CHUNKS;
     // Each chunk has counts of its own for every symbol of the alphabet, which its words must repay.
-    size_t least_symbols = MIN_CHUNK_SYMBOLS + 4 * (size_t)names_count(words->alphabet);
-    while (wanted > 1 && (wanted * least_symbols > symbols || wanted * job->model->size > MAX_CHUNK_COUNTS))
+    size_t min_symbols = MIN_CHUNK_SYMBOLS + 4 * (size_t)names_count(words->alphabet);
+    while (wanted > 1 && (wanted * min_symbols > symbols || wanted * job->model->size > MAX_CHUNK_COUNTS))
         wanted /= 2;
     size_t chunks = 0;
     for (size_t row = 1; row < words->count; row++)
@@ -105,10 +105,10 @@ bool em_expect(Context *context, const EmModel *model, const Sample *words, Expe
     SCOPED_MEMORY double *weights = ALLOCATE(context, words->count, double);
     if (weights == NULL || !check_symbols(context, model, words))
         return false;
-    double least_weight = 0;
-    Number largest = scale_weights(words, weights, &least_weight);
+    double min_weight = 0;
+    Number largest = scale_weights(words, weights, &min_weight);
     bool is_dense =
-        least_weight >= MIN_DENSE_WEIGHT && model->lattice.fits_doubles && dense_counting_pays(model);
+        min_weight >= MIN_DENSE_WEIGHT && model->lattice.fits_doubles && dense_counting_pays(model);
     SCOPED(DenseModel) dense = {0};
     ExpectationJob job = {model, is_dense ? &dense : NULL, words, weights};
     size_t chunks = divide_rows(&job);

@@ -25,7 +25,7 @@ KERNEL_PART float random_float(Beam *beam) {
     return (float)(random_bits(&beam->random) >> 40) * 0x1p-24F;
 }
 
-// Multiplies the arrivals by the chances of the symbol, into `joint`, and gives the sum.
+// Multiplies the arrivals by the probabilities of the symbol, into `joint`, and gives the sum.
 KERNEL_PART float weigh_emission(const Latent *latent, const float *arrivals, Symbol symbol, float *joint) {
     const Floats *weights = (const Floats *)(latent->emit_weights + (size_t)symbol * latent->width);
     const Floats *scales = (const Floats *)latent->state_scales;

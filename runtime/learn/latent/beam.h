@@ -1,7 +1,7 @@
 // Forward and backward passes over one piece of a word that skip the unlikely states.
 //
 // A step costs the states kept times the width over the vector length. A state whose share is below the
-// threshold is kept with a chance in proportion to its share, and then counts as the threshold, so the
+// threshold is kept with a probability in proportion to its share, and then counts as the threshold, so the
 // forward sums are unbiased and a rare arc can still be found. Floats suffice, since the prior keeps every
 // weight far from 0.
 #pragma once

@@ -7,7 +7,7 @@
 #include "runtime/learn/spectral/truncated_svd.h"
 #include "runtime/model/builder.h"
 
-enum { DEFAULT_BASIS = 500, LARGEST_DEFAULT_RANK = 80 };
+enum { DEFAULT_BASIS = 500, MAX_DEFAULT_RANK = 80 };
 
 // Singular values below this share of the first are rounding errors.
 static const double NEGLIGIBLE = 1e-10;
@@ -16,7 +16,7 @@ static const double NEGLIGIBLE = 1e-10;
 static const double ADDED_OCCURRENCES = 5;
 
 // However heavy the sample, this keeps the product of two scales finite.
-static const double LEAST_ADDED = 1e-100;
+static const double MIN_ADDED = 1e-100;
 
 typedef struct {
     JoinedWords joined;
@@ -48,7 +48,7 @@ bool check_spectral_options(Context *context, const SpectralOptions *options) {
 
 static double scale_of(const Spectral *spectral, const HankelBasis *basis, size_t string) {
     double added = fmin(ADDED_OCCURRENCES / spectral->joined.total_weight, 1);
-    return 1 / sqrt(basis->frequencies[string] + fmax(added, LEAST_ADDED));
+    return 1 / sqrt(basis->frequencies[string] + fmax(added, MIN_ADDED));
 }
 
 // Counts each position once, under its longest strings, and then passes the counts on to their ancestors.
@@ -231,7 +231,7 @@ static void count_rarest_once(Context *context, JoinedWords *joined, size_t word
     double rarest = 1;
     for (size_t row = 0; row < word_count; row++)
         rarest = fmin(rarest, joined->weights[row]);
-    joined->total_weight = 1 / fmax(rarest, LEAST_ADDED);
+    joined->total_weight = 1 / fmax(rarest, MIN_ADDED);
     note(
         context,
         "the weights are not counts, so spectral chooses the rank as if the rarest word was seen once, among "
@@ -242,7 +242,7 @@ static void count_rarest_once(Context *context, JoinedWords *joined, size_t word
 static bool analyse(Context *context, Spectral *spectral, const Sample *words,
                     const SpectralOptions *options) {
     uint32_t size = options->basis ? (uint32_t)options->basis : DEFAULT_BASIS;
-    size_t count = options->rank ? options->rank : LARGEST_DEFAULT_RANK;
+    size_t count = options->rank ? options->rank : MAX_DEFAULT_RANK;
     if (!joined_words_create(context, &spectral->joined, words))
         return false;
     if (options->rank == 0 && !weights_are_counts(words))

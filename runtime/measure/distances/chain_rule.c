@@ -81,17 +81,17 @@ static bool find_answer(PairSystem *pairs, size_t side, Symbol event, Number *we
 
 static bool add_events_of_first(Context *context, PairSystem *pairs, Number *sum) {
     Stepper *first = &pairs->steppers[0];
-    if (!stepper_chances(first, pairs->source))
+    if (!stepper_predict(first, pairs->source))
         return false;
-    for (size_t i = 0; i < first->chances.count; i++) {
-        Chance chance = first->chances.items[i];
+    for (size_t i = 0; i < first->predictions.count; i++) {
+        Prediction prediction = first->predictions.items[i];
         Number q = {0};
-        if (!find_answer(pairs, 1, chance.symbol, &q))
+        if (!find_answer(pairs, 1, prediction.symbol, &q))
             return false;
-        Number term = measure_term(pairs->measure, chance.weight, q);
+        Number term = measure_term(pairs->measure, prediction.weight, q);
         number_increase(sum, term);
-        if (chance.symbol != END_OF_WORD && !number_is_zero(q) &&
-            !add_moves(context, pairs, chance.symbol, q, term))
+        if (prediction.symbol != END_OF_WORD && !number_is_zero(q) &&
+            !add_moves(context, pairs, prediction.symbol, q, term))
             return false;
     }
     return true;
@@ -99,14 +99,14 @@ static bool add_events_of_first(Context *context, PairSystem *pairs, Number *sum
 
 static bool add_events_of_second_alone(PairSystem *pairs, Number *sum) {
     Stepper *second = &pairs->steppers[1];
-    if (!stepper_chances(second, pairs->source + 1))
+    if (!stepper_predict(second, pairs->source + 1))
         return false;
-    for (size_t i = 0; i < second->chances.count; i++) {
+    for (size_t i = 0; i < second->predictions.count; i++) {
         Number p = {0};
-        if (!find_answer(pairs, 0, second->chances.items[i].symbol, &p))
+        if (!find_answer(pairs, 0, second->predictions.items[i].symbol, &p))
             return false;
         if (number_is_zero(p))
-            number_increase(sum, measure_term(pairs->measure, p, second->chances.items[i].weight));
+            number_increase(sum, measure_term(pairs->measure, p, second->predictions.items[i].weight));
     }
     return true;
 }

@@ -2,9 +2,10 @@
 // cross-entropy may be any.
 //
 // From a pair of states, the measure is that between the two choices of what comes next, plus the measure
-// from each next pair times the chance of going there. That is one linear system on the reachable pairs, and
-// the same sum as that of expected arc counts (Carrasco 1997). For the square of Hellinger's distance the
-// geometric mean of the two chances takes the place of the first. No term is negative, so nothing cancels.
+// from each next pair times the probability of going there. That is one linear system on the reachable pairs,
+// and the same sum as that of expected arc counts (Carrasco 1997). For the square of Hellinger's distance the
+// geometric mean of the two probabilities takes the place of the first. No term is negative, so nothing
+// cancels.
 #pragma once
 
 #include "runtime/measure/distances/side.h"

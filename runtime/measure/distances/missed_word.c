@@ -85,12 +85,12 @@ static bool visit(Context *context, MissedWordSearch *search, uint32_t node, boo
     if (*is_missed || search->depth == length)
         return true;
     Stepper *first = &search->steppers[0];
-    if (!stepper_chances(first, key_table_key(&search->states[0], search->node.items[0])))
+    if (!stepper_predict(first, key_table_key(&search->states[0], search->node.items[0])))
         return false;
-    for (size_t i = 0; i < first->chances.count; i++) {
-        if (!follow(context, search, node, first->chances.items[i].symbol))
+    for (size_t i = 0; i < first->predictions.count; i++) {
+        if (!follow(context, search, node, first->predictions.items[i].symbol))
             return false;
-        *is_missed = first->chances.items[i].symbol == END_OF_WORD && search->next.count == 1;
+        *is_missed = first->predictions.items[i].symbol == END_OF_WORD && search->next.count == 1;
     }
     return true;
 }
@@ -104,11 +104,11 @@ static bool name_word(Context *context, MissedWordSearch *search, uint32_t node,
     Stepper *first = &search->steppers[0];
     size_t length = search->sides[0]->length;
     for (uint32_t state = search->node.items[0]; length != ANY_LENGTH && word->count < length;) {
-        if (state == NO_INDEX || !stepper_chances(first, key_table_key(&search->states[0], state)))
+        if (state == NO_INDEX || !stepper_predict(first, key_table_key(&search->states[0], state)))
             return false;
-        if (first->chances.count == 0)
+        if (first->predictions.count == 0)
             break;
-        Symbol symbol = first->chances.items[0].symbol;
+        Symbol symbol = first->predictions.items[0].symbol;
         if (!vector_push(context, word, symbol) || !find_moves(search, 0, state, symbol))
             return false;
         state = number_of_move(context, search, 0, 0);

@@ -11,7 +11,7 @@ enum { FIRST_BATCH = 16, MIN_DRAWS = 32, DRAWS_BEFORE_STOPPING = 1000, MAX_SYMBO
 // The normal law has 99% within 2.58 standard errors; the rest allows for skew, and for stopping at will.
 static const double STANDARD_ERRORS = 2.8;
 
-// An event whose chance is this over n is missed by n draws once in 200 times.
+// An event whose probability is this over n is missed by n draws once in 200 times.
 static const double UNSEEN_DRAWS = 5.3;
 
 typedef struct {

@@ -1,7 +1,7 @@
 // Estimates what the words that an enumeration left open add to a measure.
 //
-// As many words are drawn from each side, and one in an open subtree counts as its term over its chance of
-// being drawn. Outside the logarithmic measures that ratio is bounded. The interval has the shape of
+// As many words are drawn from each side, and one in an open subtree counts as its term over its probability
+// of being drawn. Outside the logarithmic measures that ratio is bounded. The interval has the shape of
 // Bernstein's inequality: a multiple of the standard error, plus room for a kind of word too rare to have
 // been drawn.
 #pragma once
