@@ -104,7 +104,7 @@ class Files(unittest.TestCase):
     def test_libraries_keep_to_the_memory_limit(self):
         texts = {"a.json": '["\\n' + "a" * 3000000 + '", 1' + "0" * 300000 + "]",
                  "b.csv": 'word\n"' + "a" * 3000000 + '"\n',
-                 "c.jff": "<structure>" + "<a>" * 200000}
+                 "c.xes": "<log>" + "<a>" * 200000}
         for name, text in texts.items():
             (self.folder / name).write_text(text)
             self.assertIn("out of memory", self.run_pfa("load(args[0])", name, flags=["--max-memory", "6M"]))
