@@ -7,8 +7,7 @@
 #include "runtime/model/observer.h"
 #include "runtime/model/rewrite.h"
 
-// States keep their own names, with a prime on those that are taken. Until a term has names, none are needed.
-static bool add_state_names(Context *context, Builder *builder, const Automaton *term, State offset) {
+bool builder_add_state_names(Context *context, Builder *builder, const Automaton *term, State offset) {
     if (builder->state_names == NULL && term->state_names == NULL)
         return true;
     if (builder->state_names == NULL)
@@ -35,7 +34,7 @@ Automaton *automaton_sum(Context *context, Automaton *const *terms, size_t count
         SCOPED_MEMORY Symbol *symbols = names_mapping(context, alphabets[i], alphabet);
         if (symbols == NULL ||
             !builder_add_copy(context, &builder, terms[i], (Renumbering){offset, .symbols = symbols}) ||
-            !add_state_names(context, &builder, terms[i], offset))
+            !builder_add_state_names(context, &builder, terms[i], offset))
             return NULL;
     }
     return builder_finish(context, &builder, alphabet);

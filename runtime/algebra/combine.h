@@ -1,7 +1,7 @@
 // Sums and products of automata. Operands may have different alphabets, which unite.
 #pragma once
 
-#include "runtime/model/automaton.h"
+#include "runtime/model/builder.h"
 
 // The reachable pairs of states; the weights of a word multiply. Two acceptors give an acceptor. Beside a
 // model an acceptor is determinised first, so that a word with many paths counts once.
@@ -22,3 +22,7 @@ Automaton *automaton_subtract(Context *context, const Automaton *a, const Automa
 // The co-emission product, kept as factors, whose order and grouping do not matter. Acceptors are
 // determinised, and beside a model their intersection is trimmed.
 Machine *coemission_product(Context *context, const Machine *a, const Machine *b);
+
+// Names the states of a term that was copied to `offset`. They keep their own names, with a prime on those
+// that are taken. Until a term has names, none are needed.
+bool builder_add_state_names(Context *context, Builder *builder, const Automaton *term, State offset);

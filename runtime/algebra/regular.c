@@ -1,5 +1,6 @@
 #include "runtime/algebra/regular.h"
 
+#include "runtime/algebra/combine.h"
 #include "runtime/algebra/determinize.h"
 #include "runtime/base/number_text.h"
 #include "runtime/model/rewrite.h"
@@ -57,15 +58,6 @@ static bool add_entry(Context *context, Builder *builder, State source, Number f
     return true;
 }
 
-static bool add_names(Context *context, Builder *builder, const Automaton *automaton) {
-    if (builder->state_names == NULL)
-        builder->state_names = names_create(context);
-    for (State state = 0; builder->state_names && state < automaton->state_count; state++)
-        if (names_add_unique(context, builder->state_names, STATE_NAME(automaton, state)) == NO_INDEX)
-            return false;
-    return builder->state_names != NULL;
-}
-
 // Returns the state, or NO_INDEX.
 static State add_fresh_state(Context *context, Builder *builder, const char *name) {
     if (builder->state_names && names_add_unique(context, builder->state_names, name) == NO_INDEX)
@@ -104,8 +96,8 @@ static bool link_models(Context *context, Builder *builder, const Automaton *fro
 
 static Automaton *concatenate_alike(Context *context, const Automaton *a, const Automaton *b) {
     SCOPED(Builder) builder = {.weights = weight_kind_of_both(&a->machine, &b->machine)};
-    bool is_named = a->state_names || b->state_names;
-    if ((is_named && (!add_names(context, &builder, a) || !add_names(context, &builder, b))) ||
+    if (!builder_add_state_names(context, &builder, a, 0) ||
+        !builder_add_state_names(context, &builder, b, a->state_count) ||
         !builder_add_copy(context, &builder, a, (Renumbering){.without_finals = true}) ||
         !builder_add_copy(context, &builder, b,
                           (Renumbering){.offset = a->state_count, .without_starts = true}))
@@ -153,7 +145,7 @@ static bool link_loop(Context *context, Builder *builder, const Automaton *accep
 Automaton *automaton_star(Context *context, const Automaton *automaton) {
     SCOPED(Builder) builder = {.weights = weight_kind_of(&automaton->machine)};
     if (!check_words_end(context, automaton, "repeat") ||
-        (automaton->state_names && !add_names(context, &builder, automaton)) ||
+        !builder_add_state_names(context, &builder, automaton, 0) ||
         !builder_add_copy(context, &builder, automaton,
                           (Renumbering){.without_starts = true, .without_finals = true}))
         return NULL;

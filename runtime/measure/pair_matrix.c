@@ -5,7 +5,11 @@
 #include "runtime/base/solvers/solvers.h"
 #include "runtime/measure/pair_step.h"
 
+// With fewer pairs the sparse product is small anyway. A matrix of the most takes 160 MB.
 enum { MIN_PAIRS = 400, MAX_PAIRS = 20000000 };
+
+// A smaller sum may have underflowed on the way.
+static const double MIN_TRUSTED_SUM = 1e-250;
 
 // Whether a fair share of the arcs are a further choice for their state and symbol. If not, few pairs of
 // states are likely to be reached.
@@ -48,8 +52,8 @@ bool pair_matrix_inner(Context *context, const Automaton *a, const Automaton *b,
         for (uint32_t j = 0; j < b->start_count; j++)
             sum += a->start_weights.doubles[i] * b->start_weights.doubles[j] *
                    matrix[a->starts[i] * width + b->starts[j]];
-    // A sum this small may have underflowed on the way. One above 1 comes of rows that sum to more than 1.
-    *solved = outcome == SOLVED && sum > 1e-250 && sum <= 1;
+    // A sum above 1 comes of rows that sum to more than 1.
+    *solved = outcome == SOLVED && sum > MIN_TRUSTED_SUM && sum <= 1;
     number_replace(inner, number_float(sum));
     return outcome != SOLVER_FAILED;
 }

@@ -74,7 +74,7 @@ def mutants(seeds):
         for _ in range(rng.randint(1, 3)):
             place, start = rng.randint(0, len(parts)), rng.randint(0, len(other))
             new = rng.choice([[], [rng.randbytes(1)], other[start:start + 1], other[start:start + 8],
-                                 parts[place:place + 8] * 2])
+                              parts[place:place + 8] * 2])
             parts[place:place + rng.choice([0, 1, 1, 4])] = new
         yield b"".join(parts)[:LONGEST]
 

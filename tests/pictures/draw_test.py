@@ -97,7 +97,7 @@ class Drawings(Workshop):
     def test_compact_models_give_the_words_own_probability(self):
         for learner in "sp(2) * sl(2)", "ngram(3)":
             probability = float(self.pfa(f'M = learn(["ab", "abb", "ba", "", "aab"], {learner})\n'
-                                    'draw(M, "a.svg", word: "abb");  float(prob(M, "abb"))').stdout)
+                                         'draw(M, "a.svg", word: "abb");  float(prob(M, "abb"))').stdout)
             caption, = [text for text in self.svg_texts("a.svg") if text.startswith("the path of")]
             self.assertAlmostEqual(float(caption.split()[-1].lstrip("≈")) / probability, 1, delta=0.005)
 

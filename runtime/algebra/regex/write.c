@@ -184,9 +184,9 @@ static bool write_choice(RegexWriter *writer, const IndexVector *parts, Preceden
     others.count = indices_sort_distinct(others.items, others.count);
     bool is_grouped = precedence != IN_CHOICE && others.count > 0;
     text_append(writer->text, is_grouped ? "(" : "");
-    if (symbols.count > 0)
+    if (symbols.items)
         write_class(writer, symbols.items, symbols.count);
-    for (size_t i = 0; i < others.count; i++) {
+    for (size_t i = 0; others.items && i < others.count; i++) {
         text_append(writer->text, i > 0 || symbols.count > 0 ? "|" : "");
         if (!write_term(writer, others.items[i], IN_CHOICE))
             return false;

@@ -154,7 +154,7 @@ static bool write_row(JsonWriter *writer, const Automaton *automaton, const char
 }
 
 static bool write_states_and_starts(JsonWriter *writer, const Automaton *automaton) {
-    write_names(writer, NULL, automaton);
+    write_names(writer, automaton->machine.alphabet, automaton);
     start_list(writer, "start");
     for (uint32_t i = 0; i < automaton->start_count; i++)
         if (!write_row(writer, automaton, "", (ArcEnds){automaton->starts[i]}, start_weight(automaton, i)))

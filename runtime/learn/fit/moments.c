@@ -47,6 +47,13 @@ bool moments_find_diagonal(Context *context, Moments *moments) {
     return keep_going(context);
 }
 
+static inline void undo_changes(const ContextNode *node, const uint32_t *changes, const uint32_t *slot_of,
+                                IndexSet *active) {
+    for (uint32_t change = node[0].gained; change < node[1].gained; change++)
+        if (slot_of[changes[change]] != NO_INDEX)
+            index_set_toggle(active, slot_of[changes[change]]);
+}
+
 // A feature that comes or goes does so for the whole subtree, beside every other that is active just then.
 // The chosen features go by their slots in the square, and the others have NO_INDEX.
 VECTORISED static void sum_pairs(const Moments *moments, const uint32_t *slot_of, IndexSet active) {
@@ -56,9 +63,7 @@ VECTORISED static void sum_pairs(const Moments *moments, const uint32_t *slot_of
     for (uint32_t index = 0; index < moments->loss->tree.count && alarm_current() == ALARM_NONE;
          current = index++) {
         for (; current != nodes[index].parent; current = nodes[current].parent)
-            for (uint32_t change = nodes[current].gained; change < nodes[current + 1].gained; change++)
-                if (slot_of[changes[change]] != NO_INDEX)
-                    index_set_toggle(&active, slot_of[changes[change]]);
+            undo_changes(&nodes[current], changes, slot_of, &active);
         for (uint32_t change = nodes[index + 1].gained; change-- > nodes[index].gained;) {
             uint32_t slot = slot_of[changes[change]];
             bool comes = change < nodes[index].lost;

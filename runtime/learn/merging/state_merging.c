@@ -148,11 +148,12 @@ static Machine *learn_by(Context *context, const Sample *sample, MergeMethod met
         return NULL;
     bool is_default = options->alpha == 0;
     bool is_mdi = method.test == mdi_test;
+    bool tries_alphas = is_default && is_mdi;
     SCOPED(Automaton) *best = NULL;
     double best_alpha = 0;
     double best_score = 0;
     LearningOutcome outcome = {0};
-    for (int step = is_default && is_mdi ? MDI_LARGER_ALPHAS : 0; step >= 0; step--) {
+    for (int step = tries_alphas ? MDI_LARGER_ALPHAS : 0; step >= 0; step--) {
         SCOPED(Merging) merging = {.test = method.test, .max_states = options->states};
         if (!red_blue_start(context, &merging.engine, words, method.name) ||
             !ranking_start(&merging.ranking, &merging.engine))
@@ -161,7 +162,7 @@ static Machine *learn_by(Context *context, const Sample *sample, MergeMethod met
         double alpha = is_default
                            ? pow(M_SQRT2, step) * default_alpha(&method, &merging.ranking, fmax(total, 1))
                            : options->alpha;
-        if (is_default && is_mdi)
+        if (tries_alphas)
             merging.min_visits =
                 fmax(MIN_TESTED_VISITS, pow(total, TESTED_VISITS_POWER) / TESTED_VISITS_DIVISOR);
         merging.tester = (Tester){&merging.engine, is_mdi ? alpha * total : alpha, options->mu, is_default};
