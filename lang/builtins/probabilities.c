@@ -1,6 +1,7 @@
 // The probabilities of given words, and drawing new ones.
 
 #include "lang/builtins/distribution_argument.h"
+#include "lang/eval/library.h"
 #include "lang/value/words.h"
 #include "runtime/infer/generate.h"
 #include "runtime/infer/score.h"
@@ -123,6 +124,8 @@ static Value builtin_perplexity(Call *call) {
 }
 
 static Value builtin_generate(Call *call) {
+    if (call->arguments[0].machine->is_acceptor)
+        return library_call(call->interpreter, "_generate_uniformly", call->arguments, 4);
     Random random = argument_random(call, 3);
     return sample_value(generate(call->context, call->arguments[0].machine,
                                  (size_t)call->arguments[1].integer, argument_length(call, 2),
@@ -174,12 +177,12 @@ static const Builtin builtins[] = {
      COIN "perplexity(M, [\"bb\", \"\"])  #~> 4"},
     {"generate",
      builtin_generate,
-     {{"M", TAKES_MODEL},
+     {{"M", TAKES_MACHINE},
       {"n", TAKES_COUNT, "1"},
       {"length", TAKES_COUNT, OPTIONAL},
       {"seed", TAKES_SEED, OPTIONAL}},
      "A sample of n random words. With `length:` they are drawn from the words of just that length, which an "
-     "endless model needs.",
+     "endless model needs. So does an acceptor, each of whose words of that length is as likely.",
      COIN "[len(w) for w in generate(M, 3, length: 4)]  #=> [4, 4, 4]"},
 };
 

@@ -1,5 +1,6 @@
 // Random automata and HMMs.
 
+#include "lang/eval/interpreter.h"
 #include "lang/value/builtin.h"
 #include "runtime/algebra/random_machine.h"
 
@@ -53,6 +54,15 @@ static Value builtin_random_hmm(Call *call) {
     return machine_value(alphabet ? random_hmm(call->context, shape, &random) : NULL);
 }
 
+static Value builtin_with_seed(Call *call) {
+    Random own = argument_random(call, 0);
+    Random outer = call->context->random;
+    call->context->random = own;
+    Value result = call_function(call->interpreter, call->arguments[1], NULL, 0);
+    call->context->random = outer;
+    return result;
+}
+
 static const Builtin builtins[] = {
     {"random_pfa",
      builtin_random_pfa,
@@ -68,15 +78,17 @@ static const Builtin builtins[] = {
      "true` "
      "gives small fractions.",
      "mass(random_pfa(3, \"ab\", exact: true))  #=> 1"},
-    {"random_dfa",
+    {"_random_dfa",
      builtin_random_dfa,
      {{"states", TAKES_POSITIVE},
       {"alphabet", TAKES_ALPHABET | TAKES_POSITIVE},
       {"density", TAKES_NUMBER, "1"},
       {"seed", TAKES_SEED, OPTIONAL}},
-     "A random DFA whose every state lies on an accepting path. `density:` is the share of the possible arcs "
-     "that it has.",
-     "len(arcs(random_dfa(5, \"ab\")))  #=> 10"},
+     "One draw of random_dfa."},
+    {"_with_seed",
+     builtin_with_seed,
+     {{"seed", TAKES_SEED, OPTIONAL}, {"f", TAKES_FUNCTION}},
+     "Calls f with the random stream that `seed:` gives a built-in, and then goes back to the script's."},
     {"random_hmm",
      builtin_random_hmm,
      {{"states", TAKES_POSITIVE},

@@ -2,6 +2,7 @@
 
 #include "runtime/algebra/sums.h"
 #include "lang/builtins/distribution_argument.h"
+#include "runtime/algebra/unambiguous.h"
 #include "runtime/model/hmm.h"
 
 static bool check_stops(Context *context, const Machine *model, const char *what) {
@@ -51,8 +52,19 @@ static Value builtin_lengths(Call *call) {
     size_t longest = (size_t)call->arguments[1].integer;
     SCOPED(Automaton) *automaton =
         check_stops(call->context, model, "chance of a length") ? machine_expand(call->context, model) : NULL;
-    SCOPED_NUMBERS Number *weights = automaton ? length_weights(call->context, automaton, longest) : NULL;
+    SCOPED(Automaton) *summed =
+        automaton && model->is_acceptor ? automaton_unambiguous(call->context, automaton) : TAKE(automaton);
+    SCOPED_NUMBERS Number *weights = summed ? length_weights(call->context, summed, longest) : NULL;
+    if (summed && !weights && model->is_acceptor && call->context->error.kind == ERROR_LIMIT) {
+        call->context->error.hint[0] = '\0'; // That speaks of floats, which an acceptor cannot have.
+        hint(call->context, "ask for fewer lengths");
+    }
     return weights ? numbers_list(call->context, weights, longest + 1) : FAILED;
+}
+
+static Value builtin_unambiguous(Call *call) {
+    SCOPED(Automaton) *acceptor = machine_expand(call->context, call->arguments[0].machine);
+    return machine_value(acceptor ? automaton_unambiguous(call->context, acceptor) : NULL);
 }
 
 #define LOOP "M = pfa { start s;  s -a-> s : 1/2;  s -b-> t : 1/4;  final s : 1/4, t }\n"
@@ -72,9 +84,15 @@ static const Builtin builtins[] = {
      LOOP "expected_length(M)  #=> 1.5"},
     {"lengths",
      builtin_lengths,
-     {{"M", TAKES_MODEL}, {"n", TAKES_COUNT}},
-     "A list of the chances of the lengths 0 to n.",
-     LOOP "lengths(M, 2)  #=> [0.25, 0.375, 0.1875]"},
+     {{"M", TAKES_MACHINE}, {"n", TAKES_COUNT}},
+     "A list of the probabilities of the lengths 0 to n. For an acceptor, how many words it has of each "
+     "length.",
+     LOOP "lengths(M, 2)  #=> [0.25, 0.375, 0.1875]\n"
+          "lengths(regex(\"(a|bb)*\"), 6)  #=> [1, 1, 2, 3, 5, 8, 13]"},
+    {"_unambiguous",
+     builtin_unambiguous,
+     {{"L", TAKES_ACCEPTOR}},
+     "An equal acceptor with one path for each word."},
 };
 
 const Topic sums_topic = {"Sums over all words", SECTION_PROBABILITIES, BUILTINS(builtins)};

@@ -103,12 +103,27 @@ uint32_t find_column(Context *context, const Table *table, Value name) {
     return find_name(context, table->columns, name, "column", "columns");
 }
 
+// A transition table marks its start and final states, which are still found by their own names.
+static uint32_t marked_row(const Names *rows, const String *name) {
+    static const char *const marks[] = {"→", "*", "→*"};
+    uint32_t index = names_find(rows, name->text, name->length);
+    for (size_t i = 0; index == NO_INDEX && i < COUNT_OF(marks); i++) {
+        SCOPED(Text) marked = {0};
+        text_printf(&marked, "%s%s", marks[i], name->text);
+        index = marked.failed ? NO_INDEX : names_find(rows, marked.bytes, marked.length);
+    }
+    return index;
+}
+
 static bool find_row(Context *context, Value table, Value row, size_t *position) {
     if (!is_text(row))
         return find_position(context, table, row, position);
     const Names *rows = table.table->rows;
+    *position = rows ? marked_row(rows, row.string) : NO_INDEX;
+    if (*position != NO_INDEX)
+        return true;
     bool is_column = names_find(table.table->columns, row.string->text, row.string->length) != NO_INDEX;
-    if (!rows || (is_column && names_find(rows, row.string->text, row.string->length) == NO_INDEX)) {
+    if (!rows || is_column) {
         fail(context, "the table has no row %s", value_brief(row).text);
         return hint(context, is_column ? "column(T, name) gives a column" : "its rows go by their positions");
     }

@@ -168,7 +168,7 @@ Number *length_weights(Context *context, const Automaton *model, size_t longest)
         remaining = numbers_create(context, model->state_count);
         if (remaining == NULL || !sparse_matrix_apply(context, &matrix, shorter, remaining) ||
             !check_exact_growth(context, number_bits(weights[length]), length, longest,
-                                GCD_COST * (double)matrix.entries.count))
+                                (model->machine.is_acceptor ? 1 : GCD_COST) * (double)matrix.entries.count))
             return NULL;
     }
     weights[longest] = weigh_by_starts(model, remaining);
