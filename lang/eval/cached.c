@@ -24,7 +24,7 @@ Value cached_function(Interpreter *interpreter, Value original) {
     Function *cache = value.function;
     *cache = (Function){
         cache->head,  original.function->name, original.function->builtin, original.function->routine, cache,
-        CAPTURE_COUNT};
+        .capture_count = CAPTURE_COUNT};
     cache->captures[ORIGINAL] = value_copy(original);
     cache->captures[ANSWERS] = map_value(context);
     cache->captures[KEPT] = list_value(context);

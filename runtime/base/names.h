@@ -43,6 +43,11 @@ static inline uint32_t names_find(const Names *names, const char *text, size_t l
     return key_table_find(&names->table, text, length);
 }
 
+// The same for a name of another set.
+static inline uint32_t names_find_from(const Names *names, const Names *other, uint32_t index) {
+    return names_find(names, names_text(other, index), names_length(other, index));
+}
+
 // The index of the name, added at the end if it is new; NO_INDEX after an error.
 uint32_t names_add(Context *context, Names *names, const char *text, size_t length);
 
@@ -58,6 +63,9 @@ Names *names_sorted(Context *context, const Names *names);
 
 // One of the two if it holds the other; else all their names, sorted if both were and in order if not.
 Names *names_union(Context *context, const Names *a, const Names *b);
+
+// As uniting one or more from left to right, without copying the union at each step.
+Names *names_union_all(Context *context, const Names *const *list, size_t count);
 
 // For each name of `from`, its index in `to`, or NO_INDEX.
 uint32_t *names_mapping(Context *context, const Names *from, const Names *to);

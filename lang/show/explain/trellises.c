@@ -1,7 +1,7 @@
 // The forward, backward and Viterbi trellises, each cell as its sum, and why a word gets 0.
 
 #include "lang/show/explain/narrators.h"
-#include "runtime/infer/trellis.h"
+#include "runtime/infer/lattice.h"
 
 typedef enum { FORWARD, BACKWARD, VITERBI } Pass;
 
@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
     State state;
     Number cell, weight;
+    bool by_epsilon; // The cell is then in the same row.
 } Term;
 
 typedef struct {
@@ -36,13 +37,13 @@ static const char *symbol_at(const Board *board, size_t position) {
 }
 
 static Number emission(const Board *board, State state, size_t position) {
-    return trellis_arrival(&board->lattice, state, board->trellis.word.symbols[position],
-                           board->trellis.model->is_exact);
+    return lattice_emission(&board->lattice, state, board->trellis.word.symbols[position],
+                            board->trellis.model->is_exact);
 }
 
-static void add_term(Terms *terms, State state, Number cell, Number weight) {
-    if (!number_is_zero(cell) && !number_is_zero(weight) && terms->count++ < MAX_TERMS)
-        terms->items[terms->count - 1] = (Term){state, cell, weight};
+static void add_term(Terms *terms, Term term) {
+    if (!number_is_zero(term.cell) && !number_is_zero(term.weight) && terms->count++ < MAX_TERMS)
+        terms->items[terms->count - 1] = term;
 }
 
 static Terms terms_of_cell(const Board *board, size_t position, State state) {
@@ -50,16 +51,21 @@ static Terms terms_of_cell(const Board *board, size_t position, State state) {
     bool backward = board->pass == BACKWARD;
     State end = backward ? state + 1 : board->lattice.graph->state_count;
     for (State source = backward ? state : 0; source < end; source++) {
-        TrellisArcs arcs =
-            trellis_arcs(&board->lattice, &source, position, board->trellis.word.symbols[position]);
+        LatticeArcs arcs =
+            lattice_arcs(&board->lattice, &source, position, board->trellis.word.symbols[position]);
         for (uint32_t arc = arcs.range.begin; arc < arcs.range.end; arc++) {
             State target = arcs.targets[arc];
             if (backward && !number_is_zero(emission(board, target, position)))
-                add_term(&terms, target, cell_at(board, position + 1, target),
-                         weights_get(arcs.weights, arc));
+                add_term(&terms, (Term){target, cell_at(board, position + 1, target),
+                                        weights_get(arcs.weights, arc)});
             else if (!backward && target == state)
-                add_term(&terms, source, cell_at(board, position, source), weights_get(arcs.weights, arc));
+                add_term(&terms,
+                         (Term){source, cell_at(board, position, source), weights_get(arcs.weights, arc)});
         }
+        uint32_t arc = automaton_find_arc_to(board->lattice.graph, source, EMPTY_MOVE, state);
+        if (arc != NO_INDEX)
+            add_term(&terms, (Term){source, cell_at(board, position + 1, source),
+                                    arc_weight(board->lattice.graph, arc), true});
     }
     return terms;
 }
@@ -80,7 +86,7 @@ static void write_term(const Board *board, Term term, size_t row, bool as_number
     if (as_numbers)
         equation_part(board->working, "%n", term.cell);
     else
-        write_cell_name(board, row, term.state);
+        write_cell_name(board, row + term.by_epsilon, term.state);
     if (!backward && has_weight)
         equation_part(board->working, "·%n", term.weight);
 }
@@ -220,15 +226,18 @@ static bool say_why_zero(Context *context, const Board *board) {
     return true;
 }
 
-// `worths` is NULL for the stopping weights.
-static bool write_conclusion(Context *context, const Board *board, const Number *worths, Number weight) {
+// `backward_weights` is NULL for the stopping weights.
+static bool write_conclusion(Context *context, const Board *board, const Number *backward_weights,
+                             Number weight) {
     size_t row = board->trellis.word.length;
     Terms terms = {0};
     bool all_ones = true;
     for (State state = 0; state < board->lattice.graph->state_count; state++) {
-        Number worth = worths ? worths[state] : lattice_final_weight(&board->lattice, state);
-        all_ones &= number_is_one(worth);
-        add_term(&terms, state, cell_at(board, row, state), worth);
+        Number onward = backward_weights
+                            ? backward_weights[state]
+                            : lattice_final_weight(&board->lattice, state, board->trellis.model->is_exact);
+        all_ones &= number_is_one(onward);
+        add_term(&terms, (Term){state, cell_at(board, row, state), onward});
     }
     if (terms.count == 0)
         return say_why_zero(context, board);
@@ -240,12 +249,12 @@ static bool write_conclusion(Context *context, const Board *board, const Number 
     return true;
 }
 
-bool narrate_sum(Context *context, TrellisEvent trellis, const Number *worths, Number weight) {
+bool narrate_sum(Context *context, TrellisEvent trellis, const Number *backward_weights, Number weight) {
     Board board = board_for(context, trellis, FORWARD);
-    return !working_has_room(board.working) || write_conclusion(context, &board, worths, weight);
+    return !working_has_room(board.working) || write_conclusion(context, &board, backward_weights, weight);
 }
 
-bool narrate_viterbi(Context *context, TrellisEvent trellis, const State *path, Number weight) {
+bool narrate_viterbi(Context *context, TrellisEvent trellis, const IndexVector *path, Number weight) {
     enum { MOST_STATES_SHOWN = 40 };
     Board board = board_for(context, trellis, VITERBI);
     if (!working_section(board.working, trellis.model))
@@ -254,14 +263,17 @@ bool narrate_viterbi(Context *context, TrellisEvent trellis, const State *path, 
         "Viterbi: δ is the weight of the best path that reads the symbols so far and is in that state.");
     say(board.working,
         "It is the forward algorithm with the largest term in place of the sum. Other cells are 0.");
+    if (board.lattice.graph->has_empty_moves)
+        say(board.working, "An ε-transition reads nothing, so it joins two cells of the same row.");
     if (!write_trellis(context, &board) || !write_conclusion(context, &board, NULL, weight))
         return false;
     size_t first = board.lattice.emissions != NULL;
     if (path == NULL || first > trellis.word.length)
         return true;
     say_part(board.working, "Following the largest terms back gives the path ");
-    for (size_t row = first; row <= trellis.word.length && row < MOST_STATES_SHOWN; row++)
-        say_part(board.working, row > first ? " → %s" : "%s", STATE_NAME(board.lattice.graph, path[row]));
-    say(board.working, trellis.word.length < MOST_STATES_SHOWN ? "." : " → …");
+    for (size_t row = first; row < path->count && row < MOST_STATES_SHOWN; row++)
+        say_part(board.working, row > first ? " → %s" : "%s",
+                 STATE_NAME(board.lattice.graph, path->items[row]));
+    say(board.working, path->count <= MOST_STATES_SHOWN ? "." : " → …");
     return true;
 }
