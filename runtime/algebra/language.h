@@ -21,6 +21,9 @@ Automaton *automaton_support(Context *context, const Automaton *automaton);
 // Where paths may cancel, this costs as much as comparing two models.
 bool automaton_is_empty(Context *context, const Automaton *automaton, bool *empty);
 
+// Whether some cycle reads a symbol.
+bool automaton_has_cycle(Context *context, const Automaton *automaton, bool *has_cycle);
+
 // Where paths may cancel and there is a cycle, this is an error.
 bool automaton_is_finite(Context *context, const Automaton *automaton, bool *finite);
 
@@ -31,8 +34,8 @@ bool machine_is_consistent(Context *context, const Machine *machine, bool *consi
 typedef struct {
     uint32_t *lengths; // Of the shortest ending, or NO_INDEX.
     IndexVector order; // The states that have an ending, nearest first.
-} Remoteness;
+} EndDistances;
 
-bool remoteness_find(Context *context, const Automaton *automaton, Remoteness *remoteness);
-void remoteness_clear(Remoteness *remoteness);
-DEFINE_SCOPED_VALUE(Remoteness, remoteness_clear)
+bool end_distances_find(Context *context, const Automaton *automaton, EndDistances *distances);
+void end_distances_clear(EndDistances *distances);
+DEFINE_SCOPED_VALUE(EndDistances, end_distances_clear)
