@@ -25,25 +25,51 @@ static Value transform_as_written(Call *call, Automaton *(*operation)(Context *,
     return machine_value(automaton ? apply_as_written(call->context, operation, automaton) : NULL);
 }
 
+static const char *const dialects[] = {"usual", "textbook", NULL};
+static const char *const constructions[] = {"compact", "thompson", NULL};
+
 static Value builtin_regex(Call *call) {
     SCOPED(Names) *alphabet = is_given(call, 1) ? argument_alphabet(call, 1) : NULL;
     if (is_given(call, 1) && alphabet == NULL)
         return FAILED;
     const String *text = call->arguments[0].string;
-    Automaton *acceptor = automaton_from_regex(call->context, text->text, text->length, alphabet);
+    RegexOptions options = {alphabet, argument_choice(call, 2, dialects) == 1,
+                            argument_choice(call, 3, constructions) == 1};
+    options.is_generated = text->origin == (options.is_textbook ? TEXT_TEXTBOOK_REGEX : TEXT_USUAL_REGEX);
+    Automaton *acceptor = automaton_from_regex(call->context, text->text, text->length, options);
     return acceptor ? machine_value(acceptor) : blame(call, 0);
 }
 
 static Value builtin_to_regex(Call *call) {
     SCOPED(Automaton) *acceptor = machine_expand(call->context, call->arguments[0].machine);
     SCOPED(Text) text = {0};
-    if (acceptor == NULL || !automaton_append_regex(call->context, &text, acceptor))
+    bool is_textbook = argument_choice(call, 1, dialects) == 1;
+    if (acceptor == NULL || !automaton_append_regex(call->context, &text, acceptor, is_textbook))
         return FAILED;
-    return text_value(call->context, &text);
+    Value written = text_value(call->context, &text);
+    if (!is_failed(written))
+        written.string->origin = is_textbook ? TEXT_TEXTBOOK_REGEX : TEXT_USUAL_REGEX;
+    return written;
+}
+
+// As transform(), and then with a dead state of that name if the second argument asks for one.
+static Value transform_to_dfa(Call *call, Automaton *(*operation)(Context *, const Automaton *),
+                              const char *dead) {
+    if (!call->arguments[1].boolean)
+        return transform(call, operation);
+    if (!call->arguments[0].machine->is_acceptor) {
+        fail(call->context, "only an acceptor can be completed, since a model has no arcs of weight 0");
+        hint(call->context, "support(M) is the acceptor of its words");
+        return blame(call, 1);
+    }
+    SCOPED(Value) dfa = transform(call, operation);
+    return machine_value(
+        is_failed(dfa) ? NULL : automaton_complete_as(call->context, as_automaton(dfa.machine), dead));
 }
 
 static Value builtin_determinize(Call *call) {
-    return transform(call, automaton_determinize);
+    return transform_to_dfa(call, automaton_determinize,
+                            call->arguments[0].machine->is_deterministic ? "sink" : "∅");
 }
 
 static Value builtin_remove_epsilon(Call *call) {
@@ -51,7 +77,7 @@ static Value builtin_remove_epsilon(Call *call) {
 }
 
 static Value builtin_minimize(Call *call) {
-    return transform(call, automaton_minimize);
+    return transform_to_dfa(call, automaton_minimize, "sink");
 }
 
 static Value builtin_complete(Call *call) {
@@ -83,18 +109,25 @@ static Value builtin_concat(Call *call) {
 static const Builtin builtins[] = {
     {"regex",
      builtin_regex,
-     {{"text", TAKES_STRING}, {"alphabet", TAKES_ALPHABET, OPTIONAL}},
+     {{"text", TAKES_STRING},
+      {"alphabet", TAKES_ALPHABET, OPTIONAL},
+      {"dialect", TAKES_STRING, "\"usual\"", dialects},
+      {"construction", TAKES_STRING, "\"compact\"", constructions}},
      "The acceptor of a regular expression. It knows | * + ? ( ) {m,n} [a-z] [^a] . and ε. Spaces only "
      "separate "
      "symbols, double quotes make one symbol of several characters, and a backslash makes a character plain. "
-     "With `alphabet:` symbols are read by longest match; the dot and [^ ] need it.",
+     "With `alphabet:` symbols are read by longest match; the dot and [^ ] need it. "
+     "With `dialect: \"textbook\"`, + and ∪ are union, · is sequence, ⁺ or ^+ one or more, and Σ any symbol. "
+     "`construction: \"thompson\"` gives that NFA, with all its ε-transitions.",
      "words(regex(\"a (b|c){1,2}\"), 2)  #=> [\"ab\", \"ac\"]\n"
-     "words(regex(\"[^a] a\", alphabet: [\"a\", \"ts\"]))  #=> [\"ts a\"]"},
+     "words(regex(\"[^a] a\", alphabet: [\"a\", \"ts\"]))  #=> [\"ts a\"]\n"
+     "regex(\"(0+1)*01\", dialect: \"textbook\") == regex(\"[01]*01\")  #=> true"},
     {"to_regex",
      builtin_to_regex,
-     {{"L", TAKES_ACCEPTOR}},
-     "A regular expression for the language, which `regex` reads back.",
-     "to_regex(dfa { start p;  p -a-> q;  q -b,c-> q;  final q })  #=> \"a[bc]*\""},
+     {{"L", TAKES_ACCEPTOR}, {"dialect", TAKES_STRING, "\"usual\"", dialects}},
+     "A regular expression for the language, which `regex` reads back in the same dialect.",
+     "to_regex(dfa { start p;  p -a-> q;  q -b,c-> q;  final q })  #=> \"a[bc]*\"\n"
+     "to_regex(regex(\"a[bc]*\"), dialect: \"textbook\")  #=> \"a(b+c)*\""},
     {"remove_epsilon",
      builtin_remove_epsilon,
      {{"A", TAKES_MACHINE}},
@@ -104,13 +137,15 @@ static const Builtin builtins[] = {
      "arcs(remove_epsilon(E))  #=> [[\"p\", \"a\", \"q\", 1]]"},
     {"determinize",
      builtin_determinize,
-     {{"L", TAKES_MACHINE}},
-     "An equal DFA, by the subset construction. The states of a small one are named after their sets.",
+     {{"L", TAKES_MACHINE}, {"complete", TAKES_BOOLEAN, "false"}},
+     "An equal DFA, by the subset construction. The states of a small one are named after their sets. With "
+     "`complete: true` the empty set is a state too, if it is reached.",
      "states(determinize(nfa { start p;  p -a-> p;  p -a-> q;  final q }))  #=> [\"{p}\", \"{p,q}\"]"},
     {"minimize",
      builtin_minimize,
-     {{"A", TAKES_MACHINE}},
-     "The smallest DFA of an acceptor, with no dead state. It also merges the equal states of a "
+     {{"A", TAKES_MACHINE}, {"complete", TAKES_BOOLEAN, "false"}},
+     "The smallest DFA of an acceptor, with no dead state unless `complete: true` asks for every arc. It "
+     "also merges the equal states of a "
      "deterministic model.",
      "len(states(minimize(regex(\"[ab]* a [ab]{3}\"))))  #=> 16"},
     {"complete",

@@ -23,6 +23,7 @@ static size_t count_characters(const char *text, size_t length) {
 
 void string_fill(String *string, const char *text, size_t length) {
     memcpy(string->text + string->length, text, length);
+    string->origin = TEXT_TYPED;
     string->length += length;
     string->text[string->length] = '\0';
     string->characters += count_characters(text, length);

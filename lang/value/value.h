@@ -54,6 +54,7 @@ typedef struct {
     size_t length;
     size_t characters;
     size_t cursor_index, cursor_offset; // The character last looked up, so that a walk takes linear time.
+    enum { TEXT_TYPED, TEXT_USUAL_REGEX, TEXT_TEXTBOOK_REGEX } origin; // What to_regex wrote has no slips.
 } String;
 
 typedef struct {

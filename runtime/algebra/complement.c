@@ -22,7 +22,7 @@ static bool add_complete_row(Context *context, Builder *builder, const Automaton
     return builder_add_final(context, builder, state, number_integer(is_final != flip));
 }
 
-static Automaton *completed(Context *context, const Automaton *acceptor, bool flip) {
+static Automaton *completed(Context *context, const Automaton *acceptor, bool flip, const char *sink) {
     SCOPED(Automaton) *dfa = automaton_determinize(context, acceptor);
     if (dfa == NULL || (is_complete(dfa) && !flip))
         return TAKE(dfa);
@@ -31,7 +31,7 @@ static Automaton *completed(Context *context, const Automaton *acceptor, bool fl
     if (dfa->state_names) {
         builder.state_names = names_copy(context, dfa->state_names);
         if (builder.state_names == NULL ||
-            (!is_complete(dfa) && names_add_unique(context, builder.state_names, "sink") == NO_INDEX))
+            (!is_complete(dfa) && names_add_unique(context, builder.state_names, sink) == NO_INDEX))
             return NULL;
     }
     if (!builder_add_start(context, &builder, start, number_integer(1)))
@@ -46,11 +46,15 @@ static Automaton *completed(Context *context, const Automaton *acceptor, bool fl
 }
 
 Automaton *automaton_complete(Context *context, const Automaton *acceptor) {
-    return completed(context, acceptor, false);
+    return completed(context, acceptor, false, "sink");
+}
+
+Automaton *automaton_complete_as(Context *context, const Automaton *acceptor, const char *sink) {
+    return completed(context, acceptor, false, sink);
 }
 
 Automaton *automaton_complement(Context *context, const Automaton *acceptor) {
-    return completed(context, acceptor, true);
+    return completed(context, acceptor, true, "sink");
 }
 
 // A state of the difference is a pair: a state of the kept automaton, and a set of states of the removed one.

@@ -6,6 +6,9 @@
 // A DFA with an arc for every state and symbol. The missing ones lead to a new state, named "sink".
 Automaton *automaton_complete(Context *context, const Automaton *acceptor);
 
+// The same, with another name for that state.
+Automaton *automaton_complete_as(Context *context, const Automaton *acceptor, const char *sink);
+
 // A complete DFA of the other words over its own alphabet.
 Automaton *automaton_complement(Context *context, const Automaton *acceptor);
 

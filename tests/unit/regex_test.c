@@ -23,14 +23,20 @@ static void append_some_regex(Text *text, Random *random, int depth) {
     text_append(text, choice > 3 ? repeats[random_below(random, COUNT_OF(repeats))] : "");
 }
 
-static void check_reads_back(Context *context, const Automaton *acceptor) {
+static void check_dialect(Context *context, const Automaton *acceptor, bool is_textbook) {
     SCOPED(Text) text = {0};
-    REQUIRE(automaton_append_regex(context, &text, acceptor));
-    SCOPED(Automaton) *with =
-        automaton_from_regex(context, text.bytes, text.length, acceptor->machine.alphabet);
-    SCOPED(Automaton) *without = automaton_from_regex(context, text.bytes, text.length, NULL);
+    REQUIRE(automaton_append_regex(context, &text, acceptor, is_textbook));
+    SCOPED(Automaton) *with = automaton_from_regex(context, text.bytes, text.length,
+                                                   (RegexOptions){acceptor->machine.alphabet, is_textbook});
+    SCOPED(Automaton) *without =
+        automaton_from_regex(context, text.bytes, text.length, (RegexOptions){NULL, is_textbook});
     report_check(are_equal(context, with, acceptor) && are_equal(context, without, acceptor), __FILE__,
                  __LINE__, "%s reads back equal", text.bytes);
+}
+
+static void check_reads_back(Context *context, const Automaton *acceptor) {
+    check_dialect(context, acceptor, false);
+    check_dialect(context, acceptor, true);
 }
 
 TEST(regex_agrees_with_the_c_library) {
@@ -41,7 +47,8 @@ TEST(regex_agrees_with_the_c_library) {
         append_some_regex(&pattern, &context->random, 4);
         text_append(&pattern, ")$");
         SCOPED(Automaton) *nfa =
-            automaton_from_regex(context, pattern.bytes + 1, pattern.length - 2, words->alphabet);
+            automaton_from_regex(context, pattern.bytes + 1, pattern.length - 2,
+                                 (RegexOptions){words->alphabet, .is_thompson = seed % 2});
         regex_t matcher;
         REQUIRE(nfa != NULL && regcomp(&matcher, pattern.bytes, REG_EXTENDED | REG_NOSUB) == 0);
         for (size_t row = 0; row < words->count; row++) {
@@ -57,9 +64,10 @@ TEST(regex_agrees_with_the_c_library) {
 
 static Names *awkward_alphabet(Context *context, size_t count) {
     static const char *const symbols[] = {
-        "a",  "b",  "c",  "d",   "ab",  "t s",    " ",       "\n",     "*", "(", "]",      "[",      "^",
-        "-",  "\\", "\"", "'",   ".",   "{",      "}",       "2",      ",", "$", "ε",      "λ",      "∅",
-        "εa", "é",  "t͡ʃ", "a|b", "\\n", "\u0301", "*\u0301", "\u00A0", "🇩", "🇪", "\u1100", "\u1161",
+        "a",   "b",   "Σ",      "∪",       "·",      "⁺", "²", "Λ",      "Ø",      "c",  "d",  "ab",
+        "t s", " ",   "\n",     "*",       "(",      "]", "[", "^",      "-",      "\\", "\"", "'",
+        ".",   "{",   "}",      "2",       ",",      "$", "ε", "λ",      "∅",      "εa", "é",  "t͡ʃ",
+        "a|b", "\\n", "\u0301", "*\u0301", "\u00A0", "🇩", "🇪", "\u1100", "\u1161",
     };
     Names *alphabet = names_create(context);
     while (names_count(alphabet) < count) {
@@ -89,7 +97,8 @@ TEST(any_text_is_a_regex_or_an_error_with_a_place) {
         size_t length = 1 + seed % sizeof text;
         for (size_t i = 0; i < length; i++)
             text[i] = characters[random_below(&context->random, sizeof characters - 1)];
-        SCOPED(Automaton) *nfa = automaton_from_regex(context, text, length, seed % 3 == 0 ? alphabet : NULL);
+        SCOPED(Automaton) *nfa = automaton_from_regex(
+            context, text, length, (RegexOptions){seed % 3 == 0 ? alphabet : NULL, seed % 2});
         if (nfa)
             check_reads_back(context, nfa);
         else
@@ -101,7 +110,7 @@ TEST(regex_reports_failed_allocations) {
     const char *pattern = "(a|[b-d]+)* \"xy\"{2,3}";
     for (long successes = 0;; successes++) {
         memory_fail_after(successes);
-        SCOPED(Automaton) *nfa = automaton_from_regex(context, pattern, strlen(pattern), NULL);
+        SCOPED(Automaton) *nfa = automaton_from_regex(context, pattern, strlen(pattern), (RegexOptions){0});
         memory_fail_after(-1);
         if (nfa) {
             check_reads_back(context, nfa);

@@ -5,6 +5,7 @@
 #include "runtime/algebra/epsilon.h"
 #include "runtime/algebra/regex/parse.h"
 #include "runtime/algebra/regex/regex.h"
+#include "runtime/algebra/regex/thompson.h"
 #include "runtime/algebra/trim.h"
 #include "runtime/model/builder.h"
 
@@ -106,9 +107,10 @@ static bool check_cost(Context *context, Cost cost) {
     return hint(context, "use smaller counts, or raise --max-states");
 }
 
-Automaton *automaton_from_regex(Context *context, const char *text, size_t length, const Names *alphabet) {
+Automaton *automaton_from_regex(Context *context, const char *text, size_t length, RegexOptions options) {
+    const Names *alphabet = options.alphabet;
     SCOPED(RegexTree) tree = {0};
-    if (!regex_parse(context, &tree, text, length, alphabet))
+    if (!regex_parse(context, &tree, text, length, options))
         return NULL;
     Cost cost = cost_of(tree.root);
     if (!check_cost(context, cost))
@@ -116,13 +118,16 @@ Automaton *automaton_from_regex(Context *context, const char *text, size_t lengt
     // The final state comes last, so that the numbers read from left to right. Trimming closes the gap.
     State final = (State)cost.states + 1;
     SCOPED(RegexCompiler) compiler = {context, &tree, .unused = 1};
-    if (!builder_add_start(context, &compiler.builder, 0, number_integer(1)) ||
-        !builder_add_final(context, &compiler.builder, final, number_integer(1)) ||
-        !compile(&compiler, tree.root, 0, final))
+    if (options.is_thompson ? !thompson_build(context, &compiler.builder, &tree)
+                            : !builder_add_start(context, &compiler.builder, 0, number_integer(1)) ||
+                                  !builder_add_final(context, &compiler.builder, final, number_integer(1)) ||
+                                  !compile(&compiler, tree.root, 0, final))
         return NULL;
     SCOPED(Names) *symbols =
         alphabet ? names_retain(alphabet) : builder_sort_alphabet(context, &compiler.builder, tree.alphabet);
     SCOPED(Automaton) *nfa = symbols ? builder_finish(context, &compiler.builder, symbols) : NULL;
+    if (options.is_thompson)
+        return TAKE(nfa);
     bool is_small = nfa && nfa->state_count <= MOST_TIDIED_STATES &&
                     (uint64_t)nfa->state_count * nfa->arc_count <= MOST_TIDIED_ARCS;
     SCOPED(Automaton) *closed = is_small ? automaton_remove_epsilon(context, nfa) : TAKE(nfa);

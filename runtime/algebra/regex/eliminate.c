@@ -167,13 +167,13 @@ static bool eliminate_all(Context *context, EliminationGraph *graph) {
     return true;
 }
 
-static bool append_by_elimination(Context *context, Text *text, const Automaton *trimmed) {
+static bool append_by_elimination(Context *context, Text *text, const Automaton *trimmed, bool is_textbook) {
     SCOPED(EliminationGraph) graph = {0};
     if (!build_graph(context, &graph, trimmed) || !eliminate_all(context, &graph))
         return false;
     uint32_t whole = key_table_find_pair(&graph.pairs, trimmed->state_count, trimmed->state_count + 1);
     return terms_append(text, &graph.terms, whole == NO_INDEX ? NO_TERM : graph.edges.items[whole].term,
-                        trimmed->machine.alphabet);
+                        trimmed->machine.alphabet, is_textbook);
 }
 
 typedef Automaton *(*MakeForm)(Context *context, const Automaton *acceptor);
@@ -185,10 +185,11 @@ static Automaton *minimal_backwards(Context *context, const Automaton *acceptor)
 }
 
 // Keeps the expression of this form of the acceptor if it is the shortest so far.
-static bool try_form(Context *context, MakeForm make_form, const Automaton *acceptor, Text *best) {
+static bool try_form(Context *context, MakeForm make_form, const Automaton *acceptor, bool is_textbook,
+                     Text *best) {
     SCOPED(Automaton) *form = make_form(context, acceptor);
     SCOPED(Text) text = {0};
-    if (form == NULL || !append_by_elimination(context, &text, form))
+    if (form == NULL || !append_by_elimination(context, &text, form, is_textbook))
         return false;
     if (best->length == 0 || text.length < best->length) {
         text_truncate(best, 0);
@@ -197,7 +198,7 @@ static bool try_form(Context *context, MakeForm make_form, const Automaton *acce
     return text_check(context, best);
 }
 
-bool automaton_append_regex(Context *context, Text *text, const Automaton *acceptor) {
+bool automaton_append_regex(Context *context, Text *text, const Automaton *acceptor, bool is_textbook) {
     static const MakeForm forms[] = {minimal_backwards, automaton_minimize, automaton_trim};
     SCOPED(Text) best = {0};
     Context trial = {0};
@@ -205,7 +206,7 @@ bool automaton_append_regex(Context *context, Text *text, const Automaton *accep
     for (size_t i = acceptor->state_count > MOST_FOR_BACKWARDS; i < COUNT_OF(forms); i++) {
         trial = context_silent(context, context->random);
         trial.limits.max_states = 2 * (size_t)acceptor->state_count + SPARE_TRIAL_STATES;
-        if (!try_form(&trial, forms[i], acceptor, &best) && trial.error.kind != ERROR_LIMIT)
+        if (!try_form(&trial, forms[i], acceptor, is_textbook, &best) && trial.error.kind != ERROR_LIMIT)
             return context_adopt_error(context, &trial);
     }
     if (best.length == 0)

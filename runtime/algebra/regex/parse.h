@@ -1,6 +1,7 @@
 // Reads a regular expression into a tree. docs/acceptors.md has the syntax.
 #pragma once
 
+#include "runtime/algebra/regex/regex.h"
 #include "runtime/base/arena.h"
 #include "runtime/model/word.h"
 
@@ -15,6 +16,22 @@ enum { REGEX_MAX_DEPTH = 1000 };
 #define REGEX_EMPTY_WORD "ε"
 #define REGEX_EMPTY_WORD_TOO "λ"
 #define REGEX_NO_WORD "∅"
+
+// The spellings of SIGN_POWER are the digits from 0 to 9, in order, and then ^.
+typedef enum {
+    SIGN_UNION,
+    SIGN_SEQUENCE,
+    SIGN_STAR,
+    SIGN_PLUS,
+    SIGN_ANY,
+    SIGN_EMPTY_WORD,
+    SIGN_NO_WORD,
+    SIGN_POWER,
+    SIGN_COUNT
+} RegexSign;
+
+// How the textbook dialect spells each sign. A row ends with NULL.
+extern const char *const textbook_signs[SIGN_COUNT][12];
 
 typedef enum { REGEX_SYMBOLS, REGEX_SEQUENCE, REGEX_CHOICE, REGEX_REPEAT } RegexKind;
 
@@ -34,8 +51,8 @@ typedef struct {
     IndexVector symbols;
 } RegexTree;
 
-// The alphabet is optional. An error says at which character the text goes wrong.
-bool regex_parse(Context *context, RegexTree *tree, const char *text, size_t length, const Names *alphabet);
+// An error says at which character the text goes wrong.
+bool regex_parse(Context *context, RegexTree *tree, const char *text, size_t length, RegexOptions options);
 
 void regex_tree_clear(RegexTree *tree);
 DEFINE_SCOPED_VALUE(RegexTree, regex_tree_clear)

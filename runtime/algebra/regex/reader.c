@@ -7,6 +7,16 @@
 
 enum { SHOWN_AROUND = 20, MOST_IN_RANGE = 65536, FIRST_SURROGATE = 0xD800, LAST_SURROGATE = 0xDFFF };
 
+const char *const textbook_signs[SIGN_COUNT][12] = {
+    [SIGN_UNION] = {"+", "∪", "|", "∣", "∨"},
+    [SIGN_SEQUENCE] = {"·", "⋅", "∘", "◦", "•"},
+    [SIGN_STAR] = {"*", "∗", "⋆", "^*", "^∗", "^{*}"},
+    [SIGN_PLUS] = {"⁺", "^+", "^{+}"},
+    [SIGN_ANY] = {"Σ", "∑"},
+    [SIGN_EMPTY_WORD] = {"ε", "ϵ", "𝜀", "𝜖", "λ", "Λ"},
+    [SIGN_NO_WORD] = {"∅", "Ø", "⌀", "[]"},
+    [SIGN_POWER] = {"⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹", "^"}};
+
 static bool starts_character(char byte) {
     return (byte & 0xC0) != 0x80;
 }
@@ -88,10 +98,17 @@ static size_t character_length(const RegexReader *reader, const char *specials) 
 
 bool regex_accept_sign(RegexReader *reader, const char *sign) {
     bool is_next = regex_peek(reader) == sign[0] && strncmp(reader->next, sign, strlen(sign)) == 0 &&
-                   character_length(reader, REGEX_SPECIALS) == strlen(sign) &&
-                   declared_length(reader, REGEX_SPECIALS) == 0;
+                   character_length(reader, REGEX_SPECIALS) <= strlen(sign) &&
+                   (strchr(REGEX_SPECIALS, sign[0]) || declared_length(reader, REGEX_SPECIALS) == 0);
     reader->next += is_next ? strlen(sign) : 0;
     return is_next;
+}
+
+int regex_accept_textbook(RegexReader *reader, RegexSign sign) {
+    for (int i = 0; reader->is_textbook && textbook_signs[sign][i]; i++)
+        if (regex_accept_sign(reader, textbook_signs[sign][i]))
+            return i;
+    return -1;
 }
 
 // Takes the character after the backslash as it is. Those that mean something else elsewhere are refused.
@@ -230,8 +247,11 @@ static bool read_class_item(RegexReader *reader) {
 // Replaces the symbols from `begin` on by the rest of the alphabet.
 static bool take_the_others(RegexReader *reader, const char *place, size_t begin) {
     if (!reader->has_alphabet) {
-        regex_fail(reader, place, "%s needs to know all the symbols", *place == '.' ? "a dot" : "[^ ]");
-        return hint(reader->context, "give them, as in `regex(\".*a\", alphabet: \"abc\")`%s",
+        regex_fail(reader, place, "%s needs to know all the symbols",
+                   reader->is_textbook ? "Σ"
+                   : *place == '.'     ? "a dot"
+                                       : "[^ ]");
+        return hint(reader->context, "give them, as in `alphabet: \"abc\"`%s",
                     *place == '.' ? "; write [.] for a plain dot" : "");
     }
     RegexTree *tree = reader->tree;
@@ -260,6 +280,8 @@ static bool read_class(RegexReader *reader, const char *opening) {
 
 bool regex_read_symbols(RegexReader *reader) {
     const char *place = reader->next;
+    if (regex_accept_textbook(reader, SIGN_ANY) >= 0)
+        return take_the_others(reader, place, reader->tree->symbols.count);
     if (declared_length(reader, REGEX_SPECIALS) == 0)
         regex_check_symbol(reader, place);
     reader->is_usual |= *place == '[' || *place == '.';

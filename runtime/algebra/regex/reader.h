@@ -10,9 +10,9 @@ typedef struct {
     bool has_alphabet;
     const char *text, *next, *end; // In NFC, and zero-terminated.
     uint32_t open_groups;
-    bool has_warned;
-    bool is_usual;             // It has a sign that textbooks with + for union do not use.
-    const char *doubtful_plus; // The first + that is a union unless that is so.
+    bool has_warned, is_textbook;
+    bool is_usual;             // It has a sign that books with + for union do not use.
+    const char *doubtful_plus; // The first + that may be meant as in the other dialect.
 } RegexReader;
 
 // Records an error about the text at `place`. Returns false.
@@ -35,6 +35,9 @@ bool regex_accept(RegexReader *reader, char character);
 
 // Skips a sign such as ε if it is next, and is not the start of a declared symbol.
 bool regex_accept_sign(RegexReader *reader, const char *sign);
+
+// In the textbook dialect, skips any spelling of the sign, and gives its position in the table; or else -1.
+int regex_accept_textbook(RegexReader *reader, RegexSign sign);
 
 // Reads one symbol, a class or a dot, and adds what it matches to the tree's symbols.
 bool regex_read_symbols(RegexReader *reader);

@@ -1,4 +1,4 @@
-// Warnings for the notation of textbooks, which is valid here but means something else.
+// Warnings for notation that is valid in the dialect at hand, but means something else.
 #include <string.h>
 
 #include "runtime/algebra/regex/reader.h"
@@ -29,27 +29,40 @@ static bool continues(int32_t sign, int32_t neighbour) {
            (sign < 0x80 || (neighbour >= 0x80 && neighbour != sign));
 }
 
-void regex_check_symbol(RegexReader *reader, const char *place) {
-    static const struct {
-        const char *signs[7], *way_out;
-    } kinds[] = {{{"∪", "∣", "∨"}, "a union is written |"},
-                 {{"∗", "⋆"}, "the star is written *"},
-                 {{"⁺"}, "one or more is written +"},
-                 {{"·", "⋅", "∘", "◦", "•"}, "a sequence needs no sign"},
-                 {{"∩"}, "an intersection is written regex(…) & regex(…)"},
-                 {{"Σ", "∑"}, "any symbol is written [ab], or . with `alphabet:`"},
-                 {{"ϵ", "𝜀", "Λ", "eps", "epsilon", "lambda"}, "the empty word is written () or ε"},
-                 {{"Ø", "⌀"}, "no word is written [] or ∅"}};
+static void check_signs(RegexReader *reader, const char *place, const char *const *signs, const char *way_out,
+                        bool is_textbook_sign) {
     int32_t first = character_at(reader, place);
-    if (reader->has_warned || continues(first, character_before(reader, place)))
+    for (; *signs; signs++)
+        if (**signs == *place && *place != '[' && strncmp(place, *signs, strlen(*signs)) == 0 &&
+            !continues(first, character_at(reader, place + strlen(*signs))))
+            regex_warn(reader, place,
+                       "%s is read as plain text%s; %s, and a symbol that is meant stands in quotes", *signs,
+                       is_textbook_sign ? " without `dialect: \"textbook\"`" : "", way_out);
+}
+
+#define SIGNS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+void regex_check_symbol(RegexReader *reader, const char *place) {
+    static const char *const ways_out[SIGN_POWER] = {"a union is written |",
+                                                     "a sequence needs no sign",
+                                                     "the star is written *",
+                                                     "one or more is written +",
+                                                     "any symbol is written [ab], or . with `alphabet:`",
+                                                     "the empty word is written () or ε",
+                                                     "no word is written [] or ∅"};
+    if (reader->has_warned || continues(character_at(reader, place), character_before(reader, place)))
         return;
-    for (size_t kind = 0; kind < COUNT_OF(kinds); kind++)
-        for (const char *const *sign = kinds[kind].signs; *sign; sign++)
-            if (**sign == *place && strncmp(place, *sign, strlen(*sign)) == 0 &&
-                !continues(first, character_at(reader, place + strlen(*sign))))
-                regex_warn(reader, place,
-                           "%s is read as plain text; %s, and a symbol that is meant stands in quotes", *sign,
-                           kinds[kind].way_out);
+    for (int sign = 0; sign < SIGN_POWER && !reader->is_textbook; sign++)
+        check_signs(reader, place, textbook_signs[sign], ways_out[sign], true);
+    check_signs(reader, place, SIGNS("∩"), "an intersection is written regex(…) & regex(…)", false);
+    check_signs(reader, place, SIGNS("eps", "epsilon", "lambda"), ways_out[SIGN_EMPTY_WORD], false);
+    if (!reader->is_textbook)
+        return;
+    check_signs(reader, place, SIGNS("!"), ways_out[SIGN_EMPTY_WORD], false);
+    check_signs(reader, place, SIGNS("φ", "ϕ", "Φ", "ø"), "no word is written ∅", false);
+    check_signs(reader, place, SIGNS("U", ","), "a union is written + or ∪", false);
+    check_signs(reader, place, SIGNS("~", "∼", "¬"), "a complement is written ~regex(…)", false);
+    check_signs(reader, place, SIGNS("@"), "any word is written Σ*", false);
 }
 
 void regex_check_empty_word(RegexReader *reader, const char *place) {
@@ -76,6 +89,10 @@ void regex_check_plus(RegexReader *reader, const char *place) {
 }
 
 void regex_warn_of_plus(RegexReader *reader, const char *place) {
-    regex_warn(reader, place,
-               "+ is read as one or more; write a|b for a union, or a+ b if repeating is meant");
+    regex_warn(
+        reader, place,
+        reader->is_textbook
+            ? "+ is read as a union, though another sign is used for that too; one or more is written ⁺ or ^+"
+            : "+ is read as one or more; for a union write a|b or give `dialect: \"textbook\"`, and write a+ "
+              "b if repeating is meant");
 }

@@ -44,4 +44,4 @@ Term term_choice(Terms *terms, Term a, Term b);
 Term term_star(Terms *terms, Term term);
 
 // Writes the term in the syntax of parse.h. It recurses as deep as the term's `depth`.
-bool terms_append(Text *text, const Terms *terms, Term term, const Names *alphabet);
+bool terms_append(Text *text, const Terms *terms, Term term, const Names *alphabet, bool is_textbook);

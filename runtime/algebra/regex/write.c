@@ -6,7 +6,7 @@
 #include "runtime/algebra/regex/term.h"
 #include "runtime/base/unicode.h"
 
-enum { SHORTEST_COUNTED_RUN = 4, SHORTEST_RANGE = 4 };
+enum { SHORTEST_COUNTED_RUN = 4, SHORTEST_RANGE = 4, LONGEST_SPELLED_TWICE = 8 };
 
 // What a term stands in, from the loosest to the tightest.
 typedef enum { IN_CHOICE, IN_SEQUENCE, IN_REPEAT } Precedence;
@@ -15,6 +15,7 @@ typedef struct {
     Text *text;
     const Terms *terms;
     const Names *alphabet;
+    bool is_textbook;
 } RegexWriter;
 
 // Whether the symbol is one visible character that would not grow together with a neighbour.
@@ -29,10 +30,23 @@ static bool stands_alone(const char *name, size_t length) {
            (length == 1 || strcspn(name, REGEX_SPECIALS REGEX_CLASS_SPECIALS) == length);
 }
 
+static bool is_textbook_sign(const char *name) {
+    for (int sign = 0; sign < SIGN_COUNT; sign++)
+        for (const char *const *spelling = textbook_signs[sign]; *spelling; spelling++)
+            if (strcmp(name, *spelling) == 0)
+                return true;
+    return false;
+}
+
+// The sign, unless the alphabet has it as a symbol.
+static const char *sign_or(const Names *alphabet, const char *sign, const char *otherwise) {
+    return names_find(alphabet, sign, strlen(sign)) == NO_INDEX ? sign : otherwise;
+}
+
 static void write_symbol(RegexWriter *writer, Symbol symbol, const char *specials) {
     const char *name = names_text(writer->alphabet, symbol);
     bool is_sign = strcmp(name, REGEX_EMPTY_WORD) == 0 || strcmp(name, REGEX_EMPTY_WORD_TOO) == 0 ||
-                   strcmp(name, REGEX_NO_WORD) == 0;
+                   strcmp(name, REGEX_NO_WORD) == 0 || (writer->is_textbook && is_textbook_sign(name));
     bool is_quoted = is_sign || !stands_alone(name, names_length(writer->alphabet, symbol));
     text_append(writer->text, is_quoted ? "\"" : "");
     for (; *name; name++) {
@@ -55,8 +69,11 @@ static int range_character(const RegexWriter *writer, Symbol symbol) {
 }
 
 static void write_class(RegexWriter *writer, const Symbol *symbols, size_t count) {
-    if (count == 1) {
-        write_symbol(writer, symbols[0], REGEX_SPECIALS);
+    if (count == 1 || writer->is_textbook) {
+        for (size_t i = 0; i < count; i++) {
+            text_append(writer->text, i > 0 ? "+" : "");
+            write_symbol(writer, symbols[i], REGEX_SPECIALS);
+        }
         return;
     }
     text_append_char(writer->text, '[');
@@ -106,9 +123,39 @@ static void write_counts(Text *text, uint32_t min, uint32_t max) {
         text_printf(text, "{%u,%u}", min, max);
 }
 
+// Textbooks have no counts, and not all have ⁺, which is used only where xx* would repeat a long x.
+static bool write_copies(RegexWriter *writer, TermShape shape, Precedence precedence) {
+    bool loops = shape.max == REGEX_UNBOUNDED;
+    bool has_plus =
+        loops && shape.min > 0 && writer->terms->facts.items[shape.left].size > LONGEST_SPELLED_TWICE;
+    uint32_t copies = loops ? shape.min + !has_plus : shape.max;
+    bool is_grouped = precedence == IN_REPEAT && copies > 1;
+    bool going = true;
+    text_append(writer->text, is_grouped ? "(" : "");
+    for (uint32_t copy = 1; going && copy <= copies; copy++) {
+        if (copy > 1)
+            separate(writer);
+        if (loops && copy == copies) {
+            going = write_term(writer, shape.left, IN_REPEAT);
+            text_append(writer->text, has_plus ? sign_or(writer->alphabet, "⁺", "^+") : "*");
+        } else if (copy > shape.min) {
+            text_printf(writer->text, "%s%s+", precedence == IN_CHOICE && copies == 1 ? "" : "(",
+                        sign_or(writer->alphabet, REGEX_EMPTY_WORD, "()"));
+            going = write_term(writer, shape.left, IN_CHOICE);
+            text_append(writer->text, precedence == IN_CHOICE && copies == 1 ? "" : ")");
+        } else {
+            going = write_term(writer, shape.left, IN_SEQUENCE);
+        }
+    }
+    text_append(writer->text, is_grouped ? ")" : "");
+    return going;
+}
+
 // A short run of one symbol is written out: abb and aa+ read better than ab{2} and a{2,}. A repeat of a
 // repeat gets parentheses, since other programs give a+? another meaning.
 static bool write_repeat(RegexWriter *writer, TermShape shape, Precedence precedence) {
+    if (writer->is_textbook)
+        return write_copies(writer, shape, precedence);
     bool is_unbounded = shape.max == REGEX_UNBOUNDED;
     bool is_short = term_shape(writer->terms, shape.left).kind == TERM_SYMBOL &&
                     shape.min < SHORTEST_COUNTED_RUN && (is_unbounded || shape.max == shape.min);
@@ -182,12 +229,13 @@ static bool write_choice(RegexWriter *writer, const IndexVector *parts, Preceden
     }
     symbols.count = indices_sort_distinct(symbols.items, symbols.count);
     others.count = indices_sort_distinct(others.items, others.count);
-    bool is_grouped = precedence != IN_CHOICE && others.count > 0;
+    bool is_grouped = precedence != IN_CHOICE && (others.count > 0 || writer->is_textbook);
     text_append(writer->text, is_grouped ? "(" : "");
     if (symbols.count > 0)
         write_class(writer, symbols.items, symbols.count);
     for (size_t i = 0; i < others.count; i++) {
-        text_append(writer->text, i > 0 || symbols.count > 0 ? "|" : "");
+        if (i > 0 || symbols.count > 0)
+            text_append(writer->text, writer->is_textbook ? "+" : "|");
         if (!write_term(writer, others.items[i], IN_CHOICE))
             return false;
     }
@@ -210,17 +258,12 @@ static bool write_term(RegexWriter *writer, Term term, Precedence precedence) {
     return write_repeat(writer, shape, precedence);
 }
 
-// The sign, unless the alphabet has it as a symbol.
-static const char *sign_or(const Names *alphabet, const char *sign, const char *otherwise) {
-    return names_find(alphabet, sign, strlen(sign)) == NO_INDEX ? sign : otherwise;
-}
-
-bool terms_append(Text *text, const Terms *terms, Term term, const Names *alphabet) {
+bool terms_append(Text *text, const Terms *terms, Term term, const Names *alphabet, bool is_textbook) {
     if (term == NO_TERM)
         text_append(text, sign_or(alphabet, REGEX_NO_WORD, "[]"));
     else if (term == EMPTY_TERM)
         text_append(text, sign_or(alphabet, REGEX_EMPTY_WORD, "()"));
-    else if (!write_term(&(RegexWriter){text, terms, alphabet}, term, IN_CHOICE))
+    else if (!write_term(&(RegexWriter){text, terms, alphabet, is_textbook}, term, IN_CHOICE))
         return false;
     return text_check(terms->context, text);
 }
