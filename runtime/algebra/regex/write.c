@@ -227,8 +227,8 @@ static bool write_choice(RegexWriter *writer, const IndexVector *parts, Preceden
                                       : !vector_push(writer->terms->context, &others, parts->items[i]))
             return false;
     }
-    symbols.count = indices_sort_distinct(symbols.items, symbols.count);
-    others.count = indices_sort_distinct(others.items, others.count);
+    symbols.count = symbols.items ? indices_sort_distinct(symbols.items, symbols.count) : 0;
+    others.count = others.items ? indices_sort_distinct(others.items, others.count) : 0;
     bool is_grouped = precedence != IN_CHOICE && (others.count > 0 || writer->is_textbook);
     text_append(writer->text, is_grouped ? "(" : "");
     if (symbols.count > 0)
