@@ -21,8 +21,12 @@ Value evaluate_provided(Frame *frame, Value provided) {
     Value copy = shared_value(frame->context, VALUE_FUNCTION, sizeof(Function));
     const Function *original = provided.function;
     if (!is_failed(copy))
-        *copy.function = (Function){copy.function->head, original->name, original->builtin, original->routine,
-                                    .safe_scope = safe_scope(frame->interpreter), .original = original};
+        *copy.function = (Function){copy.function->head,
+                                    original->name,
+                                    original->builtin,
+                                    original->routine,
+                                    .safe_scope = safe_scope(frame->interpreter),
+                                    .original = original};
     return copy;
 }
 
@@ -276,6 +280,9 @@ static inline Value enter_function(Interpreter *interpreter, Function *function,
         interpreter->context->observer = narrator_for(was_in_library ? NULL : function->name);
     interpreter->call_depth++;
     Value result = run_routine(&frame, function, arguments);
+    if (observer && !was_in_library && interpreter->in_library && function->name)
+        result = explain_call(interpreter, function->name, result, frame.slots,
+                              (size_t)function->routine->parameter_count);
     interpreter->call_depth--;
     interpreter->context->observer = observer;
     interpreter->in_library = was_in_library;

@@ -1,5 +1,6 @@
 #include "lang/eval/machine_operators.h"
 
+#include "lang/eval/explain.h"
 #include "lang/value/words.h"
 #include "runtime/algebra/combine.h"
 #include "runtime/algebra/complement.h"
@@ -167,7 +168,7 @@ static Value contains_word(Context *context, const Machine *machine, Value word)
                : FAILED;
 }
 
-Value apply_machine_operator(Context *context, Operator operation, Value left, Value right) {
+static Value apply(Context *context, Operator operation, Value left, Value right) {
     switch (operation) {
     case OPERATOR_IN: return contains_word(context, right.machine, left);
     case OPERATOR_COMPLEMENT: return complement(context, left.machine);
@@ -184,4 +185,8 @@ Value apply_machine_operator(Context *context, Operator operation, Value left, V
     if (operation == OPERATOR_DIVIDE && is_number(right))
         return divide(context, left.machine, value_number(right));
     return FAILED;
+}
+
+Value apply_machine_operator(Context *context, Operator operation, Value left, Value right) {
+    return explain_operator(context, operation, apply(context, operation, left, right), left, right);
 }

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "lang/show/show.h"
+#include "lang/value/collections.h"
 #include "runtime/base/number_text.h"
 #include "runtime/base/unicode.h"
 #include "runtime/formats/latex_text.h"
@@ -10,7 +11,7 @@
 #include "runtime/model/hmm.h"
 
 // What a lecturer could put on a board. A longer exact number is shown as a float.
-enum { MAX_SECTIONS = 12, MAX_LINES_IN_SECTION = 48, MAX_TABLE_ROWS = 12, MAX_TABLE_COLUMNS = 10 };
+enum { MAX_SECTIONS = 12, MAX_LINES_IN_SECTION = 48, MAX_TABLE_ROWS = 40, MAX_TABLE_COLUMNS = 12 };
 enum { FLOAT_DIGITS = 6, MAX_EXACT_BITS = 160, MAX_WEIGHTS_EXAMINED = 1000 };
 
 void working_clear(Working *working) {
@@ -80,10 +81,10 @@ static const char *latex_of_sign(int32_t sign) {
 
 // Appends the character or the upright word at the start of the format, and gives its length.
 static size_t append_literal(Working *working, const char *format, bool in_math) {
-    if (in_math && *format == '`') {
+    if (*format == '`') {
         size_t length = strcspn(format + 1, "`");
         text_append_bytes(&working->plain, format + 1, length);
-        text_printf(&working->latex, "\\text{%.*s}", (int)length, format + 1);
+        text_printf(&working->latex, in_math ? "\\text{%.*s}" : "%.*s", (int)length, format + 1);
         return length + 2;
     }
     int32_t character = 0;
@@ -93,8 +94,12 @@ static size_t append_literal(Working *working, const char *format, bool in_math)
         working->is_aligned = true;
         text_append_char(&working->latex, '&');
     }
+    char alone[8];
+    snprintf(alone, sizeof alone, "%.*s", (int)length, format);
     if (latex_of_sign(character))
         text_printf(&working->latex, in_math ? "%s" : "$%s$", latex_of_sign(character));
+    else if (length > 1 || (!in_math && strchr("_#$%^~\\\"", character)))
+        latex_append_text(&working->latex, alone);
     else
         text_append_bytes(&working->latex, format, length);
     return length;
@@ -143,6 +148,31 @@ void working_write(Working *working, bool in_math, bool is_last, const char *for
         append_both(working, "\n", in_math ? "" : "\n\n");
 }
 
+static void write_value(Working *working, bool in_math, const char *format, Value value) {
+    if (value.type == VALUE_LIST)
+        working_write_phrase(working, in_math, value.list->items, value.list->count);
+    else if (is_number(value))
+        working_write(working, in_math, false, format, value_number(value));
+    else if (!is_nil(value))
+        append_name(working, is_text(value) ? value.string->text : value_brief(value).text, in_math);
+}
+
+void working_write_phrase(Working *working, bool in_math, const Value *phrase, size_t count) {
+    working_write(working, in_math, false, "");
+    size_t next = 1;
+    for (const char *pattern = count > 0 && is_text(*phrase) ? phrase->string->text : ""; *pattern;) {
+        size_t hole = next == count                                                        ? 0
+                      : strncmp(pattern, "{}", 2) == 0                                     ? 2
+                      : strncmp(pattern, "_{}", 3) == 0 || strncmp(pattern, "{/}", 3) == 0 ? 3
+                                                                                           : 0;
+        if (hole > 0 && *pattern == '_')
+            append_subscript(working, (size_t)phrase[next++].integer, in_math);
+        else if (hole > 0)
+            write_value(working, in_math, hole == 2 ? "%n" : "%q", phrase[next++]);
+        pattern += hole > 0 ? hole : append_literal(working, pattern, in_math);
+    }
+}
+
 static bool has_fraction(Working *working, const Weights *weights, size_t count) {
     SCOPED(Text) text = {0};
     for (size_t i = 0; weights->numbers && i < count && i < MAX_WEIGHTS_EXAMINED; i++)
@@ -164,7 +194,8 @@ static bool needs_fractions(Working *working, const Machine *model) {
 
 bool working_section(Working *working, const Machine *model) {
     working_resume(working);
-    if (++working->section_count > MAX_SECTIONS)
+    working->section_count++;
+    if (working_is_full(working))
         return false;
     close_equations(working);
     if (working->section_count > 1)
@@ -176,10 +207,21 @@ bool working_section(Working *working, const Machine *model) {
     return true;
 }
 
+bool working_is_full(const Working *working) {
+    return !working->shows_all && working->section_count > MAX_SECTIONS;
+}
+
+size_t working_shown(Working *working, size_t count, size_t usual) {
+    working->is_cut |= count > usual && !working->shows_all;
+    return count > usual && !working->shows_all ? usual : count;
+}
+
 bool working_has_room(Working *working) {
-    bool has_room =
-        working->section_count <= MAX_SECTIONS && working->lines_in_section++ < MAX_LINES_IN_SECTION;
-    working->left_out += !has_room && working->section_count <= MAX_SECTIONS;
+    if (working_is_full(working))
+        return false;
+    size_t lines = ++working->lines_in_section;
+    bool has_room = working_shown(working, lines, MAX_LINES_IN_SECTION) == lines;
+    working->left_out += !has_room;
     return has_room;
 }
 
@@ -191,62 +233,78 @@ void working_resume(Working *working) {
     working->lines_in_section = working->left_out = 0;
 }
 
-static void append_cell(Working *working, const char *name, const Number *number, size_t width, bool first) {
-    size_t start = working->plain.length;
-    append_both(working, "  ", first ? "" : " & ");
-    text_append(&working->latex, "{");
-    if (number)
-        append_number(working, *number, false, false);
-    else
-        append_name(working, name, false);
-    text_append(&working->latex, "}");
-    size_t used = working->plain.failed
-                      ? width
-                      : unicode_width(working->plain.bytes + start, working->plain.length - start);
-    text_append_repeated(&working->plain, ' ', used < width ? width - used : 0);
+void working_pause(Working *working) {
+    working_resume(working);
+    close_equations(working);
 }
 
-static size_t column_width(Working *working, const Names *rows, const Names *columns, const Number *cells,
-                           size_t column) {
-    size_t width = column == 0 ? 0
-                               : unicode_width(names_text(columns, (uint32_t)column - 1),
-                                               names_length(columns, (uint32_t)column - 1));
-    for (uint32_t row = 0; row < names_count(rows) && row < MAX_TABLE_ROWS; row++) {
-        SCOPED(Text) text = {0};
-        if (column == 0)
-            text_append(&text, names_text(rows, row));
-        else
-            append_plain_number(&text, working, cells[(size_t)row * names_count(columns) + column - 1]);
-        working->plain.failed |= text.failed;
-        size_t own = unicode_width(text_string(&text), text.length);
+void working_end_sections(Working *working) {
+    working_resume(working);
+    if (working_is_full(working))
+        say(working, "… %z more parts are left out.", working->section_count - MAX_SECTIONS);
+    if (working->is_cut || working_is_full(working))
+        say(working, "To see what is left out, write explain(…, all: true).");
+    working->is_cut = false;
+}
+
+// Row 0 has the headings, and column 0 the rows' names. Gives the width that the cell took.
+static size_t append_cell(Working *working, const Table *table, size_t row, size_t column) {
+    size_t start = working->plain.length;
+    text_append(&working->latex, column == 0 ? "{" : " & {");
+    if (row > 0 && column > 0)
+        write_value(working, false, "%n", table_cell(table, row - 1, column - 1));
+    else if (column > 0 || (row > 0 && table->rows))
+        append_name(working, names_text(row ? table->rows : table->columns, (uint32_t)(row + column - 1)),
+                    false);
+    else if (row > 0)
+        say_part(working, "%z", row - 1);
+    text_append(&working->latex, "}");
+    return unicode_width(text_string(&working->plain) + start, working->plain.length - start);
+}
+
+static size_t column_width(Working *working, const Table *table, size_t height, size_t column) {
+    SCOPED(Working) trial = {.uses_fractions = working->uses_fractions};
+    size_t width = 0;
+    for (size_t row = 0; row <= height; row++) {
+        size_t own = append_cell(&trial, table, row, column);
         width = own > width ? own : width;
     }
-    return width + 2;
+    working->plain.failed |= trial.plain.failed || trial.latex.failed;
+    return width;
+}
+
+void say_table_value(Working *working, const Table *table) {
+    size_t height = working_shown(working, table->row_count, MAX_TABLE_ROWS);
+    size_t width = working_shown(working, table_column_count(table), MAX_TABLE_COLUMNS);
+    Context spare = context_default();
+    SCOPED_MEMORY size_t *widths = ALLOCATE(&spare, width + 1, size_t);
+    working->plain.failed |= widths == NULL;
+    for (size_t column = 0; widths && column <= width; column++)
+        widths[column] = column_width(working, table, height, column);
+    close_equations(working);
+    text_printf(&working->latex, "\\begin{center}\\begin{tabular}{l|*{%zu}{c}}\n", width);
+    for (size_t row = 0; row <= height && !working->plain.failed; row++) {
+        for (size_t column = 0, used = 0; column <= width; column++) {
+            text_append_repeated(&working->plain, ' ', 2 + (column > 0 ? widths[column - 1] - used : 0));
+            used = append_cell(working, table, row, column);
+        }
+        while (!working->plain.failed && working->plain.bytes[working->plain.length - 1] == ' ')
+            text_truncate(&working->plain, working->plain.length - 1);
+        append_both(working, "\n", row == 0 ? " \\\\ \\hline\n" : " \\\\\n");
+    }
+    text_append(&working->latex, "\\end{tabular}\\end{center}\n");
+    if (height < table->row_count)
+        say(working, "  … %z of the %z rows are shown.", height, table->row_count);
+    if (width < table_column_count(table))
+        say(working, "  … %z of the %z columns are shown.", width, table_column_count(table));
 }
 
 void say_table(Working *working, const Names *rows, const Names *columns, const Number *cells) {
-    uint32_t height = names_count(rows) < MAX_TABLE_ROWS ? names_count(rows) : MAX_TABLE_ROWS;
-    uint32_t width = names_count(columns) < MAX_TABLE_COLUMNS ? names_count(columns) : MAX_TABLE_COLUMNS;
-    size_t widths[MAX_TABLE_COLUMNS + 1] = {0};
-    for (size_t column = 0; column < width; column++)
-        widths[column] = column_width(working, rows, columns, cells, column);
-    close_equations(working);
-    text_printf(&working->latex, "\\begin{center}\\begin{tabular}{l|*{%u}{c}}\n", width);
-    append_cell(working, "", NULL, widths[0], true);
-    for (uint32_t column = 0; column < width; column++)
-        append_cell(working, names_text(columns, column), NULL, widths[column + 1], false);
-    append_both(working, "\n", " \\\\ \\hline\n");
-    for (uint32_t row = 0; row < height; row++) {
-        append_cell(working, names_text(rows, row), NULL, widths[0], true);
-        for (uint32_t column = 0; column < width; column++)
-            append_cell(working, NULL, &cells[(size_t)row * names_count(columns) + column],
-                        widths[column + 1], false);
-        append_both(working, "\n", " \\\\\n");
-    }
-    text_append(&working->latex, "\\end{tabular}\\end{center}\n");
-    if (height < names_count(rows) || width < names_count(columns))
-        say(working, "  … %z rows and %z columns are left out.", (size_t)names_count(rows) - height,
-            (size_t)names_count(columns) - width);
+    Context spare = context_default();
+    SCOPED(Value) table = numbers_table(&spare, rows, names_count(rows), columns, cells);
+    working->plain.failed |= is_failed(table);
+    if (!is_failed(table))
+        say_table_value(working, table.table);
 }
 
 static void show_working(Text *out, const void *data) {
@@ -259,20 +317,27 @@ static void free_working(void *data) {
 
 static const ObjectType working_type = {"working", show_working, .free = free_working};
 
-Value working_value(Context *context, Working *working, Value result) {
-    working_resume(working);
-    if (working->section_count > MAX_SECTIONS)
-        say(working, "… %z more parts are left out.", working->section_count - MAX_SECTIONS);
-    // A page has other ways to show a table or an automaton, so LaTeX gets only a summary of them.
+// A page has no room for the text of a large value, so LaTeX gets only a summary.
+static bool say_result(Context *context, Working *working, Value result) {
     size_t start = working->plain.length;
     working->uses_fractions = false;
     if (is_number(result) && result.type != VALUE_FLOAT)
         say(working, "Result: %n", value_number(result));
     else
-        say(working, "Result: %s", value_brief(result).text);
+        say(working, result.type == VALUE_TABLE ? "Result:" : "Result: %s", value_brief(result).text);
+    if (result.type == VALUE_TABLE)
+        say_table_value(working, result.table);
     text_truncate(&working->plain, start);
     text_append(&working->plain, result.type == VALUE_TABLE ? "Result:\n" : "Result: ");
-    if (!show_value(context, &working->plain, result, SHOW_TERMINAL) || !keep_going(context) ||
+    return show_value(context, &working->plain, result, working->shows_all ? SHOW_ECHOED : SHOW_TERMINAL);
+}
+
+Value working_value(Context *context, Working *working, Value result) {
+    if (is_failed(result) && working->is_cut)
+        say(working, "To see all of the result, write explain(…, all: true).");
+    if (is_failed(result) && !working->plain.failed)
+        text_truncate(&working->plain, working->plain.length - 1);
+    if ((!is_failed(result) && !say_result(context, working, result)) || !keep_going(context) ||
         !text_check(context, &working->plain) || !text_check(context, &working->latex))
         return FAILED;
     Working finished = *working;

@@ -14,6 +14,8 @@ typedef struct {
     bool in_equations;   // A run of equations is open.
     bool in_equation;    // One of them has had a part, and not yet its last.
     bool is_aligned;     // The open equation has had its first `=`.
+    bool shows_all;      // The user has asked for no cuts.
+    bool is_cut;
     size_t section_count;
     size_t lines_in_section, left_out;
 } Working;
@@ -25,11 +27,23 @@ DEFINE_SCOPED_VALUE(Working, working_clear)
 // and it is then only counted.
 bool working_section(Working *working, const Machine *model);
 
+// Whether the sections from here on are only counted.
+bool working_is_full(const Working *working);
+
+// How many of `count` things to show, when a board has room for `usual`.
+size_t working_shown(Working *working, size_t count, size_t usual);
+
 // Whether the section has room for another step. One that finds none is counted.
 bool working_has_room(Working *working);
 
 // Says how many steps were left out, if any, and makes room for the section's conclusion.
 void working_resume(Working *working);
+
+// The same, and the texts can then be cut back to this place.
+void working_pause(Working *working);
+
+// Says what was left out of the whole, and how to see it.
+void working_end_sections(Working *working);
 
 // A sentence or an equation is any number of parts, and then a last one. Each sentence is a paragraph of
 // LaTeX or HTML.
@@ -39,10 +53,14 @@ void working_resume(Working *working);
 #define equation(working, ...) working_write(working, true, true, __VA_ARGS__)
 void working_write(Working *working, bool in_math, bool is_last, const char *format, ...);
 
+// A part that is given as values: a pattern, and what fills its holes, as stdlib/working.pfa has it.
+void working_write_phrase(Working *working, bool in_math, const Value *phrase, size_t count);
+
 // A table of numbers with named rows and columns, cut to a size that fits a board.
 void say_table(Working *working, const Names *rows, const Names *columns, const Number *cells);
+void say_table_value(Working *working, const Table *table);
 
-// Ends with the result, and takes the texts over.
+// Ends with the result, unless that is FAILED, and takes the texts over.
 Value working_value(Context *context, Working *working, Value result);
 
 // NULL unless the value is a working. It needs amsmath.

@@ -43,7 +43,7 @@ static void yyerror(const Span *span, Reader *reader, const char *message);
 %token EXPLAIN "'explain'" TRUE "'true'" FALSE "'false'" NIL "'nil'" INF "'inf'"
 %token IS "'is'" ELLIPSIS "'...'"
 
-%type <Node *> statement block expression optional operand conditional name targets tuple
+%type <Node *> option statement block expression optional operand conditional name targets tuple
 %type <Node *> argument pair parameter type clause weight
 %type <Nodes> statements names several items item_list arguments argument_list pairs pair_list
 %type <Nodes> parameters parameter_list typing types clauses
@@ -120,6 +120,7 @@ name
 expression
     : operand
     | EXPLAIN expression                    { $$ = NODE(EXPLAIN, @$, $2, NULL, NULL); }
+    | EXPLAIN '(' expression ',' option ')' { $$ = NODE(EXPLAIN, @$, $3, $5, NULL); }
     | expression OR expression              { $$ = NODE(OR, @$, $1, $3, NULL); }
     | expression AND expression             { $$ = NODE(AND, @$, $1, $3, NULL); }
     | NOT expression                        { $$ = NODE(NOT, @$, $2, NULL, NULL); }
@@ -205,7 +206,11 @@ argument_list
 
 argument
     : expression
-    | NAME ':' expression                   { $$ = NODE(PAIR, @$, make_text(reader, NODE_STRING, @1), $3, NULL); }
+    | option
+    ;
+
+option
+    : NAME ':' expression                   { $$ = NODE(PAIR, @$, make_text(reader, NODE_STRING, @1), $3, NULL); }
     ;
 
 pair_list

@@ -54,7 +54,7 @@ typedef enum {
     NODE_FIELD,         // subject, arguments: one string
     NODE_SLICE,         // subject, from, to; the last two may be missing
     NODE_FUNCTION,      // name (perhaps missing), parameters, body
-    NODE_EXPLAIN,       // left
+    NODE_EXPLAIN,       // left; right is its option, a pair, or missing
     NODE_IF,            // condition, then, otherwise
     NODE_BLOCK,         // items
     NODE_ASSIGN,        // target, value
