@@ -123,7 +123,7 @@ static Value builtin_automaton(Call *call) {
 }
 
 // hmm() has its states and alphabet where automaton() does.
-enum { TRANSITIONS = 1, EMISSIONS = 2 };
+enum { TRANSITIONS = 1, EMISSIONS = 2, STOPS = 5, SILENT, UNNORMALIZED };
 
 static bool add_cell(Context *context, Builder *builder, bool emits, State state, uint32_t place,
                      Value cell) {
@@ -150,12 +150,19 @@ static Value builtin_hmm_from_rows(Call *call) {
     SCOPED(Parts) parts = {call->context, {.weights = WEIGHTS_EXACT}};
     SCOPED(Builder) emissions = {.weights = WEIGHTS_EXACT};
     if (!declare_names(call, &parts) || !add_rows(call, TRANSITIONS, &parts.builder) ||
-        !add_rows(call, EMISSIONS, &emissions))
+        (is_given(call, EMISSIONS) && !add_rows(call, EMISSIONS, &emissions)))
         return FAILED;
     if (!add_states(&parts, builder_add_start, call->arguments[START]))
         return blame(call, START);
     parts.builder.state_count = names_count(parts.builder.state_names);
-    return machine_value(hmm_finish(call->context, &parts.builder, &emissions, parts.alphabet, false));
+    SCOPED_MEMORY bool *is_silent = ALLOCATE(call->context, parts.builder.state_count, bool);
+    if (!is_silent || !add_states(&parts, builder_add_final, call->arguments[STOPS]))
+        return FAILED;
+    for (size_t i = 0; is_given(call, SILENT) && i < call->arguments[SILENT].list->count; i++)
+        is_silent[i] = call->arguments[SILENT].list->items[i].boolean;
+    HmmOptions options = {false, !is_given(call, EMISSIONS), call->arguments[UNNORMALIZED].boolean,
+                          is_silent};
+    return machine_value(hmm_finish(call->context, &parts.builder, &emissions, parts.alphabet, options));
 }
 
 static Value builtin_hmm(Call *call) {
@@ -190,10 +197,14 @@ static const Builtin builtins[] = {
      builtin_hmm_from_rows,
      {{"start", TAKES_MAP},
       {"transitions", TAKES_LIST},
-      {"emissions", TAKES_LIST},
-      {"states", TAKES_LIST},
-      {"alphabet", TAKES_LIST}},
-     "An HMM from lists of rows of finite numbers: whole ones, or pairs of a column and a number."},
+      {"emissions", TAKES_LIST, OPTIONAL},
+      {"states", TAKES_LIST, OPTIONAL},
+      {"alphabet", TAKES_LIST, OPTIONAL},
+      {"final", TAKES_MAP, OPTIONAL},
+      {"is_silent", TAKES_LIST, OPTIONAL},
+      {"unnormalized", TAKES_BOOLEAN, "false"}},
+     "An HMM from lists of rows of finite numbers: whole ones, or pairs of a column and a number. Without "
+     "emissions it is a chain."},
     {"_hmm", builtin_hmm, {{"M", TAKES_MODEL}}, "The model as an HMM."},
     {"_read_names",
      builtin_read_names,

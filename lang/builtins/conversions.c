@@ -1,6 +1,7 @@
 // From one kind of model to another.
 
 #include "runtime/algebra/conversions.h"
+#include "lang/eval/library.h"
 #include "lang/eval/machine_operators.h"
 #include "lang/value/builtin.h"
 #include "runtime/algebra/combine.h"
@@ -32,6 +33,9 @@ static Value builtin_normalize(Call *call) {
             call->context,
             "with `local: true`, each state shares its probability equally among its arcs and stopping");
     }
+    const Hmm *hmm = as_hmm(machine);
+    if (local && hmm && !hmm->joint && (hmm->is_chain || !is_plain_hmm(hmm)))
+        return library_call(call->interpreter, "_normalize_hmm", call->arguments, 1);
     SCOPED(Automaton) *model =
         local || check_has_whole_words(call->context, machine) ? weighted(call->context, machine) : NULL;
     return model ? machine_value(local ? apply_as_written(call->context, automaton_normalize_rows, model)
@@ -68,7 +72,8 @@ static const Builtin builtins[] = {
      builtin_normalize,
      {{"M", TAKES_MACHINE}, {"local", TAKES_BOOLEAN, "false"}},
      "The PFA that gives each word its weight over the mass. With `local: true` each state's weights are "
-     "rescaled on their own instead, and an acceptor is taken to have equal weights.",
+     "rescaled on their own instead, and an acceptor is taken to have equal weights. A chain then stays a "
+     "chain, and an HMM stays one if it is unnormalized or has final or silent states.",
      "W = wfa { start s;  s -a-> s : 1/2;  final s : 3 }\n"
      "prob(normalize(W), \"a\")  #=> 0.25\n"
      "prob(normalize(W, local: true), \"a\")  #=> 6/49"},
@@ -88,7 +93,7 @@ static const Builtin builtins[] = {
     {"hmmt",
      builtin_hmmt,
      {{"M", TAKES_MODEL}},
-     "An HMM, or a PFA that never stops, as an HMM that emits on its transitions.",
+     "An HMM or a PFA as an HMM that emits on its transitions.",
      "P = pfa { start s;  s -a-> s : 0.3;  s -b-> s : 0.7 }\n"
      "prob(hmmt(P), \"ab\")  #=> 0.21"},
 };

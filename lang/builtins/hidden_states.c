@@ -1,4 +1,5 @@
 #include "lang/builtins/learner_value.h"
+#include "lang/show/show.h"
 #include "runtime/learn/em/baum_welch.h"
 #include "runtime/learn/latent/gibbs.h"
 
@@ -6,8 +7,24 @@ static Machine *run_baum_welch(Context *context, const Sample *sample, const voi
     return learn_baum_welch(context, sample, options);
 }
 
+// From the name of a part, or a list of them.
+static bool read_frozen(Context *context, Value parts, unsigned *frozen) {
+    static const char *const names[] = {"start", "transitions", "emissions"};
+    for (size_t i = 0; i < (parts.type == VALUE_LIST ? parts.list->count : 1); i++) {
+        Value part = parts.type == VALUE_LIST ? parts.list->items[i] : parts;
+        size_t found = 0;
+        while (found < COUNT_OF(names) && !(is_text(part) && strcmp(part.string->text, names[found]) == 0))
+            found++;
+        if (found == COUNT_OF(names))
+            return fail(context, "freeze: takes \"start\", \"transitions\" and \"emissions\", not %s",
+                        value_brief(part).text);
+        *frozen |= (unsigned)EM_START << found;
+    }
+    return true;
+}
+
 static Value builtin_baum_welch(Call *call) {
-    enum { STATES, INIT, HMM, ITERATIONS, TOLERANCE, RESTARTS, SEED };
+    enum { STATES, INIT, HMM, ITERATIONS, TOLERANCE, RESTARTS, SEED, FREEZE, SMOOTHING };
     BaumWelchOptions options = {
         .states = argument_count(call, STATES, 0),
         .init = is_given(call, INIT) ? call->arguments[INIT].machine : NULL,
@@ -16,7 +33,10 @@ static Value builtin_baum_welch(Call *call) {
         .tolerance = value_double(call->arguments[TOLERANCE]),
         .restarts = argument_count(call, RESTARTS, 0),
         .seed = argument_seed(call, SEED),
+        .smoothing = value_double(call->arguments[SMOOTHING]),
     };
+    if (is_given(call, FREEZE) && !read_frozen(call->context, call->arguments[FREEZE], &options.frozen))
+        return blame(call, FREEZE);
     if (!check_baum_welch_options(call->context, &options))
         return FAILED;
     return learner_value(call, run_baum_welch, &options, sizeof options);
@@ -51,14 +71,17 @@ static const Builtin builtins[] = {
       {"iterations", TAKES_COUNT, OPTIONAL},
       {"tolerance", TAKES_NUMBER, "1e-7"},
       {"restarts", TAKES_COUNT, OPTIONAL},
-      {"seed", TAKES_SEED, OPTIONAL}},
+      {"seed", TAKES_SEED, OPTIONAL},
+      {"freeze", TAKES_LIST | TAKES_STRING, OPTIONAL},
+      {"smoothing", TAKES_NUMBER, "0"}},
      "A learner that fits a PFA with that many states, or with `hmm: true` an HMM, by "
      "expectation-maximisation. "
      "`init` is a model to start from instead; its zeros stay. It stops when a step gains less than "
      "`tolerance` "
      "times the log-likelihood, or after `iterations` steps. `restarts` is the number of random starts: 4, "
      "or 1 "
-     "if `iterations` is given.",
+     "if `iterations` is given. `freeze` lists the parts of `init` to keep, of \"start\", \"transitions\" "
+     "and \"emissions\". `smoothing` is added to the expected count of each weight that is not 0.",
      "M = learn([\"ab\", \"ab\", \"abab\", \"ab\"], baum_welch(states: 3))\n"
      "prob(M, \"ab\")  #~> 0.8 1e-3\n"
      "report(M).stopped  #=> \"converged\""},

@@ -102,6 +102,16 @@ static Value builtin_hmm_parts(Call *call) {
                : NIL;
 }
 
+static Value builtin_silent(Call *call) {
+    const Hmm *hmm = as_hmm(machine_of(call));
+    Value states = list_value(call->context);
+    for (State state = 0; hmm && state < hmm->transitions->state_count; state++)
+        if (hmm_is_silent(hmm, state))
+            list_add(call->context, &states,
+                     string_value(call->context, STATE_NAME(hmm->transitions, state)));
+    return states;
+}
+
 static Value builtin_parameters(Call *call) {
     return count_value(machine_parameter_count(call->arguments[0].machine));
 }
@@ -136,6 +146,7 @@ static const Builtin builtins[] = {
      "What a machine is. An acceptor is a \"dfa\", \"nfa\" or \"factored dfa\"; a weighted automaton is a "
      "\"dpfa\", "
      "\"pfa\" or \"wfa\", as its arcs and weights have it; the other models are \"hmm\", \"hmmt\", "
+     "\"chain\", "
      "\"factored\" and \"ngram\".",
      SMALL_PFA "kind(A)  #=> \"dpfa\""},
     {"states",
@@ -164,6 +175,11 @@ static const Builtin builtins[] = {
      {{"A", TAKES_MACHINE}},
      "A map from each final state to its stopping weight; for an acceptor, a list.",
      SMALL_PFA "final(A)  #=> {p: 0.3, q: 0.5}"},
+    {"silent",
+     builtin_silent,
+     {{"H", TAKES_MODEL}},
+     "The states of an HMM that emit nothing.",
+     "silent(hmm { start B;  silent B;  B -> M;  M emits a;  final M })  #=> [\"B\"]"},
     {"_hmm_parts",
      builtin_hmm_parts,
      {{"H", TAKES_MODEL}},

@@ -14,6 +14,8 @@ static void literal_clear(Literal *literal) {
     builder_clear(&literal->arcs);
     builder_clear(&literal->emissions);
     key_table_clear(&literal->seen);
+    release(literal->borrowers.items);
+    release(literal->silent_states.items);
     text_clear(&literal->label);
     number_release(&literal->weight);
 }
@@ -59,6 +61,7 @@ static bool read_declarations(Literal *literal, Names *used) {
             return false;
         if (fact->kind == FACT_FLOAT)
             literal->arcs.weights = literal->emissions.weights = WEIGHTS_FLOAT;
+        literal->is_unnormalized |= fact->kind == FACT_UNNORMALIZED;
         if (fact->kind == FACT_STATE && number_state(literal, fact->state) == NO_INDEX)
             return false;
         bool has_symbol = fact->kind == FACT_SYMBOL || fact->kind == FACT_ARC || fact->kind == FACT_EMISSION;
@@ -137,17 +140,21 @@ static bool add_arc(Literal *literal, const Fact *fact, State source) {
         return builder_add_arc(literal->context, &literal->arcs, source, symbol, target, literal->weight);
     bool moves = fact->kind == FACT_MOVE;
     return check_first_time(literal, fact, (ArcEnds){source, symbol, target}) &&
+           (!fact->borrows_weight || vector_push(literal->context, &literal->borrowers,
+                                                 (uint32_t)literal->emissions.arcs.ends.count)) &&
            builder_add_arc(literal->context, moves ? &literal->arcs : &literal->emissions, source,
                            moves ? 0 : symbol, target, literal->weight);
 }
 
 static bool add_fact(Literal *literal, const Fact *fact) {
     if (fact->kind == FACT_STATE || fact->kind == FACT_SYMBOL || fact->kind == FACT_FLOAT ||
-        fact->kind == FACT_ALL_FINAL)
+        fact->kind == FACT_UNNORMALIZED || fact->kind == FACT_ALL_FINAL)
         return true;
     State state = number_state(literal, fact->state);
     if (state == NO_INDEX || !read_weight(literal, fact))
         return false;
+    if (fact->kind == FACT_SILENT)
+        return vector_push(literal->context, &literal->silent_states, state);
     if (fact->kind == FACT_START)
         return builder_add_start(literal->context, &literal->arcs, state, literal->weight);
     if (fact->kind == FACT_FINAL)
@@ -174,11 +181,47 @@ static bool add_facts(Literal *literal) {
     return true;
 }
 
+// In `p emits a, b : 0`, a has the weight 1 that makes the row a distribution, and does not borrow the 0.
+static bool settle_borrowers(Literal *literal) {
+    Context *context = literal->context;
+    ArcList *arcs = &literal->emissions.arcs;
+    SCOPED(KeyTable) rows = {0};
+    SCOPED_NUMBERS Number *sums = numbers_create(context, arcs->ends.count);
+    SCOPED_MEMORY uint32_t *row_of = ALLOCATE(context, arcs->ends.count, uint32_t);
+    for (size_t i = 0, next = 0; !context_failed(context) && i < arcs->ends.count; i++) {
+        bool borrows = next < literal->borrowers.count && literal->borrowers.items[next] == i;
+        next += borrows;
+        row_of[i] =
+            key_table_add_pair(context, &rows, arcs->ends.items[i].source, arcs->ends.items[i].target);
+        if (row_of[i] != NO_INDEX)
+            number_increase(&sums[row_of[i]], borrows ? number_integer(1) : arcs->weights.items[i]);
+    }
+    bool has_floats = literal->arcs.weights == WEIGHTS_FLOAT || literal->emissions.weights == WEIGHTS_FLOAT;
+    for (size_t i = 0; !context_failed(context) && i < literal->borrowers.count; i++) {
+        Number sum = sums[row_of[literal->borrowers.items[i]]];
+        if (sums_to_one(has_floats ? number_to_float(sum) : sum))
+            number_replace(&arcs->weights.items[literal->borrowers.items[i]], number_integer(1));
+    }
+    return !context_failed(context);
+}
+
+static Value finish_hmm(Literal *literal) {
+    SCOPED_MEMORY bool *is_silent = ALLOCATE(literal->context, names_count(literal->states), bool);
+    if (!is_silent || (literal->borrowers.count > 0 && !settle_borrowers(literal)))
+        return FAILED;
+    for (size_t i = 0; i < literal->silent_states.count; i++)
+        is_silent[literal->silent_states.items[i]] = true;
+    LiteralKind family = literal->node->family;
+    HmmOptions options = {family == LITERAL_HMMT, family == LITERAL_CHAIN, literal->is_unnormalized,
+                          is_silent};
+    return machine_value(
+        hmm_finish(literal->context, &literal->arcs, &literal->emissions, literal->alphabet, options));
+}
+
 static Value finish(Literal *literal) {
     Context *context = literal->context;
     if (is_hidden_markov(literal))
-        return machine_value(hmm_finish(context, &literal->arcs, &literal->emissions, literal->alphabet,
-                                        literal->node->family == LITERAL_HMMT));
+        return finish_hmm(literal);
     bool lacks_start = literal->arcs.starts.ends.count == 0 && literal->arcs.state_count > 0;
     Automaton *automaton = finish_as_typed(context, &literal->arcs, literal->alphabet);
     if (automaton && lacks_start) {
@@ -189,7 +232,7 @@ static Value finish(Literal *literal) {
 }
 
 Value evaluate_literal(Frame *frame, const Node *node) {
-    static const Promise promises[LITERAL_HMMT + 1] = {
+    static const Promise promises[LITERAL_CHAIN + 1] = {
         [LITERAL_DFA] = PROMISE_DFA, [LITERAL_PFA] = PROMISE_PFA};
     WeightKind weights = node->family <= LITERAL_NFA ? WEIGHTS_NONE : WEIGHTS_EXACT;
     // On the heap, since a weight may call a function that holds another literal.
@@ -199,7 +242,7 @@ Value evaluate_literal(Frame *frame, const Node *node) {
     *literal =
         (Literal){frame, frame->context, node,
                   .arcs = {.weights = weights, .promise = promises[node->family], .rejects_repeats = true},
-                  .emissions = {.weights = weights}};
+                  .emissions = {.weights = weights, .rejects_repeats = true}};
     Value machine = FAILED;
     if (number_labels(literal) && add_facts(literal) && warn_of_slips(literal)) {
         machine = finish(literal);

@@ -13,7 +13,10 @@ typedef struct {
     Builder arcs;                               // In an HMM, its transitions.
     Builder emissions;                          // Only in an HMM.
     KeyTable seen;                              // Only in an HMM: its transitions and emissions so far.
-    Text label;                                 // The one last read.
+    IndexVector borrowers;                      // The emissions that have the weight of the next.
+    IndexVector silent_states;
+    bool is_unnormalized;
+    Text label; // The one last read.
     const Node *weight_node;
     Number weight; // The value of `weight_node`, which neighbouring arcs may share.
 } Literal;

@@ -2,6 +2,7 @@
 // errors.
 #include "lang/eval/literal.h"
 #include "lang/syntax/spelling.h"
+#include "runtime/model/promises.h"
 
 Span literal_keyword_span(const Literal *literal) {
     uint32_t start = literal->node->span.start;
@@ -15,7 +16,7 @@ Span fact_span(const Fact *fact) {
 
 static bool refuse(Literal *literal, Span span, const char *cause, const char *way_out) {
     LiteralKind family = literal->node->family;
-    bool takes_an = family == LITERAL_NFA || is_hidden_markov(literal);
+    bool takes_an = family == LITERAL_NFA || family == LITERAL_HMM || family == LITERAL_HMMT;
     fail(literal->context, "%s %s %s", takes_an ? "an" : "a", literal_keyword(family), cause);
     failed_at(literal->frame, span);
     return hint(literal->context, "%s", way_out);
@@ -25,8 +26,10 @@ static bool check_hmm_fact(Literal *literal, const Fact *fact) {
     bool on_transitions = literal->node->family == LITERAL_HMMT;
     const char *form = on_transitions ? "write p -> q : 0.8 emits a : 0.4, b : 0.6"
                                       : "write p -> q : 0.7, and on another line p emits a : 0.4, b : 0.6";
-    if (fact->kind == FACT_FINAL || fact->kind == FACT_ALL_FINAL)
-        return refuse(literal, fact->state, "never stops, so it has no final states", "a pfa can stop");
+    if (literal->node->family == LITERAL_CHAIN &&
+        (fact->kind == FACT_ARC || fact->kind == FACT_EMISSION || fact->kind == FACT_SYMBOL))
+        return refuse(literal, fact_span(fact), "has no symbols but the names of its states",
+                      "write p -> q : 0.7, or make it an hmm");
     if (fact->kind == FACT_ARC)
         return refuse(literal, fact_span(fact), "has no symbols on its arrows", form);
     if (fact->kind == FACT_EMISSION && on_transitions != (span_length(fact->target) > 0))
@@ -39,6 +42,13 @@ static bool check_hmm_fact(Literal *literal, const Fact *fact) {
 
 bool check_fact(Literal *literal, const Fact *fact) {
     LiteralKind family = literal->node->family;
+    bool emits_in_states = family == LITERAL_HMM || family == LITERAL_CHAIN;
+    if (fact->kind == FACT_SILENT && !emits_in_states)
+        return refuse(literal, fact->state, "has no silent states",
+                      "an hmm has; in a pfa, p -> q reads nothing");
+    if (fact->kind == FACT_UNNORMALIZED && !emits_in_states)
+        return refuse(literal, fact->state, "cannot be unnormalized",
+                      "an hmm or a chain can, and a wfa takes any weights");
     if (is_hidden_markov(literal))
         return check_hmm_fact(literal, fact);
     if (fact->kind == FACT_EMISSION)
@@ -78,14 +88,6 @@ static size_t line_of(const Literal *literal, const Fact *fact) {
     return source_position(&literal->frame->program->tree.source, fact->state.start).line;
 }
 
-static void add_to_hint(Literal *literal, const Text *addition) {
-    char *way_out = literal->context->error.hint;
-    SCOPED(Text) whole = {0};
-    text_printf(&whole, "%s%s%s", way_out, way_out[0] ? "; " : "", text_string(addition));
-    way_out[0] = '\0';
-    hint(literal->context, "%s", text_string(&whole));
-}
-
 // The stopping weight stands on another line than the arcs, and is what people forget.
 static void hint_stopping(Literal *literal, State state) {
     const char *name = names_text(literal->states, state);
@@ -101,7 +103,7 @@ static void hint_stopping(Literal *literal, State state) {
     else
         text_printf(&addition, "%s stops with 1, since line %zu gives it no weight", name,
                     line_of(literal, final));
-    add_to_hint(literal, &addition);
+    extend_hint(literal->context, text_string(&addition));
 }
 
 Span find_mention(Literal *literal, State state) {
@@ -126,7 +128,7 @@ static Span locate_arcs(Literal *literal, const Fact *arc, const Fact *other) {
     bool is_later = arc->symbol.start > other->symbol.start;
     SCOPED(Text) addition = {0};
     text_printf(&addition, "the other arc is on line %zu", line_of(literal, is_later ? other : arc));
-    add_to_hint(literal, &addition);
+    extend_hint(literal->context, text_string(&addition));
     return fact_span(is_later ? arc : other);
 }
 

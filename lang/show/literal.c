@@ -110,11 +110,11 @@ static bool write_alphabet_if_needed(LiteralWriter *writer, const Automaton *use
     return true;
 }
 
-// All that comes before the arcs. `user` is the automaton whose arcs carry the symbols.
+// All that comes before the arcs. `user` is the automaton whose arcs carry the symbols, if any do.
 static bool write_head(LiteralWriter *writer, const char *keyword, const Automaton *user) {
     const Automaton *automaton = writer->states;
     text_printf(writer->out, "%s {%s", keyword, automaton->machine.is_exact ? "" : "\n  float");
-    if (!write_alphabet_if_needed(writer, user))
+    if (user && !write_alphabet_if_needed(writer, user))
         return false;
     bool declares = !mentions_states_in_order(automaton);
     for (State state = 0; declares && state < automaton->state_count && can_go_on(writer); state++) {
@@ -156,19 +156,23 @@ static const char *keyword_of(const Automaton *automaton) {
                                                                                                     : "nfa";
 }
 
+static void write_finals(LiteralWriter *writer) {
+    for (State state = 0; state < writer->states->state_count && can_go_on(writer); state++) {
+        if (!writer->states->is_final[state])
+            continue;
+        start_item(writer, "final");
+        write_state(writer, state);
+        write_weight(writer, final_weight(writer->states, state));
+    }
+}
+
 static bool write_automaton(LiteralWriter writer, const Automaton *automaton) {
     writer.states = automaton;
     if (!write_head(&writer, keyword_of(automaton), automaton))
         return false;
     for (State state = 0; state < automaton->state_count && can_go_on(&writer); state++)
         write_arcs(&writer, automaton, state);
-    for (State state = 0; state < automaton->state_count && can_go_on(&writer); state++) {
-        if (!automaton->is_final[state])
-            continue;
-        start_item(&writer, "final");
-        write_state(&writer, state);
-        write_weight(&writer, final_weight(automaton, state));
-    }
+    write_finals(&writer);
     text_append(writer.out, "\n}");
     return !context_failed(writer.context);
 }
@@ -203,12 +207,22 @@ static void write_transitions(LiteralWriter *writer, const Hmm *hmm, State state
 
 static bool write_hmm(LiteralWriter writer, const Hmm *hmm) {
     writer.states = hmm->transitions;
-    if (!write_head(&writer, hmm->joint ? "hmmt" : "hmm", hmm->emissions))
+    if (!write_head(&writer, machine_kind(&hmm->machine), hmm->is_chain ? NULL : hmm->emissions))
         return false;
+    if (hmm->is_unnormalized)
+        text_append(writer.out, "\n  unnormalized");
     for (State state = 0; state < hmm->transitions->state_count && can_go_on(&writer); state++)
         write_transitions(&writer, hmm, state);
-    for (State state = 0; !hmm->joint && state < hmm->transitions->state_count && can_go_on(&writer);
-         state++) {
+    write_finals(&writer);
+    for (State state = 0; state < hmm->transitions->state_count && can_go_on(&writer); state++) {
+        if (!hmm_is_silent(hmm, state))
+            continue;
+        start_item(&writer, "silent");
+        write_state(&writer, state);
+    }
+    for (State state = 0; state < hmm->transitions->state_count && can_go_on(&writer); state++) {
+        if (hmm->joint || hmm->is_chain || hmm->emissions->rows[state] == hmm->emissions->rows[state + 1])
+            continue;
         start_line(&writer);
         write_state(&writer, state);
         write_emissions(&writer, hmm->emissions, state, state);

@@ -31,7 +31,13 @@ static const struct {
                     {"final", FACT_FINAL},
                     {"states", FACT_STATE},
                     {"alphabet", FACT_SYMBOL},
-                    {"float", FACT_FLOAT}};
+                    {"float", FACT_FLOAT},
+                    {"silent", FACT_SILENT},
+                    {"unnormalized", FACT_UNNORMALIZED}};
+
+static bool stands_alone(FactKind kind) {
+    return kind == FACT_FLOAT || kind == FACT_UNNORMALIZED;
+}
 
 static void refuse_declaration(Reader *reader, Span keyword) {
     char word[64];
@@ -51,10 +57,12 @@ static void refuse_declaration(Reader *reader, Span keyword) {
 
 static void check_declaration(Reader *reader, FactKind kind, Facts facts) {
     for (const Fact *fact = facts.first; fact; fact = fact->next) {
-        if (kind == FACT_FLOAT)
-            refuse(reader, fact->state, "float stands on a line by itself");
+        if (stands_alone(kind))
+            refuse(reader, fact->state, "%s stands on a line by itself",
+                   kind == FACT_FLOAT ? "float" : "unnormalized");
         else if (fact->weight && kind != FACT_START && kind != FACT_FINAL)
-            refuse(reader, fact->weight->span, "a states or alphabet line takes no weights");
+            refuse(reader, fact->weight->span, "a %s line takes no weights",
+                   kind == FACT_SILENT ? "silent" : "states or alphabet");
     }
 }
 
@@ -64,7 +72,7 @@ Facts make_declaration(Reader *reader, Span keyword, Facts facts) {
         if (!span_is(reader->text, keyword, declarations[i].word))
             continue;
         check_declaration(reader, kind, facts);
-        return set_kind(kind == FACT_FLOAT ? make_fact(reader, keyword, NULL) : facts, kind);
+        return set_kind(stands_alone(kind) ? make_fact(reader, keyword, NULL) : facts, kind);
     }
     refuse_declaration(reader, keyword);
     return facts;
@@ -88,8 +96,14 @@ Facts make_arcs(Span state, Facts symbols, Span target, Node *weight) {
 }
 
 Facts make_emissions(Span state, Facts symbols) {
-    for (Fact *fact = symbols.first; fact; fact = fact->next)
+    Fact *waiting = symbols.first;
+    for (Fact *fact = symbols.first; fact; fact = fact->next) {
         fact->state = state;
+        for (; fact->weight && waiting != fact->next; waiting = waiting->next) {
+            waiting->borrows_weight = waiting != fact;
+            waiting->weight = fact->weight;
+        }
+    }
     return set_kind(symbols, FACT_EMISSION);
 }
 

@@ -188,7 +188,7 @@ static const char *advise_on_operand(const Reader *reader, const char *const *ex
         reader->previous.end == reader->token.start)
         return "a name cannot start with a digit; to multiply, write *";
     if (kind == '{' && reader->previous_kind == TOKEN_NAME)
-        return "an automaton starts with dfa, nfa, pfa, wfa, hmm or hmmt";
+        return "an automaton starts with dfa, nfa, pfa, wfa, hmm, hmmt or chain";
     if (kind == ',' && bracket->token == '(' && ends_operand(reader->previous_kind))
         return "a list is written in square brackets, as in [1, 2]";
     if (bracket->token == TOKEN_MAP && has(expected, "':'") && reader->previous.start >= bracket->span.end)

@@ -110,7 +110,7 @@ static bool is_plain_word(Reader *reader) {
 static bool opens_literal(Reader *reader) {
     if (next_character(reader) != '{' || innermost(reader)->open_heads > 0)
         return false;
-    for (LiteralKind kind = LITERAL_DFA; kind <= LITERAL_HMMT; kind++)
+    for (LiteralKind kind = LITERAL_DFA; kind <= LITERAL_CHAIN; kind++)
         if (span_is(reader->text, reader->token, literal_keyword(kind)))
             return true;
     return false;

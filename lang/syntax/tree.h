@@ -68,20 +68,30 @@ typedef enum {
 } NodeKind;
 
 // The keyword that opens an automaton literal.
-typedef enum { LITERAL_DFA, LITERAL_NFA, LITERAL_PFA, LITERAL_WFA, LITERAL_HMM, LITERAL_HMMT } LiteralKind;
+typedef enum {
+    LITERAL_DFA,
+    LITERAL_NFA,
+    LITERAL_PFA,
+    LITERAL_WFA,
+    LITERAL_HMM,
+    LITERAL_HMMT,
+    LITERAL_CHAIN
+} LiteralKind;
 
 const char *literal_keyword(LiteralKind kind);
 
 typedef enum {
-    FACT_START,     // state, weight
-    FACT_FINAL,     // state, weight
-    FACT_ALL_FINAL, // weight; state is the span of the star
-    FACT_STATE,     // state
-    FACT_SYMBOL,    // symbol
-    FACT_FLOAT,     // state is the span of the word
-    FACT_ARC,       // state, symbol, target, weight
-    FACT_MOVE,      // state, target, weight: an arrow with no symbol
-    FACT_EMISSION,  // state, symbol, weight; target too if it follows a move
+    FACT_START,        // state, weight
+    FACT_FINAL,        // state, weight
+    FACT_ALL_FINAL,    // weight; state is the span of the star
+    FACT_STATE,        // state
+    FACT_SYMBOL,       // symbol
+    FACT_FLOAT,        // state is the span of the word
+    FACT_UNNORMALIZED, // state is the span of the word
+    FACT_SILENT,       // state
+    FACT_ARC,          // state, symbol, target, weight
+    FACT_MOVE,         // state, target, weight: an arrow with no symbol
+    FACT_EMISSION,     // state, symbol, weight; target too if it follows a move
 } FactKind;
 
 typedef struct Node Node;
@@ -91,7 +101,8 @@ typedef struct Node Node;
 typedef struct Fact {
     FactKind kind;
     Span state, symbol, target;
-    Node *weight; // NULL if left out; the arcs of `p -a,b-> q : w` are neighbours and share it
+    bool borrows_weight; // an emission written without one, which has that of the next
+    Node *weight;        // NULL if left out; the arcs of `p -a,b-> q : w` are neighbours and share it
     struct Fact *next;
 } Fact;
 

@@ -4,6 +4,7 @@
 #include "runtime/algebra/epsilon.h"
 #include "runtime/algebra/liveness.h"
 #include "runtime/algebra/sums.h"
+#include "runtime/model/hmm.h"
 #include "runtime/model/observer.h"
 
 // Checking a larger file would take about as long as reading it.
@@ -31,6 +32,12 @@ static bool solve_automaton(Context *context, const Automaton *model, Completion
 }
 
 static bool solve_compact(Context *context, const Machine *model, Completions *completions) {
+    if (as_hmm(model) && !as_hmm(model)->has_finals) {
+        fail(context,
+             "this %s is unnormalized and never stops, so its weights say nothing of what comes next",
+             machine_kind(model));
+        return hint(context, "normalize(H, local: true) makes its rows probabilities");
+    }
     Liveness liveness = MAY_GET_STUCK;
     if (!find_liveness(context, model, &liveness))
         return false;

@@ -38,7 +38,8 @@ static Hmm *hmmt_from_pfa(Context *context, const Automaton *pfa) {
         FOR_EACH_ARC(arc, pfa, state)
             number_release(&sums[pfa->targets[arc]]);
     }
-    return hmm_finish(context, &transitions, &emissions, pfa->machine.alphabet, true);
+    return hmm_finish(context, &transitions, &emissions, pfa->machine.alphabet,
+                      (HmmOptions){.emits_on_transitions = true});
 }
 
 // The HMM has a state for each transition p -> q of the HMMT, with the number of that arc.
@@ -51,6 +52,8 @@ static bool add_transition_states(Context *context, const Hmm *hmmt, State state
         text_printf(&name, "%s,%s", STATE_NAME(moves, state), STATE_NAME(moves, moves->targets[arc]));
         if (!text_check(context, &name) ||
             names_add_unique(context, transitions->state_names, name.bytes) == NO_INDEX)
+            return false;
+        if (!builder_add_final(context, transitions, arc, final_weight(moves, moves->targets[arc])))
             return false;
         FOR_EACH_ARC(next, moves, moves->targets[arc])
             if (!builder_add_arc(context, transitions, arc, 0, next, arc_weight(moves, next)))
@@ -82,7 +85,19 @@ static Hmm *hmm_from_hmmt(Context *context, const Hmm *hmmt) {
     for (State state = 0; state < moves->state_count; state++)
         if (!add_transition_states(context, hmmt, state, &transitions, &emissions))
             return NULL;
-    return hmm_finish(context, &transitions, &emissions, hmmt->machine.alphabet, false);
+    // The empty word takes no transition, so it needs a silent state.
+    SCOPED_NUMBER Number empty = {0};
+    for (uint32_t start = 0; start < moves->start_count; start++)
+        number_add_product(&empty, start_weight(moves, start), final_weight(moves, moves->starts[start]));
+    SCOPED_MEMORY bool *is_silent = ALLOCATE(context, moves->arc_count + (size_t)1, bool);
+    if (!is_silent || (!number_is_zero(empty) &&
+                       (names_add_unique(context, transitions.state_names, "empty") == NO_INDEX ||
+                        !builder_add_start(context, &transitions, moves->arc_count, empty) ||
+                        !builder_add_final(context, &transitions, moves->arc_count, number_integer(1)))))
+        return NULL;
+    is_silent[moves->arc_count] = true;
+    return hmm_finish(context, &transitions, &emissions, hmmt->machine.alphabet,
+                      (HmmOptions){.is_silent = is_silent});
 }
 
 static Hmm *announced(Context *context, const Machine *from, Hmm *owned) {
@@ -91,11 +106,6 @@ static Hmm *announced(Context *context, const Machine *from, Hmm *owned) {
 }
 
 Machine *hmm_from_machine(Context *context, const Machine *machine, bool emits_on_transitions) {
-    if (!machine->is_endless) {
-        fail(context, "an HMM never stops, so only a PFA without final states can become one; this is a %s%s",
-             machine_kind(machine), machine->is_stochastic ? " that stops" : "");
-        return NULL;
-    }
     const Hmm *hmm = as_hmm(machine);
     if (hmm && (hmm->joint != NULL) == emits_on_transitions)
         return machine_retain(machine);

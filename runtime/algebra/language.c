@@ -72,8 +72,9 @@ bool machine_is_consistent(Context *context, const Machine *machine, bool *consi
         hmm ? automaton_retain(hmm->transitions) : machine_expand(context, machine);
     if (automaton == NULL)
         return false;
-    SCOPED_MEMORY bool *good = (hmm ? reachable_states : useful_states)(context, automaton);
-    *consistent = machine->is_acceptor || automaton->machine.is_stochastic;
+    SCOPED_MEMORY bool *good =
+        (hmm && !hmm->has_finals ? reachable_states : useful_states)(context, automaton);
+    *consistent = machine->is_acceptor || (machine->is_stochastic && automaton->machine.is_stochastic);
     for (State state = 0; good && state < automaton->state_count; state++)
         *consistent &= good[state];
     return good != NULL;

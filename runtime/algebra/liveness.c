@@ -6,6 +6,7 @@
 #include "runtime/algebra/trim.h"
 #include "runtime/model/builder.h"
 #include "runtime/model/factored.h"
+#include "runtime/model/hmm.h"
 #include "runtime/model/ngram.h"
 
 // A product is searched up to that many states if it has at most that many factors, and further while the
@@ -97,6 +98,8 @@ bool find_liveness(Context *context, const Machine *machine, Liveness *liveness)
     case FORM_NGRAM: return search_ngram(context, as_ngram(machine), liveness);
     case FORM_HMM: break;
     }
+    const Automaton *transitions = as_hmm(machine)->transitions;
     *liveness = GETS_STUCK;
-    return true;
+    return machine->is_endless || !machine->is_stochastic || has_rounded_digits(transitions) ||
+           search_automaton(context, transitions, liveness);
 }

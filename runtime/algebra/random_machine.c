@@ -214,5 +214,5 @@ Hmm *random_hmm(Context *context, RandomShape shape, Random *random) {
                  start_draw(&draw) && add_hmm_starts(&draw, &transitions);
     for (State state = 0; going && state < shape.state_count; state++)
         going = add_hmm_state(&draw, &transitions, &emissions, state);
-    return going ? hmm_finish(context, &transitions, &emissions, shape.alphabet, false) : NULL;
+    return going ? hmm_finish(context, &transitions, &emissions, shape.alphabet, (HmmOptions){0}) : NULL;
 }

@@ -56,7 +56,7 @@ Format format_of_path(const char *path) {
 }
 
 static bool looks_like_literal(LineReader *lines) {
-    static const char *const keywords[] = {"dfa", "nfa", "pfa", "wfa", "hmmt", "hmm"};
+    static const char *const keywords[] = {"dfa", "nfa", "pfa", "wfa", "hmmt", "hmm", "chain"};
     line_reader_rewind(lines);
     while (line_reader_next_filled(lines) && lines->line.text[0] == '#')
         continue;

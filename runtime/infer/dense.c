@@ -20,7 +20,7 @@ static void fill_state(DenseModel *dense, State state) {
         if (dense->transposes)
             dense->transposes[dense_cell(dense, graph->symbols[arc], other, state)] = weight;
     }
-    dense->finals[state] = number_to_double(lattice_final_weight(lattice, state, false));
+    dense->finals[state] = number_to_double(lattice_final_weight(lattice, state, 1, false));
     dense->floors[state] = DENSE_TINY;
     if (lattice->emissions)
         FOR_EACH_ARC(arc, lattice->emissions, state)
@@ -151,7 +151,20 @@ typedef struct {
     Number *weights[ROW_BATCH];
 } ScoredBatch;
 
+// An HMM that stops does so where it emitted its last symbol, which therefore takes no whole step.
+static bool ends_by_emitting(const DenseModel *dense) {
+    return dense->emissions && !lattice_moves_last(dense->lattice);
+}
+
+static double finish_row(const DenseModel *dense, double *row, const DenseWord *word) {
+    for (size_t state = 0; ends_by_emitting(dense) && state < dense->width; state++)
+        row[state] *= dense->emissions[*word->symbols * dense->width + state];
+    return dot_product(row, dense->finals, dense->width);
+}
+
 static void join(const DenseModel *dense, ScoredBatch *scored, Word word, Number *weight) {
+    if (word.length < ends_by_emitting(dense))
+        return;
     uint32_t known = lattice_symbol_count(dense->lattice);
     for (size_t i = 0; i < word.length; i++)
         if (word.symbols[i] >= known)
@@ -159,7 +172,7 @@ static void join(const DenseModel *dense, ScoredBatch *scored, Word word, Number
     size_t place = scored->batch.count++;
     memcpy(scored->batch.rows + place * dense->width, dense->starts, dense->width * sizeof(double));
     scored->batch.words[place] = (DenseWord){word.symbols};
-    scored->left[place] = word.length;
+    scored->left[place] = word.length - ends_by_emitting(dense);
     scored->weights[place] = weight;
 }
 
@@ -180,8 +193,7 @@ static void run_batch(const DenseModel *dense, ScoredBatch *scored) {
         if (scored->left[place] > 0 &&
             (steps < STEPS_BETWEEN_LOOKS || is_trusted(dense, word, MAX_ROW_SIZE, &weight)))
             continue;
-        if (scored->left[place] == 0 &&
-            is_trusted(dense, word, dot_product(row, dense->finals, dense->width), &weight))
+        if (scored->left[place] == 0 && is_trusted(dense, word, finish_row(dense, row, word), &weight))
             *scored->weights[place] = weight;
         size_t last = --batch->count;
         memmove(row, batch->rows + last * dense->width, dense->width * sizeof(double));

@@ -69,7 +69,10 @@ static bool control_growth(Trellis *trellis, size_t length, size_t *cancelled) {
 
 bool trellis_read(Trellis *trellis, Word word) {
     size_t cancelled = 0;
-    if (!trellis_start(trellis))
+    trellis->word = &word;
+    bool has_started = trellis_start(trellis);
+    trellis->word = NULL;
+    if (!has_started)
         return false;
     for (size_t i = 0; i < word.length && trellis->row.cells.count > 0; i++)
         if (!trellis_step(trellis, machine_known_symbol(trellis->stepper.machine, word.symbols[i])) ||

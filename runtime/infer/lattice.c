@@ -13,8 +13,11 @@ static Lattice lattice_over(const Automaton *graph, const Automaton *emissions, 
 
 Lattice lattice_of(const Machine *machine) {
     const Hmm *hmm = as_hmm(machine);
-    if (hmm)
-        return hmm->joint ? lattice_over(hmm->joint, NULL, machine->weighs_prefixes)
-                          : lattice_over(hmm->transitions, hmm->emissions, machine->weighs_prefixes);
-    return as_automaton(machine) ? lattice_over(as_automaton(machine), NULL, false) : (Lattice){0};
+    if (hmm == NULL)
+        return as_automaton(machine) ? lattice_over(as_automaton(machine), NULL, false) : (Lattice){0};
+    Lattice lattice = hmm->joint ? lattice_over(hmm->joint, NULL, !hmm->has_finals)
+                                 : lattice_over(hmm->transitions, hmm->emissions, !hmm->has_finals);
+    lattice.is_endless = machine->is_endless;
+    lattice.silence = hmm->silence.is_silent ? &hmm->silence : NULL;
+    return lattice;
 }

@@ -9,7 +9,9 @@ typedef struct {
     const Automaton *emissions; // Only for an HMM, whose graph has the one symbol 0.
     Weights arc_weights, start_weights, final_weights, emission_weights;
     bool fits_doubles;  // The doubles of all those are right to rounding.
-    bool ends_anywhere; // Every state stops with 1.
+    bool ends_anywhere; // Every state stops with 1, or in an HMM every state that has just emitted.
+    bool is_endless;
+    const Silence *silence; // Only for an HMM that has silent states.
 } Lattice;
 
 // All zeros for a compact model.
@@ -19,11 +21,33 @@ static inline uint32_t lattice_symbol_count(const Lattice *lattice) {
     return machine_symbol_count(lattice->emissions ? &lattice->emissions->machine : &lattice->graph->machine);
 }
 
-// Borrowed.
-static inline Number lattice_final_weight(const Lattice *lattice, State state, bool exact) {
-    if (lattice->ends_anywhere || !lattice->graph->is_final[state])
-        return number_whole(lattice->ends_anywhere, exact);
+static inline bool lattice_is_silent(const Lattice *lattice, State state) {
+    return lattice->silence && lattice->silence->is_silent[state];
+}
+
+// Whether the cell of an HMM is a first state that has yet to emit, and so can neither move nor stop.
+static inline bool lattice_waits(const Lattice *lattice, State state, size_t position) {
+    return position == 0 && lattice->emissions && !lattice_is_silent(lattice, state);
+}
+
+// Whether the rows of a word of that length go on into silent states. The empty prefix weighs just what the
+// starts do.
+static inline bool lattice_enters_silence(const Lattice *lattice, size_t length) {
+    return lattice->silence && (length > 0 || !lattice->ends_anywhere);
+}
+
+// For a word of that length; borrowed.
+static inline Number lattice_final_weight(const Lattice *lattice, State state, size_t length, bool exact) {
+    if (lattice->ends_anywhere)
+        return number_whole(length == 0 || !lattice_is_silent(lattice, state), exact);
+    if (!lattice->graph->is_final[state] || lattice_waits(lattice, state, length))
+        return number_whole(0, exact);
     return weights_get_as(&lattice->final_weights, state, exact);
+}
+
+// Rounded rows sum to 1 only roughly, so an endless HMM moves after its last symbol too, as its PFA does.
+static inline bool lattice_moves_last(const Lattice *lattice) {
+    return lattice->emissions && lattice->is_endless && !lattice->silence;
 }
 
 // B(state, symbol) of an HMM, and else 1; borrowed.
@@ -42,8 +66,8 @@ typedef struct {
 
 // The arcs from a state that read the symbol at `position`, each to be multiplied by the emission of its
 // target. An HMM has the rows of the textbooks (Rabiner 1989): row t is about the state that emitted symbol
-// t, and row 0 about the first state before it emits, which therefore stays. The result may point at
-// `*state`.
+// t, and row 0 about the first state before it emits, which therefore stays. A silent state is in the
+// row of the last symbol before it, so an arc to one reads nothing. The result may point at `*state`.
 static inline LatticeArcs lattice_arcs(const Lattice *lattice, const State *state, size_t position,
                                        Symbol symbol) {
     static Number exact_one = {.numerator = 1};
@@ -53,7 +77,7 @@ static inline LatticeArcs lattice_arcs(const Lattice *lattice, const State *stat
     if (lattice->emissions == NULL)
         return (LatticeArcs){graph->targets, &lattice->arc_weights,
                              automaton_arcs_for(graph, *state, symbol)};
-    if (position == 0)
+    if (lattice_waits(lattice, *state, position))
         return (LatticeArcs){state, &one, {0, 1}};
     return (LatticeArcs){
         graph->targets, &lattice->arc_weights, {graph->rows[*state], graph->rows[*state + 1]}};

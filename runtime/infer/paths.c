@@ -16,14 +16,15 @@ void paths_clear(Paths *paths) {
 
 bool paths_add(Context *context, Paths *paths, const Machine *machine, const State *states, size_t count,
                Number weight) {
-    size_t skipped = lattice_of(machine).emissions != NULL;
+    Lattice lattice = lattice_of(machine);
+    size_t skipped = count > 0 && lattice_waits(&lattice, states[0], 0);
     return index_vector_append(context, &paths->states, states + skipped, count - skipped) &&
            vector_push(context, &paths->ends, paths->states.count) &&
            vector_push(context, &paths->weights, number_copy(weight)) && keep_going(context);
 }
 
 bool is_empty_hmm_word(const Machine *machine, Word word) {
-    return word.length == 0 && lattice_of(machine).emissions != NULL;
+    return word.length == 0 && lattice_of(machine).emissions && lattice_of(machine).ends_anywhere;
 }
 
 typedef struct {
@@ -60,10 +61,22 @@ static void clear_walk(Walk *walk) {
 
 DEFINE_SCOPED_VALUE(Walk, clear_walk)
 
+static bool *cells_with_backward_weight(Context *context, const Machine *machine, Word word) {
+    Context quiet = context_silent(context, context->random);
+    size_t count = (word.length + 1) * lattice_of(machine).graph->state_count;
+    SCOPED_NUMBERS Number *table = backward_table(&quiet, machine, word, false);
+    bool *flags = table || context_adopt_error(context, &quiet) ? ALLOCATE(context, count, bool) : NULL;
+    for (size_t cell = 0; table && flags && cell < count; cell++)
+        flags[cell] = !number_is_zero(table[cell]);
+    return flags;
+}
+
 // Marks the cells that the word reaches and from which the rest of it can be read.
 static bool *useful_cells(Context *context, const Machine *machine, Word word) {
     SCOPED(Trellis) trellis = {{context, machine}, lattice_of(machine), SEMIRING_OR, KEEP_PATHS};
     const Automaton *graph = trellis.lattice.graph;
+    if (trellis.lattice.silence)
+        return cells_with_backward_weight(context, machine, word);
     if (graph->has_empty_moves)
         return backward_reach(context, graph, word);
     bool *useful =
@@ -93,7 +106,7 @@ static bool closes_cycle(const Walk *walk, size_t position, State state) {
 }
 
 static bool record_if_complete(Walk *walk, size_t position, State state, Number weight) {
-    Number stop = lattice_final_weight(&walk->lattice, state, walk->machine->is_exact);
+    Number stop = lattice_final_weight(&walk->lattice, state, position, walk->machine->is_exact);
     if (position < walk->word.length || number_is_zero(stop))
         return true;
     SCOPED_NUMBER Number total = number_multiply(weight, stop);
@@ -138,7 +151,11 @@ static bool try_next_arc(Walk *walk) {
         frame.tried -= arcs.range.end - arcs.range.begin;
     }
     const Automaton *graph = walk->lattice.graph;
-    uint32_t arc = automaton_seek(graph, state, EMPTY_MOVE) + frame.tried;
+    bool has_silence = walk->lattice.silence && !lattice_waits(&walk->lattice, state, frame.position);
+    uint32_t arc = automaton_seek(graph, state, has_silence ? 0 : EMPTY_MOVE) + frame.tried;
+    if (arc < graph->rows[state + 1] && has_silence &&
+        !lattice_is_silent(&walk->lattice, graph->targets[arc]))
+        return true;
     if (arc < graph->rows[state + 1]) {
         SCOPED_NUMBER Number weight = number_multiply(frame.weight, arc_weight(graph, arc));
         return enter(walk, frame.position, graph->targets[arc], weight);
@@ -149,8 +166,13 @@ static bool try_next_arc(Walk *walk) {
 
 bool all_paths(Context *context, const Machine *machine, Word word, Paths *paths) {
     machine = machine_as_written(machine);
-    if (is_empty_hmm_word(machine, word))
-        return paths_add(context, paths, machine, &(State){0}, 1, number_whole(1, machine->is_exact));
+    if (is_empty_hmm_word(machine, word)) {
+        const Automaton *graph = lattice_of(machine).graph;
+        SCOPED_NUMBER Number weight = number_whole(machine->is_stochastic, machine->is_exact);
+        for (uint32_t start = 0; !machine->is_stochastic && start < graph->start_count; start++)
+            number_increase(&weight, start_weight(graph, start));
+        return paths_add(context, paths, machine, &(State){0}, 0, weight);
+    }
     SCOPED(Walk)
     walk = {context,       machine, lattice_of(machine), word, useful_cells(context, machine, word),
             .paths = paths};
@@ -163,6 +185,7 @@ bool all_paths(Context *context, const Machine *machine, Word word, Paths *paths
                 return false;
     }
     if (walk.skipped_cycle && !machine->is_acceptor)
-        note(context, "the paths that go round an ε-cycle are left out, so these do not add up to prob");
+        note(context, "the paths that go round %s are left out, so these do not add up to prob",
+             walk.lattice.silence ? "a cycle of silent states" : "an ε-cycle");
     return walk.useful != NULL;
 }

@@ -1,5 +1,5 @@
 // The paths that spell a word, in an explicit automaton or an HMM. A path has one state more than the word
-// has symbols, plus one for each empty move; in an HMM it has one state a symbol.
+// has symbols, plus one for each empty move; in an HMM it has one state a symbol, and the silent ones.
 #pragma once
 
 #include "runtime/model/machine.h"
@@ -10,13 +10,15 @@ typedef struct {
     VECTOR(Number) weights;
 } Paths;
 
-// Adds a path whose weight is borrowed. The states are those of the trellis, so an HMM's first comes twice.
+// Adds a path whose weight is borrowed. The states are those of the trellis, so an HMM's first comes twice
+// unless it is silent.
 bool paths_add(Context *context, Paths *paths, const Machine *machine, const State *states, size_t count,
                Number weight);
 void paths_clear(Paths *paths);
 DEFINE_SCOPED_VALUE(Paths, paths_clear)
 
-// An HMM has no state to show for the empty word, so that has one path, whichever state would come first.
+// An HMM that never stops has no state to show for the empty word, so that has one path, whichever state
+// would come first.
 bool is_empty_hmm_word(const Machine *machine, Word word);
 
 // The heaviest path, or none. No weight may be negative. Ties go to the earlier state, from the end
@@ -27,9 +29,10 @@ typedef enum { ROUTE_NONE, ROUTE_STUCK, ROUTE_NOT_FINAL, ROUTE_COMPLETE } RouteE
 
 typedef struct {
     RouteEnd end;
-    size_t length;       // In states.
-    IndexVector keys;    // The machine's key for each state.
-    IndexVector symbols; // What each step reads, or EMPTY_MOVE. In an HMM, what each state emits.
+    size_t length;    // In states.
+    IndexVector keys; // The machine's key for each state.
+    IndexVector
+        symbols; // What each step reads, or EMPTY_MOVE. In an HMM, what each state emits, if anything.
     Number weight;
 } Route;
 

@@ -64,7 +64,25 @@ Number *backward_table(Context *context, const Machine *model, Word word, bool e
     return table && OBSERVE(context, backward, (TrellisEvent){model, word, table}) ? TAKE(table) : NULL;
 }
 
-// Each row is divided by its own sum, which is the word's probability in the row's scale.
+// The word's probability in the scale of a row that holds forward times backward weights. A path has just one
+// cell there that is not silent, and in the first row just one start.
+static Number weigh_row(const Trellis *trellis, const Backward *backward, size_t position) {
+    const Lattice *lattice = &trellis->lattice;
+    KeptRow row = trellis->kept_rows.items[position];
+    Number total = number_whole(0, backward->exact);
+    bool by_starts = position == 0 && lattice->silence;
+    for (size_t place = 0; place < row.count; place++) {
+        if (by_starts && place < lattice->graph->start_count)
+            number_add_product(&total, weights_get_as(&lattice->start_weights, place, backward->exact),
+                               backward->weights[place]);
+        if (!by_starts && !lattice_is_silent(lattice, trellis->kept.cells.items[row.begin + place].state))
+            number_increase(&total, trellis->kept.weights.items[row.begin + place]);
+    }
+    if (by_starts)
+        number_scale(&total, row.divisor);
+    return total;
+}
+
 Number *posterior_table(Context *context, const Machine *model, Word word, bool exact) {
     SCOPED(Trellis) trellis = {{context, model, exact}, lattice_of(model), SEMIRING_SUM, KEEP_WEIGHTS};
     SCOPED(Backward) backward = {context, &trellis.lattice, exact};
@@ -79,7 +97,7 @@ Number *posterior_table(Context *context, const Machine *model, Word word, bool 
             return NULL;
         for (size_t place = 0; place < row.count; place++)
             number_scale(&products[place], backward.weights[place]);
-        SCOPED_NUMBER Number total = numbers_sum(products, row.count);
+        SCOPED_NUMBER Number total = weigh_row(&trellis, &backward, position);
         is_possible = !number_is_zero(total);
         write_row(table + position * trellis.lattice.graph->state_count, cells, products, row.count, total);
     }

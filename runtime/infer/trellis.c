@@ -39,11 +39,25 @@ static inline void add_cell(TrellisCells *cells, TrellisCell cell, Number weight
     cells->weights.items[cells->weights.count++] = weight;
 }
 
+// A word in a chain names its first state, so the other starts are needed only to show them.
+static ArcRange starts_in_use(const Trellis *trellis) {
+    const Automaton *graph = trellis->lattice.graph;
+    const Hmm *hmm = as_hmm(trellis->stepper.machine);
+    ArcRange range = {0, graph->start_count};
+    if (!hmm || !hmm->is_chain || trellis->lattice.silence || trellis->keep == KEEP_WEIGHTS ||
+        !trellis->word || trellis->word->length == 0)
+        return range;
+    while (range.end - range.begin > 1) {
+        uint32_t middle = range.begin + (range.end - range.begin) / 2;
+        *(graph->starts[middle] <= trellis->word->symbols[0] ? &range.begin : &range.end) = middle;
+    }
+    return range;
+}
+
 static inline LatticeArcs arcs_from(const Trellis *trellis, uint32_t source, Symbol symbol) {
     const Lattice *lattice = &trellis->lattice;
     if (symbol == START)
-        return (LatticeArcs){
-            lattice->graph->starts, &lattice->start_weights, {0, lattice->graph->start_count}};
+        return (LatticeArcs){lattice->graph->starts, &lattice->start_weights, starts_in_use(trellis)};
     return lattice_arcs(lattice, &trellis->row.cells.items[source].state, trellis->row_count - 1, symbol);
 }
 
@@ -250,30 +264,67 @@ static void emit(Trellis *trellis, Symbol symbol) {
     truncate_cells(&trellis->next, count, 0, false);
 }
 
-// Offers the paths that go on from a cell of the new row by one ε-transition. True if that improved a cell
-// which comes before it.
-static bool follow_epsilons(Trellis *trellis, uint32_t source) {
-    const Automaton *graph = trellis->lattice.graph;
+// Offers the paths that go on from a cell of the new row by an arc that reads nothing. True if they are the
+// first or the best so far.
+static bool offer(Trellis *trellis, uint32_t source, State target, Number factor) {
     TrellisCells *next = &trellis->next;
-    ArcRange arcs = automaton_arcs_for(graph, next->cells.items[source].state, EMPTY_MOVE);
+    TrellisCell cell = {target, source, true};
+    uint32_t *place = &trellis->places[target];
+    SCOPED_NUMBER Number weight = number_copy(next->weights.items[source]);
+    if (trellis->semiring != SEMIRING_OR)
+        number_scale(&weight, factor);
+    if (*place == NO_INDEX && !number_is_zero(factor)) {
+        *place = (uint32_t)next->cells.count;
+        add_cell(next, cell, number_take(&weight));
+        return true;
+    }
+    if (*place != NO_INDEX && trellis->semiring == SEMIRING_SUM)
+        number_increase(&next->weights.items[*place], weight);
+    if (*place == NO_INDEX || trellis->semiring != SEMIRING_MAX ||
+        number_compare(weight, next->weights.items[*place]) <= 0)
+        return false;
+    next->cells.items[*place] = cell;
+    number_replace(&next->weights.items[*place], number_take(&weight));
+    return true;
+}
+
+// Follows a cell's ε-transitions, or in an HMM its transitions to silent states. True if that improved a cell
+// which has had its turn, or in an HMM any.
+static bool follow_epsilons(Trellis *trellis, uint32_t source) {
+    const Lattice *lattice = &trellis->lattice;
+    const Automaton *graph = lattice->graph;
+    State state = trellis->next.cells.items[source].state;
+    ArcRange arcs = lattice->silence ? (ArcRange){graph->rows[state], graph->rows[state + 1]}
+                                     : automaton_arcs_for(graph, state, EMPTY_MOVE);
     bool improved = false;
     for (uint32_t arc = arcs.begin; arc < arcs.end; arc++) {
-        TrellisCell cell = {graph->targets[arc], source, true};
-        uint32_t *place = &trellis->places[cell.state];
-        SCOPED_NUMBER Number weight = number_copy(next->weights.items[source]);
-        if (trellis->semiring == SEMIRING_MAX)
-            number_scale(&weight, weights_get_as(&trellis->lattice.arc_weights, arc, trellis->stepper.exact));
-        if (*place == NO_INDEX) {
-            *place = (uint32_t)next->cells.count;
-            add_cell(next, cell, number_take(&weight));
-        } else if (trellis->semiring == SEMIRING_MAX &&
-                   number_compare(weight, next->weights.items[*place]) > 0) {
-            next->cells.items[*place] = cell;
-            number_replace(&next->weights.items[*place], number_take(&weight));
-            improved |= *place < source;
-        }
+        State target = graph->targets[arc];
+        if ((!lattice->silence || lattice_is_silent(lattice, target)) &&
+            offer(trellis, source, target,
+                  weights_get_as(&lattice->arc_weights, arc, trellis->stepper.exact)))
+            improved |= lattice->silence || trellis->places[target] < source;
     }
     return improved;
+}
+
+// Adds an HMM's silent states to the new row. In their order, the best paths take one round and another to
+// see that nothing changes, unless they use a cycle.
+static void enter_silence(Trellis *trellis) {
+    const Silence *silence = trellis->lattice.silence;
+    for (uint32_t source = (uint32_t)trellis->next.cells.count; trellis->row_count > 0 && source-- > 0;)
+        follow_epsilons(trellis, source);
+    for (size_t i = 0; trellis->semiring == SEMIRING_SUM && i < silence->steps.count; i++) {
+        const SilentStep *step = &silence->steps.items[i];
+        if (trellis->places[step->source] != NO_INDEX && alarm_current() == ALARM_NONE)
+            offer(trellis, trellis->places[step->source], step->target,
+                  trellis->stepper.exact ? step->weight : step->float_weight);
+    }
+    for (bool improved = trellis->semiring != SEMIRING_SUM; improved && alarm_current() == ALARM_NONE;) {
+        improved = false;
+        for (size_t i = 0; i < silence->order.count; i++)
+            if (trellis->places[silence->order.items[i]] != NO_INDEX)
+                improved |= follow_epsilons(trellis, trellis->places[silence->order.items[i]]);
+    }
 }
 
 // The ε-closure of the new row, by Bellman and Ford's rounds. One for each cell is enough, and stops a cycle
@@ -297,6 +348,8 @@ static bool advance(Trellis *trellis, Symbol symbol) {
         emit(trellis, symbol);
     if (trellis->lattice.graph && trellis->lattice.graph->has_empty_moves)
         close_row(trellis);
+    if (lattice_enters_silence(&trellis->lattice, trellis->word ? trellis->word->length : 1))
+        enter_silence(trellis);
     forget_places(trellis);
     if (trellis->key_numbers.count > 0)
         key_table_reset(&trellis->key_numbers);
@@ -341,7 +394,7 @@ bool trellis_move(Trellis *trellis) {
 static bool find_stopping_weight(Trellis *trellis, const State *key, Number *weight) {
     Stepper *stepper = &trellis->stepper;
     if (trellis->lattice.graph || trellis->lattice.ends_anywhere) {
-        *weight = lattice_final_weight(&trellis->lattice, *key, stepper->exact);
+        *weight = lattice_final_weight(&trellis->lattice, *key, trellis->row_count - 1, stepper->exact);
         return true;
     }
     if (!stepper_moves(stepper, key, END_OF_WORD))

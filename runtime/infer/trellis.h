@@ -45,6 +45,7 @@ typedef struct {
     // Only the ratios within the last row matter, so trellis_read() may cancel what its weights have in
     // common.
     bool in_proportion;
+    const Word *word; // While trellis_read() makes the first row, the word that will follow.
 
     // The last row, whose true weights are these over the divisor. For floats that is a power of two, which
     // keeps them in the fast range of a double. For exact sums that are not kept it is a common denominator,

@@ -68,7 +68,13 @@ bool find_route(Context *context, const Machine *machine, Word word, Route *rout
         return fail_negative(context);
     if (!search(&trellis, word, route))
         return false;
-    if (trellis.lattice.emissions && route->length > 0) { // The first state came twice.
+    if (route->length > 0 && !is_empty_hmm_word(machine, word) &&
+        lattice_is_silent(&trellis.lattice, route->keys.items[0])) {
+        if (!vector_push(context, &route->symbols, EMPTY_MOVE))
+            return false;
+        memmove(route->symbols.items + 1, route->symbols.items, (route->length - 1) * sizeof(Symbol));
+        route->symbols.items[0] = EMPTY_MOVE;
+    } else if (trellis.lattice.emissions && route->length > 0) { // The first state came twice.
         route->keys.count = --route->length;
         memmove(route->keys.items, route->keys.items + 1, route->length * sizeof(State));
         if (word.length == 0)

@@ -40,7 +40,8 @@ static bool choose_kernels(Context *context, Plan *plan, size_t symbols) {
         return !factored_kernel_pays(as_factored(model), symbols) ||
                factored_kernel_build(context, as_factored(model), &plan->factored);
     plan->has_one_path = plan->lattice.fits_doubles && model->is_deterministic;
-    return !plan->lattice.fits_doubles || plan->has_one_path ||
+    return !plan->lattice.fits_doubles || plan->has_one_path || plan->lattice.silence ||
+           (as_hmm(model) && (as_hmm(model)->is_chain || !model->is_stochastic)) ||
            !dense_scoring_pays(&plan->lattice, symbols) ||
            dense_model_build(context, &plan->lattice, false, &plan->dense);
 }
@@ -72,7 +73,7 @@ static Number weigh_one_path(const Lattice *lattice, Word word) {
         multiply(&product, &exponent, graph->weights.doubles[arc]);
         state = graph->targets[arc];
     }
-    multiply(&product, &exponent, lattice_final_weight(lattice, state, false).mantissa);
+    multiply(&product, &exponent, lattice_final_weight(lattice, state, word.length, false).mantissa);
     return number_wide(product, exponent);
 }
 
@@ -80,8 +81,8 @@ static Number weigh_one_path(const Lattice *lattice, Word word) {
 static Number finishing_weight(const Plan *plan, Word word, State state) {
     if (plan->completions)
         return number_copy(plan->completions[state]);
-    if (plan->lattice.emissions == NULL || word.length == 0)
-        return number_copy(lattice_final_weight(&plan->lattice, state, plan->model->is_exact));
+    if (!lattice_moves_last(&plan->lattice) || word.length == 0)
+        return number_copy(lattice_final_weight(&plan->lattice, state, word.length, plan->model->is_exact));
     Number sum = automaton_row_sum(plan->lattice.graph, state);
     return number_is_exact(sum) || fabs(number_to_double(sum) - 1) > 1e-12 ? sum : number_float(1);
 }
@@ -126,8 +127,7 @@ static bool weigh_by_trellis(const Plan *plan, Trellis *trellis, Word word, Numb
         trellis_clear(trellis);
         *trellis = (Trellis){stepper, plan->lattice, SEMIRING_SUM, KEEP_WEIGHTS};
     }
-    // Rounded rows sum to 1 only roughly, so an HMM moves after its last symbol too, as its PFA does.
-    bool moves_on = plan->lattice.emissions && word.length > 0;
+    bool moves_on = lattice_moves_last(&plan->lattice) && word.length > 0;
     TrellisTotal total = {0};
     if (!trellis_read(trellis, word) || (moves_on && !trellis_move(trellis)) ||
         !trellis_total(trellis, plan->completions, &total))
@@ -179,7 +179,7 @@ static bool prepare(Context *context, Plan *plan) {
     if (!plan->exact && !plan->completions)
         return choose_kernels(context, plan, symbols);
     // On a lattice the trellis sets up memory for every state, which a few short words would not repay.
-    if (plan->lattice.graph && plan->lattice.graph->state_count / MAX_STATES_PER_SYMBOL > symbols)
+    if (as_automaton(plan->model) && plan->lattice.graph->state_count / MAX_STATES_PER_SYMBOL > symbols)
         plan->lattice = (Lattice){.ends_anywhere = plan->prefix};
     return true;
 }

@@ -33,6 +33,9 @@ static bool same_automata(const Automaton *a, const Automaton *b) {
 }
 
 static bool same_hmms(const Hmm *a, const Hmm *b) {
+    if (a->silence.order.count != b->silence.order.count ||
+        !same_indices(a->silence.order.items, b->silence.order.items, a->silence.order.count))
+        return false;
     return (a->joint == NULL) == (b->joint == NULL) && same_automata(a->transitions, b->transitions) &&
            same_automata(a->emissions, b->emissions);
 }

@@ -62,7 +62,7 @@ struct Machine {
     bool is_acceptor;
     bool is_exact;         // True of every acceptor.
     bool is_deterministic; // At most one start, no empty move, and at most one arc for a state and symbol.
-    bool is_stochastic;    // What comes next is a distribution at every step: any model but a "wfa".
+    bool is_stochastic;    // What comes next is a distribution at every step: not so in a "wfa" or some HMMs.
     bool is_endless;       // Stochastic and never stopping.
     bool weighs_prefixes;  // Endless, and a word's probability is that of starting with it, as in an HMM.
     Report report;         // Empty unless it was learned.
@@ -101,7 +101,7 @@ static inline Symbol machine_known_symbol(const Machine *machine, Symbol symbol)
     return symbol < machine_symbol_count(machine) ? symbol : machine->unknown_symbol;
 }
 
-// "dfa", "nfa", "factored dfa", "dpfa", "pfa", "wfa", "hmm", "hmmt", "factored" or "ngram".
+// "dfa", "nfa", "factored dfa", "dpfa", "pfa", "wfa", "hmm", "hmmt", "chain", "factored" or "ngram".
 static inline const char *machine_kind(const Machine *machine) {
     return machine->operations->kind(machine_as_written(machine));
 }
@@ -129,8 +129,8 @@ static inline size_t machine_parameter_count(const Machine *machine) {
     return machine->operations->parameter_count(machine);
 }
 
-// An explicit automaton over the same alphabet, or an error at the state limit. An HMM gives a PFA that
-// never stops.
+// An explicit automaton over the same alphabet, or an error at the state limit. An endless HMM gives a
+// PFA that never stops.
 static inline Automaton *machine_expand(Context *context, const Machine *machine) {
     return machine->operations->expand(context, machine);
 }

@@ -61,6 +61,14 @@ bool check_sums_to_one(Context *context, Number sum, const char *what, ...) {
                 number_brief(gap).text);
 }
 
+void extend_hint(Context *context, const char *way_out) {
+    char *old = context->error.hint;
+    SCOPED(Text) whole = {0};
+    text_printf(&whole, "%s%s%s", old, old[0] ? "; " : "", way_out);
+    old[0] = '\0';
+    hint(context, "%s", text_string(&whole));
+}
+
 static bool check_not_negative(Context *context, const Automaton *automaton, State state, Number weight) {
     if (number_sign(weight) >= 0)
         return true;

@@ -9,3 +9,6 @@ bool check_pfa(Context *context, const Automaton *automaton);
 
 // False, with the error set, unless the sum is 1. `what` is as in "the probabilities leaving q1".
 bool check_sums_to_one(Context *context, Number sum, const char *what, ...) PRINTF_LIKE(3);
+
+// Adds one more way out to the hint of the error.
+void extend_hint(Context *context, const char *way_out);

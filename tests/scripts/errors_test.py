@@ -74,7 +74,8 @@ LITERALS = [
     ("hmm { start p;  p -> p;  «p» emits a : 0.5 }", "emissions of p sum to 0.5"),
     ("hmm { start p;  p emits a;  «p» -> p : 0.5 }", "leaving p sum to 0.5"),
     ("hmm { start p;  p -> p : 0.5;  «p -> p» : 0.5 }", "transition is given twice"),
-    ("hmm { start p;  final «p» }", "never stops"),
+    ("hmm { start «p»;  final p }", "`silent`"),
+    ("hmm { start p;  «p» -> p : 0.9;  p emits a }", "normalize(H, local: true)"),
     ("hmm { start p;  «p -a-> p» }", "p emits a"),
     ("hmmt { start p;  «p emits a» }", "on its transitions"),
 ]

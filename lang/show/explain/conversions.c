@@ -10,7 +10,16 @@ static Number weight_of(const Automaton *automaton, State source, Symbol symbol,
 }
 
 static void narrate_to_pfa(Working *working, const Hmm *hmm, const Automaton *pfa) {
-    say(working, "Each arc of the PFA weighs the transition A times the emission B. No state is final.");
+    if (!hmm->joint && (hmm->is_chain || !is_plain_hmm(hmm))) {
+        say(working,
+            "Each arc of the PFA weighs the transition A times the emission B of its target. The arcs from "
+            "one more state, the start, have the start probabilities for A.");
+        if (hmm->silence.is_silent)
+            say(working, "The silent states are left out, and A sums the paths through them.");
+        return;
+    }
+    say(working, "Each arc of the PFA weighs the transition A times the emission B.%s",
+        hmm->has_finals ? "" : " No state is final.");
     for (State state = 0; state < pfa->state_count; state++) {
         FOR_EACH_ARC(arc, pfa, state) {
             State target = pfa->targets[arc];

@@ -58,15 +58,22 @@ static Terms terms_of_cell(const Board *board, size_t position, State state) {
             if (backward && !number_is_zero(emission(board, target, position)))
                 add_term(&terms, (Term){target, cell_at(board, position + 1, target),
                                         weights_get(arcs.weights, arc)});
-            else if (!backward && target == state)
+            else if (!backward && target == state && !lattice_is_silent(&board->lattice, state))
                 add_term(&terms,
                          (Term){source, cell_at(board, position, source), weights_get(arcs.weights, arc)});
         }
-        uint32_t arc = automaton_find_arc_to(board->lattice.graph, source, EMPTY_MOVE, state);
+        bool is_silent = !backward && lattice_is_silent(&board->lattice, state);
+        uint32_t arc = automaton_find_arc_to(board->lattice.graph, source, is_silent ? 0 : EMPTY_MOVE, state);
         if (arc != NO_INDEX)
             add_term(&terms, (Term){source, cell_at(board, position + 1, source),
                                     arc_weight(board->lattice.graph, arc), true});
     }
+    const Automaton *graph = board->lattice.graph;
+    FOR_EACH_ARC(arc, graph, state)
+        if (backward && lattice_is_silent(&board->lattice, graph->targets[arc]) &&
+            !lattice_waits(&board->lattice, state, position))
+            add_term(&terms, (Term){graph->targets[arc], cell_at(board, position, graph->targets[arc]),
+                                    arc_weight(graph, arc), true});
     return terms;
 }
 
@@ -81,12 +88,12 @@ static void write_term(const Board *board, Term term, size_t row, bool as_number
     bool has_weight = !number_is_one(term.weight);
     if (backward && has_weight)
         equation_part(board->working, "%n·", term.weight);
-    if (backward && board->lattice.emissions)
+    if (backward && board->lattice.emissions && !term.by_epsilon)
         equation_part(board->working, "%n·", emission(board, term.state, row - 1));
     if (as_numbers)
         equation_part(board->working, "%n", term.cell);
     else
-        write_cell_name(board, row + term.by_epsilon, term.state);
+        write_cell_name(board, backward ? row - term.by_epsilon : row + term.by_epsilon, term.state);
     if (!backward && has_weight)
         equation_part(board->working, "·%n", term.weight);
 }
@@ -140,7 +147,8 @@ static void write_row(const Board *board, size_t position) {
         Number factor = emission(board, state, position);
         write_cell_name(board, row, state);
         write_sum(board, &terms, backward ? row + 1 : position,
-                  !backward && board->lattice.emissions ? &factor : NULL, cell_at(board, row, state));
+                  !backward && board->lattice.emissions && !number_is_zero(factor) ? &factor : NULL,
+                  cell_at(board, row, state));
     }
 }
 
@@ -229,9 +237,9 @@ static bool write_conclusion(Context *context, const Board *board, const Number 
     Terms terms = {0};
     bool all_ones = true;
     for (State state = 0; state < board->lattice.graph->state_count; state++) {
-        Number onward = backward_weights
-                            ? backward_weights[state]
-                            : lattice_final_weight(&board->lattice, state, board->trellis.model->is_exact);
+        Number onward = backward_weights ? backward_weights[state]
+                                         : lattice_final_weight(&board->lattice, state, row,
+                                                                board->trellis.model->is_exact);
         all_ones &= number_is_one(onward);
         add_term(&terms, (Term){state, cell_at(board, row, state), onward});
     }
@@ -262,7 +270,7 @@ bool narrate_viterbi(Context *context, TrellisEvent trellis, const IndexVector *
         say(board.working, "An ε-transition reads nothing, so it joins two cells of the same row.");
     if (!write_trellis(context, &board) || !write_conclusion(context, &board, NULL, weight))
         return false;
-    size_t first = board.lattice.emissions != NULL;
+    size_t first = path && lattice_waits(&board.lattice, path->items[0], 0);
     if (path == NULL || first > trellis.word.length)
         return true;
     say_part(board.working, "Following the largest terms back gives the path ");

@@ -75,7 +75,7 @@ Machine *read_hmmlearn(Context *context, const LineReader *lines) {
         read_matrices(&reader) ? names_numbered(context, reader.widths[MATRIX_EMISSIONS]) : NULL;
     if (alphabet == NULL)
         return NULL;
-    Hmm *hmm = hmm_finish(context, &reader.transitions, &reader.emissions, alphabet, false);
+    Hmm *hmm = hmm_finish(context, &reader.transitions, &reader.emissions, alphabet, (HmmOptions){0});
     if (hmm == NULL)
         blame_file(context, lines);
     return AS_MACHINE(hmm);

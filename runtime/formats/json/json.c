@@ -10,8 +10,8 @@
 #include "runtime/model/sample_builder.h"
 
 static const char *const member_names[] = {
-    "format", "version",     "kind",      "exact",   "alphabet", "states", "start", "arcs",
-    "final",  "transitions", "emissions", "factors", "order",    "ngrams", "rows",  NULL};
+    "format",      "version",   "kind",    "exact", "alphabet", "states", "start",  "arcs",         "final",
+    "transitions", "emissions", "factors", "order", "ngrams",   "rows",   "silent", "unnormalized", NULL};
 
 typedef enum {
     KIND_DFA,
@@ -20,6 +20,7 @@ typedef enum {
     KIND_PFA,
     KIND_WFA,
     KIND_HMM,
+    KIND_CHAIN,
     KIND_HMMT,
     KIND_FACTORED,
     KIND_FACTORED_DFA,
@@ -28,8 +29,9 @@ typedef enum {
     KIND_TOTAL
 } DocumentKind;
 
-static const char *const kind_names[KIND_TOTAL] = {
-    "dfa", "nfa", "dpfa", "pfa", "wfa", "hmm", "hmmt", "factored", "factored dfa", "ngram", "sample"};
+static const char *const kind_names[KIND_TOTAL] = {"dfa",      "nfa",          "dpfa",  "pfa",
+                                                   "wfa",      "hmm",          "chain", "hmmt",
+                                                   "factored", "factored dfa", "ngram", "sample"};
 
 // The whole file, or one of its factors.
 typedef struct {
@@ -66,6 +68,15 @@ JsonLayout find_json_layout(Context *context, const LineReader *lines) {
     return places[1] && places[2] && places[3] ? JSON_LAYOUT_HMMLEARN : JSON_LAYOUT_OTHER;
 }
 
+// A member that is left out leaves the flag as it is.
+static bool read_flag(Document *document, const char *member, bool *flag) {
+    if (place_of(document, member) == NULL || !enter(document, member))
+        return true;
+    *flag = cursor_take(document->cursor, "true");
+    return *flag || cursor_take(document->cursor, "false") ||
+           fail(document->context, "\"%s\" must be true or false", member);
+}
+
 static bool read_kind(Document *document) {
     JsonCursor *cursor = document->cursor;
     Slice name;
@@ -75,11 +86,12 @@ static bool read_kind(Document *document) {
         document->kind++;
     if (document->kind == KIND_TOTAL)
         return fail(document->context, "there is no kind %s", slice_brief(name).text);
-    if (place_of(document, "exact") == NULL || !enter(document, "exact"))
-        return true;
-    document->reading = cursor_take(cursor, "true") ? NUMBERS_EXACT : NUMBERS_FLOAT;
-    return document->reading == NUMBERS_EXACT || cursor_take(cursor, "false") ||
-           fail(document->context, "\"exact\" must be true or false");
+    bool exact = true;
+    if (!read_flag(document, "exact", &exact))
+        return false;
+    if (place_of(document, "exact"))
+        document->reading = exact ? NUMBERS_EXACT : NUMBERS_FLOAT;
+    return true;
 }
 
 static Names *read_name_list(Document *document, const char *member) {
@@ -192,18 +204,38 @@ static Automaton *read_automaton(Document *document) {
                                      builder_finish(document->context, &builder, document->alphabet));
 }
 
+static bool *read_silent_states(Document *document, const Names *states) {
+    SCOPED_MEMORY bool *is_silent = ALLOCATE(document->context, names_count(states), bool);
+    bool has_list = is_silent && place_of(document, "silent") && enter(document, "silent");
+    State state = 0;
+    for (size_t i = 0;
+         has_list && cursor_next(document->cursor, '[', i) && read_index(document, states, &state); i++)
+        is_silent[state] = true;
+    return context_failed(document->context) ? NULL : TAKE(is_silent);
+}
+
 static Hmm *read_hmm(Document *document) {
-    bool on_transitions = document->kind == KIND_HMMT;
+    HmmOptions options = {document->kind == KIND_HMMT, document->kind == KIND_CHAIN};
     SCOPED(Builder) transitions = builder_for(document);
     SCOPED(Builder) emissions = builder_for(document);
     transitions.state_names = read_name_list(document, "states");
     emissions.state_names = names_retain(transitions.state_names);
     if (!transitions.state_names || !read_rows(document, &transitions, "start", "pw") ||
         !read_rows(document, &transitions, "transitions", "pqw") ||
-        !read_rows(document, &emissions, "emissions", on_transitions ? "paqw" : "paw") ||
+        (!options.is_chain &&
+         !read_rows(document, &emissions, "emissions", options.emits_on_transitions ? "paqw" : "paw")) ||
+        (place_of(document, "final") && !read_rows(document, &transitions, "final", "pw")))
+        return NULL;
+    SCOPED_MEMORY bool *is_silent = read_silent_states(document, transitions.state_names);
+    options.is_silent = is_silent;
+    if (!is_silent || !read_flag(document, "unnormalized", &options.is_unnormalized) ||
         !enter(document, "kind"))
         return NULL;
-    return hmm_finish(document->context, &transitions, &emissions, document->alphabet, on_transitions);
+    if (options.emits_on_transitions && (options.is_unnormalized || place_of(document, "silent"))) {
+        fail(document->context, "an hmmt cannot be unnormalized, or have silent states");
+        return NULL;
+    }
+    return hmm_finish(document->context, &transitions, &emissions, document->alphabet, options);
 }
 
 static bool read_factor(const Document *product, AutomatonList *factors) {

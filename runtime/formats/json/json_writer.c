@@ -163,9 +163,7 @@ static bool write_arcs(JsonWriter *writer, const char *name, const Automaton *au
     return close_block(writer, ']');
 }
 
-static bool write_automaton(JsonWriter *writer, const Automaton *automaton) {
-    if (!write_states_and_starts(writer, automaton) || !write_arcs(writer, "arcs", automaton, "aq"))
-        return false;
+static bool write_finals(JsonWriter *writer, const Automaton *automaton) {
     start_list(writer, "final");
     for (State state = 0; state < automaton->state_count; state++)
         if (automaton->is_final[state] &&
@@ -174,10 +172,28 @@ static bool write_automaton(JsonWriter *writer, const Automaton *automaton) {
     return close_block(writer, ']');
 }
 
+static bool write_automaton(JsonWriter *writer, const Automaton *automaton) {
+    return write_states_and_starts(writer, automaton) && write_arcs(writer, "arcs", automaton, "aq") &&
+           write_finals(writer, automaton);
+}
+
 static bool write_hmm(JsonWriter *writer, const Hmm *hmm) {
-    return write_states_and_starts(writer, hmm->transitions) &&
-           write_arcs(writer, "transitions", hmm->transitions, "q") &&
-           write_arcs(writer, "emissions", hmm->emissions, hmm->joint ? "aq" : "a");
+    if (hmm->is_unnormalized) {
+        start_member(writer, "unnormalized");
+        text_append(writer->out, "true");
+    }
+    if (!write_states_and_starts(writer, hmm->transitions) ||
+        !write_arcs(writer, "transitions", hmm->transitions, "q") ||
+        (hmm->has_finals && !write_finals(writer, hmm->transitions)))
+        return false;
+    if (hmm->silence.is_silent) {
+        start_list(writer, "silent");
+        for (State state = 0; state < hmm->transitions->state_count; state++)
+            if (hmm_is_silent(hmm, state) && start_line(writer))
+                append_json_string(writer->out, slice_of(STATE_NAME(hmm->transitions, state)));
+        close_block(writer, ']');
+    }
+    return hmm->is_chain || write_arcs(writer, "emissions", hmm->emissions, hmm->joint ? "aq" : "a");
 }
 
 static void write_kind(JsonWriter *writer, const Machine *machine) {
@@ -245,7 +261,9 @@ static bool write_parts(JsonWriter *writer, const Machine *machine) {
 }
 
 bool write_machine_json(Context *context, OutputFile *output, const Machine *machine) {
-    JsonWriter writer = start_document(context, output, machine->with_epsilon ? JSON_VERSION : 1);
+    const Hmm *hmm = as_hmm(machine);
+    bool is_newer = machine->with_epsilon || (hmm && (hmm->is_chain || !is_plain_hmm(hmm)));
+    JsonWriter writer = start_document(context, output, is_newer ? JSON_VERSION : 1);
     machine = machine_as_written(machine);
     write_kind(&writer, machine);
     write_names(&writer, machine->alphabet, NULL);

@@ -108,6 +108,7 @@ static bool add_weight(Painter *painter, Label *label, Number weight) {
 
 static bool add_state(Painter *painter, const ExcerptState *row) {
     DiagramState blank = {.is_start = !number_is_zero(row->start), .is_final = !number_is_zero(row->stop)};
+    blank.is_silent = as_hmm(painter->machine) && hmm_is_silent(as_hmm(painter->machine), row->state);
     if (!vector_push(painter->context, &painter->panel->states, blank))
         return false;
     DiagramState *state = &painter->panel->states.items[painter->panel->states.count - 1];
@@ -120,8 +121,9 @@ static bool add_state(Painter *painter, const ExcerptState *row) {
         (shows_start && !add_weight(painter, &state->start, row->start)))
         return false;
     size_t max_lines = line_limit(painter, painter->excerpt.states.count, MIN_EMISSION_LINES);
-    return !emits_in_states(painter->machine) || (gather_emissions(painter, row->state, row->state) &&
-                                                  write_entries(painter, &state->emissions, "", max_lines));
+    return !emits_in_states(painter->machine) || as_hmm(painter->machine)->is_chain ||
+           (gather_emissions(painter, row->state, row->state) &&
+            write_entries(painter, &state->emissions, "", max_lines));
 }
 
 static bool add_arrow(Painter *painter, const ExcerptArrow *joined) {
@@ -246,6 +248,8 @@ static bool unify_weights(Context *context, Diagram *diagram) {
 
 bool make_diagram(Context *context, const Machine *machine, DiagramOptions options, Diagram *diagram) {
     machine = machine_as_written(machine);
+    diagram->is_chain = as_hmm(machine) && as_hmm(machine)->is_chain;
+    diagram->is_unnormalized = as_hmm(machine) && as_hmm(machine)->is_unnormalized;
     SCOPED(Route) route = {0};
     if (options.word && !find_route(context, machine, *options.word, &route))
         return false;

@@ -8,7 +8,7 @@ typedef struct {
     Label label;     // The name, and then any stopping weight.
     Label start;     // On the arrow that marks a start.
     Label emissions; // Only in an HMM that emits in its states.
-    bool is_start, is_final, is_lit, starts_path;
+    bool is_start, is_final, is_silent, is_lit, starts_path;
 } DiagramState;
 
 typedef struct {
@@ -27,7 +27,8 @@ typedef struct {
 typedef struct {
     VECTOR(DiagramPanel) panels;
     Label caption;
-    bool uses_fractions; // Even where a decimal would do.
+    bool is_chain, is_unnormalized; // Which nothing in the picture shows.
+    bool uses_fractions;            // Even where a decimal would do.
 } Diagram;
 
 enum { USUAL_DRAWN_STATES = 25 };

@@ -111,9 +111,10 @@ static void append_state(const DotWriter *writer, const DiagramState *state, siz
         append_label(writer, &state->label, "");
     if (state_shape(state) == SHAPE_ELLIPSE)
         text_append(out, ", shape=ellipse");
-    else if (state->is_final)
+    else if (state->is_final && state_shape(state) == SHAPE_CIRCLE)
         text_append(out, ", shape=doublecircle");
-    text_append(out, state->is_final && state_shape(state) == SHAPE_ELLIPSE ? ", peripheries=2" : "");
+    text_append(out, state->is_final && state_shape(state) != SHAPE_CIRCLE ? ", peripheries=2" : "");
+    text_append(out, state->is_silent ? ", style=\"filled,dashed\"" : "");
     text_append(out, state->is_lit ? ", color=\"" LIT "\", fillcolor=\"#ffedd5\", penwidth=2];\n" : "];\n");
     if (!state->is_start)
         return;
@@ -184,6 +185,9 @@ static bool append_dot(Context *context, Text *out, const Diagram *diagram) {
                 "  node [shape=circle, style=filled, fillcolor=\"#eef4fb\", margin=0.02, " PEN "];\n"
                 "  edge [arrowsize=0.8, fontsize=13, " PEN "];\n",
                 first->title.count > 0 ? "0.15" : "0.3");
+    if (diagram->is_chain || diagram->is_unnormalized)
+        text_printf(out, "  graph [comment=\"%s%s\"];\n", diagram->is_unnormalized ? "unnormalized " : "",
+                    diagram->is_chain ? "chain" : "hmm");
     writer.is_lossy = &(bool){false};
     if (first->title.count > 0)
         append_factors(writer, diagram);

@@ -51,8 +51,8 @@ static void append_node(Text *out, const char *opening, Point place, const Label
 static void append_state(Text *out, const DiagramState *state, Box box, double scale) {
     double inset = state->is_final ? 1.2 : 0;
     Point half = {box.size.x / 2 - inset, box.size.y / 2 - inset};
-    text_printf(out, "  \\draw[state%s%s", state->is_final ? ", final" : "",
-                state->is_lit ? ", lit, fill=orange!15" : "");
+    text_printf(out, "  \\draw[state%s%s%s", state->is_final ? ", final" : "",
+                state->is_silent ? ", dashed" : "", state->is_lit ? ", lit, fill=orange!15" : "");
     if (state_shape(state) == SHAPE_BOX) {
         text_printf(out, ", rounded corners=%.1fpt] ", 5 * scale);
         append_point(out, "", (Point){box.centre.x - half.x, box.centre.y - half.y}, scale);

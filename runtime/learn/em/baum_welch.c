@@ -19,8 +19,20 @@ bool check_baum_welch_options(Context *context, const BaumWelchOptions *options)
         return hint(context,
                     "write baum_welch(states: 3) or baum_welch(init: M); learn(D) finds the number itself");
     }
+    if (options->smoothing < 0 || !isfinite(options->smoothing))
+        return fail(context, "the smoothing must be a finite number, 0 or more");
+    if (options->frozen != 0 && init == NULL)
+        return fail(context, "freeze: keeps parts of the model to start from, so it needs init:");
     if (init == NULL)
         return true;
+    if (options->frozen > EM_START && !lattice_of(init).emissions)
+        return fail(context,
+                    "only an hmm or a chain has its transitions and emissions apart, to freeze either") ||
+               hint(context, "hmm(M) converts a PFA");
+    if (as_hmm(init) && !init->is_stochastic)
+        return fail(context, "init: must be a probabilistic model, and this %s is unnormalized",
+                    machine_kind(init)) ||
+               hint(context, "normalize(H, local: true) makes its rows probabilities");
     if (init->is_acceptor || !init->is_stochastic) {
         fail(context, "init: must be a probabilistic model, and this is a %s", machine_kind(init));
         return hint(context, "normalize(M) makes a PFA of a weighted automaton");
@@ -43,19 +55,24 @@ typedef struct {
 } Course;
 
 // Takes one step, unless the last one shows that it has converged.
-static bool step(Context *context, EmModel *model, const Sample *words, double tolerance, Course *course) {
+static bool step(Context *context, EmModel *model, const Sample *words, const BaumWelchOptions *options,
+                 Course *course) {
     SCOPED(Expectation) expectation = {0};
     if (!em_expect(context, model, words, &expectation) ||
         !vector_push(context, &course->history, expectation.loglik))
         return false;
-    double gain = expectation.scaled_loglik - course->last_scaled;
-    course->last_scaled = expectation.scaled_loglik;
-    course->converged = tolerance > 0 && gain <= tolerance * fabs(expectation.scaled_loglik);
+    // Beside a larger pseudo-count the counts are lost in rounding anyway, and its sums could overflow.
+    double pseudo_count =
+        fmin(number_to_double(number_divide(number_float(options->smoothing), expectation.unit)), 1e100);
+    double objective = expectation.scaled_loglik +
+                       em_model_adjust_counts(model, expectation.counts, options->frozen, pseudo_count);
+    double gain = objective - course->last_scaled;
+    course->last_scaled = objective;
+    course->converged = options->tolerance > 0 && gain <= options->tolerance * fabs(objective);
     progress(context, "baum_welch: step %zu, log-likelihood %.9g", course->history.count, expectation.loglik);
     if (course->converged)
         return true;
-    em_model_maximize(model, expectation.counts, expectation.least);
-    return keep_going(context) &&
+    return em_model_maximize(context, model, expectation.counts, expectation.least) &&
            OBSERVE(context, reestimated, model, words, expectation.counts, expectation.loglik);
 }
 
@@ -74,7 +91,7 @@ static Machine *improve(Context *context, EmModel *model, const Sample *words,
     SCOPED_MEMORY Course course = {.last_scaled = -INFINITY};
     FloatVector *history = &course.history;
     while (!course.converged && history->count < limit)
-        if (!step(context, model, words, options->tolerance, &course))
+        if (!step(context, model, words, options, &course))
             return NULL;
     SCOPED(Machine) *machine = em_model_machine(context, model);
     if (!machine || (!course.converged && !score_last_step(context, machine, words, history)))

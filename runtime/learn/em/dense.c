@@ -16,7 +16,8 @@ bool dense_counting_pays(const EmModel *model) {
     double states = model->moves->state_count;
     double entries = states * states * machine_symbol_count(&model->moves->machine) +
                      (model->emissions ? states * machine_symbol_count(&model->emissions->machine) : 0);
-    return (!model->moves->machine.is_deterministic || states <= MAX_DETERMINISTIC_STATES) &&
+    return !model->lattice.silence &&
+           (!model->moves->machine.is_deterministic || states <= MAX_DETERMINISTIC_STATES) &&
            entries <= fmin(ENTRIES_PER_PARAMETER * (double)model->size, MAX_DENSE_ENTRIES);
 }
 
@@ -170,7 +171,9 @@ static double run_forward(const DenseWalk *walk) {
         exponent += fill_forward(walk, number);
         row = free_rows(pass) + block_length(walk, number) * width;
     }
-    const double *end = end_weights(walk);
+    double *end = memcpy(pass->later, end_weights(walk), width * sizeof(double));
+    for (size_t state = 0; pass->dense->emissions && state < width; state++)
+        end[state] *= pass->dense->finals[state];
     double total = dot_product(row, end, width);
     if (total < DENSE_TINY)
         return NAN;
@@ -197,6 +200,8 @@ static bool run_backward(const DenseWalk *walk) {
     for (size_t state = 0; state < dense->width; state++)
         starts[state] += walk->weight * dense->starts[state] * pass->later[state];
     add_multiple(sums_for(pass, end_weights(walk)), walk->weight, pass->endings, dense->width);
+    if (dense->emissions)
+        add_multiple(sums_for(pass, dense->finals), walk->weight, pass->endings, dense->width);
     return true;
 }
 

@@ -19,7 +19,7 @@ static Weights weights_from(const EmModel *model, size_t first) {
     return (Weights){model->parameters + first, model->doubles + first};
 }
 
-static void refresh_lattice(EmModel *model) {
+static bool refresh_lattice(Context *context, EmModel *model, const bool *is_silent) {
     model->lattice = (Lattice){model->moves,
                                model->emissions,
                                weights_from(model, 0),
@@ -27,17 +27,24 @@ static void refresh_lattice(EmModel *model) {
                                weights_from(model, model->first_stop),
                                weights_from(model, model->first_emission),
                                .fits_doubles = true,
-                               .ends_anywhere = model->endless};
+                               .ends_anywhere = model->endless,
+                               .is_endless = model->endless,
+                               .silence = is_silent ? &model->silence : NULL};
     for (size_t index = 0; index < model->size; index++) {
         Number weight = model->parameters[index];
         model->doubles[index] = number_is_double(weight) ? weight.mantissa : 0;
         model->lattice.fits_doubles &= number_is_double(weight);
     }
+    SCOPED(Silence) outdated = model->silence;
+    model->silence = (Silence){0};
+    return silence_find(context, model->moves, &model->lattice.arc_weights, is_silent, &model->silence) &&
+           keep_going(context);
 }
 
 bool em_model_start(Context *context, EmModel *model, const Machine *start) {
     const Hmm *hmm = as_hmm(start);
-    *model = (EmModel){.endless = start->is_endless, .is_hmmt = hmm && hmm->joint};
+    *model = (EmModel){
+        .endless = start->is_endless, .is_hmmt = hmm && hmm->joint, .is_chain = hmm && hmm->is_chain};
     if (hmm && !hmm->joint) {
         model->moves = automaton_retain(hmm->transitions);
         model->emissions = automaton_retain(hmm->emissions);
@@ -55,8 +62,7 @@ bool em_model_start(Context *context, EmModel *model, const Machine *start) {
     if (!model->parameters || !model->doubles)
         return false;
     read_parameters(model);
-    refresh_lattice(model);
-    return keep_going(context);
+    return keep_going(context) && refresh_lattice(context, model, hmm ? hmm->silence.is_silent : NULL);
 }
 
 void em_model_clear(EmModel *model) {
@@ -64,6 +70,7 @@ void em_model_clear(EmModel *model) {
     automaton_release(model->emissions);
     release(model->parameters);
     release(model->doubles);
+    silence_clear(&model->silence);
     *model = (EmModel){0};
 }
 
@@ -82,7 +89,21 @@ static void maximize_row(EmModel *model, const double *counts, double least, siz
         model->parameters[stop] = number_float(stops / total);
 }
 
-void em_model_maximize(EmModel *model, const double *counts, double least) {
+double em_model_adjust_counts(const EmModel *model, double *counts, unsigned frozen, double pseudo_count) {
+    double log_prior = 0;
+    for (size_t index = 0; (frozen != 0 || pseudo_count > 0) && index < model->size; index++) {
+        bool is_start = index >= model->first_start && index < model->first_stop;
+        if (frozen & (is_start ? EM_START : index < model->first_emission ? EM_TRANSITIONS : EM_EMISSIONS)) {
+            counts[index] = 0;
+        } else if (pseudo_count > 0 && !number_is_zero(model->parameters[index])) {
+            counts[index] += pseudo_count;
+            log_prior += pseudo_count * number_log(model->parameters[index]);
+        }
+    }
+    return log_prior;
+}
+
+bool em_model_maximize(Context *context, EmModel *model, const double *counts, double least) {
     maximize_row(model, counts, least, model->first_start, model->first_stop, SIZE_MAX);
     for (State state = 0; state < model->moves->state_count && !is_abandoned(); state++) {
         const uint32_t *rows = model->moves->rows + state;
@@ -93,7 +114,7 @@ void em_model_maximize(EmModel *model, const double *counts, double least) {
         maximize_row(model, counts, least, model->first_emission + rows[0], model->first_emission + rows[1],
                      SIZE_MAX);
     }
-    refresh_lattice(model);
+    return keep_going(context) && refresh_lattice(context, model, model->silence.is_silent);
 }
 
 static bool add_arcs(Context *context, Builder *builder, const Automaton *shape, const Number *weights) {
@@ -126,9 +147,12 @@ Machine *em_model_machine(Context *context, const EmModel *model) {
         return NULL;
     if (model->emissions) {
         SCOPED(Builder) emissions = {.weights = WEIGHTS_FLOAT};
-        if (!add_arcs(context, &emissions, model->emissions, model->parameters + model->first_emission))
+        if (!model->is_chain &&
+            !add_arcs(context, &emissions, model->emissions, model->parameters + model->first_emission))
             return NULL;
-        return AS_MACHINE(hmm_finish(context, &moves, &emissions, model->emissions->machine.alphabet, false));
+        return AS_MACHINE(
+            hmm_finish(context, &moves, &emissions, model->emissions->machine.alphabet,
+                       (HmmOptions){.is_chain = model->is_chain, .is_silent = model->silence.is_silent}));
     }
     SCOPED(Machine) *pfa = AS_MACHINE(builder_finish(context, &moves, model->moves->machine.alphabet));
     return pfa && model->is_hmmt ? hmm_from_machine(context, pfa, true) : TAKE(pfa);

@@ -17,14 +17,8 @@ static bool fill_block(Trellis *trellis, Word word, size_t block) {
     return going;
 }
 
-// The posterior of a cell is a count of its start, of its stop, and of what it emitted.
-static void count_cell(const EmModel *model, Word word, size_t position, State state, double posterior,
-                       double *counts) {
-    if (position == word.length && !model->endless)
-        counts[model->first_stop + state] += posterior;
-    if (position > 0 && model->emissions)
-        counts[model->first_emission +
-               automaton_find_arc(model->emissions, state, word.symbols[position - 1])] += posterior;
+static double product_of(Number a, Number b, Number c) {
+    return number_to_double(number_multiply(number_multiply(a, b), c));
 }
 
 // `factor` is the word's weight over its probability.
@@ -38,16 +32,24 @@ static bool count_row(SparsePass *pass, Word word, size_t position, KeptRow row,
         return false;
     if (position > 0 && position < word.length && !model->emissions)
         return true;
+    const Lattice *lattice = &model->lattice;
     factor = over_divisor(counting.factor, pass->backward.divisor);
-    for (size_t place = 0, start = 0; place < row.count; place++) {
-        Number product = number_multiply(counting.forward_weights[place], pass->backward.weights[place]);
-        double posterior = number_to_double(number_multiply(product, factor));
-        count_cell(model, word, position, cells[place].state, posterior, counts);
-        if (position > 0)
-            continue;
-        while (model->moves->starts[start] != cells[place].state)
-            start++;
-        counts[model->first_start + start] += posterior;
+    for (size_t place = 0; place < row.count; place++) {
+        State state = cells[place].state;
+        Number forward = counting.forward_weights[place];
+        if (position == word.length && !model->endless)
+            counts[model->first_stop + state] +=
+                product_of(forward, lattice_final_weight(lattice, state, position, false), counting.factor);
+        if (position > 0 && model->emissions && !lattice_is_silent(lattice, state))
+            counts[model->first_emission +
+                   automaton_find_arc(model->emissions, state, word.symbols[position - 1])] +=
+                product_of(forward, pass->backward.weights[place], factor);
+    }
+    // The first row begins with the starts that have any weight, in their order.
+    for (size_t start = 0, place = 0; position == 0 && start < model->moves->start_count; start++) {
+        Number weight = number_multiply(model->parameters[model->first_start + start], row.divisor);
+        if (!number_is_zero(weight))
+            counts[model->first_start + start] += product_of(weight, pass->backward.weights[place++], factor);
     }
     return true;
 }

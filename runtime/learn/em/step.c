@@ -45,7 +45,8 @@ static bool expect_chunk(Context *context, size_t chunk, void *data) {
         if (word.length == 0 && job->model->endless)
             continue;
         double logprob = NAN;
-        if (job->dense && !dense_expect(context, &dense, word, job->weights[row], &logprob))
+        if (job->dense && (word.length > 0 || !job->model->emissions) &&
+            !dense_expect(context, &dense, word, job->weights[row], &logprob))
             return false;
         if (isnan(logprob) && !sparse_expect(context, &sparse, word, job->weights[row], counts, &logprob))
             return false;
@@ -123,6 +124,7 @@ bool em_expect(Context *context, const EmModel *model, const Sample *words, Expe
         loglik += job.logliks[chunk];
     }
     expectation->scaled_loglik = loglik;
+    expectation->unit = largest;
     expectation->loglik = number_to_double(number_multiply(number_float(loglik), largest));
     return true;
 }

@@ -8,6 +8,7 @@ typedef struct {
     double least;   // A count below this is noise.
     double loglik;
     double scaled_loglik; // For the scaled weights, so it neither underflows nor overflows.
+    Number unit;          // What the weights were divided by: a float.
 } Expectation;
 
 // The words are numbered by the model's alphabet. One whose probability is 0 is an error.

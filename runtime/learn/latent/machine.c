@@ -145,7 +145,7 @@ Machine *latent_full_hmm(Context *context, const Latent *latent, const Corpus *c
         if (!add_row(context, &writer, latent_row(latent, state, 0), (ArcEnds){state, 0}, 1, 1))
             return NULL;
     }
-    return AS_MACHINE(hmm_finish(context, &writer.builder, &emissions, corpus->alphabet, false));
+    return AS_MACHINE(hmm_finish(context, &writer.builder, &emissions, corpus->alphabet, (HmmOptions){0}));
 }
 
 Latent *latent_from_pfa(Context *context, const Automaton *pfa, const Corpus *corpus, double visits) {
