@@ -279,6 +279,9 @@ static inline Value enter_function(Interpreter *interpreter, Function *function,
         interpreter->context->observer = narrator_for(was_in_library ? NULL : function->name);
     interpreter->call_depth++;
     Value result = run_routine(&frame, function, arguments);
+    if (observer && !was_in_library && interpreter->in_library && function->name)
+        result = explain_call(interpreter, function->name, result, frame.slots,
+                              (size_t)function->routine->parameter_count);
     interpreter->call_depth--;
     interpreter->context->observer = observer;
     interpreter->in_library = was_in_library;
