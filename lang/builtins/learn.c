@@ -131,6 +131,23 @@ static Value builtin_mle(Call *call) {
                                                      : FAILED;
 }
 
+// The call's arguments are borrowed from the learner, which keeps them.
+static Machine *run_supervised(Context *context, const Sample *sample, const void *data) {
+    const Call *call = data;
+    SCOPED(Value) words = sample_value(sample_retain(sample));
+    Value arguments[] = {words, call->arguments[0], call->arguments[1], call->arguments[2]};
+    SCOPED(Value) pair = library_call(call->interpreter, "_supervised", arguments, COUNT_OF(arguments));
+    if (is_failed(pair))
+        return NULL;
+    Machine *model = pair.list->items[0].machine;
+    LearningOutcome outcome = {"supervised", .loglik = &(double){value_double(pair.list->items[1])}};
+    return finish_learning(context, model, sample, &outcome) ? machine_retain(model) : NULL;
+}
+
+static Value builtin_supervised(Call *call) {
+    return learner_value(call, run_supervised, call, sizeof *call);
+}
+
 static Value entry_value(Context *context, const ReportEntry *entry) {
     switch (entry->kind) {
     case ENTRY_TEXT: return string_value(context, entry->text);
@@ -184,6 +201,17 @@ static const Builtin builtins[] = {
      "A class with the options of `learn`, as a learner to keep or to pass to `compare`.",
      "Laplace = mle(sl(2), smoothing: 1)\n"
      "prob(learn([\"ab\", \"aabb\"], Laplace), \"\")  #=> 0.2"},
+    {"supervised",
+     builtin_supervised,
+     {{"Tags", TAKES_SAMPLE},
+      {"smoothing", TAKES_NUMBER | TAKES_STRING, "0", (const char *const[]){"auto", NULL}},
+      {"stop", TAKES_BOOLEAN, "true"}},
+     "A learner that counts an HMM from words whose states are known: Tags has a row for each row of the "
+     "sample, and a tag for each symbol. `smoothing` is added to every count. \"auto\" adds 1 to those of "
+     "the transitions, and gives unseen words to the tags as the words seen once were. With `stop: false` "
+     "the HMM never stops.",
+     "H = learn([\"owls hunt\", \"owls eat mice\"], supervised([\"N V\", \"N V N\"], smoothing: \"auto\"))\n"
+     "viterbi(H, \"bats hunt\").path  #=> [\"N\", \"V\"]"},
     {"report",
      builtin_report,
      {{"M", TAKES_MACHINE}},

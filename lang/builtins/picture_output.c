@@ -34,6 +34,13 @@ bool write_picture(Call *call, Picture picture, Format format, const char *path)
            picture.render(call->context, picture.data, format, &output.text) && commit_output(call, &output);
 }
 
+Value picture_result(Call *call, bool succeeded) {
+    if (!succeeded && call->interpreter->run_depth > 0 && call->context->error.kind == ERROR_INPUT &&
+        strstr(call->context->error.message, "in safe mode"))
+        interpreter_clear_error(call->interpreter);
+    return context_failed(call->context) ? FAILED : NIL;
+}
+
 static const char *variable(const char *name) {
     const char *value = getenv(name);
     return value ? value : "";

@@ -17,6 +17,10 @@ bool write_picture(Call *call, Picture picture, Format format, const char *path)
 // file in the working folder, which a note names.
 bool show_picture(Call *call, Picture picture);
 
+// What draw, plot and handout give: nil, or FAILED. In a script under run(), looking at a picture should cost
+// nothing, so there one that safe mode refuses is passed over.
+Value picture_result(Call *call, bool succeeded);
+
 // A front end that shows pictures itself, such as a notebook, sets this. It then gets each picture that has
 // no path as SVG, plots included, and returns false after recording an error. NULL turns it off.
 typedef bool (*PictureReceiver)(void *data, Context *context, const char *svg, size_t length);

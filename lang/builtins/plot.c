@@ -78,8 +78,8 @@ static Value builtin_draw_chart(Call *call) {
         return FAILED;
     Picture picture = {render, &chart};
     if (!is_given(call, PLOT_PATH) && has_picture_receiver() && !context->limits.safe)
-        return show_picture(call, picture) ? NIL : FAILED;
-    return write_picture(call, picture, format, path) ? NIL : FAILED;
+        return picture_result(call, show_picture(call, picture));
+    return picture_result(call, write_picture(call, picture, format, path));
 }
 
 static const Builtin builtins[] = {

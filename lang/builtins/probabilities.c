@@ -3,7 +3,9 @@
 #include "lang/builtins/distribution_argument.h"
 #include "lang/eval/library.h"
 #include "lang/value/words.h"
+#include "runtime/infer/event.h"
 #include "runtime/infer/generate.h"
+#include "runtime/infer/lattice.h"
 #include "runtime/infer/score.h"
 
 typedef Number *(*Weigher)(Context *context, const Machine *model, const Sample *sample);
@@ -37,7 +39,33 @@ static Value weigh(Call *call, Weigher weigher, const char *way_out) {
                                        : numbers_list(call->context, weights, sample->count);
 }
 
+// Whether the question is about a language, and not about words.
+static bool is_event(Call *call, int length_index) {
+    return call->arguments[1].type == VALUE_MACHINE || is_given(call, length_index);
+}
+
+static bool weigh_event(Call *call, int length_index, bool exact, Number *weight) {
+    const Machine *model = call->arguments[0].machine;
+    if (call->arguments[1].type != VALUE_MACHINE) {
+        blame(call, length_index);
+        return fail(call->context, "`length:` goes with an acceptor, since a word has its own length");
+    }
+    Value arguments[] = {call->arguments[0], call->arguments[1], call->arguments[length_index],
+                         boolean_value(model->is_endless || lattice_of(model).ends_anywhere)};
+    Value length = library_call(call->interpreter, "_event_length", arguments, COUNT_OF(arguments));
+    SCOPED(Machine) *converted = is_failed(length) ? NULL : machine_convert(call->context, model, exact);
+    return converted && event_weight(call->context, converted, call->arguments[1].machine,
+                                     is_nil(length) ? ANY_LENGTH : (size_t)length.integer, weight);
+}
+
 static Value builtin_prob(Call *call) {
+    SCOPED_NUMBER Number weight = {0};
+    if (is_event(call, 2)) {
+        if (weigh_event(call, 2, call->arguments[0].machine->is_exact, &weight) && underflows(weight))
+            warn(call->context,
+                 "the probability is too small for a float, and underflows; logprob never does");
+        return number_value(call->context, weight);
+    }
     warn_if_never_stops(call->context, call->arguments[0].machine);
     return weigh(call, word_weights, "logprob never does");
 }
@@ -70,8 +98,13 @@ static Value builtin_weigh(Call *call) {
 static Value builtin_logprob(Call *call) {
     const Machine *model = call->arguments[0].machine;
     double divisor = 1;
-    SCOPED(Sample) *sample =
-        argument_log_base(call, 2, &divisor) ? argument_sample_for(call, 1, model) : NULL;
+    SCOPED_NUMBER Number weight = {0};
+    if (!argument_log_base(call, 2, &divisor) || (is_event(call, 3) && !weigh_event(call, 3, false, &weight)))
+        return FAILED;
+    if (is_event(call, 3))
+        return number_sign(weight) < 0 ? FAIL(call->context, "a negative weight has no logarithm")
+                                       : float_value(call->context, number_log(weight) / divisor);
+    SCOPED(Sample) *sample = argument_sample_for(call, 1, model);
     SCOPED_MEMORY double *logs = sample ? log_probabilities(call->context, model, sample) : NULL;
     if (logs == NULL)
         return FAILED;
@@ -124,11 +157,22 @@ static Value builtin_perplexity(Call *call) {
 }
 
 static Value builtin_generate(Call *call) {
-    if (call->arguments[0].machine->is_acceptor)
-        return library_call(call->interpreter, "_generate_uniformly", call->arguments, 4);
-    return sample_value(generate(call->context, call->arguments[0].machine,
-                                 (size_t)call->arguments[1].integer, argument_count(call, 2, ANY_LENGTH),
-                                 argument_seed(call, 3)));
+    enum { MODEL, COUNT, LENGTH, SEED, PATHS };
+    const Machine *model = call->arguments[MODEL].machine;
+    if (model->is_acceptor && call->arguments[PATHS].boolean) {
+        fail(call->context, "an acceptor has no probabilities to draw paths by");
+        return HINT(call->context, "paths(L, w) lists those of a word");
+    }
+    if (model->is_acceptor)
+        return library_call(call->interpreter, "_generate_uniformly", call->arguments, PATHS);
+    uint64_t seed = argument_seed(call, SEED);
+    SCOPED(Value)
+    words = sample_value(generate(call->context, model, argument_count(call, COUNT, 1),
+                                  argument_count(call, LENGTH, ANY_LENGTH), seed));
+    if (is_failed(words) || !call->arguments[PATHS].boolean)
+        return value_take(&words);
+    Value arguments[] = {call->arguments[MODEL], words, integer_value((int64_t)(seed >> 2))};
+    return library_call(call->interpreter, "_with_paths", arguments, COUNT_OF(arguments));
 }
 
 #define COIN "M = pfa { start s;  s -a-> s : 1/2;  s -b-> s : 1/4;  final s : 1/4 }\n"
@@ -136,16 +180,21 @@ static Value builtin_generate(Call *call) {
 static const Builtin builtins[] = {
     {"prob",
      builtin_prob,
-     {{"M", TAKES_MODEL}, {"w", TAKES_WORDS}},
+     {{"M", TAKES_MODEL}, {"w", TAKES_WORDS | TAKES_ACCEPTOR}, {"length", TAKES_COUNT, OPTIONAL}},
      "The probability of a word, summed over all its paths. It is exact on an exact model. A sample or a "
-     "list gives a list.",
+     "list gives a list. An acceptor gives the probability that the word is one of its own, and of that "
+     "`length`, which a model that never stops needs unless they all have the same.",
      COIN "prob(M, \"ab\")  #=> 0.03125\n"
-          "prob(M, [\"\", \"a\"])  #=> [0.25, 0.125]"},
+          "prob(M, [\"\", \"a\"])  #=> [0.25, 0.125]\n"
+          "prob(M, regex(\"a.\", alphabet: M))  #=> 0.09375"},
     {"logprob",
      builtin_logprob,
-     {{"M", TAKES_MODEL}, {"w", TAKES_WORDS}, {"base", TAKES_NUMBER, OPTIONAL}},
+     {{"M", TAKES_MODEL},
+      {"w", TAKES_WORDS | TAKES_ACCEPTOR},
+      {"base", TAKES_NUMBER, OPTIONAL},
+      {"length", TAKES_COUNT, OPTIONAL}},
      "The logarithm of a word's probability, natural unless a base is given. It never underflows. A sample "
-     "or a list gives a list.",
+     "or a list gives a list, and an acceptor is taken as by `prob`.",
      COIN "logprob(M, repeat(\"a\", 5000), base: 2)  #~> -5002"},
     {"prefix_prob",
      builtin_prefix_prob,
@@ -180,9 +229,11 @@ static const Builtin builtins[] = {
      {{"M", TAKES_MACHINE},
       {"n", TAKES_COUNT, "1"},
       {"length", TAKES_COUNT, OPTIONAL},
-      {"seed", TAKES_SEED, OPTIONAL}},
+      {"seed", TAKES_SEED, OPTIONAL},
+      {"paths", TAKES_BOOLEAN, "false"}},
      "A sample of n random words. With `length:` they are drawn from the words of just that length, which an "
-     "endless model needs. So does an acceptor, each of whose words of that length is as likely.",
+     "endless model needs. So does an acceptor, each of whose words of that length is as likely. "
+     "`paths: true` gives the same words in a list of `{word, path}`, each with the states that made it.",
      COIN "[len(w) for w in generate(M, 3, length: 4)]  #=> [4, 4, 4]"},
 };
 

@@ -13,7 +13,6 @@ enum { MAX_OUTPUT = 1 << 20, MAX_WARNINGS = 100, MAX_NESTED_RUNS = 4, MAX_KEPT_A
 
 typedef struct {
     Interpreter *interpreter;
-    int depth; // How many runs are around this one.
     double seconds;
     Text output, error;
     Value warnings;
@@ -150,7 +149,9 @@ static Value run_confined(Run *run, Scope *scope, Value subject) {
     if (!enter(run, scope, &outside))
         return FAILED;
     InnerTimer timer = inner_timer_start(run->seconds);
+    run->interpreter->run_depth++;
     SCOPED(Value) value = evaluate_subject(run->interpreter, subject);
+    run->interpreter->run_depth--;
     inner_timer_stop(&timer);
     leave(run->interpreter, &outside);
     if (!take_error(run))
@@ -198,10 +199,7 @@ static Value run_file(Run *run, Value path) {
 }
 
 static bool prepare(Call *call, Run *run) {
-    const Console *console = &call->interpreter->console;
-    if (console->write == keep_output)
-        run->depth = ((const Run *)console->output_data)->depth + 1;
-    if (run->depth >= MAX_NESTED_RUNS)
+    if (call->interpreter->run_depth >= MAX_NESTED_RUNS)
         return fail(call->context, "more than %d runs are inside one another", MAX_NESTED_RUNS);
     if (!(run->seconds > 0)) {
         blame(call, 1);

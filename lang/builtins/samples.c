@@ -98,6 +98,22 @@ static Value builtin_select_rows(Call *call) {
                : FAILED;
 }
 
+static Value builtin_rename_symbols(Call *call) {
+    const Sample *sample = call->arguments[0].sample;
+    SCOPED(SampleBuilder) builder = {0};
+    for (size_t row = 0; row < sample->count; row++) {
+        for (size_t i = sample->starts[row]; i < sample->starts[row + 1]; i++) {
+            const String *name = call->arguments[1].list->items[sample->symbols[i]].string;
+            if (!sample_builder_add_symbol(call->context, &builder, name->text, name->length))
+                return FAILED;
+        }
+        if (!sample_builder_end_row(call->context, &builder, sample_weight(sample, row),
+                                    sample_label(sample, row)))
+            return FAILED;
+    }
+    return sample_value(sample_builder_finish(call->context, &builder));
+}
+
 static Value builtin_labels(Call *call) {
     SCOPED(Sample) *sample = argument_sample(call, 0, NULL);
     Value labels = sample ? list_value(call->context) : FAILED;
@@ -192,6 +208,10 @@ static const Builtin builtins[] = {
      {{"w", TAKES_WORD}},
      "The list of a word's symbols.",
      "symbols(word(\"t͡ʃaː\", split: \"ipa\"))  #=> [\"t͡ʃ\", \"aː\"]"},
+    {"_rename_symbols",
+     builtin_rename_symbols,
+     {{"D", TAKES_SAMPLE}, {"names", TAKES_LIST}},
+     "The same rows with a string in place of each symbol of the alphabet. D must not be a list or a map."},
     {"_select_rows",
      builtin_select_rows,
      {{"D", TAKES_SAMPLE}, {"rows", TAKES_LIST}},

@@ -126,8 +126,9 @@ static Value builtin_sum(Call *call) {
     const List *items = call->arguments[0].list;
     size_t added = 0;
     SCOPED(Value) total = items->count > 0 ? sum_leading(call->context, items, &added) : integer_value(0);
-    if (!is_failed(total) && !is_number(total) && total.type != VALUE_MACHINE && total.type != VALUE_SAMPLE) {
-        fail(call->context, "sum adds numbers, models or samples, but the first item is %s",
+    if (!is_failed(total) && !is_number(total) && total.type != VALUE_MACHINE && total.type != VALUE_SAMPLE &&
+        total.type != VALUE_TABLE) {
+        fail(call->context, "sum adds numbers, models, samples or tables, but the first item is %s",
              type_phrase(total).text);
         return HINT(call->context, total.type == VALUE_BOOLEAN
                                        ? "to count, write len([x for x in xs if c])"
@@ -138,7 +139,7 @@ static Value builtin_sum(Call *call) {
             return FAILED;
         Value quick = apply_quickly(OPERATOR_ADD, total, items->items[i]);
         value_replace(&total, is_failed(quick)
-                                  ? apply_binary(call->context, OPERATOR_ADD, total, items->items[i])
+                                  ? apply_binary(call->interpreter, OPERATOR_ADD, total, items->items[i])
                                   : quick);
     }
     return value_take(&total);

@@ -2,7 +2,9 @@
 
 #include "lang/show/working.h"
 #include "lang/value/builtin.h"
+#include "runtime/algebra/regex/regex.h"
 #include "runtime/model/hmm.h"
+#include "runtime/model/observer.h"
 
 // NULL when no working is being written.
 static Working *working_of(const Call *call) {
@@ -10,7 +12,9 @@ static Working *working_of(const Call *call) {
 }
 
 static Value builtin_explaining(Call *call) {
-    return boolean_value(working_of(call) != NULL);
+    const Working *working = working_of(call);
+    return boolean_value(working && working->asked &&
+                         strcmp(working->asked, call->arguments[0].string->text) == 0);
 }
 
 static Value builtin_section(Call *call) {
@@ -67,8 +71,45 @@ static Value builtin_size(Call *call) {
     return count_value(graph->state_count + (cells > graph->arc_count ? cells : graph->arc_count));
 }
 
+static bool list_label(Context *context, RegexEvent part) {
+    Value step = pair_value(context, string_value(context, part.kind), string_value(context, part.text));
+    list_add(context, &step, integer_value(part.from));
+    list_add(context, &step, integer_value(part.to));
+    list_add(context, &step, part.through == NO_INDEX ? NIL : integer_value(part.through));
+    return list_add(context, context->observer_data, step);
+}
+
+static Value builtin_regex_steps(Call *call) {
+    static const Observer lister = {.labelled = list_label};
+    Value subject = call->arguments[0];
+    SCOPED(Value) steps = list_value(call->context);
+    SCOPED(Names) *alphabet = is_given(call, 2) ? argument_alphabet(call, 2) : NULL;
+    SCOPED(Text) text = {0};
+    RegexOptions options = {alphabet, strcmp(call->arguments[1].string->text, "textbook") == 0, true, true};
+    Context listening = context_silent(call->context, call->context->random);
+    listening.observer = &lister;
+    listening.observer_data = &steps;
+    if (!context_failed(call->context) && is_text(subject))
+        automaton_release(
+            automaton_from_regex(&listening, subject.string->text, subject.string->length, options));
+    else if (!context_failed(call->context))
+        append_by_elimination(&listening, &text, as_automaton(subject.machine), options.is_textbook);
+    return context_failed(&listening) && !context_adopt_error(call->context, &listening) ? FAILED
+                                                                                         : value_take(&steps);
+}
+
 static const Builtin builtins[] = {
-    {"_explaining", builtin_explaining, {{0}}, "Whether a working is being written."},
+    {"_regex_steps",
+     builtin_regex_steps,
+     {{"x", TAKES_STRING | TAKES_ACCEPTOR},
+      {"dialect", TAKES_STRING},
+      {"alphabet", TAKES_ALPHABET, OPTIONAL}},
+     "The RegexEvents of Thompson's construction, or of state elimination in a trimmed automaton, each as a "
+     "list."},
+    {"_explaining",
+     builtin_explaining,
+     {{"name", TAKES_STRING}},
+     "Whether a call of this is what is explained."},
     {"_section", builtin_section, {{"M", TAKES_MACHINE, OPTIONAL}}, "Starts a part, unless it gives false."},
     {"_say", builtin_say, {{"phrase", TAKES_ANY | TAKES_MANY}}, "Writes a sentence."},
     {"_equation", builtin_equation, {{"phrase", TAKES_ANY | TAKES_MANY}}, "Writes an equation."},

@@ -87,7 +87,7 @@ static bool update(Frame *frame, const Node *node, Value *place, Value operand) 
     frame_mark(frame, node->span);
     if (node->operation == OPERATOR_ADD && can_append(*place, operand))
         return append_value(frame->context, place, operand);
-    Value result = apply_binary(frame->context, node->operation, *place, operand);
+    Value result = apply_binary(frame->interpreter, node->operation, *place, operand);
     if (!is_failed(result))
         value_replace(place, result);
     return !is_failed(result);

@@ -23,8 +23,8 @@ Value cached_function(Interpreter *interpreter, Value original) {
         return FAILED;
     Function *cache = value.function;
     *cache = (Function){
-        cache->head,  original.function->name, original.function->builtin, original.function->routine, cache,
-        .capture_count = CAPTURE_COUNT};
+        cache->head, original.function->name,       original.function->builtin, original.function->routine,
+        cache,       .capture_count = CAPTURE_COUNT};
     cache->captures[ORIGINAL] = value_copy(original);
     cache->captures[ANSWERS] = map_value(context);
     cache->captures[KEPT] = list_value(context);

@@ -367,6 +367,14 @@ static bool evaluate_arguments(Frame *frame, Arguments *arguments) {
     return true;
 }
 
+static __attribute__((cold)) bool evaluate_keeping_pictures(Frame *frame, Arguments *arguments) {
+    bool outer = frame->interpreter->keeps_pictures;
+    frame->interpreter->keeps_pictures = true;
+    bool evaluated = evaluate_arguments(frame, arguments);
+    frame->interpreter->keeps_pictures = outer;
+    return evaluated;
+}
+
 static __attribute__((cold)) void trace_call(Frame *frame, const Node *node) {
     Trace *trace = &frame->interpreter->trace;
     Place place = program_place(frame->program, node->span);
@@ -386,7 +394,9 @@ static inline Value evaluate_any_call(Frame *frame, const Node *node, bool feeds
     Arguments arguments = {count <= NEAR_SLOTS ? near : ALLOCATE(frame->context, count, Value), 0,
                            node->arguments, frame, feeds_loop};
     Value result = FAILED;
-    if (arguments.values && evaluate_arguments(frame, &arguments)) {
+    bool is_handout = callee.function == frame->interpreter->handout;
+    if (arguments.values &&
+        (is_handout ? evaluate_keeping_pictures(frame, &arguments) : evaluate_arguments(frame, &arguments))) {
         frame_mark(frame, node->span);
         result = call_value(frame->interpreter, callee.function, &arguments);
         if (is_failed(result))

@@ -69,7 +69,7 @@ static Value evaluate_unary(Frame *frame, const Node *node) {
     if (is_failed(operand))
         return FAILED;
     frame_mark(frame, node->span);
-    return apply_unary(frame->context, node->operation, operand);
+    return apply_unary(frame->interpreter, node->operation, operand);
 }
 
 static Value evaluate_binary(Frame *frame, const Node *node) {
@@ -82,7 +82,7 @@ static Value evaluate_binary(Frame *frame, const Node *node) {
         return result;
     frame_mark(frame, node->span);
     if (!is_failed(right))
-        result = apply_binary(frame->context, node->operation, left, right);
+        result = apply_binary(frame->interpreter, node->operation, left, right);
     value_release(left);
     value_release(right);
     return result;

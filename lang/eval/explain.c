@@ -45,7 +45,7 @@ static bool end_sections(Explanation *explanation, Value result) {
     value_replace(&explanation->last_machine, FAILED);
     if (result.type != VALUE_MACHINE || working_is_full(working))
         return true;
-    working_pause(working);
+    working_resume(working);
     explanation->last_machine = value_copy(result);
     explanation->plain_mark = working->plain.length;
     explanation->latex_mark = working->latex.length;
@@ -96,14 +96,18 @@ Value run_explained(Call *call) {
                                      (size_t)builtin_parameter_count(call->builtin));
 }
 
-static bool read_option(Frame *frame, const Node *pair, bool *shows_all) {
-    SCOPED(Value) value = evaluate(frame, pair->value);
-    if (!is_failed(value) && (strcmp(pair->key->text, "all") != 0 || value.type != VALUE_BOOLEAN)) {
-        fail(frame->context, "the one option of explain is all:, which is true or false");
-        hint(frame->context, "explain(viterbi(H, w), all: true) leaves no step out");
-        failed_at(frame, pair->span);
+static bool read_options(Frame *frame, const Node *pairs, Working *working) {
+    for (const Node *pair = pairs; pair && !context_failed(frame->context); pair = pair->next) {
+        SCOPED(Value) value = evaluate(frame, pair->value);
+        bool is_all = strcmp(pair->key->text, "all") == 0;
+        if (!is_failed(value) &&
+            ((!is_all && strcmp(pair->key->text, "exact") != 0) || value.type != VALUE_BOOLEAN)) {
+            fail(frame->context, "the options of explain are all: and exact:, which are true or false");
+            hint(frame->context, "explain(viterbi(H, w), all: true) leaves no step out");
+            failed_at(frame, pair->span);
+        }
+        *(is_all ? &working->shows_all : &working->is_exact) = value.type == VALUE_BOOLEAN && value.boolean;
     }
-    *shows_all = value.type == VALUE_BOOLEAN && value.boolean;
     return !context_failed(frame->context);
 }
 
@@ -125,8 +129,10 @@ static Value conclude(Explanation *explanation, Value result) {
 Value evaluate_explained(Frame *frame, const Node *node) {
     Context *context = frame->context;
     SCOPED(Explanation) explanation = {.interpreter = frame->interpreter};
-    if (node->right && !read_option(frame, node->right, &explanation.working.shows_all))
+    if (!read_options(frame, node->right, &explanation.working))
         return FAILED;
+    if (node->left->kind == NODE_CALL && node->left->subject->kind == NODE_NAME)
+        explanation.working.asked = node->left->subject->text;
     const Observer *outer = context->observer;
     void *outer_data = context->observer_data;
     context->observer = narrator_for(NULL);
@@ -139,9 +145,7 @@ Value evaluate_explained(Frame *frame, const Node *node) {
     if (has_working || is_failed(result))
         return working;
     fail(context, "there is no working to show for this; its value is %s", value_brief(result).text);
-    return HINT(
-        context,
-        "explain follows prob, forward, backward, viterbi, posterior, mass, inner, l2, learn, regex, "
-        "to_regex, remove_epsilon, determinize, minimize, complete, concat, star, pfa, hmm, hmmt, and "
-        "the operators in & | - ~ * == <= on automata");
+    return HINT(context,
+                "explain follows prob, forward, backward, viterbi, posterior, joint, mass, inner, l2, learn, "
+                "the constructions and operators on automata, and the questions about chains");
 }

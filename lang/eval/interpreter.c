@@ -59,6 +59,7 @@ bool interpreter_start(Interpreter *interpreter, Context *context, Console conso
     for (const LibraryFile *file = library_files; file->path; file++)
         FOR_EACH_LIBRARY_NAME(name, file)
     started = started && provide_function(interpreter, name, NULL);
+    interpreter->handout = started ? scope_lookup(interpreter->library, "handout").function : NULL;
     interpreter->scope = started ? interpreter_new_scope(interpreter) : NULL;
     return interpreter->scope != NULL;
 }

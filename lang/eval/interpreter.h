@@ -45,6 +45,9 @@ struct Interpreter {
     bool is_running;
     bool in_library;       // The innermost function is the standard library's.
     uint64_t last_message; // The hash of what it last said in this call.
+    const Function *handout;
+    bool keeps_pictures; // Within the arguments of that, where draw and plot give values.
+    int run_depth;       // How many calls of run() are under way.
     Headroom headroom;
 
     bool exiting; // exit() was called: the error in the context only unwinds the stack.

@@ -2,6 +2,7 @@
 
 #include "lang/eval/append.h"
 #include "lang/eval/index.h"
+#include "lang/eval/library.h"
 #include "lang/eval/machine_operators.h"
 #include "lang/value/words.h"
 
@@ -40,7 +41,25 @@ static Value refuse_operands(Context *context, Operator operation, Value left, V
     return FAILED;
 }
 
-Value apply_unary(Context *context, Operator operation, Value operand) {
+static bool is_matrix_or_vector(Value value) {
+    return value.type == VALUE_TABLE || value.type == VALUE_MAP;
+}
+
+// The standard library gives nil if the operator is not defined for them.
+static Value apply_linear_algebra(Interpreter *interpreter, Operator operation, Value left, Value right) {
+    SCOPED(Value) sign = string_value(interpreter->context, operator_text(operation));
+    Value operands[] = {sign, left, is_failed(right) ? NIL : right};
+    Value result = is_failed(sign)
+                       ? FAILED
+                       : library_call(interpreter, is_failed(right) ? "_unary_on_cells" : "_binary_on_cells",
+                                      operands, is_failed(right) ? 2 : 3);
+    return is_nil(result) ? refuse_operands(interpreter->context, operation, left, right) : result;
+}
+
+Value apply_unary(Interpreter *interpreter, Operator operation, Value operand) {
+    Context *context = interpreter->context;
+    if (is_matrix_or_vector(operand))
+        return apply_linear_algebra(interpreter, operation, operand, FAILED);
     if (operand.type == VALUE_MACHINE)
         return apply_machine_operator(context, operation, operand, FAILED);
     if (!is_number(operand) || operation == OPERATOR_COMPLEMENT)
@@ -132,7 +151,8 @@ static Value ask_objects(Context *context, Operator operation, Value left, Value
     return result;
 }
 
-Value apply_binary(Context *context, Operator operation, Value left, Value right) {
+Value apply_binary(Interpreter *interpreter, Operator operation, Value left, Value right) {
+    Context *context = interpreter->context;
     if (operation <= OPERATOR_POWER && is_number(left) && is_number(right))
         return apply_arithmetic(context, operation, left, right);
     if (operation == OPERATOR_EQUAL || operation == OPERATOR_UNEQUAL) {
@@ -148,6 +168,8 @@ Value apply_binary(Context *context, Operator operation, Value left, Value right
         result = apply_machine_operator(context, operation, left, right);
     else if (operation >= OPERATOR_LESS)
         result = compare(context, operation, left, right);
+    else if ((is_matrix_or_vector(left) || is_matrix_or_vector(right)) && !can_append(left, right))
+        result = apply_linear_algebra(interpreter, operation, left, right);
     else if (operation == OPERATOR_ADD)
         result = join(context, left, right);
     return is_failed(result) && !context_failed(context) ? refuse_operands(context, operation, left, right)

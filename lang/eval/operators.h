@@ -1,10 +1,10 @@
 // What the operators mean. Operands are borrowed.
 #pragma once
 
-#include "lang/value/collections.h"
+#include "lang/eval/interpreter.h"
 
-Value apply_unary(Context *context, Operator operation, Value operand);
-Value apply_binary(Context *context, Operator operation, Value left, Value right);
+Value apply_unary(Interpreter *interpreter, Operator operation, Value operand);
+Value apply_binary(Interpreter *interpreter, Operator operation, Value left, Value right);
 
 // `+ - * / // % ^` on two numbers.
 Value apply_arithmetic(Context *context, Operator operation, Value left, Value right);

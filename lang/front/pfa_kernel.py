@@ -182,16 +182,16 @@ def exportable_working(working: str) -> str:
 
 
 def media_of_value(output: Json) -> Json:
-    text, markup, latex = output["text"], output.get("html"), output.get("latex")
+    text, markup, latex = output.get("shown", output["text"]), output.get("html"), output.get("latex")
     if markup and markup.startswith("<table"):
         markup = exportable_table(markup)
-        # What runs off the page of a PDF is lost.
-        latex = latex and r"\adjustbox{max totalsize={\linewidth}{0.9\textheight},valign=t}{%s}" % latex
     elif markup:
         markup = exportable_working(markup)
-    elif re.fullmatch(r"[-/\d]+ +≈ [-+.e\d]+\s*", text):
+    elif re.fullmatch(r"([-/\d]+ +)?≈ ?[-+.e\d]+\s*", text):
         # The PDF's typewriter font has no ≈. Without the HTML, a notebook would show the LaTeX.
         markup, latex = preformatted(text), r"\texttt{%s}" % text.strip().replace("≈", r"$\approx$")
+    elif latex:
+        markup = preformatted(text)
     media = {"text/plain": text, "text/html": markup, "text/latex": latex}
     return {kind: form for kind, form in media.items() if form is not None}
 

@@ -70,23 +70,28 @@ static void append_latex_member(Context *context, Text *members, Value value) {
     Context trial = context_silent(context, context->random);
     trial.limits.safe = true;
     SCOPED(Text) latex = {0};
-    if (append_latex(&trial, &latex, value) && !latex.failed)
+    if (append_latex(&trial, &latex, value, LOOK_READABLE) && !latex.failed)
         append_member(members, "latex", text_string(&latex));
 }
 
 static bool send_value(void *data, Context *context, Value value) {
     Replier *replier = data;
     SCOPED(Text) text = {0};
+    SCOPED(Text) shown = {0};
     SCOPED(Text) html = {0};
-    if (!session_keep_answer(replier->session, value) || !append_shortened(context, &text, value, false) ||
+    if (!session_keep_answer(replier->session, value) ||
+        !append_shortened(context, &text, value, SHOW_TERMINAL, false) ||
+        !append_shortened(context, &shown, value, SHOW_READABLE, false) ||
         !append_html(context, &html, value))
         return false;
     SCOPED(Text) members = {0};
     append_member(&members, "text", text_string(&text));
-    if (html.length > 0) {
+    if (strcmp(text_string(&shown), text_string(&text)) != 0)
+        append_member(&members, "shown", text_string(&shown));
+    if (html.length > 0)
         append_member(&members, "html", html.bytes);
+    if (html.length > 0 || (!is_number(value) && strcmp(text_string(&shown), text_string(&text)) != 0))
         append_latex_member(context, &members, value);
-    }
     return send_output(replier, context, "value", &members);
 }
 

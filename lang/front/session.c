@@ -67,21 +67,27 @@ static void write_message(const Text *text) {
 static void append_approximation(Text *text, Number number, bool colour) {
     if (!strchr(text_string(text), '/') && !strstr(text_string(text), "…"))
         return;
-    double narrow = number_to_double(number);
     text_append(text, colour ? "\033[2m  ≈ " : "  ≈ ");
-    if (isnormal(narrow))
-        text_printf(text, "%.6g", narrow);
-    else
-        number_append(text, number_to_float(number), STYLE_SHOWN);
+    number_append_rounded(text, number, isnormal(number_to_double(number)) ? 6 : 12);
     text_append(text, colour ? "\033[0m" : "");
 }
 
-bool append_shortened(Context *context, Text *text, Value value, bool colour) {
-    if (!show_value(context, text, value, SHOW_TERMINAL))
+bool append_shortened(Context *context, Text *text, Value value, ShowStyle style, bool colour) {
+    if (!show_value(context, text, value, style))
         return false;
     if (value.type == VALUE_RATIONAL)
         append_approximation(text, value_number(value), colour);
     return text_check(context, text);
+}
+
+// Once is enough.
+static void tell_of_rounding(Session *session, const Text *text, Value value) {
+    if (session->has_told_of_rounding || is_text(value) || !strstr(text_string(text), "≈") ||
+        (is_number(value) && strncmp(text->bytes, "≈", strlen("≈")) != 0))
+        return;
+    session->has_told_of_rounding = true;
+    note(session->context, "≈ marks a number that is exact but shown rounded; %s shows it whole",
+         working_latex(value) ? "explain(…, exact: true)" : "print(ans)");
 }
 
 bool session_keep_answer(Session *session, Value value) {
@@ -97,16 +103,20 @@ static bool echo(void *data, Context *context, Value value) {
         return false;
     SCOPED(Text) text = {0};
     bool is_watched = session->at_prompt && isatty(STDOUT_FILENO);
-    if (!(is_watched ? append_shortened(context, &text, value, wants_colour(STDOUT_FILENO))
+    if (!(is_watched ? append_shortened(context, &text, value, SHOW_READABLE, wants_colour(STDOUT_FILENO))
                      : show_value(context, &text, value, SHOW_ECHOED)))
         return false;
     text_append_char(&text, '\n');
     size_t columns = is_watched || working_latex(value) ? terminal_columns(STDOUT_FILENO) : 0;
-    if (columns == 0 || text.failed || text.length > MAX_FITTED_BYTES)
-        return interpreter_print(&session->interpreter, &text);
     SCOPED(Text) fitted = {0};
-    append_fitted_value(&fitted, text.bytes, value, columns);
-    return interpreter_print(&session->interpreter, &fitted);
+    bool is_fitted = columns > 0 && !text.failed && text.length <= MAX_FITTED_BYTES;
+    if (is_fitted)
+        append_fitted_value(&fitted, text.bytes, value, columns);
+    if (!interpreter_print(&session->interpreter, is_fitted ? &fitted : &text))
+        return false;
+    if (is_watched)
+        tell_of_rounding(session, &text, value);
+    return true;
 }
 
 // The first places to warn are counted; any after those are not held back.

@@ -3,6 +3,7 @@
 
 #include "lang/eval/program.h"
 #include "lang/front/options.h"
+#include "lang/show/show.h"
 
 enum { COUNTED_PLACES = 64 };
 
@@ -18,6 +19,7 @@ typedef struct {
     const Options *options;
     bool at_prompt; // The REPL is running: values are shortened, and kept as `ans`.
     Repeats repeats[COUNTED_PLACES];
+    bool has_told_of_rounding;
 } Session;
 
 // Clear the interpreter afterwards, whatever the result.
@@ -46,7 +48,7 @@ void session_forget_warnings(Session *session);
 
 // A value for someone who is watching: cut short if it is long, and a fraction with its decimal. The text
 // must be empty.
-bool append_shortened(Context *context, Text *text, Value value, bool colour);
+bool append_shortened(Context *context, Text *text, Value value, ShowStyle style, bool colour);
 
 // Whether a stream is a terminal that wants colour.
 bool wants_colour(int descriptor);

@@ -29,26 +29,26 @@ static void append_text_cell(Text *out, const char *tag, const char *text) {
     append_element(out, tag, "text-align:left;white-space:pre-wrap", *text ? text : "\"\"");
 }
 
-static bool append_cell(Context *context, Text *out, Value value) {
+static bool append_cell(Context *context, Text *out, Value value, NumberLook look) {
     if (is_text(value)) {
         append_text_cell(out, "td", value.string->text);
         return true;
     }
     SCOPED(Text) text = {0};
-    if (!print_item(&(Printer){context, &text, .shortens = true, .budget = SIZE_MAX}, value))
+    if (!print_item(&(Printer){context, &text, .shortens = true, .budget = SIZE_MAX, .look = look}, value))
         return false;
     append_element(out, "td", "text-align:right", text_string(&text));
     return text_check(context, &text);
 }
 
-static bool append_row(Context *context, Text *out, const Table *table, size_t row) {
+static bool append_row(Context *context, Text *out, const Table *table, size_t row, NumberLook look) {
     text_append(out, "<tr>");
     if (table->rows)
         append_text_cell(out, "th", names_text(table->rows, (uint32_t)row));
     else
-        text_printf(out, "<th>%zu</th>", row);
+        text_printf(out, "<th>%zu</th>", table->first_position + row);
     for (size_t column = 0; column < table_column_count(table); column++)
-        if (!append_cell(context, out, table_cell(table, row, column)))
+        if (!append_cell(context, out, table_cell(table, row, column), look))
             return false;
     text_append(out, "</tr>\n");
     return keep_going(context);
@@ -66,17 +66,18 @@ static void append_header(Text *out, const Table *table) {
     text_append(out, "</tr></thead>\n");
 }
 
-static bool append_table(Context *context, Text *out, const Table *table) {
+static bool append_table(Context *context, Text *out, const Table *table, bool is_whole) {
+    NumberLook look = table_look(table);
     text_append(out, "<table " NO_MATH ">\n");
     append_header(out, table);
     text_append(out, "<tbody>\n");
     for (size_t row = 0; row < table->row_count; row++) {
-        if (row == END_ROWS && table->row_count > MAX_HTML_ROWS) {
+        if (!is_whole && row == END_ROWS && table->row_count > MAX_HTML_ROWS) {
             row = table->row_count - END_ROWS;
             text_printf(out, "<tr><td colspan=\"%zu\">… %zu more rows</td></tr>\n",
                         table_column_count(table) + 1, row - END_ROWS);
         }
-        if (!append_row(context, out, table, row))
+        if (!append_row(context, out, table, row, look))
             return false;
     }
     text_append(out, "</tbody></table>");
@@ -106,8 +107,24 @@ static bool append_working(Context *context, Text *out, Value working) {
     return true;
 }
 
+static bool append_shown_table(Context *context, Text *out, Value owned, bool is_whole) {
+    SCOPED(Value) table = owned;
+    return !is_failed(table) && append_table(context, out, table.table, is_whole) && text_check(context, out);
+}
+
 bool append_html(Context *context, Text *out, Value value) {
     if (value.type == VALUE_TABLE)
-        return append_table(context, out, value.table) && text_check(context, out);
+        return append_shown_table(context, out, table_as_shown(context, value.table), false);
     return !working_latex(value) || (append_working(context, out, value) && text_check(context, out));
+}
+
+bool append_whole_html(Context *context, Text *out, Value value) {
+    if (value.type == VALUE_TABLE || value.type == VALUE_MAP || value.type == VALUE_SAMPLE)
+        return append_shown_table(context, out, value_as_table(context, value), true);
+    if (working_latex(value))
+        return append_html(context, out, value);
+    SCOPED(Text) text = {0};
+    bool is_shown = print_item(&(Printer){context, &text, false, SIZE_MAX, LOOK_READABLE}, value);
+    append_escaped(out, text_string(&text), text.length);
+    return is_shown && text_check(context, &text) && text_check(context, out);
 }

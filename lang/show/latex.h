@@ -1,7 +1,7 @@
 // Values as LaTeX.
 #pragma once
 
-#include "lang/value/value.h"
+#include "lang/show/readable.h"
 
 // All that the output needs. pdfLaTeX does for Latin text; IPA and other scripts need LuaLaTeX or XeLaTeX.
 #define LATEX_PREAMBLE                                                                                       \
@@ -20,4 +20,4 @@
 
 // For text mode, with no final newline; a number suits math mode too. A function, a class or a learner is an
 // error.
-bool append_latex(Context *context, Text *out, Value value);
+bool append_latex(Context *context, Text *out, Value value, NumberLook look);

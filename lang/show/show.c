@@ -35,12 +35,12 @@ static void append_integer(Text *out, int64_t integer) {
 }
 
 static void print_number(Printer *printer, Number number) {
-    if (!printer->shortens) {
+    if (!printer->shortens && printer->look == LOOK_EXACT) {
         number_append(printer->out, number, STYLE_SHOWN);
         return;
     }
     SCOPED(Text) whole = {0};
-    number_append(&whole, number, STYLE_SHOWN);
+    text_append(printer->out, append_in_look(&whole, number, printer->look) ? "≈" : "");
     const char *text = text_string(&whole);
     size_t numerator = strcspn(text, "/");
     printer->out->failed |= whole.failed;
@@ -167,8 +167,7 @@ bool print_item(Printer *printer, Value value) {
     return true;
 }
 
-// A column for the words, and one each for the weights and the labels if there are any.
-static Value sample_table(Context *context, Value value) {
+Value sample_table(Context *context, Value value) {
     const Sample *sample = value.sample;
     SCOPED(Names) *columns = names_create(context);
     if (!columns || names_add_unique(context, columns, "word") == NO_INDEX ||
@@ -231,7 +230,8 @@ static bool print_whole(Printer *printer, Value value, bool in_full) {
 }
 
 bool show_value(Context *context, Text *out, Value value, ShowStyle style) {
-    Printer printer = {context, out, .shortens = style == SHOW_TERMINAL, .budget = SIZE_MAX};
+    Printer printer = {context, out, .shortens = style == SHOW_TERMINAL || style == SHOW_READABLE,
+                       .budget = SIZE_MAX, .look = style == SHOW_READABLE ? LOOK_READABLE : LOOK_EXACT};
     bool shown = style == SHOW_INLINE ? print_item(&printer, value)
                                       : print_whole(&printer, value, style == SHOW_PRINTED);
     return shown && text_check(context, out);

@@ -7,6 +7,7 @@ typedef enum {
     SHOW_PRINTED,  // As print() and str() have it: a string bare, a machine as its whole literal.
     SHOW_ECHOED,   // As the top level has it: a string quoted, a large machine or sample summed up.
     SHOW_TERMINAL, // The same, with huge numbers and long strings, lists and tables cut short.
+    SHOW_READABLE, // The same, with the numbers and tables of readable.h.
     SHOW_INLINE,   // On one line, as an item of a list.
 } ShowStyle;
 

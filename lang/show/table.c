@@ -40,13 +40,14 @@ static bool write_cell(Grid *grid, size_t row, size_t column) {
     if (row > 0 && column > 0) {
         Value value = table_cell(table, row - 1, column - 1);
         grid->is_text[column] |= is_text(value);
-        written = is_text(value) ? write_label(printer, value.string->text) : print_item(printer, value);
+        if (!is_nil(value) || !printer->hides_nil)
+            written = is_text(value) ? write_label(printer, value.string->text) : print_item(printer, value);
     } else if (column > 0) {
         written = write_label(printer, names_text(table->columns, (uint32_t)column - 1));
     } else if (row > 0 && table->rows) {
         written = write_label(printer, names_text(table->rows, (uint32_t)row - 1));
     } else if (row > 0) {
-        text_printf(printer->out, "%zu", row - 1);
+        text_printf(printer->out, "%zu", table->first_position + row - 1);
     }
     return written && keep_going(printer->context) && text_check(printer->context, printer->out);
 }
@@ -79,14 +80,18 @@ static bool write_row(Grid *grid, Text *out, size_t row) {
             return false;
         size_t padding = grid->widths[column] - cell_width(grid);
         bool to_left = grid->is_text[column];
-        text_append_repeated(out, ' ', owed + (to_left ? 0 : padding));
-        text_append(out, text_string(grid->cell_printer.out));
-        owed = 2 + (to_left ? padding : 0);
+        owed += to_left ? 0 : padding;
+        if (grid->cell_printer.out->length > 0) {
+            text_append_repeated(out, ' ', owed);
+            text_append(out, text_string(grid->cell_printer.out));
+            owed = 0;
+        }
+        owed += 2 + (to_left ? padding : 0);
     }
     return true;
 }
 
-bool print_table(Printer *printer, const Table *table, const char *indent) {
+static bool print_grid(Printer *printer, const Table *table, const char *indent) {
     SCOPED(Text) cell = {0};
     size_t columns = table_column_count(table) + 1;
     if (columns == 1)
@@ -96,6 +101,7 @@ bool print_table(Printer *printer, const Table *table, const char *indent) {
     Grid grid = {*printer, table,   columns,
                  widths,   is_text, printer->shortens && table->row_count > TERMINAL_ROWS};
     grid.cell_printer.out = &cell;
+    grid.cell_printer.look = printer->look == LOOK_READABLE ? table_look(table) : printer->look;
     if (!widths || !is_text || !measure(&grid))
         return false;
     is_text[0] = table->rows != NULL;
@@ -107,4 +113,28 @@ bool print_table(Printer *printer, const Table *table, const char *indent) {
             text_printf(printer->out, "\n%s… %zu more rows", indent, next_row(&grid, row) - row - 1);
     }
     return true;
+}
+
+bool print_table(Printer *printer, const Table *table, const char *indent) {
+    if (printer->look == LOOK_EXACT)
+        return print_grid(printer, table, indent);
+    SCOPED(Value) shown = table_as_shown(printer->context, table);
+    return !is_failed(shown) && print_grid(printer, shown.table, indent);
+}
+
+Value value_as_table(Context *context, Value value) {
+    if (value.type != VALUE_MAP)
+        return value.type == VALUE_TABLE ? table_as_shown(context, value.table)
+                                         : sample_table(context, value);
+    const Map *map = value.map;
+    SCOPED(Names) *keys = names_create(context);
+    SCOPED(Names) *column = names_create(context);
+    for (size_t i = 0; keys && i < map->count; i++)
+        names_add(context, keys, map->items[i].key.string->text, map->items[i].key.string->length);
+    Value table = context_failed(context) || names_add_unique(context, column, "value") == NO_INDEX
+                      ? FAILED
+                      : table_value(context, keys, map->count, column);
+    for (size_t i = 0; i < map->count; i++)
+        table_put(context, &table, i, 0, value_copy(map->items[i].value));
+    return table;
 }

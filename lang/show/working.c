@@ -1,17 +1,19 @@
 #include "lang/show/working.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
-#include "lang/show/show.h"
+#include "lang/show/latex.h"
+#include "lang/show/printer.h"
 #include "lang/value/collections.h"
 #include "runtime/base/number_text.h"
 #include "runtime/base/unicode.h"
 #include "runtime/formats/latex_text.h"
 #include "runtime/model/hmm.h"
 
-// What a lecturer could put on a board. A longer exact number is shown as a float.
+// What a lecturer could put on a board.
 enum { MAX_SECTIONS = 12, MAX_LINES_IN_SECTION = 48, MAX_TABLE_ROWS = 40, MAX_TABLE_COLUMNS = 12 };
-enum { FLOAT_DIGITS = 6, MAX_EXACT_BITS = 160, MAX_WEIGHTS_EXAMINED = 1000 };
+enum { FLOAT_DIGITS = 6, MAX_WEIGHTS_EXAMINED = 1000 };
 
 void working_clear(Working *working) {
     text_clear(&working->plain);
@@ -23,22 +25,41 @@ static void append_both(Working *working, const char *plain, const char *latex) 
     text_append(&working->latex, latex);
 }
 
-static void append_plain_number(Text *text, const Working *working, Number number) {
-    if (number_is_exact(number) && number_bits(number) <= MAX_EXACT_BITS)
-        number_append(text, number, working->uses_fractions ? STYLE_FRACTION : STYLE_SHOWN);
-    else if (number_is_double(number_to_float(number)))
-        text_printf(text, "%.*g", FLOAT_DIGITS, number_to_double(number));
-    else
-        number_append(text, number_to_float(number), STYLE_SHOWN);
+static NumberLook look_of(const Working *working) {
+    if (working->is_exact)
+        return LOOK_EXACT;
+    return working->uses_fractions ? LOOK_FRACTIONS : LOOK_BRIEF;
+}
+
+static void replace_sign(Text *text, size_t position, const char *sign) {
+    SCOPED(Text) rest = {0};
+    text_append(&rest, text->failed ? "" : text->bytes + position + 1);
+    text_truncate(text, position);
+    text_printf(text, "%s%s", sign, text_string(&rest));
+    text->failed |= rest.failed;
+}
+
+// A side of an equation that has a rounded number follows ≈ in place of =. Elsewhere the number has its own.
+static void mark_rounding(Working *working, bool in_math) {
+    if (!in_math || working->plain_sign == 0) {
+        append_both(working, "≈", in_math ? "{\\approx}" : "$\\approx$");
+    } else if (!working->plain.failed && working->plain.bytes[working->plain_sign] == '=') {
+        replace_sign(&working->plain, working->plain_sign, "≈");
+        replace_sign(&working->latex, working->latex_sign, "\\approx");
+    }
 }
 
 static void append_number(Working *working, Number number, bool in_math, bool in_quotient) {
     SCOPED(Text) text = {0};
-    append_plain_number(&text, working, number);
+    if (!number_is_exact(number))
+        number_append_rounded(&text, number, FLOAT_DIGITS);
+    else if (append_in_look(&text, number, look_of(working)))
+        mark_rounding(working, in_math);
     // After an operator, a sign of its own needs brackets.
     const Text *plain = &working->plain;
-    bool bracketed = in_math && number_sign(number) < 0 && plain->length >= 2 &&
-                     strcmp(plain->bytes + plain->length - 2, "= ") != 0;
+    bool bracketed = in_math && number_sign(number) < 0 && plain->length >= strlen("≈ ") &&
+                     strcmp(plain->bytes + plain->length - 2, "= ") != 0 &&
+                     strcmp(plain->bytes + plain->length - strlen("≈ "), "≈ ") != 0;
     bracketed |= in_quotient && strchr(text_string(&text), '/') != NULL;
     append_both(working, bracketed ? "(" : "", bracketed ? "(" : in_math ? "" : "$");
     text_append(&working->plain, text_string(&text));
@@ -67,9 +88,11 @@ static const char *latex_of_sign(int32_t sign) {
         int32_t sign;
         const char *latex;
     } signs[] = {
-        {U'α', "\\alpha "}, {U'β', "\\beta "}, {U'δ', "\\delta "}, {U'·', "\\cdot "}, {U'→', "\\to "},
-        {U'…', "\\ldots "}, {U'−', "-"},       {U'√', "\\surd "},  {U'²', "{}^2"},    {U'∅', "\\emptyset "},
-        {U'≤', "\\le "},    {'{', "\\{"},      {'}', "\\}"},       {'<', "<"},        {'>', ">"},
+        {U'α', "\\alpha "}, {U'β', "\\beta "},     {U'δ', "\\delta "}, {U'·', "\\cdot "},
+        {U'→', "\\to "},    {U'…', "\\ldots "},    {U'−', "-"},        {U'√', "\\surd "},
+        {U'²', "{}^2"},     {U'∅', "\\emptyset "}, {U'≤', "\\le "},    {U'γ', "\\gamma "},
+        {U'ξ', "\\xi "},    {U'π', "\\pi "},       {U'∪', "\\cup "},   {U'ε', "\\varepsilon "},
+        {'{', "\\{"},       {'}', "\\}"},          {'<', "<"},         {'>', ">"},
         {'|', "|"},         {'&', "\\&"},
     };
     for (size_t i = 0; i < COUNT_OF(signs); i++)
@@ -88,11 +111,14 @@ static size_t append_literal(Working *working, const char *format, bool in_math)
     }
     int32_t character = 0;
     size_t length = unicode_decode(format, strlen(format), &character);
-    text_append_bytes(&working->plain, format, length);
-    if (in_math && character == '=' && !working->is_aligned) {
-        working->is_aligned = true;
-        text_append_char(&working->latex, '&');
+    if (character == ' ' && working->plain.length > 0 &&
+        working->plain.bytes[working->plain.length - 1] == '\n')
+        text_append(&working->latex, "\\hangindent=5em\\qquad");
+    if (in_math && character == '=') {
+        working->plain_sign = working->plain.length;
+        working->latex_sign = working->latex.length;
     }
+    text_append_bytes(&working->plain, format, length);
     char alone[8];
     snprintf(alone, sizeof alone, "%.*s", (int)length, format);
     if (latex_of_sign(character))
@@ -101,29 +127,16 @@ static size_t append_literal(Working *working, const char *format, bool in_math)
         latex_append_text(&working->latex, alone);
     else
         text_append_bytes(&working->latex, format, length);
+    text_append(&working->latex, in_math && character == ',' ? "\\allowbreak " : "");
     return length;
 }
 
-static void close_equations(Working *working) {
-    text_append(&working->latex, working->in_equations ? "\n\\end{align*}\n" : "");
-    working->in_equations = false;
-}
-
-static void start_equation(Working *working) {
-    Text *latex = &working->latex;
-    // A blank line before a display would leave an empty paragraph above it.
-    if (!working->in_equations && latex->length > 1 && latex->bytes[latex->length - 2] == '\n')
-        text_truncate(latex, latex->length - 1);
-    append_both(working, "  ", working->in_equations ? " \\\\\n" : "\\begin{align*}\n");
-    working->in_equations = true;
-    working->is_aligned = false;
-}
-
 void working_write(Working *working, bool in_math, bool is_last, const char *format, ...) {
-    if (!in_math)
-        close_equations(working);
-    else if (!working->in_equation)
-        start_equation(working);
+    // An equation is a paragraph with a formula in it, which unlike a display can break at the margin.
+    if (in_math && !working->in_equation) {
+        append_both(working, "  ", "\\hangindent=5em\\qquad$");
+        working->plain_sign = 0;
+    }
     working->in_equation = in_math && !is_last;
     va_list arguments;
     va_start(arguments, format);
@@ -144,7 +157,7 @@ void working_write(Working *working, bool in_math, bool is_last, const char *for
     }
     va_end(arguments);
     if (is_last)
-        append_both(working, "\n", in_math ? "" : "\n\n");
+        append_both(working, "\n", in_math ? "$\n\n" : "\n\n");
 }
 
 static void write_value(Working *working, bool in_math, const char *format, Value value) {
@@ -196,7 +209,6 @@ bool working_section(Working *working, const Machine *model) {
     working->section_count++;
     if (working_is_full(working))
         return false;
-    close_equations(working);
     if (working->section_count > 1)
         append_both(working, "\n", "\\medskip\n");
     working->uses_fractions = model == NULL || needs_fractions(working, model);
@@ -232,11 +244,6 @@ void working_resume(Working *working) {
     working->lines_in_section = working->left_out = 0;
 }
 
-void working_pause(Working *working) {
-    working_resume(working);
-    close_equations(working);
-}
-
 void working_end_sections(Working *working) {
     working_resume(working);
     if (working_is_full(working))
@@ -246,52 +253,39 @@ void working_end_sections(Working *working) {
     working->is_cut = false;
 }
 
-// Row 0 has the headings, and column 0 the rows' names. Gives the width that the cell took.
-static size_t append_cell(Working *working, const Table *table, size_t row, size_t column) {
-    size_t start = working->plain.length;
-    text_append(&working->latex, column == 0 ? "{" : " & {");
-    if (row > 0 && column > 0)
-        write_value(working, false, "%n", table_cell(table, row - 1, column - 1));
-    else if (column > 0 || (row > 0 && table->rows))
-        append_name(working, names_text(row ? table->rows : table->columns, (uint32_t)(row + column - 1)),
-                    false);
-    else if (row > 0)
-        say_part(working, "%z", row - 1);
-    text_append(&working->latex, "}");
-    return unicode_width(text_string(&working->plain) + start, working->plain.length - start);
-}
-
-static size_t column_width(Working *working, const Table *table, size_t height, size_t column) {
-    SCOPED(Working) trial = {.uses_fractions = working->uses_fractions};
-    size_t width = 0;
-    for (size_t row = 0; row <= height; row++) {
-        size_t own = append_cell(&trial, table, row, column);
-        width = own > width ? own : width;
+// The corner of a table that a board has room for, with its floats rounded.
+static Value board_table(Context *context, const Table *table, size_t height, size_t width) {
+    SCOPED(Names) *columns = names_create(context);
+    for (uint32_t column = 0; columns && column < width; column++)
+        names_add_unique(context, columns, names_text(table->columns, column));
+    Value corner = context_failed(context) ? FAILED : table_value(context, table->rows, height, columns);
+    for (size_t i = 0; i < height * width && !is_failed(corner); i++) {
+        Value cell = table_cell(table, i / width, i % width);
+        char digits[32];
+        if (cell.type == VALUE_FLOAT && snprintf(digits, sizeof digits, "%.*g", FLOAT_DIGITS, cell.real) > 0)
+            cell.real = strtod(digits, NULL);
+        table_put(context, &corner, i / width, i % width, value_copy(cell));
     }
-    working->plain.failed |= trial.plain.failed || trial.latex.failed;
-    return width;
+    if (!is_failed(corner))
+        corner.table->first_position = table->first_position;
+    return corner;
 }
 
-void say_table_value(Working *working, const Table *table) {
+void say_table_value(Working *working, const Table *whole) {
+    Context spare = context_default();
+    SCOPED(Value) shown = table_as_shown(&spare, whole);
+    const Table *table = is_failed(shown) ? whole : shown.table;
     size_t height = working_shown(working, table->row_count, MAX_TABLE_ROWS);
     size_t width = working_shown(working, table_column_count(table), MAX_TABLE_COLUMNS);
-    Context spare = context_default();
-    SCOPED_MEMORY size_t *widths = ALLOCATE(&spare, width + 1, size_t);
-    working->plain.failed |= widths == NULL;
-    for (size_t column = 0; widths && column <= width; column++)
-        widths[column] = column_width(working, table, height, column);
-    close_equations(working);
-    text_printf(&working->latex, "\\begin{center}\\begin{tabular}{l|*{%zu}{c}}\n", width);
-    for (size_t row = 0; row <= height && !working->plain.failed; row++) {
-        for (size_t column = 0, used = 0; column <= width; column++) {
-            text_append_repeated(&working->plain, ' ', 2 + (column > 0 ? widths[column - 1] - used : 0));
-            used = append_cell(working, table, row, column);
-        }
-        while (!working->plain.failed && working->plain.bytes[working->plain.length - 1] == ' ')
-            text_truncate(&working->plain, working->plain.length - 1);
-        append_both(working, "\n", row == 0 ? " \\\\ \\hline\n" : " \\\\\n");
-    }
-    text_append(&working->latex, "\\end{tabular}\\end{center}\n");
+    SCOPED(Value) corner = board_table(&spare, table, height, width);
+    NumberLook look = working->is_exact || is_failed(corner) ? LOOK_EXACT : table_look(corner.table);
+    text_append(&working->latex, "\\begin{center}");
+    working->plain.failed |=
+        context_failed(&spare) ||
+        !print_table(&(Printer){&spare, &working->plain, false, SIZE_MAX, look, .hides_nil = true},
+                     corner.table, "  ") ||
+        !append_latex(&spare, &working->latex, corner, look);
+    append_both(working, "\n", "\\end{center}\n");
     if (height < table->row_count)
         say(working, "  … %z of the %z rows are shown.", height, table->row_count);
     if (width < table_column_count(table))
@@ -316,28 +310,39 @@ static void free_working(void *data) {
 
 static const ObjectType working_type = {"working", show_working, .free = free_working};
 
-// A page has no room for the text of a large value, so LaTeX gets only a summary.
 static bool say_result(Context *context, Working *working, Value result) {
-    size_t start = working->plain.length;
-    working->uses_fractions = false;
-    if (is_number(result) && result.type != VALUE_FLOAT)
-        say(working, "Result: %n", value_number(result));
-    else
-        say(working, result.type == VALUE_TABLE ? "Result:" : "Result: %s", value_brief(result).text);
-    if (result.type == VALUE_TABLE)
+    SCOPED(Text) text = {0};
+    if (result.type == VALUE_TABLE) {
+        say(working, "Result:");
         say_table_value(working, result.table);
-    text_truncate(&working->plain, start);
-    text_append(&working->plain, result.type == VALUE_TABLE ? "Result:\n" : "Result: ");
-    return show_value(context, &working->plain, result, working->shows_all ? SHOW_ECHOED : SHOW_TERMINAL);
+    } else if (is_number(result) && result.type != VALUE_FLOAT) {
+        bool is_rounded =
+            append_in_look(&text, value_number(result), working->is_exact ? LOOK_EXACT : LOOK_READABLE);
+        text_printf(&working->plain, "Result: %s%s\n", is_rounded ? "≈" : "", text_string(&text));
+        text_append(&working->latex, "Result: ");
+        append_latex(context, &working->latex, result, working->is_exact ? LOOK_EXACT : LOOK_READABLE);
+    } else if (show_value(context, &text, result, working->is_exact ? SHOW_ECHOED : SHOW_READABLE)) {
+        // A page has no room for the text of a machine, so LaTeX gets only a summary.
+        text_printf(&working->plain, "Result: %s\n", text_string(&text));
+        text_append(&working->latex, "Result: ");
+        latex_append_text(&working->latex,
+                          strchr(text_string(&text), '\n') ? value_brief(result).text : text_string(&text));
+    }
+    return !context_failed(context);
 }
 
 Value working_value(Context *context, Working *working, Value result) {
-    if (is_failed(result) && working->is_cut)
+    if (!is_failed(result) && !say_result(context, working, result))
+        return FAILED;
+    if (working->is_cut)
         say(working, "To see all of the result, write explain(…, all: true).");
-    if (is_failed(result) && !working->plain.failed)
-        text_truncate(&working->plain, working->plain.length - 1);
-    if ((!is_failed(result) && !say_result(context, working, result)) || !keep_going(context) ||
-        !text_check(context, &working->plain) || !text_check(context, &working->latex))
+    text_truncate(&working->plain, working->plain.length > 0 ? working->plain.length - 1 : 0);
+    SCOPED(Text) body = working->latex;
+    working->latex = (Text){.failed = body.failed};
+    text_printf(&working->latex, "{\\raggedright\\lineskip=3pt\\lineskiplimit=3pt\n%s\\par}",
+                text_string(&body));
+    if (!keep_going(context) || !text_check(context, &working->plain) ||
+        !text_check(context, &working->latex))
         return FAILED;
     Working finished = *working;
     *working = (Working){0};

@@ -11,10 +11,10 @@
 typedef struct {
     Text plain, latex;
     bool uses_fractions; // Even where a decimal would do, because the model has some that need them.
-    bool in_equations;   // A run of equations is open.
-    bool in_equation;    // One of them has had a part, and not yet its last.
-    bool is_aligned;     // The open equation has had its first `=`.
-    bool shows_all;      // The user has asked for no cuts.
+    bool in_equation;    // One has had a part, and not yet its last.
+    size_t plain_sign, latex_sign; // Where its last `=` is, or 0.
+    bool shows_all, is_exact;      // The user has asked for no cuts, or no rounding.
+    const char *asked;             // The function whose call is explained, if that is all of the expression.
     bool is_cut;
     size_t section_count;
     size_t lines_in_section, left_out;
@@ -38,9 +38,6 @@ bool working_has_room(Working *working);
 
 // Says how many steps were left out, if any, and makes room for the section's conclusion.
 void working_resume(Working *working);
-
-// The same, and the texts can then be cut back to this place.
-void working_pause(Working *working);
 
 // Says what was left out of the whole, and how to see it.
 void working_end_sections(Working *working);

@@ -121,6 +121,7 @@ expression
     : operand
     | EXPLAIN expression                    { $$ = NODE(EXPLAIN, @$, $2, NULL, NULL); }
     | EXPLAIN '(' expression ',' option ')' { $$ = NODE(EXPLAIN, @$, $3, $5, NULL); }
+    | EXPLAIN '(' expression ',' option ',' option ')' { $5->next = $7; $$ = NODE(EXPLAIN, @$, $3, $5, NULL); }
     | expression OR expression              { $$ = NODE(OR, @$, $1, $3, NULL); }
     | expression AND expression             { $$ = NODE(AND, @$, $1, $3, NULL); }
     | NOT expression                        { $$ = NODE(NOT, @$, $2, NULL, NULL); }

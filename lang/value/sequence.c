@@ -12,6 +12,10 @@ static Value copy_table(Context *context, const Table *table) {
     Value copy = table_value(context, table->rows, table->row_count, table->columns);
     for (size_t i = 0; !is_failed(copy) && i < table->row_count * table_column_count(table); i++)
         copy.table->cells[i] = value_copy(table->cells[i]);
+    if (!is_failed(copy)) {
+        copy.table->word = value_copy(table->word);
+        copy.table->first_shown_row = table->first_shown_row;
+    }
     return copy;
 }
 

@@ -47,6 +47,7 @@ static void empty(Value value, Shared **unused) {
     case VALUE_MAP: empty_map(value.map, unused); break;
     case VALUE_TABLE:
         drop_all(value.table->cells, value.table->row_count * names_count(value.table->columns), unused);
+        drop_all(&value.table->word, 1, unused);
         names_release(value.table->rows);
         names_release(value.table->columns);
         break;

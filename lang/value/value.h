@@ -115,6 +115,10 @@ struct Table {
     Names *rows; // NULL if the rows have only their positions.
     Names *columns;
     size_t row_count;
+    // Only for show/readable.h: the word whose trellis this is, or FAILED; how many rows that hides; and the
+    // number that is shown beside the first row.
+    Value word;
+    size_t first_shown_row, first_position;
     Value cells[]; // A row after a row.
 };
 

@@ -5,7 +5,7 @@
 #include "runtime/base/number_text.h"
 #include "runtime/model/observer.h"
 
-enum { MAX_STATES_SOLVED_FOR_SHOW = 200, MIN_DIGITS_UNSAID = 8 };
+enum { MAX_STATES_SOLVED_FOR_SHOW = 200 };
 
 bool automaton_system(Context *context, const Automaton *model, const bool *keep, SparseMatrix *matrix,
                       Number **finals) {
@@ -30,17 +30,39 @@ Number weigh_by_starts(const Automaton *model, const Number *vector) {
     return sum;
 }
 
-static bool solve(Context *context, const Automaton *model, const SparseMatrix *matrix, Number *values) {
+// Whether the rows are meant to sum to 1 exactly. Rounding may cost each term of a row one unit in the last
+// place.
+static bool has_true_probabilities(const Automaton *model) {
+    enum { ROUNDINGS = 32 };
+    return model->machine.is_stochastic &&
+           model->slack <= (ROUNDINGS + (double)model->arc_count / fmax(model->state_count, 1)) * DBL_EPSILON;
+}
+
+// The probability of stopping in each state, or of leaving the useful ones.
+static Number *find_leaks(Context *context, const Automaton *model, const bool *useful) {
+    Number *leaks = numbers_create(context, model->state_count);
+    for (State state = 0; leaks && state < model->state_count; state++) {
+        leaks[state] = final_weight(model, state);
+        FOR_EACH_ARC(arc, model, state)
+            if (!useful[model->targets[arc]])
+                number_increase(&leaks[state], arc_weight(model, arc));
+    }
+    return leaks;
+}
+
+static bool solve(Context *context, const Automaton *model, const bool *useful, const SparseMatrix *matrix,
+                  Number *values) {
+    bool has_leaks = !model->machine.is_exact && has_true_probabilities(model);
+    SCOPED_NUMBERS Number *leaks = has_leaks ? find_leaks(context, model, useful) : NULL;
+    if (has_leaks && leaks == NULL)
+        return false;
+    SparseMatrix system = *matrix;
+    system.leaks = leaks;
     // Six digits of a PFA's rows say that its star diverges, whatever the seventh.
     SeriesOptions options = {.exact = model->machine.is_exact,
                              .uncertainty = model->machine.is_stochastic ? 0 : 2 * model->slack};
-    if (sum_series(context, matrix, values, &options)) {
-        double digits = floor(-log10(DBL_EPSILON * options.amplification));
-        if (digits < MIN_DIGITS_UNSAID)
-            warn(context,
-                 "the cycles weigh so nearly 1 that only about %.0f digits of the sum over all words are "
-                 "right; a model in fractions gives them all",
-                 digits);
+    if (sum_series(context, &system, values, &options)) {
+        warn_of_lost_digits(context, options.amplification);
         return true;
     }
     if (options.divergent == NO_INDEX)
@@ -53,9 +75,9 @@ static bool solve(Context *context, const Automaton *model, const SparseMatrix *
                 "lengths(M, n) gives the weight of each length, and normalize(M, local: true) a PFA");
 }
 
-// An exact PFA that can always go on to stop does stop, with probability 1.
+// A PFA that can always go on to stop does stop, with probability 1.
 static bool surely_stops(const Automaton *model, const bool *useful) {
-    if (!model->machine.is_stochastic || !model->machine.is_exact)
+    if (!has_true_probabilities(model))
         return false;
     for (State state = 0; state < model->state_count; state++)
         FOR_EACH_ARC(arc, model, state)
@@ -71,42 +93,30 @@ Number *completion_weights(Context *context, const Automaton *model) {
     if (useful && !is_shown && surely_stops(model, useful)) {
         Number *ones = numbers_create(context, model->state_count);
         for (State state = 0; ones && state < model->state_count; state++)
-            ones[state] = number_integer(useful[state]);
+            ones[state] = number_whole(useful[state], model->machine.is_exact);
         return ones;
     }
     SCOPED(SparseMatrix) matrix = {0};
     SCOPED_NUMBERS Number *values = NULL;
     bool solved = useful && automaton_system(context, model, useful, &matrix, &values) &&
-                  solve(context, model, &matrix, values);
+                  solve(context, model, useful, &matrix, values);
     return solved && OBSERVE(context, solved, model, &matrix, values) ? TAKE(values) : NULL;
-}
-
-static bool reversed_matrix(Context *context, const Automaton *model, const bool *useful,
-                            SparseMatrix *matrix) {
-    SCOPED(IncomingArcs) incoming = {0};
-    if (!incoming_arcs_find(context, model, &incoming))
-        return false;
-    for (State state = 0; state < model->state_count; state++) {
-        for (uint32_t i = incoming.rows[state]; useful[state] && i < incoming.rows[state + 1]; i++)
-            if (useful[incoming.sources[i]] &&
-                !sparse_matrix_add(context, matrix, incoming.sources[i], arc_weight(model, incoming.arcs[i])))
-                return false;
-        if (!sparse_matrix_end_row(context, matrix))
-            return false;
-    }
-    return true;
 }
 
 Number *arrival_weights(Context *context, const Automaton *model) {
     SCOPED_MEMORY bool *useful = useful_states(context, model);
     SCOPED_NUMBERS Number *values = numbers_create(context, model->state_count);
     SCOPED(SparseMatrix) matrix = {0};
-    if (useful == NULL || values == NULL || !reversed_matrix(context, model, useful, &matrix))
+    SCOPED(SparseMatrix) reversed = {0};
+    SCOPED_NUMBERS Number *finals = NULL;
+    if (useful == NULL || values == NULL || !automaton_system(context, model, useful, &matrix, &finals) ||
+        !sparse_matrix_transpose(context, &matrix, &reversed))
         return NULL;
     for (uint32_t start = 0; start < model->start_count; start++)
         if (useful[model->starts[start]])
             values[model->starts[start]] = number_copy(start_weight(model, start));
-    return solve(context, model, &matrix, values) ? TAKE(values) : NULL;
+    sparse_matrix_clear(&matrix);
+    return solve(context, model, useful, &reversed, values) ? TAKE(values) : NULL;
 }
 
 bool automaton_mass(Context *context, const Automaton *model, Number *mass) {

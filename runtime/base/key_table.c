@@ -92,3 +92,18 @@ void key_table_clear(KeyTable *table) {
     RELEASE_ALL(table->bytes.items, table->ends.items, table->slots);
     *table = (KeyTable){0};
 }
+
+bool key_table_copy(Context *context, KeyTable *copy, const KeyTable *table) {
+    if (table->count == 0)
+        return true;
+    copy->slots = duplicate(context, table->slots, table->slot_count, sizeof *table->slots);
+    if (!copy->slots || !vector_reserve(context, &copy->bytes, table->bytes.count + 1) ||
+        !vector_reserve(context, &copy->ends, table->count))
+        return false;
+    memcpy(copy->bytes.items, table->bytes.items, copy->bytes.count = table->bytes.count);
+    memcpy(copy->ends.items, table->ends.items,
+           (copy->ends.count = table->count) * sizeof *table->ends.items);
+    copy->slot_count = table->slot_count;
+    copy->count = table->count;
+    return true;
+}

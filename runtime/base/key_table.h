@@ -46,6 +46,9 @@ static inline size_t key_table_key_size(const KeyTable *table, uint32_t index) {
     return table->ends.items[index] - key_table_start(table, index);
 }
 
+// Into an empty table, without hashing a key again.
+bool key_table_copy(Context *context, KeyTable *copy, const KeyTable *table);
+
 // Forgets the keys, in time proportional to their number, and keeps most of the memory.
 void key_table_reset(KeyTable *table);
 void key_table_clear(KeyTable *table);

@@ -52,6 +52,32 @@ bool sparse_matrix_apply(Context *context, const SparseMatrix *matrix, const Num
     return true;
 }
 
+bool sparse_matrix_transpose(Context *context, const SparseMatrix *matrix, SparseMatrix *result) {
+    size_t count = matrix->entries.count;
+    uint32_t *starts = ALLOCATE(context, (size_t)matrix->size + 2, uint32_t);
+    *result = (SparseMatrix){matrix->size,
+                             {starts},
+                             {ALLOCATE(context, count, uint32_t)},
+                             {ALLOCATE(context, count, Number)},
+                             .leaks = matrix->leaks,
+                             !matrix->is_transposed,
+                             matrix->width};
+    if (!starts || !result->columns.items || !result->entries.items)
+        return false;
+    result->columns.count = result->entries.count = count;
+    for (size_t entry = 0; entry < count; entry++)
+        starts[matrix->columns.items[entry] + 2]++;
+    for (uint32_t row = 0; row < matrix->size; row++)
+        starts[row + 2] += starts[row + 1];
+    for (uint32_t row = 0; row < matrix->size; row++)
+        FOR_EACH_ENTRY(entry, matrix, row) {
+            uint32_t place = starts[matrix->columns.items[entry] + 1]++;
+            result->columns.items[place] = row;
+            result->entries.items[place] = number_copy(matrix->entries.items[entry]);
+        }
+    return keep_going(context);
+}
+
 static bool any_negative(const Number *numbers, size_t count) {
     for (size_t i = 0; i < count; i++)
         if (number_sign(numbers[i]) < 0)
@@ -123,8 +149,8 @@ static SolverStatus prove_convergence(Context *context, const SparseMatrix *matr
 
 // For an irreducible M with no negative entry and b >= 0, b != 0, the series converges just when the
 // solution has no negative entry (Perron and Frobenius).
-static SolverStatus solve_nonnegative(Context *context, const SparseMatrix *matrix, Number *values,
-                                      SeriesOptions *options) {
+SolverStatus solve_nonnegative(Context *context, const SparseMatrix *matrix, Number *values,
+                               SeriesOptions *options) {
     SolverStatus outcome =
         solve_by_elimination(context, matrix, values, options->exact ? solve_exactly : solve_positive_floats);
     if (outcome == SOLVED && any_negative(values, matrix->size))
@@ -142,6 +168,9 @@ static SolverStatus test_with_ones(Context *context, const SparseMatrix *matrix,
 
 static SolverStatus solve_component(Context *context, const SparseMatrix *matrix, Number *values,
                                     SeriesOptions *options) {
+    if (matrix->leaks)
+        return solve_by_elimination(context, matrix, values,
+                                    options->exact ? solve_exactly : solve_with_leaks);
     Solver solver = options->exact ? solve_exactly : solve_in_floats;
     if (any_negative(matrix->entries.items, matrix->entries.count)) {
         SolverStatus outcome = options->known_to_converge ? SOLVED : test_eigenvalues(context, matrix);
@@ -159,19 +188,21 @@ typedef struct {
     SeriesOptions *options;
     const Components *components;
     const uint32_t *places; // Of each unknown among the members of the components.
+    const Number *leaks;    // Out of each component, in the order of those places; or NULL.
 } Series;
 
 // Moves what the row owes to earlier components into its value, and the rest into `inner`.
 static bool split_row(Context *context, const Series *series, uint32_t row, SparseMatrix *inner) {
     const SparseMatrix *matrix = series->matrix;
     uint32_t first = series->components->starts[series->components->of_node[row]];
+    size_t width = system_width(matrix);
     FOR_EACH_ENTRY(entry, matrix, row) {
         uint32_t column = matrix->columns.items[entry];
         Number weight = matrix->entries.items[entry];
         if (!series->options->exact)
             weight = number_to_float(weight);
         if (series->places[column] < first)
-            number_add_product(&series->values[row], weight, series->values[column]);
+            add_to_row(series->values, width, row, weight, column);
         else if (!append_entry(context, inner, series->places[column] - first, weight))
             return false;
     }
@@ -179,22 +210,27 @@ static bool split_row(Context *context, const Series *series, uint32_t row, Spar
 }
 
 static SolverStatus sum_component(Context *context, const Series *series, uint32_t component) {
-    const uint32_t *members = series->components->members + series->components->starts[component];
-    uint32_t size = series->components->starts[component + 1] - series->components->starts[component];
-    SCOPED(SparseMatrix) inner = {0};
+    uint32_t first = series->components->starts[component];
+    const uint32_t *members = series->components->members + first;
+    uint32_t size = series->components->starts[component + 1] - first;
+    size_t width = system_width(series->matrix);
+    SCOPED(SparseMatrix)
+    inner = {.leaks = series->leaks ? series->leaks + first : NULL,
+             series->matrix->is_transposed,
+             series->matrix->width};
     for (uint32_t i = 0; i < size; i++)
         if (!split_row(context, series, members[i], &inner))
             return SOLVER_FAILED;
     if (inner.size == 0)
         return SOLVED;
-    SCOPED_NUMBERS Number *values = numbers_create(context, size);
+    SCOPED_NUMBERS Number *values = numbers_create(context, size * width);
     if (values == NULL)
         return SOLVER_FAILED;
     for (uint32_t i = 0; i < size; i++)
-        values[i] = number_take(&series->values[members[i]]);
+        move_row(values, i, series->values, members[i], width);
     SolverStatus outcome = solve_component(context, &inner, values, series->options);
     for (uint32_t i = 0; i < size; i++)
-        series->values[members[i]] = number_take(&values[i]);
+        move_row(series->values, members[i], values, i, width);
     return outcome;
 }
 
@@ -207,6 +243,23 @@ static bool fail_series(Context *context, SolverStatus outcome, uint32_t unknown
     return fail(context, "the sum diverges");
 }
 
+// What leaves a component is part of its leak.
+static Number *component_leaks(Context *context, const Series *series) {
+    const SparseMatrix *matrix = series->matrix;
+    const uint32_t *components = series->components->of_node;
+    Number *leaks = numbers_create(context, matrix->size);
+    for (uint32_t row = 0; leaks && row < matrix->size; row++) {
+        number_increase(&leaks[series->places[row]], matrix->leaks[row]);
+        FOR_EACH_ENTRY(entry, matrix, row) {
+            uint32_t column = matrix->columns.items[entry];
+            if (components[column] != components[row])
+                number_increase(&leaks[series->places[matrix->is_transposed ? column : row]],
+                                matrix->entries.items[entry]);
+        }
+    }
+    return leaks;
+}
+
 bool sum_series(Context *context, const SparseMatrix *matrix, Number *values, SeriesOptions *options) {
     options->divergent = NO_INDEX;
     SCOPED(Components) components = {0};
@@ -214,12 +267,15 @@ bool sum_series(Context *context, const SparseMatrix *matrix, Number *values, Se
     if (places == NULL ||
         !components_find(context, matrix->size, matrix->rows.items, matrix->columns.items, &components))
         return false;
-    for (uint32_t i = 0; i < matrix->size; i++) {
+    for (uint32_t i = 0; i < matrix->size; i++)
         places[components.members[i]] = i;
-        if (!options->exact)
-            number_replace(&values[i], number_to_float(values[i]));
-    }
+    for (size_t i = 0; !options->exact && i < matrix->size * system_width(matrix); i++)
+        number_replace(&values[i], number_to_float(values[i]));
     Series series = {matrix, values, options, &components, places};
+    SCOPED_NUMBERS Number *leaks = matrix->leaks ? component_leaks(context, &series) : NULL;
+    series.leaks = leaks;
+    if (matrix->leaks && leaks == NULL)
+        return false;
     for (uint32_t component = 0; component < components.count; component++) {
         SolverStatus outcome = sum_component(context, &series, component);
         if (!keep_going(context))
@@ -229,6 +285,16 @@ bool sum_series(Context *context, const SparseMatrix *matrix, Number *values, Se
                                options);
     }
     return true;
+}
+
+void warn_of_lost_digits(Context *context, double amplification) {
+    enum { MIN_DIGITS_UNSAID = 8 };
+    double digits = floor(-log10(DBL_EPSILON * amplification));
+    if (digits < MIN_DIGITS_UNSAID)
+        warn(context,
+             "the cycles weigh so nearly 1 that only about %.0f digits of the sum over all paths are "
+             "right; a model in fractions gives them all",
+             digits);
 }
 
 bool refine_series(Context *context, const SparseMatrix *matrix, const Number *b, Number *solution) {

@@ -14,7 +14,21 @@ typedef struct {
     IndexVector rows, columns;
     VECTOR(Number) entries;
     IndexVector places; // While building: where each column was last entered.
+
+    // If M holds probabilities: what each row lacks of 1, or with `is_transposed` each column. Borrowed, and
+    // optional. A pivot is then that leak plus the row's other entries, so nothing is ever subtracted and
+    // floats keep their digits however slow the chain is (Grassmann, Taksar and Heyman 1985). b must not be
+    // negative.
+    const Number *leaks;
+    bool is_transposed;
+    // The columns of b and x, which are stored a row after a row; 0 stands for 1. To sum a series with more
+    // than one, M must have leaks.
+    uint32_t width;
 } SparseMatrix;
+
+static inline size_t system_width(const SparseMatrix *matrix) {
+    return matrix->width > 0 ? matrix->width : 1;
+}
 
 // Adds a borrowed number to an entry of the row being built.
 bool sparse_matrix_add(Context *context, SparseMatrix *matrix, uint32_t column, Number entry);
@@ -25,6 +39,9 @@ bool sparse_matrix_end_row(Context *context, SparseMatrix *matrix);
 
 // sum += M·vector.
 bool sparse_matrix_apply(Context *context, const SparseMatrix *matrix, const Number *vector, Number *sum);
+
+// The result shares the leaks, and takes no more rows.
+bool sparse_matrix_transpose(Context *context, const SparseMatrix *matrix, SparseMatrix *result);
 
 void sparse_matrix_clear(SparseMatrix *matrix);
 DEFINE_SCOPED_VALUE(SparseMatrix, sparse_matrix_clear)
@@ -42,6 +59,17 @@ typedef struct {
 // that the errors in M cannot close.
 bool sum_series(Context *context, const SparseMatrix *matrix, Number *values, SeriesOptions *options);
 
+// Says how many digits of a sum are right, if the amplification leaves few.
+void warn_of_lost_digits(Context *context, double amplification);
+
 // Makes the exact `solution` of x = b + Mx more accurate by about a float's digits, with the residual taken
 // exactly and the correction in floats. The series must be known to converge.
 bool refine_series(Context *context, const SparseMatrix *matrix, const Number *b, Number *solution);
+
+// The product of two dense matrices of exact numbers, each a row after a row. No size is 0.
+typedef struct {
+    size_t height, inner, width;
+} ProductShape;
+
+bool multiply_exactly(Context *context, const Number *left, const Number *right, ProductShape shape,
+                      Number *product);

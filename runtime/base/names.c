@@ -69,7 +69,12 @@ static bool add_all(Context *context, Names *names, const Names *source) {
 
 Names *names_copy(Context *context, const Names *names) {
     SCOPED(Names) *copy = names_create(context);
-    return copy && add_all(context, copy, names) ? TAKE(copy) : NULL;
+    if (copy == NULL || !key_table_copy(context, &copy->table, &names->table))
+        return NULL;
+    copy->longest = names->longest;
+    copy->has_long_names = names->has_long_names;
+    copy->has_space = names->has_space;
+    return TAKE(copy);
 }
 
 Names *names_numbered(Context *context, size_t count) {

@@ -119,6 +119,12 @@ void number_append(Text *text, Number number, NumberStyle style) {
     text_append(text, buffer);
 }
 
+void number_append_rounded(Text *text, Number number, int digits) {
+    char buffer[FLOAT_TEXT_SIZE];
+    format_float(buffer, number_to_float(number), digits);
+    text_append(text, buffer);
+}
+
 BriefNumber number_brief(Number number) {
     enum { MAX_BITS = 120 };
     SCOPED(Text) text = {0};

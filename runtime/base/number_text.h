@@ -12,6 +12,9 @@ typedef enum {
 
 void number_append(Text *text, Number number, NumberStyle style);
 
+// As a decimal of at most that many significant digits.
+void number_append_rounded(Text *text, Number number, int digits);
+
 // For a message, as in `fail(context, "%s", number_brief(sum).text)`. A long number is rounded.
 typedef struct {
     char text[48];

@@ -5,7 +5,8 @@
 
 #include "runtime/base/unicode.h"
 
-enum { SUBSCRIPT_ZERO = 0x2080 };
+// A longer word, such as a strand of DNA, may be broken between lines.
+enum { SUBSCRIPT_ZERO = 0x2080, MAX_UNBROKEN = 30 };
 
 // Brackets and stars are in braces because a \\ before them would take them as its own. The double quote is
 // taken from the typewriter font, where every encoding has it and babel leaves it alone.
@@ -88,6 +89,7 @@ void latex_append_text(Text *out, const char *text) {
     bool has_lines = strchr(text, '\n') != NULL;
     text_append(out, has_lines ? "{\\shortstack[l]{" : "");
     int32_t before = 0;
+    size_t unbroken = 0;
     while (text < end && !out->failed) {
         out->failed = alarm_current() >= ALARM_TIMEOUT;
         int32_t character = 0;
@@ -97,6 +99,11 @@ void latex_append_text(Text *out, const char *text) {
             unicode_decode(text, (size_t)(end - text), &after);
         append_character(out, before, character, after);
         before = character;
+        unbroken = character == ' ' ? 0 : unbroken + 1;
+        if (unbroken >= MAX_UNBROKEN && after > ' ' && after < 128) {
+            text_append(out, "\\allowbreak{}");
+            unbroken = 0;
+        }
     }
     text_append(out, has_lines ? "}}" : "");
 }

@@ -57,8 +57,8 @@ static void reverse_items(IndexVector *vector, size_t width) {
         }
 }
 
-bool trellis_trace(const Trellis *trellis, Word word, uint32_t place, IndexVector *keys,
-                   IndexVector *symbols) {
+bool trellis_trace(const Trellis *trellis, Word word, uint32_t place, IndexVector *keys, IndexVector *symbols,
+                   bool *is_tied) {
     Context *context = trellis->stepper.context;
     const Machine *machine = trellis->stepper.machine;
     for (size_t row = trellis->kept_rows.count - 1 - (trellis->row.cells.count == 0);;) {
@@ -68,6 +68,7 @@ bool trellis_trace(const Trellis *trellis, Word word, uint32_t place, IndexVecto
             trellis->lattice.graph ? &cell->state : trellis->kept.keys.items + at * machine->key_width;
         if (!index_vector_append(context, keys, key, machine->key_width))
             return false;
+        *is_tied |= cell->is_tied;
         if (row == 0 && !cell->by_epsilon)
             break;
         row -= !cell->by_epsilon;

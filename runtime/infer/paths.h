@@ -8,6 +8,7 @@ typedef struct {
     IndexVector states; // Of all paths, end to end.
     SizeVector ends;
     VECTOR(Number) weights;
+    size_t tie_count; // How many of viterbi()'s are no better than another path.
 } Paths;
 
 // Adds a path whose weight is borrowed. The states are those of the trellis, so an HMM's first comes twice
@@ -33,6 +34,7 @@ typedef struct {
     IndexVector keys;    // The machine's key for each state.
     IndexVector symbols; // What each step reads, or EPSILON. In an HMM, what each state emits, if anything.
     Number weight;
+    bool is_tied;
 } Route;
 
 // The same path for a drawing, in any machine and without expanding it; in an acceptor, the first accepting

@@ -8,6 +8,7 @@
 // a trellis that has read the word and kept its weights.
 Number *trellis_table(const Trellis *trellis, Word word);
 Number *forward_table(Context *context, const Machine *model, Word word, bool exact);
+Number *viterbi_table(Context *context, const Machine *model, Word word, bool exact);
 Number *backward_table(Context *context, const Machine *model, Word word, bool exact);
 
 // Their product over the word's probability, which must not be 0.

@@ -7,6 +7,10 @@
 // A product that underflows is below 2^-1022, and so is lost in the rounding of a sum of this size.
 static const double MIN_TRUSTED_SUM = 0x1p-950;
 
+// Floats this near each other count as tied. That is far more than the rounding of the longest word that is
+// decoded exactly, so a best path with no tie in floats is the best in fractions too.
+static const double NEARLY = 1 - 1e-11;
+
 // The step that makes the first row follows the start weights, as arcs from one cell of weight 1.
 #define START (EPSILON - 1)
 
@@ -62,9 +66,19 @@ static inline bool emits(const Trellis *trellis, Symbol symbol) {
     return trellis->lattice.emissions && symbol != START && symbol != EPSILON;
 }
 
-// Whether, of two equally good paths from these places in the last row, the first is preferred.
-static inline bool wins_tie(const Trellis *trellis, uint32_t place, uint32_t rival) {
-    return trellis->row.cells.items[place].state < trellis->row.cells.items[rival].state;
+static bool are_tied(Number a, Number b, int order) {
+    if (order == 0 || number_is_exact(a))
+        return order == 0;
+    return number_to_double(order > 0 ? number_divide(b, a) : number_divide(a, b)) >= NEARLY;
+}
+
+// Of two equally good paths from the last row, the one from the lower state is kept.
+static inline void choose_parent(const Trellis *trellis, TrellisCell *cell, uint32_t source, int order,
+                                 bool is_tied) {
+    if (order > 0 ||
+        (order == 0 && trellis->row.cells.items[source].state < trellis->row.cells.items[cell->parent].state))
+        cell->parent = source;
+    cell->is_tied = is_tied || (order <= 0 && cell->is_tied);
 }
 
 // The sparse kernel: follow_moves() for a lattice, in plain doubles. It is compiled once for each semiring.
@@ -102,10 +116,10 @@ static inline __attribute__((always_inline)) bool follow_in_doubles(Trellis *tre
                 sums[count++] = (Number){.mantissa = weight, .tag = NUMBER_FLOAT};
             } else if (semiring == SEMIRING_SUM) {
                 sums[place].mantissa += weight;
-            } else if (semiring == SEMIRING_MAX && weight >= sums[place].mantissa &&
-                       (weight > sums[place].mantissa || wins_tie(trellis, source, cells[place].parent))) {
-                sums[place].mantissa = weight;
-                cells[place] = (TrellisCell){cells[place].state, source};
+            } else if (semiring == SEMIRING_MAX && weight >= NEARLY * sums[place].mantissa) {
+                double held = sums[place].mantissa;
+                choose_parent(trellis, &cells[place], source, COMPARE(weight, held), NEARLY * weight <= held);
+                sums[place].mantissa = weight > held ? weight : held;
             }
         }
         trellis->arc_count += arc - arcs.range.begin;
@@ -202,17 +216,17 @@ static void clear_denominators(Trellis *trellis) {
         number_scale(&weights[i], common);
 }
 
-// Adds the weight of the paths from one place of the last row to `*held`. True if they are the best so far.
-static inline bool combine(const Trellis *trellis, Number *held, uint32_t holder, Number weight,
-                           uint32_t place) {
+// Adds the paths from one place of the last row to a cell and its weight.
+static inline void combine(const Trellis *trellis, TrellisCell *cell, Number *held, uint32_t source,
+                           Number weight) {
     if (trellis->semiring == SEMIRING_SUM)
         number_increase(held, weight);
     if (trellis->semiring != SEMIRING_MAX)
-        return false;
+        return;
     int order = number_compare(weight, *held);
+    choose_parent(trellis, cell, source, order, are_tied(weight, *held, order));
     if (order > 0)
         number_replace(held, number_copy(weight));
-    return order > 0 || (order == 0 && wins_tie(trellis, place, holder));
 }
 
 // The step itself, for any machine and any numbers.
@@ -234,9 +248,8 @@ static bool follow_moves(Trellis *trellis, Symbol symbol) {
             if (trellis->places)
                 trellis->places[move.state] = (uint32_t)next->cells.count;
             add_cell(next, move, number_take(&weight));
-        } else if (combine(trellis, &next->weights.items[place], next->cells.items[place].parent, weight,
-                           move.parent)) {
-            next->cells.items[place] = move;
+        } else {
+            combine(trellis, &next->cells.items[place], &next->weights.items[place], move.parent, weight);
         }
     }
     trellis->arc_count = moves->cells.count;
@@ -277,10 +290,17 @@ static bool offer(Trellis *trellis, uint32_t source, State target, Number factor
     }
     if (*place != NO_INDEX && trellis->semiring == SEMIRING_SUM)
         number_increase(&next->weights.items[*place], weight);
-    if (*place == NO_INDEX || trellis->semiring != SEMIRING_MAX ||
-        number_compare(weight, next->weights.items[*place]) <= 0)
+    if (*place == NO_INDEX || trellis->semiring != SEMIRING_MAX)
         return false;
-    next->cells.items[*place] = cell;
+    TrellisCell *held = &next->cells.items[*place];
+    int order = number_compare(weight, next->weights.items[*place]);
+    cell.is_tied =
+        are_tied(weight, next->weights.items[*place], order) && !(held->by_epsilon && held->parent == source);
+    held->is_tied |= cell.is_tied;
+    if (order <= 0)
+        return false;
+    cell.is_tied |= held->is_tied && held->by_epsilon && held->parent == source;
+    *held = cell;
     number_replace(&next->weights.items[*place], number_take(&weight));
     return true;
 }
@@ -402,7 +422,7 @@ static bool find_stopping_weight(Trellis *trellis, const State *key, Number *wei
 
 bool trellis_total(Trellis *trellis, const Number *backward_weights, TrellisTotal *total) {
     SCOPED_NUMBER Number held = number_whole(0, trellis->stepper.exact);
-    uint32_t best = NO_INDEX;
+    TrellisCell end = {NO_INDEX};
     for (uint32_t place = 0; place < trellis->row.cells.count; place++) {
         const State *key = trellis_key(trellis, place);
         Number onward = backward_weights ? backward_weights[*key] : number_integer(0);
@@ -413,11 +433,14 @@ bool trellis_total(Trellis *trellis, const Number *backward_weights, TrellisTota
         SCOPED_NUMBER Number weight = number_copy(trellis->row.weights.items[place]);
         if (trellis->semiring != SEMIRING_OR)
             number_scale(&weight, onward);
-        if (best == NO_INDEX)
-            number_replace(&held, number_take(&weight));
-        if (best == NO_INDEX || combine(trellis, &held, best, weight, place))
-            best = place;
+        if (end.state != NO_INDEX) {
+            combine(trellis, &end, &held, place, weight);
+            continue;
+        }
+        number_replace(&held, number_take(&weight));
+        end = (TrellisCell){0, place};
     }
-    *total = (TrellisTotal){over_divisor(held, trellis->divisor), best};
+    *total = (TrellisTotal){over_divisor(held, trellis->divisor),
+                            end.state == NO_INDEX ? NO_INDEX : end.parent, end.is_tied};
     return true;
 }

@@ -19,7 +19,8 @@ typedef enum { KEEP_NOTHING, KEEP_PATHS, KEEP_WEIGHTS } TrellisKeeping;
 typedef struct {
     State state; // Without a lattice, only the number of the key within its row.
     // The best or else the first way in: a place in the row before, or with `by_epsilon` in the same row.
-    uint32_t parent : 31, by_epsilon : 1;
+    uint32_t parent : 30, by_epsilon : 1;
+    uint32_t is_tied : 1; // Another way in is as good.
 } TrellisCell;
 
 // One row, or many end to end. There are keys only where there is no lattice.
@@ -92,6 +93,7 @@ void trellis_truncate(Trellis *trellis, size_t row_count);
 typedef struct {
     Number weight;
     uint32_t place; // Of the cell in which the best or else the first path ends, or NO_INDEX.
+    bool is_tied;
 } TrellisTotal;
 
 // Combines the last row times the stopping weights, which are 1 if `lattice.ends_anywhere`, or else times the
@@ -99,9 +101,10 @@ typedef struct {
 bool trellis_total(Trellis *trellis, const Number *backward_weights, TrellisTotal *total);
 
 // Follows the kept parents back from a place in the last row that has any. Fills empty vectors with the key
-// of each state on the path, and with what each step reads: a symbol of the word, or EPSILON.
-bool trellis_trace(const Trellis *trellis, Word word, uint32_t place, IndexVector *keys,
-                   IndexVector *symbols);
+// of each state on the path, and with what each step reads: a symbol of the word, or EPSILON. It sets
+// `*is_tied` if a cell on the way is.
+bool trellis_trace(const Trellis *trellis, Word word, uint32_t place, IndexVector *keys, IndexVector *symbols,
+                   bool *is_tied);
 
 // Owned. Most divisors are 1.
 static inline Number over_divisor(Number weight, Number divisor) {

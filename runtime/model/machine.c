@@ -1,5 +1,8 @@
 #include "runtime/model/machine.h"
 
+// Since the stand-in goes by its name, it survives every operation and every file format.
+#define UNSEEN_SYMBOL "<unseen>"
+
 void *machine_allocate(Context *context, size_t size, const MachineOperations *operations,
                        const Names *alphabet) {
     Machine *machine = allocate(context, 1, size);
@@ -8,7 +11,7 @@ void *machine_allocate(Context *context, size_t size, const MachineOperations *o
     machine->references = 1;
     machine->operations = operations;
     machine->alphabet = names_retain(alphabet);
-    machine->unknown_symbol = NO_INDEX;
+    machine->unknown_symbol = names_find(alphabet, UNSEEN_SYMBOL, sizeof UNSEEN_SYMBOL - 1);
     machine->key_width = 1;
     return machine;
 }

@@ -31,6 +31,14 @@ typedef struct {
     double counts[2], visits[2], bound;
 } FrequencyTestEvent;
 
+// A part of a regular expression and the states that it leads from and to. In state elimination it is the
+// label of an arc that has gained the paths `through` a state; the two states after the automaton's are its
+// new start and end.
+typedef struct {
+    const char *kind, *text;
+    State from, to, through;
+} RegexEvent;
+
 struct ModelClass;
 struct EmModel;
 
@@ -50,6 +58,7 @@ struct Observer {
 
     // `sets` has the states of the NFA that each of the DFA's stands for.
     bool (*determinized)(Context *context, const Automaton *nfa, const KeyTable *sets, const Automaton *dfa);
+    bool (*labelled)(Context *context, RegexEvent part);
     // Minimising starts from a trimmed deterministic automaton, and ends with a class for each state.
     bool (*refining)(Context *context, const Automaton *automaton);
     bool (*split)(Context *context, const Automaton *automaton, SplitEvent split);

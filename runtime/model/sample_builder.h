@@ -15,7 +15,7 @@ typedef enum {
     SPLIT_ALPHABET, // Against the declared alphabet: at white space if the text has any inside, unless the
                     // space is itself a symbol; otherwise by longest match. Quotes are as in the next.
     SPLIT_SHOWN,    // At white space, but for the quoted symbols of word_text.h. Against a declared alphabet,
-                 // only where it has such symbols.
+                    // only where it has such symbols.
 } Split;
 
 typedef struct {

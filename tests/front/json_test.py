@@ -49,7 +49,7 @@ def test_names_stay_text_in_html(_):
     cells = [each for each in ElementTree.fromstring(table["html"]).iter() if each.tag in ("th", "td")]
     assert [cell.text for cell in cells] == [None, name, name, name]
     assert name in "".join(ElementTree.fromstring(working["html"]).itertext())
-    assert "tabular" in table["latex"] and "align*" in working["latex"]
+    assert "tabular" in table["latex"] and "\\alpha" in working["latex"]
 
 
 def test_a_long_table_is_cut_and_one_that_latex_lacks_is_still_shown(_):
@@ -114,13 +114,18 @@ def test_exit_replies_and_ends(_):
         {"ok": True, "exit": 3, "outputs": []}]
 
 
+def test_long_fractions_are_shown_rounded_beside_their_text(folder):
+    lone, short = replies({"evaluate": "[1/3^30]; 1/3"}, folder=folder)[0]["outputs"]
+    assert [lone["text"], lone["shown"]] == ["[1/205891132094649]", "[≈4.85694e-15]"] and "shown" not in short
+
+
 def test_completion_help_and_finished(folder):
     (folder / "w[1].txt").touch()
     got = replies({"evaluate": "Σx = 1"}, {"complete": "1 + Σ"}, {"complete": 'load("w[1'}, {"help": "prob"},
                   {"help": "porb"}, {"evaluate": "?prob\n"}, {"finished": "f(1,"}, {"finished": "f(1))"},
                   folder=folder)
     assert [(each["typed"], each["words"]) for each in got[1:3]] == [("Σ", ["Σx"]), ("w[1", ["w[1].txt"])]
-    assert got[3]["text"].startswith("prob(M, w)") and got[3]["text"] == got[5]["outputs"][0]["text"]
+    assert got[3]["text"].startswith("prob(M, w") and got[3]["text"] == got[5]["outputs"][0]["text"]
     assert not got[4]["ok"] and [each["finished"] for each in got[6:]] == [False, True]
 
 

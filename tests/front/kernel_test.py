@@ -89,7 +89,7 @@ def test_a_notebook_runs(folder):
     assert [each.data["image/svg+xml"][:4] for each in pictures] == ["<svg", "<svg"]
     handout, _ = HTMLExporter().from_notebook_node(notebook)
     assert pictures_in(handout) == [each.data["image/svg+xml"] for each in pictures]
-    assert error[0].evalue == "division by zero" and page[0].text.startswith("prob(M, w)")
+    assert error[0].evalue == "division by zero" and page[0].text.startswith("prob(M, w")
     assert limit[0].ename == "limit" and fresh[0].data["text/plain"] == "{}"
 
 
@@ -134,7 +134,7 @@ def test_tables_and_workings_survive_a_sanitised_export(folder):
     page, _ = HTMLExporter(sanitize_html=True, exclude_input=True).from_notebook_node(notebook)
     text = visible_text(page)
     assert page.count("<pre>") == page.count("<pre><code>") > 2, "columns need a font of fixed width"
-    assert "   w         n\n0  t͡ʃa     1/3\n1  <i>&  100.5\n2  語        2\n" in text, text
+    assert "   w         n\n0  t͡ʃa     1/3\n1  <i>&  201/2\n2  語        2\n" in text, text
     assert "… 960 more rows\n980  980\n" in text
     assert re.search(r"= 1\n\n+Symbol 1, a:\n  α₁", text) and "\n\nResult: 2/9" in text, text
     assert re.findall("<.*?>", text) == ["<i>"]

@@ -169,6 +169,19 @@ def test_huge_values_are_shortened(folder):
         assert "… 60 more rows" in terminal.enter("table([{x: i} for i in range(100)])")
 
 
+def test_long_fractions_are_rounded_and_tables_keep_one_style(folder):
+    with Terminal(folder, columns=120) as terminal:
+        shown, note = terminal.enter("1 / 3^30").splitlines()
+        assert shown == "≈4.85694e-15" and "print(ans)" in note
+        assert terminal.enter("print(ans)") == "1/205891132094649"
+        assert terminal.enter("[1/3, 1/3^30]") == "[1/3, ≈4.85694e-15]"
+        assert terminal.enter("table([{x: 1/3, y: 0.5}])").split()[-2:] == ["1/3", "1/2"]
+        cells = terminal.enter("table([{x: 1/3, y: 0.5, z: 1/3^30}])").split()[-3:]
+        assert cells == ["≈0.333333", "0.5", "≈4.85694e-15"]
+        terminal.enter("H = hmm { start p;  p -> p;  p emits sun : 0.9, rain : 0.1 }")
+        assert terminal.enter('forward(H, "sun rain")').split() == "symbol p 1 sun 0.9 2 rain 0.09".split()
+
+
 def test_a_long_string_is_shortened_only_when_it_is_shown(folder):
     with Terminal(folder) as terminal:
         terminal.enter('text = "a" + repeat("é\\n", 20000)')

@@ -17,6 +17,7 @@ REFUSED = [
     "draw(A)", 'draw(A, "a.dot")', 'draw(A, format: "png")', "plot([1, 2])", 'plot({a: 1}, path: "a.txt")',
     'plot({a: 1}, path: "a.svg")', 'import "writer.pfa"', 'error(run("writer.pfa").error)',
     'run("writer.pfa").vars.write()', 'run(fn() { 1 }); save("", "after")',
+    'handout(["a"], "a.html")', 'handout(["a"], "a.pdf")', 'draw(A, "t.svg", word: "a", trellis: true)',
     'sort([1, 2], by: fn(x) { save("", "by") })', 'explain save("", "explained")']
 ALLOWED = ["latex(A)", 'save(A, "-")', 'draw(A, format: "dot")', 'draw(A, format: "tikz")', "plot({a: 1})",
            "table([{machine: A}])"]
@@ -37,13 +38,14 @@ def snapshot(folder):
     return {path: path.stat().st_mtime_ns for path in [folder, *folder.iterdir()]}
 
 
-def check_routes(folder, said_to):
+def check_routes(folder, said_to, passes_over_pictures=False):
     """`said_to` runs code, and gives any error."""
     for path in [folder, *folder.iterdir()]:
         os.utime(path, ns=(0, 0))
     before = snapshot(folder)
     for code in REFUSED:
-        assert "in safe mode" in said_to(code), code
+        is_picture = code.startswith(("draw", "plot", "handout"))
+        assert ("in safe mode" in said_to(code)) != (is_picture and passes_over_pictures), code
     for code in ALLOWED:
         assert "error" not in said_to(code), code
     assert snapshot(folder) == before
@@ -84,7 +86,8 @@ def test_a_run_at_the_prompt(folder):
     for number, code in enumerate(codes):
         (routes / f"{number}.pfa").write_text(f"{MODEL}; {code}".replace('import "', 'import "../'))
     with Terminal(folder, PFA_HISTORY="", **furnish(folder)) as terminal:
-        check_routes(folder, lambda code: terminal.enter(f'run("routes/{codes.index(code)}.pfa").error'))
+        check_routes(folder, lambda code: terminal.enter(f'run("routes/{codes.index(code)}.pfa").error'),
+                     passes_over_pictures=True)
         terminal.enter('draw(dfa { start p }, "a.svg")')
     assert (folder / "started-dot").exists() and (folder / "a.svg").exists()
 

@@ -32,6 +32,11 @@ class Latex(Workshop):
             r"-\frac{2}{3}", "0.072", r"1.5 \times 10^{-9}", "10^{-9}", r"1.20892581961 \times 10^{24}",
             r"-\infty"]])
 
+    def test_long_fractions_are_rounded_unless_asked_for(self):
+        run = self.pfa("x = 1 / 3^30;  print(latex(x));  print(latex(x, exact: true))")
+        self.assertEqual(run.stdout.splitlines(), [r"\ensuremath{{\approx}4.85694 \times 10^{-15}}",
+                                                   r"\ensuremath{\frac{1}{205891132094649}}"])
+
     def test_a_table(self):
         run = self.pfa('print(latex(table({r: {a: 1/3, b_1: "x"}, "": {a: 2, b_1: nil}})))')
         self.assertEqual(run.stdout,

@@ -57,11 +57,12 @@ static void say_subset_row(Working *working, const Automaton *nfa, const KeyTabl
     say_part(working, dfa->is_final[state] ? ", final:" : ":");
     uint32_t first = dfa->rows[state];
     uint32_t count = dfa->rows[state + 1] - first;
-    for (uint32_t i = 0; i < count && i < MAX_TERMS; i++) {
+    size_t shown = working_shown(working, count, MAX_TERMS);
+    for (uint32_t i = 0; i < shown; i++) {
         say_part(working, i > 0 ? "; %s → " : " %s → ", shown_symbol(&dfa->machine, dfa->symbols[first + i]));
         say_subset(working, nfa, sets, dfa->targets[first + i]);
     }
-    say(working, count > MAX_TERMS ? "; … %z more" : count > 0 ? "" : " no arcs", (size_t)count - MAX_TERMS);
+    say(working, count > shown ? "; … %z more" : count > 0 ? "" : " no arcs", count - shown);
 }
 
 bool narrate_subsets(Context *context, const Automaton *nfa, const KeyTable *sets, const Automaton *dfa) {

@@ -76,7 +76,8 @@ bool narrate_reestimation(Context *context, const EmModel *model, const Sample *
     Reestimation step = {context->observer_data, model, counts};
     if (!working_section(step.working, NULL))
         return true;
-    if (step.working->section_count > MAX_SECTIONS_IN_FULL) {
+    if (step.working->section_count >
+        working_shown(step.working, step.working->section_count, MAX_SECTIONS_IN_FULL)) {
         say(step.working, "The next step starts from a log-likelihood of %n.", number_float(loglik));
         return true;
     }

@@ -47,9 +47,10 @@ const Observer *narrator_for(const char *builtin) {
 
 void say_states(Working *working, const Automaton *automaton, const State *states, size_t count) {
     say_part(working, count > 0 ? "{" : "∅");
-    for (size_t i = 0; i < count && i < MAX_MEMBERS; i++)
+    size_t shown = working_shown(working, count, MAX_MEMBERS);
+    for (size_t i = 0; i < shown; i++)
         say_part(working, i > 0 ? ", %s" : "%s", STATE_NAME(automaton, states[i]));
-    if (count > MAX_MEMBERS)
-        say_part(working, ", … %z more", count - MAX_MEMBERS);
+    if (count > shown)
+        say_part(working, ", … %z more", count - shown);
     say_part(working, count > 0 ? "}" : "");
 }

@@ -5,7 +5,7 @@
 #include "runtime/model/observer.h"
 
 // A sum on the board has at most this many terms, and a set this many members.
-enum { MAX_TERMS = 6, MAX_MEMBERS = 12 };
+enum { MAX_TERMS = 8, MAX_MEMBERS = 12 };
 
 // The one for a built-in, or with NULL for the operators. It hears only what belongs to that question, and
 // not each algorithm that the answer happens to use.

@@ -19,8 +19,11 @@ typedef struct {
     bool by_epsilon; // The cell is then in the same row.
 } Term;
 
+// Even a whole working writes no more terms of one sum.
+enum { MAX_KEPT_TERMS = 64 };
+
 typedef struct {
-    Term items[MAX_TERMS];
+    Term items[MAX_KEPT_TERMS];
     size_t count; // Of all of them, which may be more than are kept.
 } Terms;
 
@@ -42,7 +45,7 @@ static Number emission(const Board *board, State state, size_t position) {
 }
 
 static void add_term(Terms *terms, Term term) {
-    if (!number_is_zero(term.cell) && !number_is_zero(term.weight) && terms->count++ < MAX_TERMS)
+    if (!number_is_zero(term.cell) && !number_is_zero(term.weight) && terms->count++ < MAX_KEPT_TERMS)
         terms->items[terms->count - 1] = term;
 }
 
@@ -104,12 +107,14 @@ static void write_terms(const Board *board, const Terms *terms, size_t row, cons
     bool is_max = board->pass == VITERBI && terms->count > 1;
     bool bracketed = is_max || (factor && terms->count > 1);
     equation_part(board->working, is_max ? " = `max`(" : bracketed ? " = (" : " = ");
-    for (size_t i = 0; i < terms->count && i < MAX_TERMS; i++) {
+    size_t shown = working_shown(board->working,
+                                 terms->count < MAX_KEPT_TERMS ? terms->count : MAX_KEPT_TERMS, MAX_TERMS);
+    for (size_t i = 0; i < shown; i++) {
         equation_part(board->working, i == 0 ? "" : is_max ? ", " : " + ");
         write_term(board, terms->items[i], row, as_numbers);
     }
-    if (terms->count > MAX_TERMS)
-        equation_part(board->working, is_max ? ", … %z` more`" : " + … %z` more`", terms->count - MAX_TERMS);
+    if (terms->count > shown)
+        equation_part(board->working, is_max ? ", … %z` more`" : " + … %z` more`", terms->count - shown);
     equation_part(board->working, bracketed ? ")" : "");
     if (factor)
         equation_part(board->working, "·%n", *factor);
@@ -274,9 +279,10 @@ bool narrate_viterbi(Context *context, TrellisEvent trellis, const IndexVector *
     if (path == NULL || first > trellis.word.length)
         return true;
     say_part(board.working, "Following the largest terms back gives the path ");
-    for (size_t row = first; row < path->count && row < MAX_STATES_SHOWN; row++)
+    size_t shown = working_shown(board.working, path->count, MAX_STATES_SHOWN);
+    for (size_t row = first; row < shown; row++)
         say_part(board.working, row > first ? " → %s" : "%s",
                  STATE_NAME(board.lattice.graph, path->items[row]));
-    say(board.working, path->count <= MAX_STATES_SHOWN ? "." : " → …");
+    say(board.working, path->count == shown ? "." : " → …");
     return true;
 }

@@ -117,7 +117,7 @@ Automaton *automaton_from_regex(Context *context, const char *text, size_t lengt
     // The final state comes last, so that the numbers read from left to right. Trimming closes the gap.
     State final = (State)cost.states + 1;
     SCOPED(RegexCompiler) compiler = {context, &tree, .unused = 1};
-    if (options.is_thompson ? !thompson_build(context, &compiler.builder, &tree)
+    if (options.is_thompson ? !thompson_build(context, &compiler.builder, &tree, options.is_textbook)
                             : !builder_add_start(context, &compiler.builder, 0, number_integer(1)) ||
                                   !builder_add_final(context, &compiler.builder, final, number_integer(1)) ||
                                   !compile(&compiler, tree.root, 0, final))

@@ -5,6 +5,7 @@
 #include "runtime/algebra/regex/term.h"
 #include "runtime/algebra/regular.h"
 #include "runtime/algebra/trim.h"
+#include "runtime/model/observer.h"
 
 // With more states left than this, each sweep also takes those that are nearly the cheapest.
 enum { MAX_FOR_EXACT_ORDER = 200, SPARE_TRIAL_STATES = 64, MAX_FOR_BACKWARDS = 5000 };
@@ -31,6 +32,9 @@ typedef struct {
     VECTOR(Edge) edges;
     IndexVector remaining;
     double total_size;
+    const Names *alphabet;
+    bool is_textbook;
+    State leaving; // The state that is being eliminated, or NO_INDEX.
 } EliminationGraph;
 
 DEFINE_CLEANUP(EliminationGraph, graph) {
@@ -72,12 +76,22 @@ static bool check_size(Context *context, const EliminationGraph *graph, Term ter
         "an expression can be exponentially larger than its automaton; `print` or `save` that instead");
 }
 
+static bool report_label(Context *context, const EliminationGraph *graph, State source, State target,
+                         Term term) {
+    SCOPED(Text) text = {0};
+    return !OBSERVED(context, labelled) ||
+           (terms_append(&text, &graph->terms, term, graph->alphabet, graph->is_textbook) &&
+            OBSERVE(context, labelled,
+                    (RegexEvent){"arc", text_string(&text), source, target, graph->leaving}));
+}
+
 static bool add_edge(Context *context, EliminationGraph *graph, State source, State target, Term term) {
     Node *from = &graph->nodes[source];
     Node *to = &graph->nodes[target];
     if (source == target) {
         set_loop(graph, from, term_choice(&graph->terms, from->loop, term));
-        return check_size(context, graph, from->loop);
+        return check_size(context, graph, from->loop) &&
+               report_label(context, graph, source, target, from->loop);
     }
     uint32_t index = key_table_add_pair(context, &graph->pairs, source, target);
     if (index == NO_INDEX)
@@ -90,7 +104,7 @@ static bool add_edge(Context *context, EliminationGraph *graph, State source, St
     }
     Edge *edge = &graph->edges.items[index];
     set_term(graph, edge, term_choice(&graph->terms, edge->term, term));
-    return check_size(context, graph, edge->term);
+    return check_size(context, graph, edge->term) && report_label(context, graph, source, target, edge->term);
 }
 
 static bool build_graph(Context *context, EliminationGraph *graph, const Automaton *acceptor) {
@@ -130,6 +144,7 @@ static bool eliminate(Context *context, EliminationGraph *graph, State state) {
     Node *node = &graph->nodes[state];
     Term loop = node->loop == NO_TERM ? EMPTY_TERM : term_star(&graph->terms, node->loop);
     set_loop(graph, node, NO_TERM);
+    graph->leaving = state;
     bool going =
         take_edges(context, graph, state, IN, &entering) && take_edges(context, graph, state, OUT, &leaving);
     for (size_t i = 0; going && i < entering.count; i++) {
@@ -167,8 +182,8 @@ static bool eliminate_all(Context *context, EliminationGraph *graph) {
     return true;
 }
 
-static bool append_by_elimination(Context *context, Text *text, const Automaton *trimmed, bool is_textbook) {
-    SCOPED(EliminationGraph) graph = {0};
+bool append_by_elimination(Context *context, Text *text, const Automaton *trimmed, bool is_textbook) {
+    SCOPED(EliminationGraph) graph = {.alphabet = trimmed->machine.alphabet, is_textbook, NO_INDEX};
     if (!build_graph(context, &graph, trimmed) || !eliminate_all(context, &graph))
         return false;
     uint32_t whole = key_table_find_pair(&graph.pairs, trimmed->state_count, trimmed->state_count + 1);

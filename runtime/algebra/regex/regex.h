@@ -21,3 +21,6 @@ Automaton *automaton_from_regex(Context *context, const char *text, size_t lengt
 // DFAs forwards and backwards if those are small, and keeps the shortest result. That can be exponentially
 // long: past REGEX_MAX_SYMBOLS it is an error.
 bool automaton_append_regex(Context *context, Text *text, const Automaton *acceptor, bool is_textbook);
+
+// The same from the trimmed acceptor alone.
+bool append_by_elimination(Context *context, Text *text, const Automaton *trimmed, bool is_textbook);

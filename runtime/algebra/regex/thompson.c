@@ -2,10 +2,15 @@
 // from one part to the next.
 #include "runtime/algebra/regex/thompson.h"
 
+#include <string.h>
+
+#include "runtime/model/observer.h"
+
 typedef struct {
     Context *context;
     Builder *builder;
     const RegexTree *tree;
+    bool is_textbook;
     State newest;
 } Thompson;
 
@@ -42,7 +47,7 @@ static bool build_star(Thompson *nfa, const RegexNode *body, bool skips, bool lo
            (!skips || connect(nfa, start, EPSILON, nfa->newest));
 }
 
-static bool build(Thompson *nfa, const RegexNode *node) {
+static bool build_part(Thompson *nfa, const RegexNode *node) {
     State start = nfa->newest;
     bool going = keep_going(nfa->context);
     if (node->kind == REGEX_CHOICE)
@@ -66,8 +71,61 @@ static bool build(Thompson *nfa, const RegexNode *node) {
     return going && (nfa->newest > start || connect_to_new(nfa, start));
 }
 
-bool thompson_build(Context *context, Builder *builder, const RegexTree *tree) {
-    Thompson nfa = {context, builder, tree};
+static const char *kind_of(const RegexNode *node) {
+    if (node->kind == REGEX_REPEAT && node->max == REGEX_UNBOUNDED && node->min <= 1)
+        return node->min == 0 ? "star" : "plus";
+    if (node->kind == REGEX_REPEAT)
+        return node->min == 0 && node->max == 1 ? "option" : "count";
+    if (node->kind == REGEX_SEQUENCE)
+        return node->first ? "sequence" : "empty";
+    return node->kind == REGEX_CHOICE ? "union" : "symbol";
+}
+
+// Stops once the text is too long for a working.
+static void append_part(Text *out, const Thompson *nfa, const RegexNode *node, bool is_bound) {
+    enum { MAX_LENGTH = 200 };
+    const char *bar = nfa->is_textbook ? "+" : "|";
+    bool is_grouped = is_bound && (node->first ? node->first->next != NULL : node->end > node->begin + 1);
+    text_append(out, is_grouped ? "(" : "");
+    for (size_t i = node->begin; i < node->end && out->length < MAX_LENGTH; i++)
+        text_printf(out, "%s%s", i > node->begin ? bar : "",
+                    names_text(nfa->tree->alphabet, nfa->tree->symbols.items[i]));
+    if (!node->first && node->begin == node->end)
+        text_append(out, node->kind == REGEX_SEQUENCE ? REGEX_EMPTY_WORD : REGEX_NO_WORD);
+    for (const RegexNode *part = node->first; part && out->length < MAX_LENGTH; part = part->next) {
+        if (part != node->first)
+            text_append(out, node->kind == REGEX_CHOICE            ? bar
+                             : nfa->tree->alphabet->has_long_names ? " "
+                                                                   : "");
+        append_part(out, nfa, part, node->kind != REGEX_CHOICE);
+    }
+    text_append(out, out->length >= MAX_LENGTH ? "…" : is_grouped ? ")" : "");
+    if (node->kind == REGEX_REPEAT && strcmp(kind_of(node), "count") == 0)
+        text_printf(out,
+                    node->max == REGEX_UNBOUNDED ? "{%u,}"
+                    : node->min == node->max     ? "{%u}"
+                                                 : "{%u,%u}",
+                    node->min, node->max);
+    else if (node->kind == REGEX_REPEAT)
+        text_append(out, node->max == 1 ? "?" : node->min == 0 ? "*" : nfa->is_textbook ? "^+" : "+");
+}
+
+static bool build(Thompson *nfa, const RegexNode *node) {
+    State start = nfa->newest;
+    if (!build_part(nfa, node))
+        return false;
+    if (!OBSERVED(nfa->context, labelled) ||
+        (node->kind != REGEX_REPEAT && node->first && !node->first->next))
+        return true;
+    SCOPED(Text) text = {0};
+    append_part(&text, nfa, node, false);
+    return text_check(nfa->context, &text) &&
+           OBSERVE(nfa->context, labelled,
+                   (RegexEvent){kind_of(node), text_string(&text), start, nfa->newest, NO_INDEX});
+}
+
+bool thompson_build(Context *context, Builder *builder, const RegexTree *tree, bool is_textbook) {
+    Thompson nfa = {context, builder, tree, is_textbook};
     return builder_add_start(context, builder, 0, number_integer(1)) && build(&nfa, tree->root) &&
            builder_add_final(context, builder, nfa.newest, number_integer(1));
 }

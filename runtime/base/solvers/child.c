@@ -67,23 +67,23 @@ static _Noreturn void serve(Context *context, int descriptor, Solver solver, con
     FILE *pipe = outcome != SOLVER_FAILED ? fdopen(descriptor, "wb") : NULL;
     leave_if_unwanted(0);
     bool written = pipe && fputc(outcome, pipe) != EOF;
-    for (uint32_t row = 0; written && values && row < matrix->size; row++)
-        written = write_value(pipe, values[row]);
+    for (size_t i = 0; written && values && i < matrix->size * system_width(matrix); i++)
+        written = write_value(pipe, values[i]);
     _exit(written && fclose(pipe) == 0 ? ALARM_NONE : ALARM_MEMORY);
 }
 
-static SolverStatus receive(Context *context, FILE *pipe, Number *values, uint32_t size) {
+static SolverStatus receive(Context *context, FILE *pipe, const SparseMatrix *matrix, Number *values) {
     bool is_exact = values && number_is_exact(values[0]);
     while (poll(&(struct pollfd){.fd = fileno(pipe), .events = POLLIN}, 1, POLL_MILLISECONDS) <= 0) {
-        progress(context, "solving %u equations%s", size,
+        progress(context, "solving %u equations%s", matrix->size,
                  is_exact ? " exactly; float(M) would be quicker" : "");
         if (!keep_going(context))
             return SOLVER_FAILED;
     }
     int outcome = fgetc(pipe);
     bool whole = outcome != EOF;
-    for (uint32_t row = 0; whole && values && row < size; row++)
-        whole = keep_going(context) && read_value(pipe, &values[row]);
+    for (size_t i = 0; whole && values && i < matrix->size * system_width(matrix); i++)
+        whole = keep_going(context) && read_value(pipe, &values[i]);
     return whole && keep_going(context) ? (SolverStatus)outcome : SOLVER_FAILED;
 }
 
@@ -127,7 +127,7 @@ SolverStatus solve_in_child(Context *context, Solver solver, const SparseMatrix 
     }
     close(ends[1]);
     FILE *answer = child > 0 ? fdopen(ends[0], "rb") : NULL;
-    SolverStatus outcome = answer ? receive(context, answer, values, matrix->size) : fail_to_start(context);
+    SolverStatus outcome = answer ? receive(context, answer, matrix, values) : fail_to_start(context);
     int status = child > 0 ? end_child(child) : 0;
     if (answer)
         (void)fclose(answer);

@@ -1,5 +1,6 @@
 // Gaussian elimination of the unknowns whose removal adds few entries. With no negative entry in M, the only
 // subtraction is 1 - M[i][i], so no pivoting is needed, and a pivot that is not positive proves divergence.
+// With leaks there is no subtraction at all.
 
 #include "runtime/base/key_table.h"
 #include "runtime/base/solvers/solvers.h"
@@ -20,12 +21,14 @@ typedef struct {
     uint32_t first_in_row, first_in_column;
     uint32_t row_count, column_count; // Of live entries.
     uint32_t rank; // 0 while it is live, then its place in the order of elimination, from 1.
-    Number loop;
+    Number loop, leak;
 } Unknown;
 
 typedef struct {
     Context *context;
+    const SparseMatrix *matrix;
     Number *values;
+    size_t width;
     VECTOR(Unknown) unknowns;
     VECTOR(Entry) entries;
     KeyTable positions;
@@ -35,8 +38,10 @@ typedef struct {
 DEFINE_CLEANUP(Elimination, work) {
     for (size_t i = 0; i < work->entries.count; i++)
         number_release(&work->entries.items[i].weight);
-    for (size_t i = 0; i < work->unknowns.count; i++)
+    for (size_t i = 0; i < work->unknowns.count; i++) {
         number_release(&work->unknowns.items[i].loop);
+        number_release(&work->unknowns.items[i].leak);
+    }
     RELEASE_ALL(work->entries.items, work->unknowns.items, work->candidates.items, work->eliminated.items);
     key_table_clear(&work->positions);
 }
@@ -65,7 +70,10 @@ static bool add_entry(Elimination *work, uint32_t row, uint32_t column, Number w
 
 static bool load(Elimination *work, const SparseMatrix *matrix) {
     for (uint32_t row = 0; row < matrix->size; row++)
-        if (!vector_push(work->context, &work->unknowns, (Unknown){NO_INDEX, NO_INDEX}) ||
+        if (!vector_push(
+                work->context, &work->unknowns,
+                (Unknown){NO_INDEX, NO_INDEX,
+                          .leak = matrix->leaks ? number_copy(matrix->leaks[row]) : number_integer(0)}) ||
             !vector_push(work->context, &work->candidates, row))
             return false;
     for (uint32_t row = 0; row < matrix->size; row++)
@@ -79,14 +87,21 @@ static bool is_live(const Elimination *work, uint32_t unknown) {
     return work->unknowns.items[unknown].rank == 0;
 }
 
+static void pass_on_leak(Elimination *work, uint32_t to, Number weight, uint32_t from) {
+    number_add_product(&work->unknowns.items[to].leak, weight, work->unknowns.items[from].leak);
+}
+
 // Divides the row by its pivot and takes it out, leaving in `live` its entries.
 static bool detach_row(Elimination *work, uint32_t unknown, Number pivot, IndexVector *live) {
-    number_replace(&work->values[unknown], number_divide(work->values[unknown], pivot));
+    divide_row(work->values, work->width, unknown, pivot);
+    divide_row(&work->unknowns.items[unknown].leak, 1, 0, pivot);
     for (uint32_t i = work->unknowns.items[unknown].first_in_row; i != NO_INDEX;
          i = work->entries.items[i].next_in_row) {
         Entry *entry = &work->entries.items[i];
         if (!is_live(work, entry->column))
             continue;
+        if (work->matrix->leaks && work->matrix->is_transposed)
+            pass_on_leak(work, entry->column, entry->weight, unknown);
         number_replace(&entry->weight, number_divide(entry->weight, pivot));
         work->unknowns.items[entry->column].column_count--;
         if (!vector_push(work->context, live, i) ||
@@ -98,7 +113,9 @@ static bool detach_row(Elimination *work, uint32_t unknown, Number pivot, IndexV
 
 // Puts the detached row in place of the entry that refers to its unknown.
 static bool substitute(Elimination *work, Entry reference, const IndexVector *live) {
-    number_add_product(&work->values[reference.row], reference.weight, work->values[reference.column]);
+    add_to_row(work->values, work->width, reference.row, reference.weight, reference.column);
+    if (work->matrix->leaks && !work->matrix->is_transposed)
+        pass_on_leak(work, reference.row, reference.weight, reference.column);
     work->unknowns.items[reference.row].row_count--;
     for (size_t i = 0; i < live->count; i++) {
         Entry onward = work->entries.items[live->items[i]];
@@ -109,10 +126,25 @@ static bool substitute(Elimination *work, Entry reference, const IndexVector *li
     return vector_push(work->context, &work->candidates, reference.row);
 }
 
+static Number find_pivot(const Elimination *work, const Unknown *unknown) {
+    if (work->matrix->leaks == NULL)
+        return number_subtract(number_integer(1), unknown->loop);
+    bool down = work->matrix->is_transposed;
+    Number pivot = number_copy(unknown->leak);
+    for (uint32_t i = down ? unknown->first_in_column : unknown->first_in_row; i != NO_INDEX;) {
+        const Entry *entry = &work->entries.items[i];
+        if (is_live(work, entry->row) && is_live(work, entry->column))
+            number_increase(&pivot, entry->weight);
+        i = down ? entry->next_in_column : entry->next_in_row;
+    }
+    return pivot;
+}
+
 static SolverStatus eliminate(Elimination *work, uint32_t index) {
     Unknown *unknown = &work->unknowns.items[index];
-    SCOPED_NUMBER Number pivot = number_subtract(number_integer(1), unknown->loop);
-    if (number_is_exact(pivot) ? number_sign(pivot) <= 0 : number_to_double(pivot) < SMALLEST_FLOAT_PIVOT)
+    SCOPED_NUMBER Number pivot = find_pivot(work, unknown);
+    if (number_is_exact(pivot) || work->matrix->leaks ? number_sign(pivot) <= 0
+                                                      : number_to_double(pivot) < SMALLEST_FLOAT_PIVOT)
         return UNSOLVABLE;
     SCOPED_MEMORY IndexVector live = {0};
     if (!detach_row(work, index, pivot, &live) || !vector_push(work->context, &work->eliminated, index))
@@ -138,24 +170,28 @@ static bool add_remaining_row(Elimination *work, uint32_t row, const uint32_t *n
 
 static SolverStatus solve_remaining(Elimination *work, Solver solver) {
     SCOPED_MEMORY uint32_t *numbers = ALLOCATE(work->context, work->unknowns.count, uint32_t);
-    SCOPED_NUMBERS Number *values =
-        numbers_create(work->context, work->unknowns.count - work->eliminated.count);
-    SCOPED(SparseMatrix) rest = {0};
-    if (numbers == NULL || values == NULL)
+    size_t size = work->unknowns.count - work->eliminated.count;
+    SCOPED_NUMBERS Number *values = numbers_create(work->context, size * work->width);
+    SCOPED_NUMBERS Number *leaks = numbers_create(work->context, size);
+    SCOPED(SparseMatrix)
+    rest = {.leaks = work->matrix->leaks ? leaks : NULL, work->matrix->is_transposed, work->matrix->width};
+    if (numbers == NULL || values == NULL || leaks == NULL)
         return SOLVER_FAILED;
     uint32_t count = 0;
     for (uint32_t i = 0; i < work->unknowns.count; i++)
         numbers[i] = is_live(work, i) ? count++ : NO_INDEX;
     for (uint32_t i = 0; i < work->unknowns.count; i++) {
-        if (is_live(work, i) && !add_remaining_row(work, i, numbers, &rest))
+        if (!is_live(work, i))
+            continue;
+        if (!add_remaining_row(work, i, numbers, &rest))
             return SOLVER_FAILED;
-        if (is_live(work, i))
-            values[numbers[i]] = number_take(&work->values[i]);
+        move_row(values, numbers[i], work->values, i, work->width);
+        leaks[numbers[i]] = number_take(&work->unknowns.items[i].leak);
     }
     SolverStatus outcome = count > 0 ? solver(work->context, &rest, values) : SOLVED;
     for (uint32_t i = 0; i < work->unknowns.count; i++)
         if (is_live(work, i))
-            work->values[i] = number_take(&values[numbers[i]]);
+            move_row(work->values, i, values, numbers[i], work->width);
     return outcome;
 }
 
@@ -166,7 +202,7 @@ static SolverStatus substitute_back(Elimination *work) {
              i = work->entries.items[i].next_in_row) {
             const Entry *entry = &work->entries.items[i];
             if (is_live(work, entry->column) || work->unknowns.items[entry->column].rank > rank)
-                number_add_product(&work->values[row], entry->weight, work->values[entry->column]);
+                add_to_row(work->values, work->width, row, entry->weight, entry->column);
         }
         if (!keep_going(work->context))
             return SOLVER_FAILED;
@@ -179,7 +215,7 @@ SolverStatus solve_by_elimination(Context *context, const SparseMatrix *matrix, 
     // Where rows are long on average, next to nothing would go.
     if (solve_rest && matrix->entries.count > (size_t)matrix->size * MAX_NEW_ENTRIES / 2)
         return solve_rest(context, matrix, values);
-    SCOPED(Elimination) work = {context, values};
+    SCOPED(Elimination) work = {context, matrix, values, system_width(matrix)};
     SolverStatus outcome = load(&work, matrix) ? SOLVED : SOLVER_FAILED;
     for (size_t next = 0; outcome == SOLVED && next < work.candidates.count; next++) {
         const Unknown *unknown = &work.unknowns.items[work.candidates.items[next]];

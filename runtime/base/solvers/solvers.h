@@ -12,6 +12,30 @@ typedef enum {
 
 typedef SolverStatus (*Solver)(Context *context, const SparseMatrix *matrix, Number *values);
 
+// Steps on the rows of b, which have `width` numbers each.
+static inline void add_to_row(Number *values, size_t width, size_t row, Number factor, size_t other) {
+    for (size_t i = 0; i < width; i++)
+        if (!number_is_zero(values[other * width + i]))
+            number_add_product(&values[row * width + i], factor, values[other * width + i]);
+}
+
+static inline void divide_row(Number *values, size_t width, size_t row, Number divisor) {
+    for (size_t i = row * width; i < (row + 1) * width; i++)
+        number_replace(&values[i], number_divide(values[i], divisor));
+}
+
+static inline void move_row(Number *to, size_t to_row, Number *from, size_t from_row, size_t width) {
+    for (size_t i = 0; i < width; i++)
+        to[to_row * width + i] = number_take(&from[from_row * width + i]);
+}
+
+// Where neither M nor b has a negative entry, and b is one column that is not 0. It proves convergence too.
+SolverStatus solve_nonnegative(Context *context, const SparseMatrix *matrix, Number *values,
+                               SeriesOptions *options);
+
+// In floats, for a matrix that has leaks.
+SolverStatus solve_with_leaks(Context *context, const SparseMatrix *matrix, Number *values);
+
 // For a matrix with no negative entry: eliminates the unknowns that have few neighbours, which solves chains
 // and rings in linear time, and hands the rest to another solver. If that is NULL, it eliminates them all.
 SolverStatus solve_by_elimination(Context *context, const SparseMatrix *matrix, Number *values,

@@ -31,19 +31,21 @@ static void append_line(Text *out, const Line *line) {
     text_append(out, line->is_lit ? "}" : "");
 }
 
-// The gap keeps fractions on neighbouring lines apart.
-static void append_lines(Text *out, const Label *label) {
+// The gap keeps fractions on neighbouring lines apart. A name is in bold.
+static void append_lines(Text *out, const Label *label, bool is_named) {
     for (size_t i = 0; i < label->count; i++) {
         if (i > 0)
             text_append(out, strchr(label->items[i - 1].weight.text, '/') ? "\\\\[1.5pt]" : "\\\\");
+        text_append(out, is_named && i == 0 ? "\\textbf{" : "");
         append_line(out, &label->items[i]);
+        text_append(out, is_named && i == 0 ? "}" : "");
     }
 }
 
 static void append_node(Text *out, const char *opening, Point place, const Label *label, double scale) {
     append_point(out, opening, place, scale);
     text_append(out, " {");
-    append_lines(out, label);
+    append_lines(out, label, false);
     text_append(out, "};\n");
 }
 
@@ -62,10 +64,10 @@ static void append_state(Text *out, const DiagramState *state, Box box, double s
         text_printf(out, " ellipse (%.1fbp and %.1fbp)", half.x * scale, half.y * scale);
     }
     append_point(out, ";\n  \\node at ", box.centre, scale);
-    text_append(out, state->emissions.count > 0 ? " {\\textbf{" : " {");
-    append_lines(out, &state->label);
-    text_append(out, state->emissions.count > 0 ? "}\\\\[3pt]" : "");
-    append_lines(out, &state->emissions);
+    text_append(out, " {");
+    append_lines(out, &state->label, state->emissions.count > 0);
+    text_append(out, state->emissions.count > 0 ? "\\\\[3pt]" : "");
+    append_lines(out, &state->emissions, false);
     text_append(out, "};\n");
 }
 
@@ -128,7 +130,7 @@ bool append_tikz(Context *context, Text *out, const Diagram *diagram) {
             return false;
     }
     text_append(out, diagram->caption.count > 0 ? "\\par\\smallskip\n" : "");
-    append_lines(out, &diagram->caption);
+    append_lines(out, &diagram->caption, false);
     text_append(out, diagram->caption.count > 0 ? "\n" : "");
     text_append(out, is_paragraph ? "\\end{center}\n" : "");
     return keep_going(context) && text_check(context, out);
