@@ -1,9 +1,9 @@
 include $(srcdir)/sources.am
 
-AM_CPPFLAGS = -I$(builddir) -I$(srcdir) -D_GNU_SOURCE
+AM_CPPFLAGS = -I$(builddir) -I$(srcdir) -D_XOPEN_SOURCE=700 $(LIBRARY_CFLAGS)
 # Fused multiplications would give other bits on other processors.
 AM_CFLAGS = -std=c11 -ffp-contract=off -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla \
-    -Wno-missing-field-initializers -Wno-unknown-pragmas $(OPENMP_CFLAGS)
+    -Wno-missing-field-initializers -Wno-unknown-pragmas $(SIMD_CFLAGS) -pthread
 
 # The program
 
@@ -65,9 +65,19 @@ install-data-local:
 	    $(MKDIR_P) "$(DESTDIR)$(docdir)/`dirname $$file`" && \
 	    $(INSTALL_DATA) $(srcdir)/$$file "$(DESTDIR)$(docdir)/$$file" || exit 1; \
 	done
+	for file in `cd $(srcdir)/lang/front && find editors python/pfa python/pyproject.toml -type f ! -name '*.pyc' ! -name generate.py`; do \
+	    $(MKDIR_P) "$(DESTDIR)$(pkgdatadir)/`dirname $$file`" && \
+	    $(INSTALL_DATA) $(srcdir)/lang/front/$$file "$(DESTDIR)$(pkgdatadir)/$$file" || exit 1; \
+	done
+	test -z "$(python_site)" || { $(MKDIR_P) "$(DESTDIR)$(python_site)" && echo "$(pkgdatadir)/python" > "$(DESTDIR)$(python_site)/pfa.pth"; }
+
+# Where the Python on the PATH looks for packages under this prefix; or nothing, if there is none.
+python_site = `python3 -c 'import site, sys; own = [p for p in site.getsitepackages() if p.startswith(sys.argv[1] + "/lib")]; \
+    print((own or ["%s/lib/python%d.%d/site-packages" % (sys.argv[1], *sys.version_info[:2])])[0])' '$(prefix)' 2> /dev/null`
 
 uninstall-local:
-	rm -rf "$(DESTDIR)$(docdir)/docs" "$(DESTDIR)$(docdir)/examples"
+	rm -rf "$(DESTDIR)$(docdir)/docs" "$(DESTDIR)$(docdir)/examples" "$(DESTDIR)$(pkgdatadir)/editors" "$(DESTDIR)$(pkgdatadir)/python"
+	test -z "$(python_site)" || rm -f "$(DESTDIR)$(python_site)/pfa.pth"
 
 installcheck-local:
 	$(srcdir)/tests/install/installed.sh "$(DESTDIR)$(bindir)" "$(DESTDIR)$(datadir)" "$(DESTDIR)$(mandir)"
@@ -88,11 +98,18 @@ include $(srcdir)/tests/limits/limits.am
 # The tarball. Whole folders go in, without what a build beside the sources has left in them.
 
 EXTRA_DIST = lang/syntax/lexer.l lang/syntax/parser.y stdlib/embed.sh $(stdlib_scripts) \
-    quickstart .ci .clang-format .clang-tidy docs examples tests
+    quickstart .ci .clang-format .clang-tidy docs examples tests lang/front/editors lang/front/python
 
 dist-hook:
 	chmod -R u+w $(distdir) && cd $(distdir) && rm -f $(man_MANS) $(check_PROGRAMS) $(EXTRA_PROGRAMS) && \
-	    find docs tests \( -name '*.o' -o -name .deps -o -name .dirstamp -o -name __pycache__ \) -prune -exec rm -r {} +
+	    find docs tests lang/front \( -name '*.o' -o -name .deps -o -name .dirstamp -o -name __pycache__ \) -prune -exec rm -r {} +
+
+# One file that runs on any Linux for this kind of processor, with nothing installed.
+.PHONY: portable
+portable:
+	$(srcdir)/.ci/install-packages musl-tools
+	$(srcdir)/.ci/build-static portable "`uname -m`-linux-musl" musl-gcc
+	@echo "The static binary is $(abs_builddir)/portable/pfa"
 
 # `make bench JOBS="forward inner"` runs only those.
 .PHONY: bench

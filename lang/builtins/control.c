@@ -64,7 +64,8 @@ static Value builtin_try(Call *call) {
     value = is_failed(trial.warnings) ? FAILED : call_function(interpreter, call->arguments[0], NULL, 0);
     SCOPED(Value) warnings = trial.warnings;
     interpreter->console = trial.outer;
-    if (context->error.kind >= ERROR_TIMEOUT)
+    // The library tries things to learn about its input, of which a lack of memory tells nothing.
+    if (context->error.kind >= ERROR_TIMEOUT || (interpreter->in_library && context->error.is_out_of_memory))
         return FAILED;
     Value error = is_failed(value) ? take_error(interpreter) : NIL;
     if (is_failed(warnings))
@@ -90,6 +91,13 @@ static Value builtin_exit(Call *call) {
 
 static Value builtin_cached(Call *call) {
     return cached_function(call->interpreter, call->arguments[0]);
+}
+
+static Value builtin_call_back(Call *call) {
+    const Interpreter *interpreter = call->interpreter;
+    return interpreter->call_back
+               ? interpreter->call_back(interpreter->client, call->arguments[0], call->arguments[1])
+               : FAIL(call->context, "there is no client to call back");
 }
 
 static Value builtin_type_phrase(Call *call) {
@@ -132,6 +140,10 @@ static Value builtin_clock(Call *call) {
 }
 
 static const Builtin builtins[] = {
+    {"_call_back",
+     builtin_call_back,
+     {{"function", TAKES_ANY}, {"arguments", TAKES_LIST}},
+     "What the client's function gives."},
     {"error",
      builtin_error,
      {{"message", TAKES_ANY}, {"hint", TAKES_STRING, OPTIONAL}},

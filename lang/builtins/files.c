@@ -1,67 +1,126 @@
-// Finding files by a pattern.
+// Finding files by a pattern. POSIX's glob() knows no braces, and cannot be interrupted.
 #include <dirent.h>
-#include <glob.h>
+#include <fnmatch.h>
 #include <limits.h>
+#include <pwd.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 
 #include "lang/value/builtin.h"
+#include "runtime/base/sort.h"
 
 enum { MAX_CHOICES = 10000 };
 
-// At least as many as the patterns that the braces stand for.
-static double count_choices(const char *pattern) {
-    double choices = 1;
-    double in_group = 1;
-    size_t depth = 0;
-    for (; *pattern; pattern++) {
-        in_group += *pattern == ',' && depth > 0;
-        if (*pattern == '{' || (*pattern == '}' && depth > 0)) {
-            depth += *pattern == '{' ? 1 : -1;
-            choices *= in_group;
-            in_group = 1;
-        }
+typedef struct {
+    Context *context;
+    Value paths;
+    Text path; // As far as the pattern has been matched.
+    size_t choices;
+} FileSearch;
+
+DEFINE_CLEANUP(FileSearch, search) {
+    value_release(search->paths);
+    text_clear(&search->path);
+}
+
+static bool match_from(FileSearch *search, const char *pattern);
+
+static bool match_in_folder(FileSearch *search, const char *part, const char *rest) {
+    size_t length = search->path.length;
+    DIR *folder = opendir(length > 0 ? search->path.bytes : ".");
+    bool going = true;
+    for (struct dirent *entry = NULL; folder && going && (entry = readdir(folder));) {
+        text_truncate(&search->path, length);
+        text_append(&search->path, entry->d_name);
+        going = keep_going(search->context) &&
+                (fnmatch(part, entry->d_name, FNM_PERIOD) != 0 || match_from(search, rest));
     }
-    return choices;
+    if (folder)
+        closedir(folder);
+    return going;
 }
 
-// glob() recurses on each part of the pattern, and tries each choice, with no limit of its own.
-static bool check_pattern(Context *context, const String *pattern) {
-    if (pattern->length >= PATH_MAX)
-        return fail_limit(context, "a pattern cannot have more than %d bytes", PATH_MAX - 1);
-    return count_choices(pattern->text) <= MAX_CHOICES ||
-           fail_limit(context, "the braces of this pattern give more than %d choices", MAX_CHOICES) ||
-           hint(context, "use * or [ ], or several calls");
+static bool match_from(FileSearch *search, const char *pattern) {
+    size_t length = 0;
+    for (; *pattern; pattern += length) {
+        length = *pattern == '/' ? 1 : strcspn(pattern, "/");
+        if (strcspn(pattern, "*?[") < length)
+            break;
+        for (size_t i = 0; i < length; i++)
+            text_append_char(&search->path, pattern[i += pattern[i] == '\\' && i + 1 < length]);
+    }
+    struct stat status;
+    if (!text_check(search->context, &search->path))
+        return false;
+    if (*pattern == '\0')
+        return lstat(text_string(&search->path), &status) != 0 ||
+               list_add(search->context, &search->paths,
+                        checked_string_value(search->context, search->path.bytes, "a file's name"));
+    SCOPED_MEMORY char *part = duplicate_text(search->context, pattern, length);
+    return part && match_in_folder(search, part, pattern + length);
 }
 
-// After the alarm every folder looks empty, which ends the search.
-static void *open_folder(const char *path) {
-    return alarm_current() == ALARM_NONE ? opendir(path) : NULL;
+// Starts the path with the home folder that ~ or ~name stands for, and gives the rest of the pattern.
+static const char *skip_home(FileSearch *search, const char *pattern) {
+    size_t length = strcspn(pattern, "/");
+    SCOPED_MEMORY char *name =
+        *pattern == '~' ? duplicate_text(search->context, pattern + 1, length - 1) : NULL;
+    const struct passwd *user = name && *name ? getpwnam(name) : NULL;
+    const char *home = name && !*name ? getenv("HOME") : user ? user->pw_dir : NULL;
+    text_truncate(&search->path, 0);
+    text_append(&search->path, home ? home : "");
+    return home ? pattern + length : pattern;
 }
 
-static struct dirent *read_folder(void *folder) {
-    return alarm_current() == ALARM_NONE ? readdir(folder) : NULL;
+static int compare_paths(const void *a, const void *b, void *unused) {
+    (void)unused;
+    return strcmp(((const Value *)a)->string->text, ((const Value *)b)->string->text);
 }
 
-static void close_folder(void *folder) {
-    closedir(folder);
+static bool match_choice(FileSearch *search, const char *pattern) {
+    size_t before = search->paths.list->count;
+    if (++search->choices > MAX_CHOICES)
+        return fail_limit(search->context, "the braces of this pattern give more than %d choices",
+                          MAX_CHOICES) ||
+               hint(search->context, "use * or [ ], or several calls");
+    if (!match_from(search, skip_home(search, pattern)))
+        return false;
+    List *paths = search->paths.list;
+    return paths->count == before || sort_items(search->context, paths->items + before, paths->count - before,
+                                                sizeof(Value), compare_paths, NULL);
+}
+
+// The next of these characters that is neither escaped nor within further braces, or the end.
+static const char *find_outer(const char *text, const char *characters) {
+    for (size_t depth = 0; *text && (depth > 0 || !strchr(characters, *text)); text++) {
+        depth += *text == '{' ? 1 : *text == '}' && depth > 0 ? -1 : 0;
+        text += *text == '\\' && text[1];
+    }
+    return text;
+}
+
+static bool match_choices(FileSearch *search, const char *pattern) {
+    const char *opening = find_outer(pattern, "{");
+    const char *closing = *opening ? find_outer(opening + 1, "}") : opening;
+    if (*closing == '\0')
+        return match_choice(search, pattern);
+    for (const char *before = opening; before < closing; before = find_outer(before + 1, ",}")) {
+        SCOPED(Text) choice = {0};
+        text_printf(&choice, "%.*s%.*s%s", (int)(opening - pattern), pattern,
+                    (int)(find_outer(before + 1, ",}") - before - 1), before + 1, closing + 1);
+        if (!text_check(search->context, &choice) || !match_choices(search, text_string(&choice)))
+            return false;
+    }
+    return true;
 }
 
 static Value builtin_files(Call *call) {
-    Context *context = call->context;
-    if (!check_pattern(context, call->arguments[0].string))
-        return blame(call, 0);
-    glob_t found = {.gl_opendir = open_folder,
-                    .gl_readdir = read_folder,
-                    .gl_closedir = close_folder,
-                    .gl_stat = stat,
-                    .gl_lstat = lstat};
-    int status =
-        glob(call->arguments[0].string->text, GLOB_TILDE | GLOB_BRACE | GLOB_ALTDIRFUNC, NULL, &found);
-    Value paths = status == GLOB_NOSPACE && !fail_out_of_memory(context) ? FAILED : list_value(context);
-    for (size_t i = 0; status == 0 && i < found.gl_pathc && !is_failed(paths); i++)
-        list_add(context, &paths, checked_string_value(context, found.gl_pathv[i], "a file's name"));
-    globfree(&found);
-    return paths;
+    SCOPED(FileSearch) search = {call->context, list_value(call->context)};
+    if (call->arguments[0].string->length >= PATH_MAX)
+        fail_limit(call->context, "a pattern cannot have more than %d bytes", PATH_MAX - 1);
+    return !context_failed(call->context) && match_choices(&search, call->arguments[0].string->text)
+               ? value_take(&search.paths)
+               : blame(call, 0);
 }
 
 static const Builtin builtins[] = {

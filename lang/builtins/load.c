@@ -16,6 +16,8 @@
 #include "runtime/formats/rows/word_list.h"
 #include "runtime/formats/rows/xes.h"
 
+#include <strings.h>
+
 static bool open_file(Call *call, int index, LineReader *lines) {
     const char *encoding = argument_text(call, LOAD_ENCODING, NULL);
     if (line_reader_open(call->context, lines, call->arguments[index].string->text, encoding))

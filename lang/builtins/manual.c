@@ -133,11 +133,20 @@ static Value builtin_visible_names(Call *call) {
     return names.list;
 }
 
-static Value builtin_reserved_words(Call *call) {
-    Value words = list_value(call->context);
-    for (size_t i = 0; reserved_word(i); i++)
-        list_add(call->context, &words, string_value(call->context, reserved_word(i)));
-    return words;
+static const char *literal_word(size_t index) {
+    return index <= LITERAL_CHAIN ? literal_keyword((LiteralKind)index) : NULL;
+}
+
+static Value builtin_syntax_words(Call *call) {
+    const char *(*const sources[])(size_t) = {reserved_word, literal_word, declaration_word};
+    Value lists = list_value(call->context);
+    for (size_t source = 0; source < COUNT_OF(sources); source++) {
+        Value words = list_value(call->context);
+        for (size_t i = 0; sources[source](i); i++)
+            list_add(call->context, &words, string_value(call->context, sources[source](i)));
+        list_add(call->context, &lists, words);
+    }
+    return lists;
 }
 
 static Value builtin_is_name(Call *call) {
@@ -171,7 +180,10 @@ static const Builtin builtins[] = {
      {{"name", TAKES_STRING}},
      "The script's value of that name, if any, and the function that this hides, if any."},
     {"_visible_names", builtin_visible_names, {{0}}, "The script's variables, and then the built-ins."},
-    {"_reserved_words", builtin_reserved_words, {{0}}, "The words that cannot be names."},
+    {"_syntax_words",
+     builtin_syntax_words,
+     {{0}},
+     "Three lists: the reserved words, the kinds of literal, and what a literal declares."},
     {"_is_name", builtin_is_name, {{"text", TAKES_STRING}}, "Whether it is spelled as a name is."},
     {"_closest",
      builtin_closest,

@@ -3,12 +3,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
-#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "lang/builtins/script_output.h"
 #include "lang/eval/interpreter.h"
+#include "runtime/base/system.h"
 #include "runtime/formats/program.h"
 
 typedef enum { PROTOCOL_NONE, PROTOCOL_KITTY, PROTOCOL_ITERM } Protocol;
@@ -72,12 +72,12 @@ static void append_base64(Text *out, const char *bytes, size_t length) {
 
 // Kitty cuts off a picture that is wider than the window, unless it is told how many columns to fill.
 static void append_kitty_fit(Text *out, const Text *png) {
-    struct winsize window = {0};
+    TerminalWidth window = terminal_width(STDOUT_FILENO);
     uint32_t width = 0;
     for (size_t i = PNG_WIDTH_OFFSET; i < PNG_WIDTH_OFFSET + sizeof width && i < png->length; i++)
         width = width << 8 | (unsigned char)png->bytes[i];
-    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_xpixel > 0 && width > window.ws_xpixel)
-        text_printf(out, "c=%d,", window.ws_col);
+    if (window.pixels > 0 && width > window.pixels)
+        text_printf(out, "c=%zu,", window.columns);
 }
 
 static void append_kitty(Text *out, const Text *png) {
@@ -117,12 +117,16 @@ static bool fill_claimed_file(Context *context, int descriptor, const Text *path
 // none.
 static bool show_in_viewer(Context *context, const Text *png) {
     SCOPED(Text) path = {0};
-    text_printf(&path, "%s/pfa-XXXXXX.png", *variable("TMPDIR") == '/' ? variable("TMPDIR") : "/tmp");
-    int descriptor = text_check(context, &path) ? mkstemps(path.bytes, (int)strlen(".png")) : -1;
-    if (descriptor < 0 || !fill_claimed_file(context, descriptor, &path, png))
+    text_printf(&path, "%s/pfa-XXXXXX", *variable("TMPDIR") == '/' ? variable("TMPDIR") : "/tmp");
+    if (!text_check(context, &path) || mkdtemp(path.bytes) == NULL)
         return false;
-    if (!launch_program(context, (const char *[]){"xdg-open", path.bytes, NULL})) {
+    size_t folder_length = path.length;
+    text_append(&path, "/picture.png");
+    if (!text_check(context, &path) || !write_whole_file(context, path.bytes, png->bytes, png->length) ||
+        !launch_program(context, (const char *[]){viewer_program(), path.bytes, NULL})) {
         unlink(path.bytes);
+        text_truncate(&path, folder_length);
+        rmdir(path.bytes);
         return false;
     }
     note(context, "the picture is in %s, opened in your viewer", path.bytes);
@@ -135,7 +139,7 @@ static bool write_new_file(Context *context, const Text *svg) {
         text_printf(&path, "drawing-%u.svg", number);
         if (!text_check(context, &path))
             return false;
-        int descriptor = open(path.bytes, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
+        int descriptor = open(path.bytes, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
         if (descriptor < 0 && errno == EEXIST)
             continue;
         if (descriptor < 0)
@@ -154,7 +158,7 @@ bool show_picture(Call *call, Picture picture) {
     Context *context = call->context;
     bool is_watched = !picture_receiver && isatty(STDOUT_FILENO);
     Protocol protocol = terminal_protocol();
-    bool has_desktop = (*variable("DISPLAY") || *variable("WAYLAND_DISPLAY")) && can_run(context, "xdg-open");
+    bool has_desktop = viewer_program() && can_run(context, viewer_program());
     if (is_watched && (protocol != PROTOCOL_NONE || has_desktop)) {
         SCOPED(Text) png = {0};
         if (!picture.render(context, picture.data, FORMAT_PNG, &png))

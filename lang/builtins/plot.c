@@ -34,13 +34,13 @@ static double *read_rows(Context *context, const Value *rows, size_t row_count) 
     return numbers;
 }
 
-static size_t terminal_width(void) {
+static size_t chart_width(void) {
     size_t columns = terminal_columns(STDOUT_FILENO);
     return columns == 0 ? USUAL_WIDTH : (size_t)fmin(fmax((double)columns, MIN_WIDTH), MAX_WIDTH);
 }
 
 static bool render(Context *context, const void *chart, Format format, Text *out) {
-    return format == FORMAT_TEXT ? render_chart_text(context, chart, terminal_width(), out)
+    return format == FORMAT_TEXT ? render_chart_text(context, chart, chart_width(), out)
                                  : render_chart(context, chart, format, out);
 }
 

@@ -3,6 +3,7 @@
 #include "lang/eval/interpreter.h"
 #include "lang/show/show.h"
 #include "runtime/base/number_text.h"
+#include "runtime/base/system.h"
 #include "runtime/base/unicode.h"
 
 static bool append_joined(Context *context, Text *out, const List *items, const String *separator) {
@@ -104,8 +105,9 @@ static Value builtin_split(Call *call) {
     Value parts = list_value(context);
     const char *rest = string->text;
     const char *end = rest + string->length;
-    for (const char *found = NULL; !is_failed(parts) && (found = memmem(rest, (size_t)(end - rest),
-                                                                        separator->text, separator->length));
+    for (const char *found = NULL;
+         !is_failed(parts) &&
+         (found = find_bytes(rest, (size_t)(end - rest), separator->text, separator->length));
          rest = found + separator->length)
         list_add(context, &parts, string_value_sized(context, rest, (size_t)(found - rest)));
     list_add(context, &parts, string_value(context, rest));

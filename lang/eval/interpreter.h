@@ -50,6 +50,10 @@ struct Interpreter {
     int run_depth;       // How many calls of run() are under way.
     Headroom headroom;
 
+    // Set by a front end whose client has functions of its own. It calls one with a list of arguments.
+    Value (*call_back)(void *client, Value function, Value arguments);
+    void *client;
+
     bool exiting; // exit() was called: the error in the context only unwinds the stack.
     int exit_status;
 };

@@ -5,6 +5,7 @@
 #include "lang/eval/library.h"
 #include "lang/eval/machine_operators.h"
 #include "lang/value/words.h"
+#include "runtime/base/system.h"
 
 static void hint_operands(Context *context, Operator operation, Value left, Value right) {
     bool has_number = is_number(left) || is_number(right);
@@ -90,7 +91,8 @@ static bool has_run(Context *context, Word word, Word part) {
     const char *start = (const char *)word.symbols;
     size_t size = word.length * sizeof(Symbol);
     for (size_t offset = 0; keep_going(context); offset++) {
-        const char *found = memmem(start + offset, size - offset, part.symbols, part.length * sizeof(Symbol));
+        const char *found =
+            find_bytes(start + offset, size - offset, part.symbols, part.length * sizeof(Symbol));
         if (!found)
             break;
         offset = (size_t)(found - start);

@@ -5,10 +5,10 @@
 #include <stdbool.h>
 #include <sys/resource.h>
 
-#include "runtime/base/system_limits.h"
+#include "runtime/base/system.h"
 
 // The reserve is for the deepest tree or value below the deepest call.
-enum { WANTED_STACK = 96 << 20, STACK_RESERVE = 16 << 20, HELPER_STACK = 8 << 20 };
+enum { WANTED_STACK = 96 << 20, STACK_RESERVE = 16 << 20 };
 
 static bool is_on_own_thread;
 
@@ -19,14 +19,6 @@ typedef struct {
     sigset_t blocked;
     int status;
 } Job;
-
-// The main thread's stack grows on demand, up to a limit that may be raised while it runs.
-static bool raise_stack_limit(void) {
-    struct rlimit limit;
-    return getrlimit(RLIMIT_STACK, &limit) == 0 &&
-           (limit.rlim_cur >= WANTED_STACK ||
-            setrlimit(RLIMIT_STACK, &(struct rlimit){WANTED_STACK, limit.rlim_max}) == 0);
-}
 
 static void *do_job(void *data) {
     Job *job = data;
@@ -43,9 +35,6 @@ static bool do_on_own_thread(Job *job) {
     pthread_sigmask(SIG_SETMASK, &all, &job->blocked);
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
-    // The threads of OpenMP would get the small stack too.
-    pthread_attr_setstacksize(&attributes, HELPER_STACK);
-    pthread_setattr_default_np(&attributes);
     pthread_attr_setstacksize(&attributes, WANTED_STACK);
     pthread_t thread;
     bool done = pthread_create(&thread, &attributes, do_job, job) == 0 && pthread_join(thread, NULL) == 0;
@@ -57,7 +46,7 @@ static bool do_on_own_thread(Job *job) {
 // `ulimit -s` lowers the hard limit as well, and then only a new thread can have more.
 int run_with_deep_stack(int (*function)(int count, char **words), int count, char **words) {
     Job job = {function, count, words};
-    return raise_stack_limit() || !do_on_own_thread(&job) ? function(count, words) : job.status;
+    return grow_main_stack(WANTED_STACK) || !do_on_own_thread(&job) ? function(count, words) : job.status;
 }
 
 // Under `ulimit -v` the stack must grow into what the limit on memory leaves over.

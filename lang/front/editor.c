@@ -16,6 +16,7 @@
 
 #include "lang/front/completion.h"
 #include "lang/front/session.h"
+#include "runtime/base/system.h"
 
 // A signal ends the wait for a key at once, unless it comes just before the wait begins.
 enum { SIGNAL_CHECK_MILLISECONDS = 500 };
@@ -111,10 +112,12 @@ static char *next_completion(const char *typed, int is_continued) {
     static uint32_t next;
     const Names *words = editor.completion.words;
     next = is_continued ? next + 1 : 0;
-    char *word = NULL;
-    if (!words || next >= names_count(words) ||
-        asprintf(&word, "%.*s%s", (int)editor.known_bytes, typed, names_text(words, next)) < 0)
+    if (!words || next >= names_count(words))
         return NULL;
+    size_t size = editor.known_bytes + names_length(words, next) + 1;
+    char *word = malloc(size);
+    if (word)
+        (void)snprintf(word, size, "%.*s%s", (int)editor.known_bytes, typed, names_text(words, next));
     return word;
 }
 
@@ -156,7 +159,7 @@ void editor_start(Interpreter *interpreter, Text *statement) {
     editor.statement = statement;
     // Scripts are UTF-8 whatever the locale says.
     if (!setlocale(LC_CTYPE, "") || strcmp(nl_langinfo(CODESET), "UTF-8") != 0)
-        setenv(getenv("LC_ALL") ? "LC_ALL" : "LC_CTYPE", "C.UTF-8", 1);
+        setenv(getenv("LC_ALL") ? "LC_ALL" : "LC_CTYPE", utf8_locale(), 1);
     rl_readline_name = "pfa";
     rl_outstream = isatty(STDOUT_FILENO) ? stdout : stderr;
     rl_prep_term_function = prepare_terminal;

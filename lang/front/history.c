@@ -4,12 +4,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <readline/history.h>
 
+#include "runtime/base/system.h"
 #include "runtime/base/text.h"
 
 // The file is cut back to this many entries once it has twice as many.
@@ -29,7 +29,7 @@ static FILE *open_history(bool to_write) {
     struct stat status;
     FILE *file = fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) ? fdopen(descriptor, "r") : NULL;
     if (file)
-        flock(descriptor, to_write ? LOCK_EX : LOCK_SH);
+        lock_file(descriptor, to_write);
     else
         close(descriptor);
     return file;

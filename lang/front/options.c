@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <getopt.h>
 #include <stdlib.h>
+#include <strings.h>
 
 #include "lang/syntax/spelling.h"
 #include "runtime/base/number_text.h"

@@ -99,8 +99,12 @@ static void send_message(void *data, MessageKind kind, Place place, const char *
     Replier *replier = data;
     SCOPED(Text) text = {0};
     if (kind != MESSAGE_PROGRESS) {
-        if (session_describe(replier->session, &text, kind, place, message, false))
-            send_simple(replier, NULL, kind == MESSAGE_NOTE ? "note" : "warning", text_string(&text));
+        SCOPED(Text) members = {0};
+        if (!session_describe(replier->session, &text, kind, place, message, false))
+            return;
+        append_member(&members, "text", text_string(&text));
+        append_member(&members, "message", message);
+        send_output(replier, NULL, kind == MESSAGE_NOTE ? "note" : "warning", &members);
     } else if (replier->streams && !replier->session->options->quiet &&
                steady_seconds() >= replier->next_progress) {
         replier->next_progress = steady_seconds() + 1;
@@ -136,9 +140,27 @@ static void append_error(Text *out, const Interpreter *interpreter) {
         Position position = source_position(place.source, place.span.start);
         append_member(out, "source", place.source->name);
         text_printf(out, ",\"line\":%zu,\"column\":%zu", position.line, position.column);
+        position = source_position(place.source, place.span.end);
+        text_printf(out, ",\"end_line\":%zu,\"end_column\":%zu", position.line, position.column);
     }
     append_member(out, "text", text_string(&text));
     text_append_char(out, '}');
+}
+
+// Most lines have no outputs, and go in one write.
+static void send_with_outputs(Replier *replier, Text *line) {
+    text_append(line, replier->outputs.length > 0 ? ",\"outputs\":[" : ",\"outputs\":[]}\n");
+    replier->is_broken |= line->failed;
+    send_text(replier, text_string(line));
+    send_text(replier, text_string(&replier->outputs));
+    send_text(replier, replier->outputs.length > 0 ? "]}\n" : "");
+    text_clear(&replier->outputs);
+}
+
+void send_callback(Replier *replier, const Text *members) {
+    SCOPED(Text) line = {0};
+    text_printf(&line, "{%s", members->bytes + 1);
+    send_with_outputs(replier, &line);
 }
 
 // The error may be that memory ran out, so the limit is lifted while the reply is made.
@@ -152,12 +174,7 @@ void send_reply(Replier *replier, const Text *members) {
                 has_members ? text_string(members) : "");
     if (context_failed(interpreter->context))
         append_error(&line, interpreter);
-    text_append(&line, ",\"outputs\":[");
-    replier->is_broken |= line.failed;
-    send_text(replier, text_string(&line));
-    send_text(replier, text_string(&replier->outputs));
-    send_text(replier, "]}\n");
+    send_with_outputs(replier, &line);
     memory_set_limit(limit);
-    text_clear(&replier->outputs);
     interpreter_clear_error(interpreter);
 }

@@ -22,3 +22,6 @@ void append_member(Text *out, const char *name, const char *text);
 
 // Ends a request. `members` each start with a comma. An error in the context is reported, and cleared.
 void send_reply(Replier *replier, const Text *members);
+
+// The same for a line that is no reply, but asks the client to call one of its functions.
+void send_callback(Replier *replier, const Text *members);

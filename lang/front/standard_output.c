@@ -7,8 +7,9 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
+
+#include "runtime/base/system.h"
 
 // After a signal to end, a reader that takes nothing is given a second.
 enum { BUFFER_SIZE = 1 << 16, TICK_NANOSECONDS = 50 * 1000 * 1000, MAX_TICKS_TO_END = 20 };
@@ -24,7 +25,6 @@ static struct {
     bool is_ticking;
     atomic_int ending_signal, ticks_since_ending;
     bool is_buffered;
-    timer_t timer;
     pid_t owner; // A forked solver has a copy of the buffer, which it must not write.
 } output;
 
@@ -34,8 +34,7 @@ void die_of_signal(int signal_number) {
 }
 
 static void set_ticking(bool ticks) {
-    struct timespec period = {.tv_nsec = ticks ? TICK_NANOSECONDS : 0};
-    timer_settime(output.timer, 0, &(struct itimerspec){period, period}, NULL);
+    ticker_set(ticks ? TICK_NANOSECONDS : 0);
 }
 
 static bool write_waiting(void) {
@@ -86,8 +85,7 @@ static void end_after_writing(int signal_number) {
 
 // A tick must be able to interrupt a handler whose write is stuck. SIGURG is otherwise ignored, and unused.
 void standard_output_start(void) {
-    struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGURG};
-    output.is_buffered = !isatty(STDOUT_FILENO) && timer_create(CLOCK_MONOTONIC, &event, &output.timer) == 0;
+    output.is_buffered = !isatty(STDOUT_FILENO) && ticker_create(SIGURG);
     if (!output.is_buffered)
         return;
     output.owner = getpid();

@@ -134,6 +134,7 @@ static size_t column_width(const LatexWriter *writer, Block block, size_t column
             text_append(&cell, names_text(table->rows, (uint32_t)row));
         width = text_width(text_string(&cell)) > width ? text_width(text_string(&cell)) : width;
     }
+    writer->out->failed |= cell.failed;
     return width + COLUMN_GAP;
 }
 

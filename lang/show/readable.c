@@ -56,6 +56,8 @@ NumberLook table_look(const Table *table) {
         are_all_short &=
             append_if_short(&scratch, value_number(table->cells[i]), STYLE_FRACTION, DIGITS_IN_TABLE);
     }
+    if (scratch.failed)
+        alarm_raise(ALARM_MEMORY);
     if (!needs_fractions)
         return LOOK_READABLE;
     return are_all_short ? LOOK_FRACTIONS : LOOK_DECIMALS;

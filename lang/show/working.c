@@ -328,7 +328,7 @@ static bool say_result(Context *context, Working *working, Value result) {
         latex_append_text(&working->latex,
                           strchr(text_string(&text), '\n') ? value_brief(result).text : text_string(&text));
     }
-    return !context_failed(context);
+    return text_check(context, &text) && !context_failed(context);
 }
 
 Value working_value(Context *context, Working *working, Value result) {

@@ -55,7 +55,7 @@ void working_write_phrase(Working *working, bool in_math, const Value *phrase, s
 
 // A table of numbers with named rows and columns, cut to a size that fits a board.
 void say_table(Working *working, const Names *rows, const Names *columns, const Number *cells);
-void say_table_value(Working *working, const Table *table);
+void say_table_value(Working *working, const Table *whole);
 
 // Ends with the result, unless that is FAILED, and takes the texts over.
 Value working_value(Context *context, Working *working, Value result);

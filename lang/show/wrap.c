@@ -1,17 +1,16 @@
 #include "lang/show/wrap.h"
 
 #include <string.h>
-#include <sys/ioctl.h>
 
 #include "lang/show/working.h"
+#include "runtime/base/system.h"
 #include "runtime/base/unicode.h"
 #include "runtime/formats/slice.h"
 
 enum { HANGING_INDENT = 4 };
 
 size_t terminal_columns(int descriptor) {
-    struct winsize window = {0};
-    return ioctl(descriptor, TIOCGWINSZ, &window) == 0 ? window.ws_col : 0;
+    return terminal_width(descriptor).columns;
 }
 
 // Of the colour code at the start, or 0.

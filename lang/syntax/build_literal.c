@@ -35,6 +35,10 @@ static const struct {
                     {"silent", FACT_SILENT},
                     {"unnormalized", FACT_UNNORMALIZED}};
 
+const char *declaration_word(size_t index) {
+    return index < COUNT_OF(declarations) ? declarations[index].word : NULL;
+}
+
 static bool stands_alone(FactKind kind) {
     return kind == FACT_FLOAT || kind == FACT_UNNORMALIZED;
 }

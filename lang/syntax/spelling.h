@@ -4,8 +4,9 @@
 #include "lang/syntax/source.h"
 #include "runtime/base/names.h"
 
-// The reserved words in turn, and then NULL.
+// The reserved words, or those that start a declaration in a literal, in turn; and then NULL.
 const char *reserved_word(size_t index);
+const char *declaration_word(size_t index);
 
 // The length of the letters, digits, underscores and trailing primes at the start of zero-terminated text.
 size_t name_length(const char *text);

@@ -128,7 +128,9 @@ static bool convert_whole(Value *value, unsigned takes) {
         return false;
     if (!(takes & TAKES_INTEGER) && whole < ((takes & TAKES_COUNT) ? 0 : 1))
         return false;
-    value_replace(value, integer_value(whole));
+    // Where sizes have 32 bits, a larger count would lose its high ones. Every limit is below this.
+    value_replace(value,
+                  integer_value(!(takes & TAKES_INTEGER) && whole > PTRDIFF_MAX ? PTRDIFF_MAX : whole));
     return true;
 }
 

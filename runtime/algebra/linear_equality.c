@@ -11,7 +11,7 @@ bool first_nonzero_word(Context *context, const Automaton *model, Witness *witne
     SCOPED(Automaton) *lumped = automaton_lump(context, model);
     if (lumped == NULL || lumped->state_count == 0)
         return lumped != NULL;
-    if (suits_float_span(model)) {
+    if (!model->machine.is_exact) {
         // The tolerance is relative to a word's positive and negative paths, which lumping has cancelled in
         // part.
         SCOPED(Automaton) *trimmed = automaton_trim(context, model);

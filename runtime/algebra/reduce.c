@@ -55,7 +55,7 @@ static Automaton *reduce_stopping(Context *context, const Automaton *model, bool
     SCOPED(Automaton) *lumped = automaton_lump(context, model);
     if (lumped == NULL)
         return NULL;
-    if (suits_float_span(lumped))
+    if (!lumped->machine.is_exact)
         return reduce_floats(context, lumped, keeps_sums);
     SCOPED(Automaton) *exact = automaton_with_weights(context, lumped, WEIGHTS_EXACT);
     SCOPED(Automaton) *reduced = exact ? reduce_both_ways(context, exact, 0, keeps_sums) : NULL;

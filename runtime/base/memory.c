@@ -2,17 +2,18 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include <flint/flint.h>
 #include <gmp.h>
 #include <gsl/gsl_errno.h>
 
-#include "runtime/base/system_limits.h"
+#include "runtime/base/system.h"
 
 // What a block costs beyond its bytes: our header and malloc's. Most of a small number's memory is this.
 enum { BLOCK_OVERHEAD = 32 };
+
+// Two of the large pages of x86-64.
+enum { MIN_LARGE_BLOCK = 4 << 20 };
 
 // The smaller is room enough for any one operation on the largest exact numbers.
 enum { LARGEST_RESERVE = 16 << 20, SMALLEST_RESERVE = 8 << 20 };
@@ -82,19 +83,6 @@ static bool may_grow(size_t old_size, size_t new_size) {
     return new_size <= old_size || (new_size <= PTRDIFF_MAX / 2 && has_room(new_size - old_size));
 }
 
-// A large table is read at random, and with small pages most of the time goes on finding them.
-static void prefer_large_pages(Header *header) {
-#ifdef MADV_HUGEPAGE
-    enum { MIN_BLOCK = 4 << 20 };
-    if (header->size < MIN_BLOCK)
-        return;
-    size_t offset = (uintptr_t)header % (size_t)sysconf(_SC_PAGESIZE);
-    madvise((char *)header - offset, offset + sizeof *header + header->size, MADV_HUGEPAGE);
-#else
-    (void)header;
-#endif
-}
-
 static size_t cost_of(const void *block) {
     return block ? allocation_size(block) + BLOCK_OVERHEAD : 0;
 }
@@ -103,7 +91,8 @@ static void *account_for(Header *header, size_t old_cost, size_t size) {
     if (header == NULL)
         return NULL;
     header->size = size;
-    prefer_large_pages(header);
+    if (size >= MIN_LARGE_BLOCK)
+        prefer_large_pages(header, sizeof *header + size);
     atomic_fetch_add_explicit(&bytes_in_use, size + BLOCK_OVERHEAD - old_cost, memory_order_relaxed);
     return header + 1;
 }

@@ -318,8 +318,9 @@ double number_log(Number number) {
 Number number_exp(double logarithm) {
     if (isnormal(exp(logarithm)) || !(fabs(logarithm) < (double)LARGEST_EXPONENT))
         return number_float(exp(logarithm));
-    long double twos = floorl(logarithm / logl(2));
-    return number_wide((double)expl(logarithm - twos * logl(2)), (int64_t)twos);
+    static const double LN2_REMAINDER = 2.3190468138462996e-17; // What M_LN2 lacks.
+    double twos = floor(logarithm / M_LN2);
+    return number_wide(exp(fma(-twos, M_LN2, logarithm) - twos * LN2_REMAINDER), (int64_t)twos);
 }
 
 Number number_sqrt(Number number) {

@@ -178,6 +178,22 @@ Number number_sqrt(Number number);
 // The bits of the numerator and the denominator together, as a measure of cost; 0 for a float.
 size_t number_bits(Number number);
 
+// A sum of doubles that carries its own rounding errors along (Neumaier 1974). One that is all zeros is 0.
+typedef struct {
+    double rounded, error;
+} CompensatedSum;
+
+static inline void compensated_add(CompensatedSum *sum, double term) {
+    double total = sum->rounded + term;
+    sum->error +=
+        fabs(sum->rounded) >= fabs(term) ? (sum->rounded - total) + term : (term - total) + sum->rounded;
+    sum->rounded = total;
+}
+
+static inline double compensated_total(CompensatedSum sum) {
+    return isfinite(sum.rounded) ? sum.rounded + sum.error : sum.rounded;
+}
+
 // An array of exact zeros that knows its length.
 Number *numbers_create(Context *context, size_t count);
 void numbers_free(Number *numbers);

@@ -31,7 +31,7 @@ static bool find_short_decimal(mpq_srcptr value, uint64_t *digits, size_t *place
     mpz_clears(rest, five, NULL);
 
     *places = twos > fives ? twos : fives;
-    double scaled = (double)mpz_get_ui(mpq_numref(value)) * pow(2, (double)(*places - twos)) *
+    double scaled = (double)integer_low_bits(mpq_numref(value)) * pow(2, (double)(*places - twos)) *
                     pow(5, (double)(*places - fives));
     if (!terminates || scaled >= 1e12)
         return false;

@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-_Static_assert(GMP_NUMB_BITS == 64 && sizeof(long) == 8, "a small number must fit one limb and one long");
-
 enum { SMALL_DENOMINATOR_BITS = 61 };
 
 struct BigRational {
@@ -22,13 +20,26 @@ void big_rational_release(BigRational *big) {
     release(big);
 }
 
+mpz_srcptr integer_view(mpz_ptr view, mp_limb_t *limbs, uint64_t size, bool is_negative) {
+    for (int i = 0; i < LIMBS_IN_64_BITS; i++)
+        limbs[i] = (mp_limb_t)(size >> i * GMP_NUMB_BITS);
+    return mpz_roinit_n(view, limbs, is_negative ? -LIMBS_IN_64_BITS : LIMBS_IN_64_BITS);
+}
+
+uint64_t integer_low_bits(mpz_srcptr integer) {
+    uint64_t bits = 0;
+    for (int i = 0; i < LIMBS_IN_64_BITS; i++)
+        bits |= (uint64_t)mpz_getlimbn(integer, i) << i * GMP_NUMB_BITS;
+    return bits;
+}
+
 mpq_srcptr rational_view(RationalView *view, Number number) {
     if (number_kind(number) == NUMBER_BIG)
         return number.big->value;
-    view->limbs[0] = number.numerator < 0 ? -(mp_limb_t)number.numerator : (mp_limb_t)number.numerator;
-    view->limbs[1] = (mp_limb_t)small_denominator(number);
-    mpz_roinit_n(mpq_numref(view->rational), &view->limbs[0], number.numerator < 0 ? -1 : 1);
-    mpz_roinit_n(mpq_denref(view->rational), &view->limbs[1], 1);
+    bool is_negative = number.numerator < 0;
+    integer_view(mpq_numref(view->rational), view->limbs[0],
+                 is_negative ? -(uint64_t)number.numerator : (uint64_t)number.numerator, is_negative);
+    integer_view(mpq_denref(view->rational), view->limbs[1], (uint64_t)small_denominator(number), false);
     return view->rational;
 }
 
@@ -40,9 +51,12 @@ static Number give_up(mpq_t rational, Alarm alarm) {
 
 Number number_from_rational(mpq_t rational) {
     size_t denominator_bits = mpz_sizeinbase(mpq_denref(rational), 2);
-    if (denominator_bits <= SMALL_DENOMINATOR_BITS && mpz_fits_slong_p(mpq_numref(rational))) {
-        Number small = {.numerator = mpz_get_si(mpq_numref(rational)),
-                        .tag = (mpz_get_si(mpq_denref(rational)) - 1) * 4};
+    uint64_t size = integer_low_bits(mpq_numref(rational));
+    bool is_negative = mpq_sgn(rational) < 0;
+    if (denominator_bits <= SMALL_DENOMINATOR_BITS && mpz_size(mpq_numref(rational)) <= LIMBS_IN_64_BITS &&
+        size <= (uint64_t)INT64_MAX + is_negative) {
+        Number small = {.numerator = (int64_t)(is_negative ? -size : size),
+                        .tag = (int64_t)(integer_low_bits(mpq_denref(rational)) - 1) * 4};
         mpq_clear(rational);
         return small;
     }
@@ -91,7 +105,7 @@ Number rational_to_float(mpq_srcptr rational) {
     mpz_mul_2exp(quotient, mpq_numref(rational), (mp_bitcnt_t)(shift > 0 ? shift : 0));
     mpz_mul_2exp(remainder, mpq_denref(rational), (mp_bitcnt_t)(shift < 0 ? -shift : 0));
     mpz_tdiv_qr(quotient, remainder, quotient, remainder);
-    uint64_t bits = mpz_get_ui(quotient) | (mpz_sgn(remainder) != 0);
+    uint64_t bits = integer_low_bits(quotient) | (mpz_sgn(remainder) != 0);
     mpz_clears(quotient, remainder, NULL);
     return number_wide(mpq_sgn(rational) * (double)bits, -shift);
 }

@@ -7,10 +7,20 @@
 
 #include "runtime/base/number.h"
 
+// GMP's own functions for whole numbers take a long, which may have 32 bits. These two take 64 on any system.
+enum { LIMBS_IN_64_BITS = 64 / GMP_NUMB_BITS };
+
+// A read-only integer that is valid while the view and the limbs are.
+mpz_srcptr integer_view(mpz_ptr view, mp_limb_t *limbs, uint64_t size, bool is_negative);
+#define INTEGER_VIEW(size) integer_view((mpz_t){{0}}, (mp_limb_t[LIMBS_IN_64_BITS]){0}, size, false)
+
+// Of its absolute value.
+uint64_t integer_low_bits(mpz_srcptr integer);
+
 // Room for the digits of a small number, so that looking at one allocates nothing.
 typedef struct {
     mpq_t rational;
-    mp_limb_t limbs[2];
+    mp_limb_t limbs[2][LIMBS_IN_64_BITS];
 } RationalView;
 
 // A read-only rational that is valid while the view and the exact number are.

@@ -5,7 +5,8 @@
 
 typedef int (*Comparator)(const void *a, const void *b, void *data);
 
-// As qsort_r(). After an error the items are all there, in some order.
+// A merge sort, so equal items keep their order on every system. After an error the items are all there, in
+// some order.
 bool sort_items(Context *context, void *items, size_t count, size_t size, Comparator compare, void *data);
 
 // The indices 0 to count - 1 in the order of `compare`, which is given pointers to two of them.

@@ -121,14 +121,15 @@ bool unicode_append_in_case(Context *context, Text *out, const char *text, size_
             unicode_decode(text + offset, length - offset, &next);
         // utf8proc maps one letter to one, and only its case folding knows those that become several.
         int32_t letters[MAX_LETTERS] = {0};
-        ssize_t count = utf8proc_decompose_char(letter, letters, MAX_LETTERS, UTF8PROC_CASEFOLD, NULL);
+        utf8proc_ssize_t count =
+            utf8proc_decompose_char(letter, letters, MAX_LETTERS, UTF8PROC_CASEFOLD, NULL);
         if (count < 2 ||
             (to_upper ? utf8proc_category(letter) == UTF8PROC_CATEGORY_LU : letter != DOTTED_CAPITAL_I)) {
             bool is_final = letter == CAPITAL_SIGMA && follows_letter && !unicode_is_letter(next);
             letters[0] = is_final ? FINAL_SIGMA : letter;
             count = 1;
         }
-        for (ssize_t i = 0; i < count; i++)
+        for (utf8proc_ssize_t i = 0; i < count; i++)
             unicode_append(out, to_upper ? utf8proc_toupper(letters[i]) : utf8proc_tolower(letters[i]));
         follows_letter = unicode_is_letter(letter);
     }

@@ -8,9 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "runtime/base/system.h"
 #include "runtime/base/text.h"
-
-#define OWN_DESCRIPTORS "/proc/self/fd/"
 
 enum { MAX_LINKS = 40, MAX_ATTEMPTS = 1000 };
 
@@ -35,12 +34,6 @@ static int folder_length(const char *path) {
     return slash ? (int)(slash - path) + 1 : 0;
 }
 
-// Such a link stands for a stream that the shell has opened, as with 2>> log, and not for a file's name.
-static bool names_descriptor(const char *path) {
-    return strncmp(path, OWN_DESCRIPTORS, strlen(OWN_DESCRIPTORS)) == 0 ||
-           strncmp(path, "/dev/fd/", strlen("/dev/fd/")) == 0;
-}
-
 // Renaming onto a link would replace the link, and leave the file that it names as it was.
 static void follow_links(Text *path) {
     for (int i = 0; i < MAX_LINKS && !names_descriptor(text_string(path)); i++) {
@@ -59,12 +52,6 @@ static bool open_as(Destination *destination, const char *path, int flags, mode_
     return destination->is_open;
 }
 
-static bool link_as(const Destination *destination, const char *name) {
-    char source[sizeof OWN_DESCRIPTORS "-2147483648"];
-    (void)snprintf(source, sizeof source, OWN_DESCRIPTORS "%d", destination->descriptor);
-    return linkat(AT_FDCWD, source, AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
-}
-
 // Gives a free name beside the target to the file that is open, or else to a new one of that mode.
 static bool claim_name(Destination *destination, mode_t mode) {
     for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
@@ -73,7 +60,7 @@ static bool claim_name(Destination *destination, mode_t mode) {
                     (long)getpid(), attempt);
         if (!has_memory(&name))
             return false;
-        if (destination->is_open ? link_as(destination, name.bytes)
+        if (destination->is_open ? name_nameless_file(destination->descriptor, name.bytes)
                                  : open_as(destination, name.bytes, O_CREAT | O_EXCL, mode)) {
             destination->temporary = TAKE(name.bytes);
             return true;
@@ -84,21 +71,22 @@ static bool claim_name(Destination *destination, mode_t mode) {
     return false;
 }
 
-// A file with no name leaves nothing behind if the program is killed. NFS and FAT have no such files, and
-// naming one takes /proc.
+// A file with no name leaves nothing behind if the program is killed. NFS and FAT have no such files.
 static bool create_file(Destination *destination, mode_t mode) {
     SCOPED(Text) folder = {0};
     text_printf(&folder, "%.*s.", folder_length(destination->target), destination->target);
-    return has_memory(&folder) &&
-           ((access(OWN_DESCRIPTORS, F_OK) == 0 && open_as(destination, folder.bytes, O_TMPFILE, mode)) ||
-            claim_name(destination, mode));
+    if (!has_memory(&folder))
+        return false;
+    destination->descriptor = open_nameless_file(folder.bytes, mode);
+    destination->is_open = destination->descriptor >= 0;
+    return destination->is_open || claim_name(destination, mode);
 }
 
 // Only a privileged user may keep the owner, and some file systems have no modes; neither stops the save.
 static void copy_permissions(int descriptor, const struct stat *old) {
     bool same_group =
         fchown(descriptor, old->st_uid, old->st_gid) == 0 || fchown(descriptor, (uid_t)-1, old->st_gid) == 0;
-    fchmod(descriptor, old->st_mode & (same_group ? ACCESSPERMS : S_IRWXU | S_IRWXO));
+    fchmod(descriptor, old->st_mode & (S_IRWXU | S_IRWXO | (same_group ? S_IRWXG : 0)));
 }
 
 static bool open_stream(Destination *destination, const char *path, const struct stat *status) {
@@ -120,7 +108,7 @@ bool destination_open(Destination *destination, const char *path) {
     destination->target = TAKE(target.bytes);
     destination->replaces = exists;
     if (!exists)
-        return create_file(destination, DEFFILEMODE);
+        return create_file(destination, 0666);
     if (access(path, W_OK) != 0 || !create_file(destination, S_IRUSR | S_IWUSR))
         return false;
     copy_permissions(destination->descriptor, &old);

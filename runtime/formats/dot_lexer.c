@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <stdlib.h>
+#include <strings.h>
 
 #include "runtime/base/unicode.h"
 
@@ -9,7 +10,7 @@ static const char *skip_comments(const char *next) {
     for (;;) {
         next += strspn(next, " \t\n");
         if (*next == '#' || strncmp(next, "//", 2) == 0)
-            next = strchrnul(next, '\n');
+            next += strcspn(next, "\n");
         else if (strncmp(next, "/*", 2) == 0 && strstr(next + 2, "*/"))
             next = strstr(next + 2, "*/") + 2;
         else

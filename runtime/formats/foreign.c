@@ -1,5 +1,8 @@
 #include "runtime/formats/foreign.h"
 
+#include <strings.h>
+
+#include "runtime/base/system.h"
 #include "runtime/formats/att/att_lines.h"
 #include "runtime/formats/format.h"
 
@@ -128,7 +131,7 @@ static bool starts_a_first_line(Slice text, Slice pattern) {
 }
 
 static bool holds(Slice text, Slice pattern) {
-    return memmem(text.text, text.length, pattern.text, pattern.length) != NULL;
+    return find_bytes(text.text, text.length, pattern.text, pattern.length) != NULL;
 }
 
 static bool is_like(Slice text, Slice pattern) {

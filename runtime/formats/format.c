@@ -1,5 +1,6 @@
 #include "runtime/formats/format.h"
 
+#include "runtime/base/system.h"
 #include "runtime/formats/arpa.h"
 #include "runtime/formats/att/att_lines.h"
 #include "runtime/formats/counted_words.h"
@@ -29,7 +30,7 @@ static const struct {
                         {".faa", FORMAT_FASTA}, {".gv", FORMAT_DOT},         {".tex", FORMAT_TIKZ}};
 
 static Slice last_extension(Slice name) {
-    const char *dot = memrchr(name.text, '.', name.length);
+    const char *dot = find_last_byte(name.text, name.length, '.');
     return slice_after(name, dot ? (size_t)(dot - name.text) : name.length);
 }
 

@@ -9,6 +9,8 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
+#include "runtime/base/system.h"
+
 enum { CHUNK_SIZE = 1 << 16 };
 
 static size_t at_most_a_chunk(size_t size) {
@@ -26,7 +28,7 @@ static bool take_room(Text *text, size_t size, size_t zeros) {
     static const char run[ZEROS_IN_NO_ENCODING] = {0};
     text->length += size;
     text->bytes[text->length] = '\0';
-    return memmem(text->bytes + text->length - size, size, run, zeros) != NULL;
+    return find_bytes(text->bytes + text->length - size, size, run, zeros) != NULL;
 }
 
 static bool read_descriptor(Context *context, int descriptor, const char *name, size_t zeros, Text *out) {

@@ -133,7 +133,7 @@ bool line_reader_next(LineReader *reader) {
     if (reader->offset >= reader->text.length || (is_stopped() && !keep_going(reader->context)))
         return false;
     const char *start = reader->text.bytes + reader->offset;
-    reader->line = (Slice){start, (size_t)(strchrnul(start, '\n') - start)};
+    reader->line = (Slice){start, strcspn(start, "\n")};
     reader->offset += reader->line.length + 1;
     reader->line_number++;
     return true;

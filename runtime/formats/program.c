@@ -11,6 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "runtime/base/system.h"
 #include "runtime/base/unicode.h"
 
 // A signal may go to another thread, so no wait is longer than a tick.
@@ -64,17 +65,14 @@ bool can_run(const Context *context, const char *program) {
 // Ctrl-C.
 static int spawn(const char *const *arguments, const int *streams, pid_t *id) {
     posix_spawn_file_actions_t actions;
-    posix_spawnattr_t attributes;
     posix_spawn_file_actions_init(&actions);
-    posix_spawnattr_init(&attributes);
-    int cause = posix_spawnattr_setflags(&attributes, streams ? 0 : POSIX_SPAWN_SETSID);
+    int cause = 0;
     for (int i = 0; cause == 0 && i < STREAMS; i++)
         cause = streams ? posix_spawn_file_actions_adddup2(&actions, streams[i], i)
                         : posix_spawn_file_actions_addopen(&actions, i, "/dev/null", O_RDWR, 0);
     if (cause == 0)
-        cause = posix_spawnp(id, arguments[0], &actions, &attributes, (char *const *)arguments, environ);
+        cause = spawn_program(id, arguments, &actions, streams == NULL);
     posix_spawn_file_actions_destroy(&actions);
-    posix_spawnattr_destroy(&attributes);
     return cause;
 }
 
@@ -84,7 +82,7 @@ static int connect_and_spawn(Child *child, const char *const *arguments) {
     int cause = 0;
     for (int i = 0; cause == 0 && i < STREAMS; i++) {
         int ends[2] = {-1, -1};
-        if (pipe2(ends, O_CLOEXEC) != 0 || fcntl(ends[i == 0], F_SETFL, O_NONBLOCK) != 0)
+        if (!open_pipe(ends) || fcntl(ends[i == 0], F_SETFL, O_NONBLOCK) != 0)
             cause = errno;
         child->ours[i] = (struct pollfd){ends[i == 0], i == 0 ? POLLOUT : POLLIN};
         theirs[i] = ends[i != 0];
@@ -108,8 +106,8 @@ static bool start(Context *context, Child *child, Command command) {
     if (cause != ENOENT)
         return cause == 0 || fail(context, "cannot %s: %s", action, strerror(cause));
     fail(context, "this needs the program %s, which is not installed", name);
-    return hint(context, "it is in the package %s (sudo apt install %s)%s%s", command.package,
-                command.package, command.otherwise ? "; " : "", command.otherwise ? command.otherwise : "");
+    return hint(context, "on Debian it is in the package %s%s%s", command.package,
+                command.otherwise ? "; " : "", command.otherwise ? command.otherwise : "");
 }
 
 static void feed(struct pollfd *stream, Slice *input) {
@@ -129,27 +127,8 @@ static void drain(struct pollfd *stream, Text *text) {
         close_stream(stream);
 }
 
-// What it holds, or 0 where the system does not tell.
-static size_t resident_bytes(const Child *child) {
-    char text[64];
-    (void)snprintf(text, sizeof text, "/proc/%ld/statm", (long)child->id);
-    int descriptor = open(text, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return 0;
-    ssize_t length = read(descriptor, text, sizeof text);
-    close(descriptor);
-    Slice fields = {text, length > 0 ? (size_t)length : 0};
-    Slice all_pages;
-    Slice resident_pages;
-    size_t pages = 0;
-    return slice_next_field(&fields, &all_pages) && slice_next_field(&fields, &resident_pages) &&
-                   slice_to_count(resident_pages, &pages)
-               ? pages * (size_t)sysconf(_SC_PAGESIZE)
-               : 0;
-}
-
 static bool check_memory(Context *context, const Child *child) {
-    size_t held = resident_bytes(child);
+    size_t held = resident_bytes(child->id);
     return held <= UNCOUNTED_BYTES || memory_in_use() + (held - UNCOUNTED_BYTES) <= memory_limit() ||
            fail_out_of_memory(context);
 }
@@ -187,7 +166,7 @@ static bool fail_for_child(Context *context, const Child *child, const char *nam
     Slice said = slice_trim(slice_of_text(&child->complaints));
     while (said.length > 0 && said.text[said.length - 1] == '\n')
         said.length--;
-    const char *newline = memrchr(said.text, '\n', said.length);
+    const char *newline = find_last_byte(said.text, said.length, '\n');
     said = slice_trim(slice_after(said, newline ? (size_t)(newline + 1 - said.text) : 0));
     int length = (int)unicode_valid_length(said.text, said.length < 300 ? said.length : 300);
     return fail(context, "%s failed with status %d%s%.*s", name, WEXITSTATUS(child->status),

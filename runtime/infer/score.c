@@ -41,18 +41,18 @@ static bool add_up(Context *context, const Machine *model, const Sample *sample,
                    Totals *totals) {
     SCOPED_MEMORY double *logs = logarithms(context, model, sample, prefix);
     // A sum of many similar terms loses digits that comparing two models needs.
-    long double sum = 0;
+    CompensatedSum sum = {0};
     for (size_t row = 0; logs && row < sample->count; row++) {
         double weight = number_to_double(sample_weight(sample, row));
         if (weight == 0 || sample_is_negative(sample, row))
             continue;
-        sum += weight * logs[row];
+        compensated_add(&sum, weight * logs[row]);
         totals->symbols += weight * (double)sample_word(sample, row).length;
         totals->words += weight;
         if (isinf(logs[row]) && totals->zero_count++ == 0)
             totals->first_zero = row;
     }
-    totals->log_likelihood = (double)sum;
+    totals->log_likelihood = compensated_total(sum);
     if (!isfinite(totals->symbols + totals->words)) {
         fail_limit(context, "the weights of the sample add up to more than a float holds");
         return hint(context, "divide them all by the largest");

@@ -81,6 +81,14 @@ static inline void choose_parent(const Trellis *trellis, TrellisCell *cell, uint
     cell->is_tied = is_tied || (order <= 0 && cell->is_tied);
 }
 
+static inline void keep_larger(const Trellis *trellis, TrellisCell *cell, double *held, uint32_t source,
+                               double weight) {
+    if (weight < NEARLY * *held)
+        return;
+    choose_parent(trellis, cell, source, COMPARE(weight, *held), NEARLY * weight <= *held);
+    *held = weight > *held ? weight : *held;
+}
+
 // The sparse kernel: follow_moves() for a lattice, in plain doubles. It is compiled once for each semiring.
 // False if it meets a float beyond the range of a double.
 static inline __attribute__((always_inline)) bool follow_in_doubles(Trellis *trellis, Semiring semiring,
@@ -116,10 +124,8 @@ static inline __attribute__((always_inline)) bool follow_in_doubles(Trellis *tre
                 sums[count++] = (Number){.mantissa = weight, .tag = NUMBER_FLOAT};
             } else if (semiring == SEMIRING_SUM) {
                 sums[place].mantissa += weight;
-            } else if (semiring == SEMIRING_MAX && weight >= NEARLY * sums[place].mantissa) {
-                double held = sums[place].mantissa;
-                choose_parent(trellis, &cells[place], source, COMPARE(weight, held), NEARLY * weight <= held);
-                sums[place].mantissa = weight > held ? weight : held;
+            } else if (semiring == SEMIRING_MAX) {
+                keep_larger(trellis, &cells[place], &sums[place].mantissa, source, weight);
             }
         }
         trellis->arc_count += arc - arcs.range.begin;
@@ -365,7 +371,8 @@ static bool advance(Trellis *trellis, Symbol symbol) {
         emit(trellis, symbol);
     if (trellis->lattice.graph && trellis->lattice.graph->has_epsilons)
         close_row(trellis);
-    if (lattice_enters_silence(&trellis->lattice, trellis->word ? trellis->word->length : 1))
+    if (trellis->lattice.graph &&
+        lattice_enters_silence(&trellis->lattice, trellis->word ? trellis->word->length : 1))
         enter_silence(trellis);
     forget_places(trellis);
     if (trellis->key_numbers.count > 0)

@@ -215,6 +215,7 @@ def test_an_installed_copy_finds_its_own_program(folder):
     for place in ("bin", "share/pfa"):
         (folder / place).mkdir(parents=True)
     (folder / "bin/pfa").symlink_to(PROGRAM)
+    shutil.copytree(KERNEL.parent / "python", folder / "share/pfa/python")
     assert install(folder, script=shutil.copy(KERNEL, folder / "share/pfa"), program=()).returncode == 0
     specification, = folder.rglob("kernel.json")
     assert json.loads(specification.read_text())["argv"][-2:] == [str(folder.resolve() / "bin/pfa"), "--json"]

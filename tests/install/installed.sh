@@ -30,6 +30,12 @@ the_links_of_the_readme_hold() {
     (cd "$data/doc/pfa" && grep -oP '\]\(\K[^)#]+' README.md | xargs ls docs/tutorial.md)
 }
 
+python_finds_the_package_and_its_program() {
+    local site
+    site=$(dirname "$(find "$data/../lib" -name pfa.pth)")
+    PATH=${PATH#*:} python3 -B -c "import site; site.addsitedir('$site'); import pfa; assert pfa.len('abc') == 3"
+}
+
 bash_completes_options() {
     # shellcheck source=/dev/null
     . "$data/bash-completion/completions/pfa" && _pfa pfa --max pfa && [ "${COMPREPLY[*]}" = "--max-memory --max-states" ]
@@ -38,7 +44,8 @@ bash_completes_options() {
 passed=0
 failed=0
 for check in the_main_job_runs an_example_finds_its_data the_manual_page_has_every_option \
-    the_manual_page_leads_to_installed_files the_links_of_the_readme_hold bash_completes_options; do
+    the_manual_page_leads_to_installed_files the_links_of_the_readme_hold bash_completes_options \
+    python_finds_the_package_and_its_program; do
     if output=$(set -o pipefail; "$check" 2>&1); then
         passed=$((passed + 1))
     else

@@ -18,7 +18,9 @@ CONFINED = [
     ("prints or exits", r"\b(printf|puts|perror|exit)\(|\bstderr\b", ("lang/",)),
     ("allocates without counting", r"\b(malloc|calloc|realloc|strdup)\(",
      ("runtime/base/memory.c", "lang/front/")),
-    ("starts threads", r"#pragma omp parallel", ("runtime/base/parallel.c",)),
+    ("starts threads", r"pthread_create", ("runtime/base/parallel.c", "lang/eval/stack.c", "lang/front/")),
+    ("depends on the system", r"_GNU_SOURCE|__APPLE__|__linux__|<sys/ioctl.h>", ("runtime/base/system.c",)),
+    ("depends on the floating-point unit", r"long double|<fenv.h>|LDBL_", ()),
     ("tests a machine's form outside a switch", r"[=!]= FORM_", ("runtime/model/",)),
     ("hides forms under a default", r"(?m)^( +)switch \(machine_form.*\n(\1.*\n)*?\1default:", ()),
 ]

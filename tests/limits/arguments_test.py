@@ -27,6 +27,7 @@ SPECIAL = {
     "auc": {"is_positive": "[true, false]"},
     "automaton": {"start": "{p: 1}", "arcs": '[["p", "a", "p", 0.5]]', "final": "{p: 0.5}"},
     "baum_welch": {"states": "2", "iterations": "3", "restarts": "1"},
+    "chain": {"transitions": "[[0, 1], [1, 0]]"},
     "column": {"name": '"voice"'},
     "compare": {"learners": "[ngram(1)]", "folds": "2"},
     "contains": {"text": '"ab"', "part": '"a"'},
@@ -37,8 +38,12 @@ SPECIAL = {
     "format": {"pattern": '"{:.3f}"', "values": "1"},
     "frequencies": {"C": "L"},
     "gibbs": {"iterations": "3", "restarts": "1"},
+    "grade": {"folder": '"."', "timeout": "0.01"},
+    "handout": {"path": '"page.html"'},
+    "hitting_time": {"C": "H", "targets": "states(H)"},
     "hmm": {"start": "[1, 0]", "transitions": "[[0, 1], [1, 0]]", "emissions": "[[0, 1], [1, 0]]"},
     "hmmt": {"M": "H"},
+    "joint": {"path": 'viterbi(M, "ab").path'},
     "learn": {"C": "sl(2)"},
     "load": {"path": '"words.txt"'},
     "matrix": {"symbol": '"a"'},
@@ -51,14 +56,16 @@ SPECIAL = {
     "run": {"path": '"script.pfa"'},
     "save": {"x": "M", "path": '"saved.json"'},
     "table": {"rows": "[{a: 1}]"},
+    "untag": {"D": '["a/b"]'},
     "where": {"label": '"-"'},
     "words": {"max_length": "3"},
-}
+} | {name: {parameter: "H"} for name, parameter in [
+    ("absorption", "C"), ("communicating_classes", "C"), ("stationary", "M"), ("visits", "M")]}
 ALWAYS_FAILS = {"error", "vars"}  # One variable is too deep to show.
 
 # A learner or a class shows what it makes of its arguments only when it is used.
 LEARNERS = {"mle", "sl", "sp", "pt", "tsl", "slp", "featural", "baum_welch", "gibbs", "ngram", "alergia",
-            "mdi", "clark_thollard", "prefix_tree", "rpni", "edsm", "spectral"}
+            "mdi", "clark_thollard", "prefix_tree", "rpni", "edsm", "spectral", "markov"}
 
 # These ask for an amount of work, so with a large number only an interrupt need end them.
 AMOUNTS = {"iterations", "restarts", "effort", "length", "max_length", "n", "k"}

@@ -37,8 +37,9 @@ Automaton *automaton_from(Context *context, WeightKind weights, size_t symbol_co
     SCOPED(Builder) builder = {.weights = weights, .is_typed = true};
     SCOPED(Names) *alphabet = letters(context, symbol_count);
     SCOPED_MEMORY char *copy = duplicate_text(context, entries, strlen(entries));
-    for (char *rest = copy; rest;)
-        if (!add_entry(context, &builder, strsep(&rest, ";")))
+    char *rest = NULL;
+    for (char *entry = copy ? strtok_r(copy, ";", &rest) : NULL; entry; entry = strtok_r(NULL, ";", &rest))
+        if (!add_entry(context, &builder, entry))
             return NULL;
     return builder_finish(context, &builder, alphabet);
 }

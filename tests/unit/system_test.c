@@ -7,13 +7,14 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "runtime/base/number_text.h"
 #include "runtime/base/parallel.h"
 #include "runtime/base/solvers/solvers.h"
 #include "runtime/base/sort.h"
-#include "runtime/base/system_limits.h"
+#include "runtime/base/system.h"
 #include "runtime/base/unicode.h"
 #include "tests/unit/support.h"
 
@@ -105,7 +106,7 @@ static bool exhaust_memory_or_wait(Context *context, size_t index, void *data) {
     if (index == 0)
         return fail_out_of_memory(context);
     while (keep_going(context))
-        usleep(1000);
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
     return false;
 }
 

@@ -81,10 +81,22 @@ static const char *kind_of(const RegexNode *node) {
     return node->kind == REGEX_CHOICE ? "union" : "symbol";
 }
 
+static void append_repetition(Text *out, const RegexNode *node, bool is_textbook) {
+    if (strcmp(kind_of(node), "count") == 0)
+        text_printf(out,
+                    node->max == REGEX_UNBOUNDED ? "{%u,}"
+                    : node->min == node->max     ? "{%u}"
+                                                 : "{%u,%u}",
+                    node->min, node->max);
+    else
+        text_append(out, node->max == 1 ? "?" : node->min == 0 ? "*" : is_textbook ? "^+" : "+");
+}
+
 // Stops once the text is too long for a working.
 static void append_part(Text *out, const Thompson *nfa, const RegexNode *node, bool is_bound) {
     enum { MAX_LENGTH = 200 };
     const char *bar = nfa->is_textbook ? "+" : "|";
+    const char *space = nfa->tree->alphabet->has_long_names ? " " : "";
     bool is_grouped = is_bound && (node->first ? node->first->next != NULL : node->end > node->begin + 1);
     text_append(out, is_grouped ? "(" : "");
     for (size_t i = node->begin; i < node->end && out->length < MAX_LENGTH; i++)
@@ -93,21 +105,12 @@ static void append_part(Text *out, const Thompson *nfa, const RegexNode *node, b
     if (!node->first && node->begin == node->end)
         text_append(out, node->kind == REGEX_SEQUENCE ? REGEX_EMPTY_WORD : REGEX_NO_WORD);
     for (const RegexNode *part = node->first; part && out->length < MAX_LENGTH; part = part->next) {
-        if (part != node->first)
-            text_append(out, node->kind == REGEX_CHOICE            ? bar
-                             : nfa->tree->alphabet->has_long_names ? " "
-                                                                   : "");
+        text_append(out, part == node->first ? "" : node->kind == REGEX_CHOICE ? bar : space);
         append_part(out, nfa, part, node->kind != REGEX_CHOICE);
     }
     text_append(out, out->length >= MAX_LENGTH ? "…" : is_grouped ? ")" : "");
-    if (node->kind == REGEX_REPEAT && strcmp(kind_of(node), "count") == 0)
-        text_printf(out,
-                    node->max == REGEX_UNBOUNDED ? "{%u,}"
-                    : node->min == node->max     ? "{%u}"
-                                                 : "{%u,%u}",
-                    node->min, node->max);
-    else if (node->kind == REGEX_REPEAT)
-        text_append(out, node->max == 1 ? "?" : node->min == 0 ? "*" : nfa->is_textbook ? "^+" : "+");
+    if (node->kind == REGEX_REPEAT)
+        append_repetition(out, node, nfa->is_textbook);
 }
 
 static bool build(Thompson *nfa, const RegexNode *node) {

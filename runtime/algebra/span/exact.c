@@ -62,11 +62,13 @@ static bool start_afresh(Context *context, Lifting *lifting, Echelon *pattern) {
 }
 
 // FLINT's Chinese remaindering is defined only for moduli above 1, so the first residue is taken as it is.
-static void extend_residue(const Lifting *lifting, fmpz *residue, uint64_t value, uint64_t prime) {
-    if (lifting->prime_count == 0)
-        fmpz_set_ui(residue, value);
-    else
-        fmpz_CRT_ui(residue, residue, lifting->modulus, value, prime, 0);
+static void extend_residue(Lifting *lifting, fmpz *residue, uint64_t value, fmpz_t prime) {
+    fmpz_t own;
+    fmpz_init(own);
+    fmpz_set_mpz(lifting->prime_count == 0 ? residue : own, INTEGER_VIEW(value));
+    if (lifting->prime_count > 0)
+        fmpz_CRT(residue, residue, lifting->modulus, own, prime, 0);
+    fmpz_clear(own);
 }
 
 // Only finitely many primes give a wrong pattern, so starting again whenever it changes comes to an end.
@@ -77,15 +79,17 @@ static bool add_prime(Context *context, Lifting *lifting, ModularSpan *span) {
          !start_afresh(context, lifting, &pattern)))
         return false;
     fmpz *residue = lifting->residues.items;
-    for (uint32_t i = 0; i < echelon_rank(&lifting->basis); i++) {
-        if (!keep_going(context))
-            return false;
+    fmpz_t prime;
+    fmpz_init(prime);
+    fmpz_set_mpz(prime, INTEGER_VIEW(span->prime));
+    for (uint32_t i = 0; i < echelon_rank(&lifting->basis) && keep_going(context); i++) {
         uint32_t pivot = lifting->basis.columns.items[lifting->basis.starts.items[i]];
         RowExtent row = span->rows.items[span->row_of[pivot]];
         for (size_t entry = row.begin; entry < row.end; entry++, residue++)
-            extend_residue(lifting, residue, span->values.items[entry], span->prime);
+            extend_residue(lifting, residue, span->values.items[entry], prime);
     }
-    fmpz_mul_ui(lifting->modulus, lifting->modulus, span->prime);
+    fmpz_mul(lifting->modulus, lifting->modulus, prime);
+    fmpz_clear(prime);
     lifting->prime_count++;
     return keep_going(context);
 }

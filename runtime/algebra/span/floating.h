@@ -6,9 +6,6 @@
 #include "runtime/algebra/trail.h"
 #include "runtime/model/automaton.h"
 
-// Whether the weights are floats, within about 1e±1200, as the other two need.
-bool suits_float_span(const Automaton *model);
-
 // As exact_forward_reduce(), where `tolerance` says what is tiny.
 Automaton *float_forward_reduce(Context *context, const Automaton *model, double tolerance, bool keeps_sums);
 

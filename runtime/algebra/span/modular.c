@@ -3,8 +3,6 @@
 #include "runtime/algebra/span/echelon.h"
 #include "runtime/base/rational.h"
 
-#include <flint/ulong_extras.h>
-
 // Primes of 50 bits leave room in a sum for 2^28 products. The start is far from any round number, since
 // weights such as 1 - 2^-50 are not rare.
 static const uint64_t BEFORE_FIRST_PRIME = 0x2B7E151628AEDU;
@@ -23,6 +21,38 @@ static uint64_t multiply(uint64_t a, uint64_t b, uint64_t prime) {
     return (uint64_t)((__uint128_t)a * b % prime);
 }
 
+static uint64_t residue_of(mpz_srcptr integer, uint64_t prime) {
+    if (prime <= ULONG_MAX)
+        return mpz_fdiv_ui(integer, (unsigned long)prime);
+    mpz_t rest;
+    mpz_init(rest);
+    mpz_fdiv_r(rest, integer, INTEGER_VIEW(prime));
+    uint64_t residue = integer_low_bits(rest);
+    mpz_clear(rest);
+    return residue;
+}
+
+// By Euclid's algorithm. Each remainder is its coefficient times the number.
+static uint64_t invert(uint64_t number, uint64_t prime) {
+    int64_t remainders[] = {(int64_t)prime, (int64_t)number};
+    int64_t coefficients[] = {0, 1};
+    int last = 1;
+    for (; remainders[last] > 1; last = !last) {
+        coefficients[!last] -= remainders[!last] / remainders[last] * coefficients[last];
+        remainders[!last] %= remainders[last];
+    }
+    return (uint64_t)(coefficients[last] + (coefficients[last] < 0 ? (int64_t)prime : 0));
+}
+
+static uint64_t next_prime(uint64_t number) {
+    mpz_t prime;
+    mpz_init(prime);
+    mpz_nextprime(prime, INTEGER_VIEW(number));
+    number = integer_low_bits(prime);
+    mpz_clear(prime);
+    return number;
+}
+
 // False if the prime divides a denominator.
 static bool take_residues(uint64_t *residues, const Weights *weights, size_t count, uint64_t prime) {
     // The weights of a row often share their denominator, and an inverse is the costly part.
@@ -31,13 +61,13 @@ static bool take_residues(uint64_t *residues, const Weights *weights, size_t cou
     for (size_t i = 0; i < count && alarm_current() < ALARM_TIMEOUT; i++) {
         RationalView view;
         mpq_srcptr weight = rational_view(&view, weights_get(weights, i));
-        uint64_t denominator = mpz_fdiv_ui(mpq_denref(weight), prime);
+        uint64_t denominator = residue_of(mpq_denref(weight), prime);
         if (denominator == 0)
             return false;
         if (denominator != inverted)
-            inverse = n_invmod(denominator, prime);
+            inverse = invert(denominator, prime);
         inverted = denominator;
-        residues[i] = multiply(mpz_fdiv_ui(mpq_numref(weight), prime), inverse, prime);
+        residues[i] = multiply(residue_of(mpq_numref(weight), prime), inverse, prime);
     }
     return true;
 }
@@ -58,7 +88,7 @@ static bool prepare(Context *context, ModularSpan *span, const Automaton *model,
         !span->used)
         return false;
     do
-        span->prime = n_nextprime(span->prime, 1);
+        span->prime = next_prime(span->prime);
     while (!take_residues(span->arc_weights, &model->weights, model->arc_count, span->prime) ||
            !take_residues(span->start_weights, &model->start_weights, model->start_count, span->prime) ||
            !take_residues(span->final_weights, &model->final_weights, model->state_count, span->prime));
@@ -124,7 +154,7 @@ static bool consider(Context *context, ModularSpan *span, TrailStep word, Witnes
     row.end = span->columns.count;
     if (row.begin == row.end)
         return true;
-    uint64_t inverse = n_invmod(span->values.items[row.begin], span->prime);
+    uint64_t inverse = invert(span->values.items[row.begin], span->prime);
     __uint128_t weight = 0;
     for (size_t entry = row.begin; entry < row.end; entry++) {
         span->values.items[entry] = multiply(span->values.items[entry], inverse, span->prime);

@@ -38,14 +38,14 @@ DEFINE_SCOPED(Gmres, free_gmres)
 // reads the vector from memory once, and keeps the rounding of a long sum from spoiling the basis.
 static double subtract_and_project(double *vector, double factor, const double *known, const double *other,
                                    size_t size) {
-    long double sum = 0;
+    CompensatedSum sum = {0};
     for (size_t first = 0; first < size; first += BLOCK) {
         size_t count = size - first < BLOCK ? size - first : BLOCK;
         if (known)
             add_multiple(vector + first, -factor, known + first, count);
-        sum += dot_product(vector + first, other + first, count);
+        compensated_add(&sum, dot_product(vector + first, other + first, count));
     }
-    return (double)sum;
+    return compensated_total(sum);
 }
 
 static double normalize(double *vector, double squares, size_t size) {

@@ -1,5 +1,6 @@
 #include "runtime/formats/att/att_lines.h"
 
+#include "runtime/base/system.h"
 #include "runtime/formats/rows/notation.h"
 
 // foma writes the space as a symbol, which only its tabs keep apart from the rest.
@@ -20,8 +21,8 @@ bool att_next_line(LineReader *lines, AttLine *line) {
     while (line_reader_next(lines)) {
         Slice text = lines->line;
         line->count = slice_split(text, line->fields, ATT_MAX_FIELDS);
-        if (line->count >= 2 && line->count <= 4 && memmem(text.text, text.length, "\t \t", 3) &&
-            !memmem(text.text, text.length, ATT_SPACE_FOR_ALL, strlen(ATT_SPACE_FOR_ALL)))
+        if (line->count >= 2 && line->count <= 4 && find_bytes(text.text, text.length, "\t \t", 3) &&
+            !find_bytes(text.text, text.length, ATT_SPACE_FOR_ALL, strlen(ATT_SPACE_FOR_ALL)))
             split_at_tabs(text, line);
         if (line->count == 1 && slice_is(line->fields[0], "--"))
             line->follows_separator = true;

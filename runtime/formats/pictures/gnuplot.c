@@ -1,8 +1,8 @@
 #include "runtime/formats/pictures/gnuplot.h"
 
 #include <ctype.h>
-#include <unistd.h>
 
+#include "runtime/base/system.h"
 #include "runtime/formats/pictures/legible.h"
 #include "runtime/formats/pictures/thinning.h"
 #include "runtime/formats/program.h"
@@ -20,9 +20,9 @@ typedef struct {
     Format format; // FORMAT_TEXT for the character terminal.
 } Script;
 
-// gnuplot runs what is in back quotes even inside a string, so all punctuation goes in as octal escapes. It
-// takes four digits for one that starts with 0. Its SVG terminal passes "&#x" and "]]>" on as markup, which a
-// word joiner prevents.
+// gnuplot runs what is in back quotes even inside a string, so all punctuation goes in as octal escapes.
+// Version 5 takes four digits for one that starts with 0, so before a digit the string ends and another is
+// joined to it. Its SVG terminal passes "&#x" and "]]>" on as markup, which a word joiner prevents.
 static void append_string(const Script *script, const char *text) {
     text_append_char(script->out, '"');
     for (const char *next = text; *next; next++) {
@@ -30,7 +30,7 @@ static void append_string(const Script *script, const char *text) {
         if (byte >= 128 || isalnum(byte) || byte == ' ')
             text_append_char(script->out, *next);
         else
-            text_printf(script->out, byte < 64 ? "\\%04o" : "\\%03o", byte);
+            text_printf(script->out, isdigit((unsigned char)next[1]) ? "\\%03o\".\"" : "\\%03o", byte);
         if (script->format == FORMAT_SVG && (strncmp(next, "&#x", 3) == 0 || strncmp(next, "]>", 2) == 0))
             text_append(script->out, "\u2060");
     }
@@ -182,6 +182,7 @@ static void append_style(const Script *script, size_t series) {
                     chart->kind == CHART_POINTS && chart->count <= MAX_MARKED_POINTS ? 1.3 : 0.7);
 }
 
+// Each series has a line of the script, since version 6 fails on a long one.
 static void plot_series(const Script *script) {
     const Chart *chart = script->chart;
     bool has_labels = chart->labels || chart->kind == CHART_BARS;
@@ -192,7 +193,7 @@ static void plot_series(const Script *script) {
     set_y_axis(script);
     text_append(script->out, "set key outside top right reverse Left samplen 2 spacing 1.3\nplot ");
     for (size_t series = 0; series < chart->series_count; series++) {
-        text_printf(script->out, "%s$data%zu ", series > 0 ? ", " : "", series);
+        text_printf(script->out, "%s$data%zu ", series > 0 ? ", \\\n" : "", series);
         append_style(script, series);
         text_append(script->out, chart->series_names ? " title " : " notitle");
         if (chart->series_names)
@@ -248,7 +249,7 @@ static bool finish_and_run(Context *context, const Script *script, Text *out) {
     if (!define_data(context, script))
         return false;
     (chart->kind == CHART_HEAT ? plot_heat : plot_series)(script);
-    const char *input = access("/proc/self", F_OK) == 0 ? "/proc/self/fd/0" : NULL;
+    const char *input = standard_input_path();
     Command command = {(const char *[]){"gnuplot", "-d", input, NULL}, "gnuplot-nox",
                        "bars and heat maps as text need no program"};
     return text_check(context, script->out) && run_command(context, command, slice_of_text(script->out), out);

@@ -1,5 +1,6 @@
 #include "runtime/formats/rows/lexicon.h"
 
+#include "runtime/base/system.h"
 #include "runtime/base/unicode.h"
 #include "runtime/formats/rows/notation.h"
 
@@ -36,7 +37,7 @@ static bool next_entry(LineReader *lines, Slice *spelling, Slice *rest) {
 
 // A second pronunciation of "either" is listed as "either(2)".
 static Slice without_variant(Slice spelling) {
-    const char *opening = memrchr(spelling.text, '(', spelling.length);
+    const char *opening = find_last_byte(spelling.text, spelling.length, '(');
     size_t length = opening ? (size_t)(opening - spelling.text) : 0;
     size_t number = 0;
     bool has_variant = length > 0 && spelling.text[spelling.length - 1] == ')' &&

@@ -1,5 +1,6 @@
 #include "runtime/formats/rows/sample_layout.h"
 
+#include "runtime/base/system.h"
 #include "runtime/formats/rows/sample_header.h"
 #include "runtime/formats/rows/timestamp.h"
 
@@ -40,7 +41,8 @@ static void survey_cell(const RowOptions *options, SampleLayout *layout, size_t 
         tally(&survey->spaced, line);
     survey->negatives += is_negative_label(options, text);
     survey->timestamps += is_column_chosen(options, ROLE_GROUP) && looks_like_timestamp(text);
-    if (slice_has(text, '+') && memmem(text.text, text.length, "E+", 2) && number_shape(text) == NUMBER_PLAIN)
+    if (slice_has(text, '+') && find_bytes(text.text, text.length, "E+", 2) &&
+        number_shape(text) == NUMBER_PLAIN)
         tally(&survey->exponents, line);
 }
 

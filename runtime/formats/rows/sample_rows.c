@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "runtime/base/number_text.h"
+#include "runtime/base/system.h"
 #include "runtime/base/unicode.h"
 #include "runtime/formats/rows/csv.h"
 #include "runtime/formats/rows/event_log.h"
@@ -133,7 +134,7 @@ static const char *label_of(const Loader *loader) {
 static bool add_cell_symbol(Loader *loader, Slice cell) {
     static const char no_break[] = "\u00A0";
     SCOPED(Text) plain = {0};
-    for (const char *place; (place = memmem(cell.text, cell.length, no_break, strlen(no_break)));) {
+    for (const char *place; (place = find_bytes(cell.text, cell.length, no_break, strlen(no_break)));) {
         text_printf(&plain, "%.*s ", (int)(place - cell.text), cell.text);
         cell = slice_after(cell, (size_t)(place - cell.text) + strlen(no_break));
     }

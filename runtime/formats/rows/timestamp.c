@@ -1,7 +1,6 @@
 #include "runtime/formats/rows/timestamp.h"
 
 #include <ctype.h>
-#include <time.h>
 
 static bool take_mark(Slice *rest, const char *marks) {
     bool found = rest->length > 0 && strchr(marks, rest->text[0]);
@@ -25,7 +24,16 @@ static bool take_digits(Slice *rest, size_t count, int most, int *value) {
     return true;
 }
 
-// timegm() moves a day that does not exist into another month.
+// Days since 1970 in the Gregorian calendar. Years are counted from March, so that a leap day comes last, and
+// from 400 years early, so that none is negative.
+static int64_t day_number(int year, int month, int day) {
+    enum { DAYS_BEFORE_1970 = 719468 + 146097 };
+    int64_t years = year + 400 - (month <= 2);
+    int months = (month + 9) % 12;
+    return 365 * years + years / 4 - years / 100 + years / 400 + (153 * months + 2) / 5 + day - 1 -
+           DAYS_BEFORE_1970;
+}
+
 static bool take_date(Slice *rest, int64_t *seconds) {
     int year = 0;
     int month = 0;
@@ -36,9 +44,9 @@ static bool take_date(Slice *rest, int64_t *seconds) {
     if (!take_digits(rest, 2, 12, &month) ||
         (rest->length > 0 && (has_hyphens != take_mark(rest, "-") || !take_digits(rest, 2, 31, &day))))
         return false;
-    struct tm date = {.tm_year = year - 1900, .tm_mon = month - 1, .tm_mday = day};
-    *seconds = timegm(&date);
-    return date.tm_mon == month - 1;
+    *seconds = day_number(year, month, day) * 24 * 60 * 60;
+    return month > 0 && day > 0 &&
+           day_number(year, month, day) < day_number(year + month / 12, month % 12 + 1, 1);
 }
 
 // Hours, and perhaps minutes and seconds. A spreadsheet drops the 0 of an early hour.

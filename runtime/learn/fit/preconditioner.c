@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "runtime/base/parallel.h"
+#include "runtime/base/sort.h"
 #include "runtime/learn/fit/cholesky.h"
 #include "runtime/learn/fit/hessian.h"
 #include "runtime/learn/fit/moments.h"
@@ -122,7 +123,9 @@ static bool choose_features(Context *context, const Preconditioner *precondition
             return false;
     }
     if (chosen->count > preconditioner->block_size) {
-        qsort_r(chosen->items, chosen->count, sizeof *chosen->items, by_more_curvature, curvatures);
+        if (!sort_items(context, chosen->items, chosen->count, sizeof *chosen->items, by_more_curvature,
+                        curvatures))
+            return false;
         chosen->count = preconditioner->block_size;
     }
     return curvatures != NULL;

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "runtime/base/system.h"
 #include "runtime/base/text.h"
 #include "runtime/base/vector.h"
 
@@ -165,8 +166,7 @@ double latent_visits(const Latent *latent, uint32_t state) {
 }
 
 double log_rising(double prior, double count) {
-    int sign = 0;
-    return count < NEGLIGIBLE_COUNT ? 0 : lgamma_r(prior + count, &sign) - lgamma_r(prior, &sign);
+    return count < NEGLIGIBLE_COUNT ? 0 : log_gamma(prior + count) - log_gamma(prior);
 }
 
 double latent_log_marginal(const Latent *latent) {

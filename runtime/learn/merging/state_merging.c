@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "runtime/base/number_text.h"
+#include "runtime/base/sort.h"
 #include "runtime/learn/merging/ranking.h"
 #include "runtime/learn/merging/tests.h"
 #include "runtime/model/observer.h"
@@ -99,7 +100,8 @@ static bool merge_all(Merging *merging) {
         for (size_t i = 0; i < blues.count; i++)
             if (nodes[blues.items[i]].visits >= most / 2)
                 blues.items[count++] = blues.items[i];
-        qsort_r(blues.items, count, sizeof *blues.items, compare_visits, nodes);
+        if (!sort_items(engine->context, blues.items, count, sizeof *blues.items, compare_visits, nodes))
+            return false;
         for (size_t i = 0; i < count; i++)
             if (!settle(merging, blues.items[i]))
                 return false;
