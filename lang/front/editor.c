@@ -4,6 +4,7 @@
 #include <langinfo.h>
 #include <locale.h>
 #include <poll.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <termios.h>
@@ -28,6 +29,7 @@ static struct {
     Completion completion;
     size_t known_bytes; // Of each word, what stands before the part that Readline replaces.
     bool is_aborting;
+    struct sigaction on_interrupt; // The session's.
 } editor;
 
 static const char *prompt(void) {
@@ -44,6 +46,8 @@ bool editor_has_input(void) {
 static void drop_line(void) {
     alarm_clear();
     text_truncate(editor.statement, 0);
+    rl_free_line_state();
+    rl_echo_signal_char(SIGINT);
     rl_crlf();
     rl_replace_line("", 1);
     using_history();
@@ -64,9 +68,11 @@ static void prepare_terminal(int allows_meta) {
 }
 
 // A search of the history, or a question about a long list of completions, has a loop of its own, which is
-// first sent the key that ends it. Gives that key, or 0.
+// first sent the key that ends it. Gives that key, or 0. Readline must not see the signal: from 8.3 on it
+// frees the state of a search that its loop still uses.
 static int answer_ctrl_c(void) {
     rl_check_signals();
+    sigaction(SIGINT, &editor.on_interrupt, NULL);
     bool is_interrupted = alarm_current() == ALARM_INTERRUPT;
     editor.is_aborting = is_interrupted && !editor.is_aborting &&
                          RL_ISSTATE(RL_STATE_ISEARCH | RL_STATE_NSEARCH | RL_STATE_COMPLETING);
@@ -172,6 +178,7 @@ void editor_start(Interpreter *interpreter, Text *statement) {
 }
 
 char *editor_read(void) {
+    sigaction(SIGINT, NULL, &editor.on_interrupt);
     char *line = readline(prompt());
     // What the statement prints does not pass through stdio, and must come after Readline's own.
     (void)fflush(rl_outstream);

@@ -29,22 +29,21 @@ static double value_of(Context *context, const Automaton *a, const Automaton *b,
 }
 
 // The definitions as a textbook has them, for `count` words that share the two weights.
-static long double add_by_definition(Measure measure, long double total, long double count, long double p,
-                                     long double q) {
+static double add_by_definition(Measure measure, double total, double count, double p, double q) {
     switch (measure.kind) {
-    case MEASURE_CROSS_ENTROPY: return p == 0 ? total : total - count * p * logl(q);
-    case MEASURE_KL: return p == 0 ? total : total + count * p * logl(p / q);
-    case MEASURE_HELLINGER: return total + count * powl(sqrtl(p) - sqrtl(q), 2) / 2;
+    case MEASURE_CROSS_ENTROPY: return p == 0 ? total : total - count * p * log(q);
+    case MEASURE_KL: return p == 0 ? total : total + count * p * log(p / q);
+    case MEASURE_HELLINGER: return total + count * pow(sqrt(p) - sqrt(q), 2) / 2;
     case MEASURE_TRIANGLE: return p + q == 0 ? total : total + count * (p - q) * (p - q) / (p + q);
-    case MEASURE_LINF: return fmaxl(total, fabsl(p - q));
-    default: return total + count * powl(fabsl(p - q), measure.kind == MEASURE_LP ? measure.power : 1);
+    case MEASURE_LINF: return fmax(total, fabs(p - q));
+    default: return total + count * pow(fabs(p - q), measure.kind == MEASURE_LP ? measure.power : 1);
     }
 }
 
-static double root_by_definition(Measure measure, long double total) {
+static double root_by_definition(Measure measure, double total) {
     if (measure.kind == MEASURE_HELLINGER)
-        return (double)sqrtl(total);
-    return (double)(measure.kind == MEASURE_LP ? powl(total, 1.0L / measure.power) : total);
+        return sqrt(total);
+    return measure.kind == MEASURE_LP ? pow(total, 1.0 / measure.power) : total;
 }
 
 static double *weights_at(Context *context, Distribution side, const Sample *words, size_t length,
@@ -67,7 +66,7 @@ static double sum_over(Context *context, const Sample *words, Distribution a, Di
     bool whole = length != ANY_LENGTH && measure.kind <= MEASURE_KL;
     SCOPED_MEMORY double *p = weights_at(context, a, words, length, whole);
     SCOPED_MEMORY double *q = weights_at(context, b, words, length, whole);
-    long double total = 0;
+    double total = 0;
     for (size_t row = 0; row < words->count; row++)
         total = add_by_definition(measure, total, 1, p[row], q[row]);
     return root_by_definition(measure, total);
@@ -204,11 +203,11 @@ static Automaton *disguised_loops(Context *context, const double *probabilities)
 
 // Words with the same counts of a and b weigh the same.
 static double sum_over_counts(Measure measure, const double *p, const double *q, size_t length) {
-    long double total = 0;
+    double total = 0;
     bool has_length = length != ANY_LENGTH;
     for (size_t n = has_length ? length : 0; n <= (has_length ? length : 120); n++) {
-        long double count = 1;
-        for (size_t k = 0; k <= n; count = count * (n - k) / (k + 1), k++)
+        double count = 1;
+        for (size_t k = 0; k <= n; count = count * (double)(n - k) / (double)(k + 1), k++)
             total = add_by_definition(
                 measure, total, count,
                 pow(p[0], (double)k) * pow(p[1], (double)(n - k)) * (has_length ? 1 : p[2]),

@@ -5,6 +5,13 @@
 #include "runtime/model/rewrite.h"
 #include "tests/unit/acceptors.h"
 
+// musl misreads a count within a count: it matches "abb" with ((.{2,}){0,2}[^a]){2}.
+#ifdef __GLIBC__
+enum { REPEATS = 8 };
+#else
+enum { REPEATS = 3 };
+#endif
+
 static void append_some_regex(Text *text, Random *random, int depth) {
     static const char *const atoms[] = {"a", "b", "c", ".", "[ab]", "[^a]", "[b-c]", "()"};
     static const char *const repeats[] = {"*", "+", "?", "{2}", "{0,2}", "{1,}", "{2,}", "{0}"};
@@ -20,7 +27,7 @@ static void append_some_regex(Text *text, Random *random, int depth) {
         append_some_regex(text, random, depth - 1);
     }
     text_append(text, choice > 2 ? ")" : "");
-    text_append(text, choice > 3 ? repeats[random_below(random, COUNT_OF(repeats))] : "");
+    text_append(text, choice > 3 ? repeats[random_below(random, REPEATS)] : "");
 }
 
 static void check_dialect(Context *context, const Automaton *acceptor, bool is_textbook) {
@@ -54,8 +61,9 @@ TEST(regex_agrees_with_the_c_library) {
         for (size_t row = 0; row < words->count; row++) {
             SCOPED(Text) word = {0};
             word_append(&word, words->alphabet, sample_word(words, row));
-            CHECK(accepts_by_paths(nfa, sample_word(words, row)) ==
-                  (regexec(&matcher, text_string(&word), 0, NULL, 0) == 0));
+            bool is_matched = regexec(&matcher, text_string(&word), 0, NULL, 0) == 0;
+            report_check(accepts_by_paths(nfa, sample_word(words, row)) == is_matched, __FILE__, __LINE__,
+                         "%s on \"%s\"", pattern.bytes, text_string(&word));
         }
         regfree(&matcher);
         check_reads_back(context, nfa);

@@ -5,6 +5,7 @@
 
 #include <flint/fmpq.h>
 #include <flint/fmpq_mat.h>
+#include <flint/fmpz_mat.h>
 #include <flint/fmpz_vec.h>
 
 // In the units of estimated_work(): about a twentieth of a second, and about a minute.
