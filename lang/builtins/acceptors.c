@@ -1,6 +1,7 @@
 // Regular expressions, and the operations that make one automaton of another.
 
-#include "lang/value/builtin.h"
+#include "lang/eval/library.h"
+#include "lang/eval/machine_operators.h"
 #include "runtime/algebra/complement.h"
 #include "runtime/algebra/determinize.h"
 #include "runtime/algebra/epsilon.h"
@@ -57,7 +58,7 @@ static Value transform_to_dfa(Call *call, Automaton *(*operation)(Context *, con
                               const char *dead) {
     if (!call->arguments[1].boolean)
         return transform(call, operation);
-    if (!call->arguments[0].machine->is_acceptor) {
+    if (!call->arguments[0].machine->is_acceptor || is_transducer(call->arguments[0].machine)) {
         fail(call->context, "only an acceptor can be completed, since a model has no arcs of weight 0");
         hint(call->context, "support(M) is the acceptor of its words");
         return blame(call, 1);
@@ -68,6 +69,14 @@ static Value transform_to_dfa(Call *call, Automaton *(*operation)(Context *, con
 }
 
 static Value builtin_determinize(Call *call) {
+    const Machine *machine = call->arguments[0].machine;
+    if (!machine->is_acceptor && !machine->is_deterministic && !call->arguments[1].boolean) {
+        SCOPED(Value) plain = transform(call, automaton_prune);
+        Value found =
+            is_failed(plain) ? FAILED : library_call(call->interpreter, "_determinize_model", &plain, 1);
+        if (!is_nil(found))
+            return found;
+    }
     return transform_to_dfa(call, automaton_determinize,
                             call->arguments[0].machine->is_deterministic ? "sink" : "∅");
 }
@@ -101,6 +110,8 @@ static Value builtin_reduce(Call *call) {
 }
 
 static Value builtin_concat(Call *call) {
+    if (!check_same_tapes(call->context, "concat", call->arguments[0].machine, call->arguments[1].machine))
+        return FAILED;
     SCOPED(Automaton) *first = machine_expand(call->context, call->arguments[0].machine);
     SCOPED(Automaton) *second = first ? machine_expand(call->context, call->arguments[1].machine) : NULL;
     return machine_value(second ? automaton_concatenate(call->context, first, second) : NULL);
@@ -130,20 +141,22 @@ static const Builtin builtins[] = {
      "to_regex(regex(\"a[bc]*\"), dialect: \"textbook\")  #=> \"a(b+c)*\""},
     {"remove_epsilon",
      builtin_remove_epsilon,
-     {{"A", TAKES_MACHINE}},
+     {{"A", TAKES_GRAPH}},
      "An equal automaton with the same states and no ε-transition. Weights are summed over all ε-paths, "
      "cycles included.",
      "E = pfa { start p;  p -> p : 1/2;  p -a-> q : 1/2;  final q }\n"
      "arcs(remove_epsilon(E))  #=> [[\"p\", \"a\", \"q\", 1]]"},
     {"determinize",
      builtin_determinize,
-     {{"L", TAKES_MACHINE}, {"complete", TAKES_BOOLEAN, "false"}},
+     {{"L", TAKES_GRAPH}, {"complete", TAKES_BOOLEAN, "false"}},
      "An equal DFA, by the subset construction. The states of a small one are named after their sets. With "
-     "`complete: true` the empty set is a state too, if it is reached.",
+     "`complete: true` the empty set is a state too, if it is reached. A model gets Mohri's weighted "
+     "construction, if "
+     "that ends. A transducer becomes deterministic in its pairs.",
      "states(determinize(nfa { start p;  p -a-> p;  p -a-> q;  final q }))  #=> [\"{p}\", \"{p,q}\"]"},
     {"minimize",
      builtin_minimize,
-     {{"A", TAKES_MACHINE}, {"complete", TAKES_BOOLEAN, "false"}},
+     {{"A", TAKES_GRAPH}, {"complete", TAKES_BOOLEAN, "false"}},
      "The smallest DFA of an acceptor, with no dead state unless `complete: true` asks for every arc. It "
      "also merges the equal states of a "
      "deterministic model.",
@@ -155,18 +168,18 @@ static const Builtin builtins[] = {
      "states(complete(dfa { start p;  p -a-> q;  final q }))  #=> [\"p\", \"q\", \"sink\"]"},
     {"trim",
      builtin_trim,
-     {{"A", TAKES_MACHINE}},
+     {{"A", TAKES_GRAPH}},
      "Only the states that lie on an accepting path. A model that never stops keeps those that it can reach.",
      "states(trim(dfa { start p;  p -a-> q;  p -b-> dead;  final q }))  #=> [\"p\", \"q\"]"},
-    {"_reverse_automaton", builtin_reverse, {{"A", TAKES_MACHINE}}, "What reverse gives for an automaton."},
+    {"_reverse_automaton", builtin_reverse, {{"A", TAKES_GRAPH}}, "What reverse gives for an automaton."},
     {"concat",
      builtin_concat,
-     {{"A", TAKES_MACHINE}, {"B", TAKES_MACHINE}},
+     {{"A", TAKES_GRAPH}, {"B", TAKES_GRAPH}},
      "A word of A followed by a word of B. Weights multiply, and add up over the ways to cut a word.",
      "words(concat(regex(\"a|b\"), regex(\"c?\")))  #=> [\"a\", \"b\", \"ac\", \"bc\"]"},
     {"star",
      builtin_star,
-     {{"A", TAKES_MACHINE}},
+     {{"A", TAKES_GRAPH}},
      "Any number of words of A in a row. Weights multiply, and add up over the ways to cut a word.",
      "words(star(regex(\"ab\")), 4)  #=> [\"\", \"ab\", \"abab\"]"},
     {"reduce",

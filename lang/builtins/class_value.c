@@ -10,7 +10,7 @@ static void show_class(Text *out, const void *data) {
 
 static bool same_term(const ClassTerm *a, const ClassTerm *b) {
     return a->kind == b->kind && a->k == b->k && a->l == b->l && a->dfa == b->dfa && a->table == b->table &&
-           (a->tier == NULL || names_equal(a->tier, b->tier));
+           (a->tier && b->tier ? names_equal(a->tier, b->tier) : a->tier == b->tier);
 }
 
 static bool same_class(const void *left, const void *right) {
@@ -57,7 +57,7 @@ ModelClass *read_class(Context *context, Value value) {
         shared->references++;
         return shared;
     }
-    if (value.type == VALUE_MACHINE)
+    if (value.type == VALUE_MACHINE && !is_transducer(value.machine))
         return class_of_machine(context, value.machine);
     fail(context, "a class such as sl(2), or a dfa, is needed here, not %s", type_phrase(value).text);
     return NULL;

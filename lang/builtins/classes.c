@@ -36,10 +36,12 @@ static Value builtin_pt(Call *call) {
 
 static Value builtin_tsl(Call *call) {
     Value given = call->arguments[1];
+    if (is_nil(given))
+        return class_or_acceptor(call, (ClassTerm){TERM_TSL});
     if (given.type == VALUE_STRING && strcmp(given.string->text, "auto") == 0)
         warn(call->context,
-             "\"auto\" is read as the tier of a, u, t and o, and no tier is searched for; list its "
-             "symbols, as in [\"s\", \"ʃ\"]");
+             "\"auto\" is read as the tier of a, u, t and o, and no tier is searched for; leave it "
+             "out to have it learned");
     SCOPED(Names) *tier = argument_alphabet(call, 1);
     return tier ? class_or_acceptor(call, (ClassTerm){TERM_TSL, .tier = tier}) : FAILED;
 }
@@ -127,8 +129,9 @@ static const Builtin builtins[] = {
      "states(pt(2, alphabet: \"ab\"))  #=> [\"λ\", \"a\", \"b\", \"ab\"]"},
     {"tsl",
      builtin_tsl,
-     {{"k", TAKES_POSITIVE}, {"tier", TAKES_ALPHABET}, {"alphabet", TAKES_ALPHABET, OPTIONAL}},
-     "The tier-based strictly local class: as `sl(k)`, but only the symbols of the tier are remembered.",
+     {{"k", TAKES_POSITIVE}, {"tier", TAKES_ALPHABET, OPTIONAL}, {"alphabet", TAKES_ALPHABET, OPTIONAL}},
+     "The tier-based strictly local class: as `sl(k)`, but only the symbols of the tier are remembered. "
+     "Without a tier, `learn` finds one, and `report(M).tier` has it.",
      "Harmony = learn([\"sasa\", \"ʃaʃa\"], tsl(2, [\"s\", \"ʃ\"]), boolean: true)\n"
      "[w in Harmony for w in [\"saaas\", \"saaaʃ\"]]  #=> [true, false]"},
     {"slp",

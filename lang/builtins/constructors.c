@@ -31,13 +31,27 @@ static State read_state(Parts *parts, Value value) {
                      parts->name.length);
 }
 
+// Into `name`, which ε leaves empty.
+static bool read_side(Parts *parts, Value value) {
+    text_truncate(&parts->name, 0);
+    return is_nil(value) || (is_text(value) && value.string->length == 0) ||
+           (read_name(parts->context, value, "a symbol", &parts->name) &&
+            check_symbol_text(parts->context, text_string(&parts->name), parts->name.length));
+}
+
 static Symbol read_symbol(Parts *parts, Value value) {
-    if (is_nil(value) || (is_text(value) && value.string->length == 0))
-        return EPSILON;
-    if (!read_name(parts->context, value, "a symbol", &parts->name) ||
-        !check_symbol_text(parts->context, text_string(&parts->name), parts->name.length))
+    bool is_pair = parts->alphabet->has_pairs && value.type == VALUE_LIST && value.list->count == 2;
+    if (!read_side(parts, is_pair ? value.list->items[0] : value))
         return NO_INDEX;
-    return names_add(parts->context, parts->alphabet, text_string(&parts->name), parts->name.length);
+    if (!parts->alphabet->has_pairs)
+        return parts->name.length == 0
+                   ? EPSILON
+                   : names_add(parts->context, parts->alphabet, parts->name.bytes, parts->name.length);
+    SCOPED(Text) input = parts->name;
+    parts->name = (Text){0};
+    return read_side(parts, is_pair ? value.list->items[1] : value)
+               ? pairs_add(parts->context, parts->alphabet, text_string(&input), text_string(&parts->name))
+               : NO_INDEX;
 }
 
 typedef bool AddState(Context *context, Builder *builder, State state, Number weight);
@@ -99,12 +113,25 @@ static bool declare_names(Call *call, Parts *parts) {
     return parts->alphabet != NULL;
 }
 
-static Value builtin_automaton(Call *call) {
+static bool has_pairs(const List *arcs) {
+    for (size_t i = 0; i < arcs->count; i++)
+        if (arcs->items[i].type == VALUE_LIST && arcs->items[i].list->count > 1 &&
+            arcs->items[i].list->items[1].type == VALUE_LIST)
+            return true;
+    return false;
+}
+
+static Value build(Call *call, bool is_transducer) {
     Context *context = call->context;
+    if (is_transducer && is_given(call, ALPHABET)) {
+        fail(context, "a transducer's alphabet is the pairs on its arcs, so it takes no alphabet:");
+        return blame(call, ALPHABET);
+    }
     SCOPED(Parts)
     parts = {context, {.weights = has_weights(call) ? WEIGHTS_EXACT : WEIGHTS_NONE, .rejects_repeats = true}};
     if (!declare_names(call, &parts))
         return FAILED;
+    parts.alphabet->has_pairs = is_transducer;
     if (!add_states(&parts, builder_add_start, call->arguments[START]))
         return blame(call, START);
     const List *arcs = call->arguments[ARCS].list;
@@ -118,6 +145,14 @@ static Value builtin_automaton(Call *call) {
                                   ? names_retain(parts.alphabet)
                                   : builder_sort_alphabet(context, &parts.builder, parts.alphabet);
     return alphabet ? machine_value(finish_as_typed(context, &parts.builder, alphabet)) : FAILED;
+}
+
+static Value builtin_automaton(Call *call) {
+    return build(call, has_pairs(call->arguments[ARCS].list));
+}
+
+static Value builtin_transducer(Call *call) {
+    return build(call, true);
 }
 
 // hmm() has its states and alphabet where automaton() does.
@@ -188,9 +223,17 @@ static const Builtin builtins[] = {
      "weighted automaton, whose `kind` says whether it is a PFA. Lists of states and arcs of three items "
      "give an "
      "acceptor, in which the symbol \"\" is an ε-transition. `states` and `alphabet` fix an order and add "
-     "unused ones.",
+     "unused ones. If a symbol is a pair `[input, output]`, it is a transducer.",
      "A = automaton(start: {\"0\": 1}, arcs: [[i, \"a\", i + 1, 1] for i in range(3)], final: {\"3\": 1})\n"
      "[kind(A), states(A)]  #=> [\"dpfa\", [\"0\", \"1\", \"2\", \"3\"]]"},
+    {"_transducer",
+     builtin_transducer,
+     {{"start", TAKES_STATES},
+      {"arcs", TAKES_LIST},
+      {"final", TAKES_STATES},
+      {"states", TAKES_LIST, OPTIONAL},
+      {"alphabet", TAKES_ALPHABET, OPTIONAL}},
+     "As automaton, but a transducer even if no arc has a pair."},
     {"_hmm_from_rows",
      builtin_hmm_from_rows,
      {{"start", TAKES_MAP},

@@ -1,6 +1,7 @@
 // The calls behind the distances and entropies of stdlib/distances.pfa.
 
 #include "lang/builtins/distribution_argument.h"
+#include "runtime/measure/bootstrap.h"
 #include "runtime/measure/distance.h"
 #include "runtime/measure/l2.h"
 
@@ -125,7 +126,27 @@ static Value builtin_sum_of_products(Call *call) {
 
 enum { TAKES_DISTRIBUTION = TAKES_MODEL | TAKES_SAMPLE };
 
+static Value builtin_bootstrap(Call *call) {
+    static const char *const statistics[] = {"pearson", "spearman", "auc", NULL};
+    const List *xs = call->arguments[1].list;
+    SCOPED_MEMORY double *numbers = ALLOCATE(call->context, 2 * xs->count, double);
+    for (size_t i = 0; numbers && i < xs->count; i++) {
+        numbers[i] = value_double(xs->items[i]);
+        numbers[xs->count + i] = value_double(call->arguments[2].list->items[i]);
+    }
+    double interval[2];
+    return numbers && bootstrap_interval(call->context, (Statistic)argument_choice(call, 0, statistics),
+                                         (Pairs){numbers, numbers + xs->count, xs->count},
+                                         argument_seed(call, 3), interval)
+               ? floats_list(call->context, interval, 2)
+               : FAILED;
+}
+
 static const Builtin builtins[] = {
+    {"_bootstrap",
+     builtin_bootstrap,
+     {{"statistic", TAKES_STRING}, {"xs", TAKES_LIST}, {"ys", TAKES_LIST}, {"seed", TAKES_SEED, OPTIONAL}},
+     "The 95% interval of a statistic, from lists as measure/bootstrap.h has them."},
     {"_sum_of_products",
      builtin_sum_of_products,
      {{"M", TAKES_DISTRIBUTION},

@@ -142,7 +142,7 @@ static Value builtin_latex(Call *call) {
 static const Builtin builtins[] = {
     {"_draw_machine",
      builtin_draw_machine,
-     {{"A", TAKES_MACHINE},
+     {{"A", TAKES_GRAPH},
       {"path", TAKES_STRING, OPTIONAL},
       {"format", TAKES_STRING, OPTIONAL},
       {"word", TAKES_WORD, OPTIONAL},

@@ -97,7 +97,7 @@ static const Builtin builtins[] = {
      "to_regex(minimize(support([\"cat\", \"cats\", \"rat\", \"rats\"])))  #=> \"[cr]ats?\""},
     {"is_empty",
      builtin_is_empty,
-     {{"A", TAKES_MACHINE}},
+     {{"A", TAKES_GRAPH}},
      "Whether it has no word at all.",
      "is_empty(regex(\"a+\") & regex(\"b+\"))  #=> true"},
     {"is_finite",

@@ -2,6 +2,7 @@
 #include "lang/builtins/learner_value.h"
 #include "lang/eval/library.h"
 #include "runtime/learn/automatic/automatic.h"
+#include "runtime/learn/classes/expected_steps.h"
 #include "runtime/learn/classes/learner.h"
 
 // The arguments of learn. Those of mle are the same from CLASS to METHOD, each one place earlier.
@@ -52,12 +53,20 @@ static Value learn_without_class(Call *call) {
     return machine_value(learn_automatically(call->context, sample, argument_double(call, EFFORT, 1), seed));
 }
 
+// Without a sample, it learns from the machine that stands in its place.
 static Value learn_in_class(Call *call, const Sample *sample) {
     ClassOptions options;
     if (!check_left_out(call, EFFORT, SEED, "does not apply to a class, whose fit has one answer") ||
         !read_class_options(call, 0, &options))
         return FAILED;
     SCOPED(ModelClass) *model_class = read_class(call->context, call->arguments[CLASS]);
+    SCOPED(Sample) *steps = NULL;
+    if (model_class && sample == NULL) {
+        sample = steps =
+            expected_steps_in(call->context, call->arguments[WORDS].machine, model_class, &options);
+        if (steps == NULL)
+            return blame(call, WORDS);
+    }
     return model_class ? machine_value(learn_class(call->context, sample, model_class, &options)) : FAILED;
 }
 
@@ -80,10 +89,15 @@ static Value learn_with_function(Call *call) {
         return FAILED;
     // One that cannot take a sample was most likely meant to be called, as in learn(D, alergia).
     const Builtin *signature = function_signature(function);
-    if (signature && !(signature->parameters[0].takes & (TAKES_SAMPLE | TAKES_ITEMS | TAKES_ANY)) &&
+    if (signature &&
+        !(signature->parameters[0].takes & (TAKES_SAMPLE | TAKES_ITEMS | TAKES_MAP | TAKES_ANY)) &&
         !check_learner(call->context, call->arguments[CLASS]))
         return blame(call, CLASS);
-    SCOPED(Value) sample = sample_value(argument_sample(call, WORDS, NULL));
+    // A learner of transducers takes the map from inputs to outputs as it is.
+    bool takes_pairs = signature && signature->parameters[0].takes == TAKES_MAP;
+    SCOPED(Value)
+    sample =
+        takes_pairs ? value_copy(call->arguments[WORDS]) : sample_value(argument_sample(call, WORDS, NULL));
     Value result =
         is_failed(sample) ? FAILED : call_function(call->interpreter, call->arguments[CLASS], &sample, 1);
     if (result.type == VALUE_MACHINE)
@@ -97,6 +111,13 @@ static Value learn_with_function(Call *call) {
 }
 
 static Value builtin_learn(Call *call) {
+    if (call->arguments[WORDS].type == VALUE_MACHINE) {
+        if (call->arguments[CLASS].type == VALUE_MACHINE || object_data(call->arguments[CLASS], &class_type))
+            return learn_in_class(call, NULL);
+        fail(call->context, "only a class, such as sl(2), learns from an automaton itself");
+        hint(call->context, "give a sample of its words, as from generate(M, 10000)");
+        return blame(call, WORDS);
+    }
     if (!is_given(call, CLASS))
         return learn_without_class(call);
     Value learner = call->arguments[CLASS];
@@ -152,9 +173,40 @@ static Value entry_value(Context *context, const ReportEntry *entry) {
     switch (entry->kind) {
     case ENTRY_TEXT: return string_value(context, entry->text);
     case ENTRY_SERIES: return floats_list(context, entry->series, entry->length);
-    case ENTRY_NUMBER: break;
+    case ENTRY_SAMPLE: return sample_value(sample_retain(entry->sample));
+    case ENTRY_NUMBER: return number_value(context, entry->number);
+    case ENTRY_TEXTS: break;
     }
-    return number_value(context, entry->number);
+    Value list = list_value(context);
+    const char *text = entry->text;
+    for (size_t i = 0; i < entry->length; i++, text += strlen(text) + 1)
+        list_add(context, &list, string_value(context, text));
+    return list;
+}
+
+static Value report_value(Context *context, const Report *report, bool is_whole) {
+    Value result = map_value(context);
+    for (size_t i = 0; i < report->count; i++)
+        if (is_whole || report->items[i].key[0] != '_')
+            map_put(context, &result, report->items[i].key, entry_value(context, &report->items[i]));
+    return result;
+}
+
+static Value builtin_whole_report(Call *call) {
+    return report_value(call->context, &call->arguments[0].machine->report, true);
+}
+
+static Value builtin_with_report(Call *call) {
+    Report *report = &call->arguments[0].machine->report;
+    const Map *entries = call->arguments[1].map;
+    for (size_t i = 0; i < entries->count; i++) {
+        const char *key = entries->items[i].key.string->text;
+        Value value = entries->items[i].value;
+        if (!(is_number(value) ? report_set_number(call->context, report, key, value_number(value))
+                               : report_set_text(call->context, report, key, "%s", value.string->text)))
+            return FAILED;
+    }
+    return value_copy(call->arguments[0]);
 }
 
 static Value builtin_report(Call *call) {
@@ -164,16 +216,13 @@ static Value builtin_report(Call *call) {
         hint(call->context, "take the report before changing or saving the model");
         return blame(call, 0);
     }
-    Value result = map_value(call->context);
-    for (size_t i = 0; i < report->count; i++)
-        map_put(call->context, &result, report->items[i].key, entry_value(call->context, &report->items[i]));
-    return result;
+    return report_value(call->context, report, false);
 }
 
 static const Builtin builtins[] = {
     {"learn",
      builtin_learn,
-     {{"D", TAKES_SAMPLE},
+     {{"D", TAKES_SAMPLE | TAKES_MACHINE},
       {"C", TAKES_ANY, OPTIONAL},
       {"smoothing", TAKES_NUMBER | TAKES_STRING, OPTIONAL},
       {"penalty", TAKES_NUMBER | TAKES_STRING, OPTIONAL},
@@ -187,7 +236,9 @@ static const Builtin builtins[] = {
      "product of those, which gets the maximum likelihood. On one DFA, `smoothing` is added to each count. "
      "`penalty` (a number or \"auto\") draws any class towards uniform, so that no word gets 0. `boolean: "
      "true` gives the smallest language of the class that holds the sample. `method: \"frequency\"` or "
-     "\"heinz-rogers\" counts each factor on its own, which is not the maximum.",
+     "\"heinz-rogers\" counts each factor on its own, which is not the maximum. "
+     "In place of a sample, a class takes a model, and gives its member that is nearest in `kl`; or with "
+     "`boolean: true` a language.",
      "prob(learn([\"ab\", \"aabb\"], sl(2)), \"ab\")  #=> 4/9\n"
      "prob(learn([\"abb\", \"bbb\"], sp(2)), \"abb\")  #~> 0.125 1e-4\n"
      "\"aaab\" in learn([\"ab\", \"aabb\"], sl(2), boolean: true)  #=> true"},
@@ -214,12 +265,20 @@ static const Builtin builtins[] = {
      "viterbi(H, \"bats hunt\").path  #=> [\"N\", \"V\"]"},
     {"report",
      builtin_report,
-     {{"M", TAKES_MACHINE}},
+     {{"M", TAKES_GRAPH}},
      "A map on how a model was learned: `learner`, `loglik`, `iterations`, `history` (the log-likelihood "
      "along the way), `stopped` (why), and whatever the learner adds. A fitted class has `penalty` and "
      "`residual`, the proof of the fit, which is at most 1e-6 at the maximum.",
      "r = report(learn([\"abb\", \"bbb\"], sp(2)))\n"
      "[r.stopped, r.residual <= 1e-6]  #=> [\"converged\", true]"},
+    {"_report",
+     builtin_whole_report,
+     {{"M", TAKES_MACHINE}},
+     "The report with its hidden entries; it may be empty."},
+    {"_with_report",
+     builtin_with_report,
+     {{"M", TAKES_GRAPH}, {"entries", TAKES_MAP}},
+     "Puts numbers and strings in the report of a machine that nobody else holds, and gives the machine."},
 };
 
 const Topic learn_topic = {"Learning a model", SECTION_LEARNING, BUILTINS(builtins)};

@@ -2,6 +2,7 @@
 
 #include "lang/eval/program.h"
 #include "lang/show/literal.h"
+#include "runtime/model/ngram.h"
 
 // Both give the first node that is not allowed, or NULL.
 static const Node *check_weight(const Node *node) {
@@ -58,7 +59,7 @@ Value load_literal_file(Interpreter *interpreter, LineReader *lines) {
 }
 
 bool write_literal_file(Context *context, OutputFile *output, const Machine *machine) {
-    if (!has_literal(machine)) {
+    if (as_ngram(machine)) {
         fail(context, "a literal cannot hold the back-off of an n-gram model");
         return hint(context, "save it as .arpa or .json, or save expand(M)");
     }

@@ -73,11 +73,11 @@ static Value load_rows(Call *call, LineReader *lines, Format format, Text *guess
 }
 
 static Value load_att(Call *call, LineReader *lines) {
-    static const char *const sides[] = {"input", "output", NULL};
+    static const char *const sides[] = {"input", "output", "both", NULL};
     SCOPED(LineReader) symbols = {0};
     AttOptions options = {.symbols = is_given(call, LOAD_SYMBOLS) ? &symbols : NULL};
     if (is_given(call, LOAD_SIDE))
-        options.side = argument_choice(call, LOAD_SIDE, sides) == 0 ? SIDE_INPUT : SIDE_OUTPUT;
+        options.side = (Side)(SIDE_INPUT + argument_choice(call, LOAD_SIDE, sides));
     if (context_failed(call->context) || !argument_scale(call, LOAD_WEIGHTS, &options.scale) ||
         (options.symbols && !open_file(call, LOAD_SYMBOLS, &symbols)))
         return FAILED;

@@ -148,7 +148,7 @@ static Value builtin_is_exact(Call *call) {
     return boolean_value(value.type == VALUE_MACHINE ? value.machine->is_exact : value.type != VALUE_FLOAT);
 }
 
-enum { TAKES_CONVERTIBLE = TAKES_NUMBER | TAKES_MACHINE | TAKES_LIST | TAKES_MAP | TAKES_TABLE };
+enum { TAKES_CONVERTIBLE = TAKES_NUMBER | TAKES_GRAPH | TAKES_LIST | TAKES_MAP | TAKES_TABLE };
 
 static const Builtin builtins[] = {
     {"float",
@@ -164,7 +164,7 @@ static const Builtin builtins[] = {
      "exact(float(0.1)) == 1/10  #=> true"},
     {"is_exact",
      builtin_is_exact,
-     {{"x", TAKES_NUMBER | TAKES_MACHINE}},
+     {{"x", TAKES_NUMBER | TAKES_GRAPH}},
      "Whether a number or a model is exact.",
      "[is_exact(0.1), is_exact(sqrt(4))]  #=> [true, false]"},
     {"abs", builtin_abs, {{"x", TAKES_NUMBER}}, "The size of a number.", "abs(-1/3)  #=> 1/3"},

@@ -28,8 +28,22 @@ static Value builtin_states(Call *call) {
     return automaton ? state_list(call->context, automaton) : FAILED;
 }
 
+static Value pairs_list(Context *context, const Names *pairs) {
+    Value list = list_value(context);
+    SCOPED(Text) side = {0};
+    for (Symbol pair = 0; pair < names_count(pairs) && !is_failed(list); pair++) {
+        pair_side(&side, pairs, pair, TAPE_INPUT);
+        Value input = text_value(context, &side);
+        pair_side(&side, pairs, pair, TAPE_OUTPUT);
+        list_add(context, &list, pair_value(context, input, text_value(context, &side)));
+    }
+    return list;
+}
+
 static Value builtin_alphabet(Call *call) {
     Value value = call->arguments[0];
+    if (value.type == VALUE_MACHINE && is_transducer(value.machine))
+        return pairs_list(call->context, value.machine->alphabet);
     if (value.type == VALUE_MACHINE)
         return names_list(call->context, value.machine->alphabet, NULL, machine_symbol_count(value.machine));
     SCOPED(Sample) *sample = argument_sample(call, 0, NULL);
@@ -43,7 +57,10 @@ static Value arc_value(Context *context, const Automaton *automaton, State state
     Value items = list_value(context);
     list_add(context, &items, value_copy(states->items[state]));
     list_add(context, &items,
-             symbol == EPSILON ? string_value(context, "") : value_copy(symbols->items[symbol]));
+             symbol != EPSILON ? value_copy(symbols->items[symbol])
+             : is_transducer(&automaton->machine)
+                 ? pair_value(context, string_value(context, ""), string_value(context, ""))
+                 : string_value(context, ""));
     list_add(context, &items, value_copy(states->items[automaton->targets[arc]]));
     if (!automaton->machine.is_acceptor)
         list_add(context, &items, number_value(context, arc_weight(automaton, arc)));
@@ -142,37 +159,37 @@ static Value builtin_is_deterministic(Call *call) {
 static const Builtin builtins[] = {
     {"kind",
      builtin_kind,
-     {{"A", TAKES_MACHINE}},
+     {{"A", TAKES_GRAPH}},
      "What a machine is. An acceptor is a \"dfa\", \"nfa\" or \"factored dfa\"; a weighted automaton is a "
      "\"dpfa\", "
      "\"pfa\" or \"wfa\", as its arcs and weights have it; the other models are \"hmm\", \"hmmt\", "
      "\"chain\", "
-     "\"factored\" and \"ngram\".",
+     "\"factored\" and \"ngram\". A transducer is an \"fst\".",
      SMALL_PFA "kind(A)  #=> \"dpfa\""},
     {"states",
      builtin_states,
-     {{"A", TAKES_MACHINE}},
+     {{"A", TAKES_GRAPH}},
      "The names of the states, in order. A factored or n-gram model is expanded first.",
      SMALL_PFA "states(A)  #=> [\"p\", \"q\"]"},
     {"alphabet",
      builtin_alphabet,
-     {{"x", TAKES_MACHINE | TAKES_WORDS}},
-     "The symbols of a machine or a sample, in order.",
+     {{"x", TAKES_GRAPH | TAKES_WORDS}},
+     "The symbols of a machine or a sample, in order. A transducer's are pairs `[input, output]`.",
      "alphabet(sample([\"ba\", \"c\"]))  #=> [\"a\", \"b\", \"c\"]"},
     {"arcs",
      builtin_arcs,
-     {{"A", TAKES_MACHINE}},
+     {{"A", TAKES_GRAPH}},
      "The arcs, each `[from, symbol, to, weight]`. An acceptor's have no weight, and the symbol of an "
-     "ε-transition is \"\".",
+     "ε-transition is \"\". A transducer's symbol is a pair `[input, output]`.",
      SMALL_PFA "arcs(A)  #=> [[\"p\", \"a\", \"q\", 0.7], [\"q\", \"b\", \"p\", 0.5]]"},
     {"initial",
      builtin_initial,
-     {{"A", TAKES_MACHINE}},
+     {{"A", TAKES_GRAPH}},
      "A map from each start state to its weight; for an acceptor, a list.",
      SMALL_PFA "initial(A)  #=> {p: 1}"},
     {"final",
      builtin_final,
-     {{"A", TAKES_MACHINE}},
+     {{"A", TAKES_GRAPH}},
      "A map from each final state to its stopping weight; for an acceptor, a list.",
      SMALL_PFA "final(A)  #=> {p: 0.3, q: 0.5}"},
     {"silent",

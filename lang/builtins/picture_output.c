@@ -169,8 +169,7 @@ bool show_picture(Call *call, Picture picture) {
             return !context_failed(context);
     }
     SCOPED(Text) svg = {0};
-    if (!picture.render(context, picture.data, FORMAT_SVG, &svg))
-        return false;
-    return picture_receiver ? picture_receiver(picture_receiver_data, context, text_string(&svg), svg.length)
-                            : write_new_file(context, &svg);
+    return picture_receiver
+               ? picture_receiver(picture_receiver_data, context, picture)
+               : picture.render(context, picture.data, FORMAT_SVG, &svg) && write_new_file(context, &svg);
 }

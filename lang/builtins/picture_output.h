@@ -22,7 +22,7 @@ bool show_picture(Call *call, Picture picture);
 Value picture_result(Call *call, bool succeeded);
 
 // A front end that shows pictures itself, such as a notebook, sets this. It then gets each picture that has
-// no path as SVG, plots included, and returns false after recording an error. NULL turns it off.
-typedef bool (*PictureReceiver)(void *data, Context *context, const char *svg, size_t length);
+// no path, plots included, and returns false after recording an error. NULL turns it off.
+typedef bool (*PictureReceiver)(void *data, Context *context, Picture picture);
 void set_picture_receiver(PictureReceiver receiver, void *data);
 bool has_picture_receiver(void);

@@ -6,6 +6,7 @@
 #include "lang/show/wrap.h"
 #include "runtime/formats/pictures/chart.h"
 #include "runtime/formats/pictures/legible.h"
+#include "runtime/formats/program.h"
 
 enum { SERIES, NAMES, LABELS, XS, KIND, LOG_X, LOG_Y, TITLE, X_LABEL, Y_LABEL, PLOT_PATH };
 enum { USUAL_WIDTH = 80, MIN_WIDTH = 40, MAX_WIDTH = 110, LONGEST_LABEL = 60 };
@@ -82,7 +83,16 @@ static Value builtin_draw_chart(Call *call) {
     return picture_result(call, write_picture(call, picture, format, path));
 }
 
+static Value builtin_lacks_gnuplot(Call *call) {
+    return boolean_value(has_picture_receiver() && !call->context->limits.safe &&
+                         !can_run(call->context, "gnuplot"));
+}
+
 static const Builtin builtins[] = {
+    {"_lacks_gnuplot",
+     builtin_lacks_gnuplot,
+     {{0}},
+     "Whether a front end shows pictures, and has no gnuplot to draw charts."},
     {"_draw_chart",
      builtin_draw_chart,
      {{"series", TAKES_LIST},

@@ -51,7 +51,7 @@ static bool weigh_event(Call *call, int length_index, bool exact, Number *weight
         return fail(call->context, "`length:` goes with an acceptor, since a word has its own length");
     }
     Value arguments[] = {call->arguments[0], call->arguments[1], call->arguments[length_index],
-                         boolean_value(model->is_endless || lattice_of(model).ends_anywhere)};
+                         boolean_value(!can_stop(model))};
     Value length = library_call(call->interpreter, "_event_length", arguments, COUNT_OF(arguments));
     SCOPED(Machine) *converted = is_failed(length) ? NULL : machine_convert(call->context, model, exact);
     return converted && event_weight(call->context, converted, call->arguments[1].machine,
@@ -71,7 +71,62 @@ static Value builtin_prob(Call *call) {
 }
 
 static Value builtin_prefix_prob(Call *call) {
-    return weigh(call, prefix_weights, "forward(M, w, log: true) and exact(M) never do");
+    if (!call->arguments[2].boolean)
+        return weigh(call, prefix_weights, "with log: true it never does");
+    const Machine *model = call->arguments[0].machine;
+    SCOPED_MEMORY bool *ended = NULL;
+    SCOPED(Sample) *sample = read_prefixes_for(call->context, call->arguments[1], model, &ended);
+    if (sample == NULL)
+        return blame(call, 1);
+    SCOPED_MEMORY double *logs = log_prefix_weights(call->context, model, sample);
+    SCOPED_MEMORY double *whole =
+        logs && memchr(ended, true, sample->count) ? log_probabilities(call->context, model, sample) : NULL;
+    if (logs == NULL || context_failed(call->context))
+        return FAILED;
+    for (size_t row = 0; whole && row < sample->count; row++)
+        logs[row] = ended[row] ? whole[row] : logs[row];
+    return is_text(call->arguments[1]) ? float_value(call->context, logs[0])
+                                       : floats_list(call->context, logs, sample->count);
+}
+
+static Value builtin_surprisal(Call *call) {
+    const Machine *model = call->arguments[0].machine;
+    double divisor = 1;
+    SCOPED(Sample) *sample =
+        argument_log_base(call, 2, &divisor) ? argument_sample_for(call, 1, model) : NULL;
+    SCOPED_MEMORY double *steps = sample ? surprisals(call->context, model, sample) : NULL;
+    if (steps == NULL)
+        return FAILED;
+    for (size_t i = 0; i < sample_symbol_count(sample) + sample->count; i++)
+        steps[i] /= divisor;
+    if (is_text(call->arguments[1]))
+        return floats_list(call->context, steps, sample_symbol_count(sample) + can_stop(model));
+    Value lists = list_value(call->context);
+    for (size_t row = 0; row < sample->count && !is_failed(lists); row++)
+        list_add(call->context, &lists,
+                 floats_list(call->context, steps + sample->starts[row] + row,
+                             sample_word(sample, row).length + can_stop(model)));
+    return lists;
+}
+
+static Value builtin_predictions(Call *call) {
+    Context *context = call->context;
+    const Machine *model = call->arguments[0].machine;
+    SCOPED(Sample) *sample = argument_sample_for(call, 1, model);
+    SCOPED(Names) *events = sample ? names_copy(context, model->alphabet) : NULL;
+    if (events == NULL || names_add_unique(context, events, END_OF_WORD_NAME) == NO_INDEX)
+        return FAILED;
+    Word word = sample_word(sample, 0);
+    size_t known = 0;
+    SCOPED_NUMBERS Number *rows = predict_throughout(context, model, word, &known);
+    Value table = rows ? numbers_table(context, NULL, word.length + 1, events, rows) : FAILED;
+    if (rows && known <= word.length)
+        warn(context, "nothing can follow the first %zu symbol%s, so the rows from there on are nil", known,
+             plural(known));
+    for (size_t row = known; row <= word.length && !is_failed(table); row++)
+        for (Symbol event = 0; event < names_count(events); event++)
+            table_put(context, &table, row, event, NIL);
+    return table;
 }
 
 static Value builtin_weigh(Call *call) {
@@ -198,9 +253,24 @@ static const Builtin builtins[] = {
      COIN "logprob(M, repeat(\"a\", 5000), base: 2)  #~> -5002"},
     {"prefix_prob",
      builtin_prefix_prob,
-     {{"M", TAKES_MODEL}, {"w", TAKES_WORDS}},
-     "The probability that a word starts with this prefix. A sample or a list gives a list.",
+     {{"M", TAKES_MODEL}, {"w", TAKES_WORDS}, {"log", TAKES_BOOLEAN, "false"}},
+     "The probability that a word starts with this prefix, or its natural logarithm, which never underflows. "
+     "A sample or a list gives a list.",
      COIN "prefix_prob(M, \"ab\")  #=> 0.125"},
+    {"surprisal",
+     builtin_surprisal,
+     {{"M", TAKES_MODEL}, {"w", TAKES_WORDS}, {"base", TAKES_NUMBER, OPTIONAL}},
+     "For each symbol, minus the logarithm of its probability given those before it; and last that of "
+     "stopping, "
+     "if the model stops. They sum to `-logprob`. From a symbol that cannot come, they are all inf. A sample "
+     "or a "
+     "list gives a list of such lists.",
+     COIN "surprisal(M, \"ab\", base: 2)  #=> [1, 2, 2]"},
+    {"predictions",
+     builtin_predictions,
+     {{"M", TAKES_MODEL}, {"w", TAKES_WORD}},
+     "A table whose row i is what `predict` gives after the first i symbols, all in one pass.",
+     COIN "predictions(M, \"ab\")[2, \"<end>\"]  #=> 0.25"},
     {"_weigh",
      builtin_weigh,
      {{"A", TAKES_MACHINE}, {"D", TAKES_SAMPLE}},

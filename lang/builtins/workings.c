@@ -110,14 +110,14 @@ static const Builtin builtins[] = {
      builtin_explaining,
      {{"name", TAKES_STRING}},
      "Whether a call of this is what is explained."},
-    {"_section", builtin_section, {{"M", TAKES_MACHINE, OPTIONAL}}, "Starts a part, unless it gives false."},
+    {"_section", builtin_section, {{"M", TAKES_GRAPH, OPTIONAL}}, "Starts a part, unless it gives false."},
     {"_say", builtin_say, {{"phrase", TAKES_ANY | TAKES_MANY}}, "Writes a sentence."},
     {"_equation", builtin_equation, {{"phrase", TAKES_ANY | TAKES_MANY}}, "Writes an equation."},
     {"_say_table", builtin_say_table, {{"T", TAKES_TABLE}}, "Writes a table."},
     {"_step", builtin_step, {{0}}, "Whether the part has room for another step."},
     {"_resume", builtin_resume, {{0}}, "Says how many steps found no room, and makes room for more."},
     {"_shown", builtin_shown, {{"count", TAKES_COUNT}, {"usual", TAKES_COUNT}}, "How many of these to show."},
-    {"_size", builtin_size, {{"A", TAKES_MACHINE}}, "The size of its table, or nil for a compact model."},
+    {"_size", builtin_size, {{"A", TAKES_GRAPH}}, "The size of its table, or nil for a compact model."},
 };
 
 const Topic workings_topic = {"Workings", SECTION_GENERAL, BUILTINS(builtins)};

@@ -116,7 +116,18 @@ static Value evaluate_self_append(Frame *frame, const Node *node) {
     return update(frame, node->value, place, operand) ? NIL : FAILED;
 }
 
+// Whether it is `x = f(x, …)` or `x, … = f(x, …)` in the library. Then f can change x in place, since nothing
+// could see the old value, even after an error.
+static inline bool hands_over(const Frame *frame, const Node *node) {
+    const Node *target = node->target->kind == NODE_LIST ? node->target->items : node->target;
+    const Node *first = node->value->kind == NODE_CALL ? node->value->arguments : NULL;
+    return first && first->kind == NODE_NAME && first->slot >= 0 && target && target->kind == NODE_NAME &&
+           target->slot == first->slot && frame->program->is_library;
+}
+
 Value evaluate_assignment(Frame *frame, const Node *node) {
+    if (hands_over(frame, node))
+        frame->taking_call = node->value;
     if (appends_to_itself(frame, node))
         return evaluate_self_append(frame, node);
     Value value = evaluate(frame, node->value);

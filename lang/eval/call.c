@@ -398,6 +398,8 @@ static inline Value evaluate_any_call(Frame *frame, const Node *node, bool feeds
     if (arguments.values &&
         (is_handout ? evaluate_keeping_pictures(frame, &arguments) : evaluate_arguments(frame, &arguments))) {
         frame_mark(frame, node->span);
+        if (frame->taking_call == node)
+            value_replace(&frame->slots[node->arguments->slot], FAILED);
         result = call_value(frame->interpreter, callee.function, &arguments);
         if (is_failed(result))
             trace_call(frame, node);

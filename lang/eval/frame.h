@@ -16,7 +16,8 @@ typedef struct {
     const Program *program;
     Value *slots; // `near_slots` if they fit there, so that most calls allocate nothing.
     int slot_count;
-    int blamed; // In the library, the slot of the variable that an error is about, or -1.
+    int blamed;              // In the library, the slot of the variable that an error is about, or -1.
+    const Node *taking_call; // A call that is being given the last use of its first argument.
     Jump jump;
     Value returned;
     Value near_slots[NEAR_SLOTS];
@@ -29,6 +30,7 @@ static inline bool frame_open(Frame *frame, Interpreter *interpreter, const Prog
     frame->program = program;
     frame->slot_count = slot_count;
     frame->blamed = -1;
+    frame->taking_call = NULL;
     frame->jump = JUMP_NONE;
     for (int i = 0; i < NEAR_SLOTS; i++)
         frame->near_slots[i].type = VALUE_FAILED;

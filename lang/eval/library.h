@@ -15,6 +15,8 @@
 // Errors and warnings point at the script's call. `_refuse(x, message, hint:)` points at the argument for the
 // parameter x, and so does any built-in that refuses x. Scripts cannot change what a name means here.
 //
+// `x = f(x, …)` hands x over, so f changes it in place.
+//
 // What must be fast, or reaches into the runtime, is left to a built-in in C whose name starts with `_`. That
 // trusts its caller to have checked the arguments. Under `explain`, it shows the working of the function that
 // the script called.

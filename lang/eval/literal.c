@@ -37,9 +37,42 @@ static State number_state(Literal *literal, Span span) {
     return names_add(literal->context, literal->states, text_string(&literal->label), literal->label.length);
 }
 
-// The same for a symbol, or EPSILON.
+// Into `label`, which ε leaves empty. A slip is told of in the first pass.
+static bool read_side(Literal *literal, Span span, bool is_first_pass) {
+    if (!read_into_label(literal, span))
+        return false;
+    const char *text = text_string(&literal->label);
+    bool is_bare = !is_quoted(frame_text(literal->frame), span);
+    if (is_bare && is_epsilon(text)) {
+        text_truncate(&literal->label, 0);
+        return true;
+    }
+    if (is_first_pass && is_bare && looks_like_epsilon(text)) {
+        frame_mark(literal->frame, span);
+        warn(literal->context, "%s is read as a symbol; write eps for none, or \"%s\" if the symbol is meant",
+             text, text);
+    }
+    return check_symbol_text(literal->context, text, literal->label.length) || fail_at(literal, span);
+}
+
+static Symbol number_pair(Literal *literal, Names *pairs, const Fact *fact) {
+    bool is_first_pass = pairs != literal->alphabet;
+    if (!read_side(literal, fact->symbol, is_first_pass))
+        return NO_INDEX;
+    SCOPED(Text) input = literal->label;
+    literal->label = (Text){0};
+    bool has_output = span_length(fact->output) > 0;
+    return !has_output || read_side(literal, fact->output, is_first_pass)
+               ? pairs_add(literal->context, pairs, text_string(&input),
+                           text_string(has_output ? &literal->label : &input))
+               : NO_INDEX;
+}
+
+// The number of a symbol, or EPSILON.
 static Symbol number_symbol(Literal *literal, Names *names, const Fact *fact) {
     Context *context = literal->context;
+    if (literal->node->family == LITERAL_FST)
+        return number_pair(literal, names, fact);
     if (!read_into_label(literal, fact->symbol))
         return NO_INDEX;
     const char *text = text_string(&literal->label);
@@ -61,6 +94,8 @@ static bool read_declarations(Literal *literal, Names *used) {
             return false;
         if (fact->kind == FACT_FLOAT)
             literal->arcs.weights = literal->emissions.weights = WEIGHTS_FLOAT;
+        if (fact->weight && literal->arcs.weights == WEIGHTS_NONE)
+            literal->arcs.weights = WEIGHTS_EXACT;
         literal->is_unnormalized |= fact->kind == FACT_UNNORMALIZED;
         if (fact->kind == FACT_STATE && number_state(literal, fact->state) == NO_INDEX)
             return false;
@@ -76,7 +111,7 @@ static bool read_declarations(Literal *literal, Names *used) {
 static bool number_labels(Literal *literal) {
     Context *context = literal->context;
     literal->states = names_create(context);
-    literal->alphabet = names_create(context);
+    literal->alphabet = literal->node->family == LITERAL_FST ? pairs_create(context) : names_create(context);
     SCOPED(Names) *used = names_create(context);
     if (context_failed(context) || !read_declarations(literal, used))
         return false;
@@ -234,7 +269,8 @@ static Value finish(Literal *literal) {
 Value evaluate_literal(Frame *frame, const Node *node) {
     static const Promise promises[LITERAL_CHAIN + 1] = {
         [LITERAL_DFA] = PROMISE_DFA, [LITERAL_PFA] = PROMISE_PFA};
-    WeightKind weights = node->family <= LITERAL_NFA ? WEIGHTS_NONE : WEIGHTS_EXACT;
+    WeightKind weights =
+        node->family <= LITERAL_NFA || node->family == LITERAL_FST ? WEIGHTS_NONE : WEIGHTS_EXACT;
     // On the heap, since a weight may call a function that holds another literal.
     SCOPED_MEMORY Literal *literal = ALLOCATE(frame->context, 1, Literal);
     if (!literal)

@@ -16,7 +16,8 @@ Span fact_span(const Fact *fact) {
 
 static bool refuse(Literal *literal, Span span, const char *cause, const char *way_out) {
     LiteralKind family = literal->node->family;
-    bool takes_an = family == LITERAL_NFA || family == LITERAL_HMM || family == LITERAL_HMMT;
+    bool takes_an =
+        family == LITERAL_NFA || family == LITERAL_FST || family == LITERAL_HMM || family == LITERAL_HMMT;
     fail(literal->context, "%s %s %s", takes_an ? "an" : "a", literal_keyword(family), cause);
     failed_at(literal->frame, span);
     return hint(literal->context, "%s", way_out);
@@ -49,6 +50,9 @@ bool check_fact(Literal *literal, const Fact *fact) {
     if (fact->kind == FACT_UNNORMALIZED && !emits_in_states)
         return refuse(literal, fact->state, "cannot be unnormalized",
                       "an hmm or a chain can, and a wfa takes any weights");
+    if (span_length(fact->output) > 0 && family != LITERAL_FST)
+        return refuse(literal, (Span){fact->symbol.start, fact->output.end}, "has no colon on its arrows",
+                      "a weight follows the arc, as in p -a-> q : 0.5; an fst has an input and an output");
     if (is_hidden_markov(literal))
         return check_hmm_fact(literal, fact);
     if (fact->kind == FACT_EMISSION)

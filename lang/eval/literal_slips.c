@@ -108,7 +108,7 @@ static void check_symbols(Literal *literal) {
 }
 
 bool warn_of_slips(Literal *literal) {
-    if (check_states(literal))
+    if (check_states(literal) && literal->node->family != LITERAL_FST)
         check_symbols(literal);
     return !context_failed(literal->context);
 }

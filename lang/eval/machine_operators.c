@@ -4,8 +4,11 @@
 #include "lang/value/words.h"
 #include "runtime/algebra/combine.h"
 #include "runtime/algebra/complement.h"
+#include "runtime/algebra/determinize.h"
 #include "runtime/infer/score.h"
 #include "runtime/measure/equivalence.h"
+#include "runtime/measure/transducer_equality.h"
+#include "runtime/model/rewrite.h"
 
 typedef Automaton *(*Combination)(Context *context, const Automaton *a, const Automaton *b);
 
@@ -112,7 +115,46 @@ static Value apply_to_two(Context *context, Operator operation, const Machine *a
     }
 }
 
+bool check_same_tapes(Context *context, const char *operation, const Machine *a, const Machine *b) {
+    if (is_transducer(a) == is_transducer(b))
+        return true;
+    fail(context, "`%s` cannot join a transducer and this %s", operation,
+         machine_kind(is_transducer(a) ? b : a));
+    return hint(context,
+                "compose(L, T) restricts what T reads, and compose(L, L) is the transducer that copies L");
+}
+
+static Value refuse_transducer(Context *context, Operator operation) {
+    fail(context, "`%s` does not take a transducer", operator_text(operation));
+    return HINT(context, "transducers take | + and ==; for the rest there are compose, apply and project");
+}
+
+// Beside weights, each alignment of a relation weighs 1.
+static Automaton *as_term(Context *context, const Machine *transducer, const Machine *other) {
+    if (!transducer->is_acceptor || other->is_acceptor)
+        return machine_expand(context, transducer);
+    SCOPED(Automaton) *once = automaton_determinize(context, as_automaton(transducer));
+    return once ? automaton_with_weights(context, once, WEIGHTS_EXACT) : NULL;
+}
+
+static Value apply_to_transducers(Context *context, Operator operation, const Machine *a, const Machine *b) {
+    bool equal = is_transducer(a) && is_transducer(b);
+    if (operation == OPERATOR_EQUAL)
+        return !equal || transducers_equal(context, as_automaton(a), as_automaton(b), &equal)
+                   ? boolean_value(equal)
+                   : FAILED;
+    if (!check_same_tapes(context, operator_text(operation), a, b))
+        return FAILED;
+    if (operation != OPERATOR_UNION && operation != OPERATOR_ADD)
+        return refuse_transducer(context, operation);
+    SCOPED(Automaton) *left = as_term(context, a, b);
+    SCOPED(Automaton) *right = left ? as_term(context, b, a) : NULL;
+    return right ? machine_value(automaton_add(context, left, right)) : FAILED;
+}
+
 static Value apply_between(Context *context, Operator operation, const Machine *a, const Machine *b) {
+    if (is_transducer(a) || is_transducer(b))
+        return apply_to_transducers(context, operation, a, b);
     warn_if_complement_is_narrow(context, a, b);
     warn_if_complement_is_narrow(context, b, a);
     bool equal = false;
@@ -127,6 +169,10 @@ static Value apply_between(Context *context, Operator operation, const Machine *
 }
 
 static Value scale(Context *context, Operator operation, const Machine *machine, Number factor) {
+    if (is_transducer(machine)) {
+        SCOPED(Automaton) *term = as_term(context, machine, &(Machine){0});
+        return term ? machine_value(automaton_scale(context, term, factor)) : FAILED;
+    }
     if (machine->is_acceptor) {
         fail(context, "an acceptor has no weights to scale");
         return HINT(context, "`~L` is its complement, and normalize(L, local: true) a PFA with its arcs");
@@ -169,6 +215,9 @@ static Value contains_word(Context *context, const Machine *machine, Value word)
 }
 
 static Value apply(Context *context, Operator operation, Value left, Value right) {
+    if ((operation == OPERATOR_IN && is_transducer(right.machine)) ||
+        (operation == OPERATOR_COMPLEMENT && is_transducer(left.machine)))
+        return refuse_transducer(context, operation);
     switch (operation) {
     case OPERATOR_IN: return contains_word(context, right.machine, left);
     case OPERATOR_COMPLEMENT: return complement(context, left.machine);
@@ -188,5 +237,8 @@ static Value apply(Context *context, Operator operation, Value left, Value right
 }
 
 Value apply_machine_operator(Context *context, Operator operation, Value left, Value right) {
-    return explain_operator(context, operation, apply(context, operation, left, right), left, right);
+    Value result = apply(context, operation, left, right);
+    return left.type == VALUE_MACHINE && is_transducer(left.machine)
+               ? result
+               : explain_operator(context, operation, result, left, right);
 }

@@ -13,3 +13,6 @@ Value apply_machine_operator(Context *context, Operator operation, Value left, V
 // A regex is cut into characters unless it is given an alphabet, and then shares no symbol with a model of
 // longer ones.
 void warn_if_spelled_apart(Context *context, const Machine *model, const Machine *acceptor);
+
+// False, with the error set, if just one of the two is a transducer.
+bool check_same_tapes(Context *context, const char *operation, const Machine *a, const Machine *b);

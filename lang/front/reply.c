@@ -56,11 +56,18 @@ static bool send_printed(void *data, Context *context, const char *text, size_t 
     return copy && send_simple(data, context, "print", copy);
 }
 
-static bool send_picture(void *data, Context *context, const char *svg, size_t length) {
-    (void)length;
+static bool send_picture(void *data, Context *context, Picture picture) {
+    Replier *replier = data;
+    SCOPED(Text) svg = {0};
+    SCOPED(Text) tikz = {0};
     SCOPED(Text) members = {0};
-    append_member(&members, "svg", svg);
-    return send_output(data, context, "picture", &members);
+    if (!picture.render(context, picture.data, FORMAT_SVG, &svg) ||
+        (replier->adds_tikz && !picture.render(context, picture.data, FORMAT_TIKZ, &tikz)))
+        return false;
+    append_member(&members, "svg", text_string(&svg));
+    if (replier->adds_tikz)
+        append_member(&members, "latex", text_string(&tikz));
+    return send_output(replier, context, "picture", &members);
 }
 
 // A table that is cut short, or that holds what LaTeX cannot show, goes without.

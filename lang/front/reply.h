@@ -7,6 +7,7 @@ typedef struct {
     Session *session;
     int descriptor;
     bool streams;         // Each output goes at once, on a line of its own.
+    bool adds_tikz;       // To each picture.
     bool is_broken;       // Nobody reads the replies any more.
     Text outputs;         // Those that wait for the reply, with commas between them.
     double next_progress; // On the steady clock.

@@ -3,6 +3,7 @@
 #include "lang/syntax/spelling.h"
 #include "runtime/model/factored.h"
 #include "runtime/model/hmm.h"
+#include "runtime/model/transducer.h"
 
 // A list of states or symbols goes on a new line once it is this long. The factors of a product are put in
 // brackets by the thousand, since the parser limits how long a chain of operators may be.
@@ -40,9 +41,32 @@ static void write_state(LiteralWriter *writer, State state) {
         write_label(writer, name);
 }
 
+static void write_side(LiteralWriter *writer, const Text *side) {
+    if (text_check(writer->context, side) && side->length == 0)
+        text_append(writer->out, "ε");
+    else if (looks_like_epsilon(text_string(side)))
+        append_quoted(writer->out, text_string(side), side->length);
+    else
+        write_label(writer, text_string(side));
+}
+
+static void write_pair(LiteralWriter *writer, Symbol pair) {
+    SCOPED(Text) input = {0};
+    SCOPED(Text) output = {0};
+    bool copies = strcmp(pair_side(&input, writer->alphabet, pair, TAPE_INPUT),
+                         pair_side(&output, writer->alphabet, pair, TAPE_OUTPUT)) == 0;
+    write_side(writer, &input);
+    if (copies)
+        return;
+    text_append_char(writer->out, ':');
+    write_side(writer, &output);
+}
+
 static void write_symbol(LiteralWriter *writer, Symbol symbol) {
     if (symbol == EPSILON)
         text_append(writer->out, "ε");
+    else if (writer->alphabet->has_pairs)
+        write_pair(writer, symbol);
     else
         write_label(writer, names_text(writer->alphabet, symbol));
 }
@@ -110,11 +134,18 @@ static bool write_alphabet_if_needed(LiteralWriter *writer, const Automaton *use
     return true;
 }
 
+static bool shows_a_weight(const Automaton *automaton) {
+    for (uint32_t arc = 0; arc < automaton->arc_count; arc++)
+        if (!number_is_one(arc_weight(automaton, arc)))
+            return true;
+    return false;
+}
+
 // All that comes before the arcs. `user` is the automaton whose arcs carry the symbols, if any do.
 static bool write_head(LiteralWriter *writer, const char *keyword, const Automaton *user) {
     const Automaton *automaton = writer->states;
     text_printf(writer->out, "%s {%s", keyword, automaton->machine.is_exact ? "" : "\n  float");
-    if (user && !write_alphabet_if_needed(writer, user))
+    if (user && !writer->alphabet->has_pairs && !write_alphabet_if_needed(writer, user))
         return false;
     bool declares = !mentions_states_in_order(automaton);
     for (State state = 0; declares && state < automaton->state_count && can_go_on(writer); state++) {
@@ -125,6 +156,10 @@ static bool write_head(LiteralWriter *writer, const char *keyword, const Automat
         start_item(writer, "start");
         write_state(writer, automaton->starts[start]);
         write_weight(writer, start_weight(automaton, start));
+        // A transducer with no weight anywhere would be read back as a relation.
+        if (writer->alphabet->has_pairs && !automaton->machine.is_acceptor &&
+            number_is_one(start_weight(automaton, start)) && !shows_a_weight(automaton))
+            text_append(writer->out, " : 1");
     }
     return true;
 }
@@ -150,6 +185,8 @@ static void write_arcs(LiteralWriter *writer, const Automaton *automaton, State 
 
 static const char *keyword_of(const Automaton *automaton) {
     const Machine *machine = &automaton->machine;
+    if (is_transducer(machine))
+        return "fst";
     if (!machine->is_acceptor)
         return machine->is_stochastic ? "pfa" : "wfa";
     return machine->is_deterministic && (automaton->start_count > 0 || automaton->state_count == 0) ? "dfa"
@@ -259,6 +296,7 @@ static bool write_machine(LiteralWriter writer, const Machine *machine) {
     case FORM_HMM: return write_hmm(writer, as_hmm(machine));
     case FORM_FACTORED: return write_product(writer, as_factored(machine));
     case FORM_AUTOMATON:
+    case FORM_POSTERIOR:
     case FORM_NGRAM: break;
     }
     SCOPED(Automaton) *automaton = machine_expand(writer.context, machine);
@@ -275,6 +313,7 @@ bool has_literal(const Machine *machine) {
     case FORM_AUTOMATON:
     case FORM_HMM:
     case FORM_FACTORED: return true;
+    case FORM_POSTERIOR:
     case FORM_NGRAM: break;
     }
     return false;
@@ -297,11 +336,13 @@ void append_machine_summary(Text *out, const Machine *machine) {
     case FORM_AUTOMATON:
     case FORM_HMM: append_count(out, machine_size(machine).states, "state", ", "); break;
     case FORM_FACTORED: append_count(out, as_factored(machine)->factor_count, "factor", ", "); break;
+    case FORM_POSTERIOR:
     case FORM_NGRAM: break;
     }
     if (as_automaton(machine))
         append_count(out, machine_size(machine).arcs, "arc", ", ");
     else
         append_count(out, machine_parameter_count(machine), "parameter", ", ");
-    append_count(out, machine_symbol_count(machine), "symbol", machine->is_exact ? ">" : ", float>");
+    append_count(out, machine_symbol_count(machine), is_transducer(machine) ? "pair" : "symbol",
+                 machine->is_exact ? ">" : ", float>");
 }

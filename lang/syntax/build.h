@@ -25,6 +25,7 @@ Node *make_comprehension(Reader *reader, Span span, Node *element, Node *clauses
 
 // A label and its weight, before the rest of the line says what they are.
 Facts make_fact(Reader *reader, Span label, Node *weight);
+Facts make_pair_fact(Reader *reader, Span input, Span output);
 Facts join_facts(Facts first, Facts second);
 Facts make_declaration(Reader *reader, Span keyword, Facts facts);
 Facts make_all_final(Reader *reader, Span keyword, Span star, Node *weight);

@@ -11,6 +11,13 @@ Facts make_fact(Reader *reader, Span label, Node *weight) {
     return (Facts){fact, fact};
 }
 
+Facts make_pair_fact(Reader *reader, Span input, Span output) {
+    Facts facts = make_fact(reader, input, NULL);
+    if (facts.first)
+        facts.first->output = output;
+    return facts;
+}
+
 Facts join_facts(Facts first, Facts second) {
     if (!first.first || !second.first)
         return first.first ? first : second;

@@ -47,7 +47,7 @@ static void yyerror(const Span *span, Reader *reader, const char *message);
 %type <Node *> argument pair parameter type clause weight
 %type <Nodes> statements names several items item_list arguments argument_list pairs pair_list
 %type <Nodes> parameters parameter_list typing types clauses
-%type <Facts> lines line weighted symbols emissions
+%type <Facts> lines line weighted symbols symbol emissions
 
 %precedence EXPLAIN
 %left OR
@@ -277,8 +277,13 @@ weighted
     ;
 
 symbols
+    : symbol
+    | symbols ',' symbol                    { $$ = join_facts($1, $3); }
+    ;
+
+symbol
     : label                                 { $$ = make_fact(reader, @1, NULL); }
-    | symbols ',' label                     { $$ = join_facts($1, make_fact(reader, @3, NULL)); }
+    | label ':' label                       { $$ = make_pair_fact(reader, @1, @3); }
     ;
 
 emissions

@@ -10,6 +10,7 @@ typedef struct {
     Span span;
     int open_heads;  // the if, for and while directly inside it whose block has not begun
     bool in_weight;  // in a literal: between a colon and the end of its expression
+    bool in_arc;     // in a literal: between a dash and its arrow
     Span first_word; // the first token of the current statement
 } Bracket;
 

@@ -124,7 +124,7 @@ static const char *advise_on_word(const Reader *reader) {
 static const char *advise_in_literal(const Reader *reader, const char *const *expected) {
     if (enclosing(reader)->in_weight && reader->kind != TOKEN_INVALID && reader->kind != ':')
         return "a weight ends at a comma, a semicolon or the end of the line";
-    if (reader->kind == TOKEN_NUMBER && !has(expected, "a state or symbol"))
+    if (reader->kind == TOKEN_NUMBER && (reader->previous_kind == ':' || !has(expected, "a state or symbol")))
         return "a weight follows a colon, as in p -a-> q : 0.5";
     if (reader->kind == ':' && reader->previous.start == enclosing(reader)->first_word.start)
         return "no colon follows the first word of a line: write start q0";

@@ -182,7 +182,9 @@ static void track(Reader *reader, int kind) {
     case TOKEN_FOR:
     case TOKEN_WHILE:
     case TOKEN_FN: bracket->open_heads += !ends_operand(before); break;
-    case ':': bracket->in_weight = true; break;
+    case TOKEN_DASH:
+    case TOKEN_ARROW: bracket->in_arc = kind == TOKEN_DASH; break;
+    case ':': bracket->in_weight = !bracket->in_arc; break;
     case ',':
     case ';':
     case TOKEN_NEWLINE:

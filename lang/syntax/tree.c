@@ -7,7 +7,7 @@ const char *operator_text(Operator operation) {
 }
 
 const char *literal_keyword(LiteralKind kind) {
-    static const char *const keywords[] = {"dfa", "nfa", "pfa", "wfa", "hmm", "hmmt", "chain"};
+    static const char *const keywords[] = {"dfa", "nfa", "pfa", "wfa", "fst", "hmm", "hmmt", "chain"};
     return keywords[kind];
 }
 

@@ -73,6 +73,7 @@ typedef enum {
     LITERAL_NFA,
     LITERAL_PFA,
     LITERAL_WFA,
+    LITERAL_FST,
     LITERAL_HMM,
     LITERAL_HMMT,
     LITERAL_CHAIN
@@ -89,7 +90,7 @@ typedef enum {
     FACT_FLOAT,        // state is the span of the word
     FACT_UNNORMALIZED, // state is the span of the word
     FACT_SILENT,       // state
-    FACT_ARC,          // state, symbol, target, weight
+    FACT_ARC,          // state, symbol, target, weight; output too after a colon
     FACT_MOVE,         // state, target, weight: an arrow with no symbol
     FACT_EMISSION,     // state, symbol, weight; target too if it follows a move
 } FactKind;
@@ -100,7 +101,7 @@ typedef struct Node Node;
 // symbols are kept as spans, for `read_label`, so that a literal of a million arcs stays small.
 typedef struct Fact {
     FactKind kind;
-    Span state, symbol, target;
+    Span state, symbol, output, target;
     bool borrows_weight; // an emission written without one, which has that of the next
     Node *weight;        // NULL if left out; the arcs of `p -a,b-> q : w` are neighbours and share it
     struct Fact *next;

@@ -25,6 +25,7 @@ static const struct {
     {"function", "a function"},
     {"model", "a model"},
     {"acceptor", "an acceptor"},
+    {"transducer", "a transducer"},
     {"class", "a class"},
     {"learner", "a learner"},
     {"working", "a working"},
@@ -116,7 +117,10 @@ static unsigned flags_taking(Value value) {
     case VALUE_TABLE: return TAKES_TABLE;
     case VALUE_FUNCTION: return TAKES_FUNCTION;
     case VALUE_SAMPLE: return TAKES_SAMPLE | TAKES_ALPHABET;
-    case VALUE_MACHINE: return TAKES_ALPHABET | (value.machine->is_acceptor ? TAKES_ACCEPTOR : TAKES_MODEL);
+    case VALUE_MACHINE:
+        return is_transducer(value.machine)
+                   ? TAKES_TRANSDUCER
+                   : TAKES_ALPHABET | (value.machine->is_acceptor ? TAKES_ACCEPTOR : TAKES_MODEL);
     case VALUE_OBJECT: return flag_named(type_name(value));
     default: return 0;
     }
@@ -143,6 +147,9 @@ static bool hint_signature(const Call *call) {
 static void hint_conversion(Context *context, unsigned takes, Value value) {
     if (value.type == VALUE_FUNCTION && value.function->name)
         hint(context, "to call the function, write %s(...)", value.function->name);
+    else if (value.type == VALUE_MACHINE && is_transducer(value.machine))
+        hint(context, "a transducer relates two words: apply(T, x) gives what it writes for x, and "
+                      "project(T, \"output\") one side");
     else if (value.type == VALUE_MACHINE && (takes & TAKES_ACCEPTOR))
         hint(context, "support(M) is the acceptor of a model's words");
     else if (value.type == VALUE_MACHINE && (takes & TAKES_MODEL))

@@ -60,18 +60,20 @@ enum {
     TAKES_MAP = 1 << 11,     // .map
     TAKES_TABLE = 1 << 12,   // .table
     TAKES_FUNCTION = 1 << 13,
-    TAKES_MODEL = 1 << 14,    // .machine
-    TAKES_ACCEPTOR = 1 << 15, // .machine
-    TAKES_CLASS = 1 << 16,    // object_data(), for this and the next two
-    TAKES_LEARNER = 1 << 17,
-    TAKES_WORKING = 1 << 18,
-    TAKES_NUMBERS = 1 << 19, // .list: its items are numbers
-    TAKES_ANY = 1 << 20,
-    TAKES_MANY = 1 << 21, // .list: all the remaining unnamed arguments; later parameters must be named
+    TAKES_MODEL = 1 << 14,      // .machine
+    TAKES_ACCEPTOR = 1 << 15,   // .machine
+    TAKES_TRANSDUCER = 1 << 16, // .machine, which is an explicit automaton
+    TAKES_CLASS = 1 << 17,      // object_data(), for this and the next two
+    TAKES_LEARNER = 1 << 18,
+    TAKES_WORKING = 1 << 19,
+    TAKES_NUMBERS = 1 << 20, // .list: its items are numbers
+    TAKES_ANY = 1 << 21,
+    TAKES_MANY = 1 << 22, // .list: all the remaining unnamed arguments; later parameters must be named
 
     TAKES_MACHINE = TAKES_MODEL | TAKES_ACCEPTOR,
-    TAKES_WORDS = TAKES_WORD | TAKES_SAMPLE, // is_text() tells whether it was one word
-    TAKES_SEED = TAKES_INTEGER,              // argument_random()
+    TAKES_GRAPH = TAKES_MACHINE | TAKES_TRANSDUCER, // For what only copies symbols.
+    TAKES_WORDS = TAKES_WORD | TAKES_SAMPLE,        // is_text() tells whether it was one word
+    TAKES_SEED = TAKES_INTEGER,                     // argument_random()
 };
 
 // The default of a parameter that may be left out, and is then nil.

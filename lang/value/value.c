@@ -137,7 +137,9 @@ const char *type_name(Value value) {
         [VALUE_SAMPLE] = "sample",
     };
     if (value.type == VALUE_MACHINE)
-        return value.machine->is_acceptor ? "acceptor" : "model";
+        return is_transducer(value.machine) ? "transducer"
+               : value.machine->is_acceptor ? "acceptor"
+                                            : "model";
     return value.type == VALUE_OBJECT ? value.object->type->name : names[value.type];
 }
 

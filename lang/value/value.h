@@ -12,6 +12,7 @@
 #include "runtime/base/number.h"
 #include "runtime/model/machine.h"
 #include "runtime/model/sample.h"
+#include "runtime/model/transducer.h"
 #include "runtime/model/word_text.h"
 
 // It fills a whole word, so that a Value moves as two plain registers.

@@ -79,7 +79,7 @@ Automaton *automaton_determinize(Context *context, const Automaton *acceptor) {
         return automaton_retain(acceptor);
     if (!acceptor->machine.is_acceptor) {
         fail(context,
-             "a nondeterministic model cannot be determinized: most have no deterministic equal, since "
+             "this nondeterministic model cannot be determinized: most have no deterministic equal, since "
              "the probability of what comes next can depend on the prefix in infinitely many ways");
         hint(context, "`determinize(support(M))` gives a DFA of its words, and `reduce(M)` an equal model "
                       "with the fewest states");

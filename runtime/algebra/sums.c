@@ -129,7 +129,8 @@ bool automaton_mass(Context *context, const Automaton *model, Number *mass) {
 }
 
 bool machine_mass(Context *context, const Machine *model, Number *mass) {
-    if (model->is_endless || (as_factored(model) && model->is_deterministic && gives_every_word(model))) {
+    if (model->is_endless || machine_form(model) == FORM_POSTERIOR ||
+        (as_factored(model) && model->is_deterministic && gives_every_word(model))) {
         number_replace(mass, number_whole(!model->is_endless, model->is_exact));
         return true;
     }

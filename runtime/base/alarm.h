@@ -24,6 +24,10 @@ void alarm_lower(Alarm alarm);
 // An interrupt or a timeout stays raised, so that no caller can swallow it, until the front end calls this.
 void alarm_clear(void);
 
+// Where there are no signals and no threads, as in a browser: the function is called every so often, to raise
+// an alarm.
+void alarm_watch(void (*poll)(void));
+
 // For tests: after `checks` more looks at the alarm, the next finds an interrupt. alarm_clear() turns this
 // off. Gives the count that was left from the last call, which is negative if the interrupt came.
 long alarm_interrupt_after(long checks);

@@ -15,6 +15,12 @@ size_t memory_in_use(void);
 // Zeroed memory for `count` items, aligned for any type. A count of 0 is fine.
 void *allocate(Context *context, size_t count, size_t size) __attribute__((malloc));
 
+// For a count of items. One that overflows, as it may in 32 bits, becomes more than can be allocated.
+static inline size_t size_product(size_t a, size_t b) {
+    size_t product = 0;
+    return __builtin_mul_overflow(a, b, &product) ? SIZE_MAX / 2 : product;
+}
+
 // As realloc: new bytes are not zeroed, and on failure the old block stays valid.
 void *reallocate(Context *context, void *block, size_t count, size_t size);
 void *duplicate(Context *context, const void *items, size_t count, size_t size);

@@ -74,6 +74,7 @@ Names *names_copy(Context *context, const Names *names) {
     copy->longest = names->longest;
     copy->has_long_names = names->has_long_names;
     copy->has_space = names->has_space;
+    copy->has_pairs = names->has_pairs;
     return TAKE(copy);
 }
 
@@ -126,6 +127,8 @@ Names *names_sorted(Context *context, const Names *names) {
         return names_retain(names);
     SCOPED_MEMORY uint32_t *order = sorted_indices(context, names_count(names), compare_by_name, names);
     SCOPED(Names) *sorted = order ? names_create(context) : NULL;
+    if (sorted)
+        sorted->has_pairs = names->has_pairs;
     for (uint32_t i = 0; sorted && i < names_count(names); i++)
         if (!add_name_of(context, sorted, names, order[i]))
             return NULL;
@@ -173,6 +176,8 @@ static bool unite_with(Context *context, Names **all, bool *stays_sorted, const 
 Names *names_union_all(Context *context, const Names *const *list, size_t count) {
     SCOPED(Names) *all = names_create(context);
     bool stays_sorted = true;
+    if (all)
+        all->has_pairs = list[0]->has_pairs;
     for (size_t i = 0; all && i < count; i++)
         if (!keep_going(context) ||
             ((i == 0 || list[i] != list[i - 1]) && !unite_with(context, &all, &stays_sorted, list[i])))

@@ -10,6 +10,7 @@ typedef struct {
     size_t longest;      // In bytes.
     bool has_long_names; // Some name is more than one grapheme cluster.
     bool has_space;      // " " is a name.
+    bool has_pairs;      // It is a transducer's alphabet; see model/transducer.h.
 } Names;
 
 Names *names_create(Context *context);

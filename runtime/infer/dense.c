@@ -217,3 +217,24 @@ bool dense_weights(Context *context, const DenseModel *dense, const Sample *samp
     release_aligned(memory);
     return keep_going(context);
 }
+
+bool dense_prefix_weights(const DenseModel *dense, Word word, double *rows, Number *weights) {
+    DenseBatch batch = {{{word.symbols}}, 1, rows, rows + dense->width};
+    memcpy(rows, dense->starts, dense->width * sizeof *rows);
+    for (size_t i = 0; i < word.length; i++) {
+        if (word.symbols[i] >= lattice_symbol_count(dense->lattice))
+            return false;
+        double total = 0;
+        if (ends_by_emitting(dense))
+            total = dot_product(batch.rows, dense->emissions + word.symbols[i] * dense->width, dense->width);
+        DenseWord before = batch.words[0];
+        if (i + ends_by_emitting(dense) < word.length)
+            advance(dense, &batch, 1);
+        for (size_t state = 0; !ends_by_emitting(dense) && state < dense->width; state++)
+            total += batch.rows[state];
+        if (!is_trusted(dense, ends_by_emitting(dense) ? &before : batch.words, total, &weights[i]))
+            return false;
+    }
+    return word.length > 0 &&
+           is_trusted(dense, batch.words, finish_row(dense, batch.rows, batch.words), &weights[word.length]);
+}

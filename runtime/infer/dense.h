@@ -67,6 +67,10 @@ void dense_advance(const DenseModel *dense, DenseBatch *batch, size_t steps);
 // Whether building the matrices pays for scoring that many symbols.
 bool dense_scoring_pays(const Lattice *lattice, size_t symbols_to_score);
 
+// The weight of each prefix but the empty one, and last of the word, in a model that surely stops or never
+// does. False if it gives the word up. `rows` has room for two.
+bool dense_prefix_weights(const DenseModel *dense, Word word, double *rows, Number *weights);
+
 // Sets the weights of the rows from `first` to before `end` to floats, but for those that it gives up.
 bool dense_weights(Context *context, const DenseModel *dense, const Sample *sample, size_t first, size_t end,
                    Number *weights);

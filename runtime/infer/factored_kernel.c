@@ -101,8 +101,8 @@ static void advance(const FactoredKernel *kernel, double *sums, uint32_t *rows, 
     }
 }
 
-double factored_log_weight(const FactoredKernel *kernel, double *sums, uint32_t *rows, Word word,
-                           bool prefix) {
+double factored_log_weight(const FactoredKernel *kernel, double *sums, uint32_t *rows, Word word, bool prefix,
+                           double *steps) {
     enum { STEPS_BETWEEN_FRESH_SUMS = 64 }; // Keeps rounding from building up in a long word.
     size_t events = kernel->event_count;
     for (uint32_t i = 0; i < kernel->product->factor_count; i++) {
@@ -113,12 +113,19 @@ double factored_log_weight(const FactoredKernel *kernel, double *sums, uint32_t 
     sum_afresh(kernel, sums, rows);
     double total = 0;
     for (size_t i = 0; i < word.length && alarm_current() == ALARM_NONE; i++) {
-        total += word.symbols[i] < events - 1 ? log_probability(sums, events, word.symbols[i]) : -INFINITY;
-        if (isinf(total))
-            return total;
+        double step =
+            word.symbols[i] < events - 1 ? log_probability(sums, events, word.symbols[i]) : -INFINITY;
+        if (isinf(step))
+            return step;
+        total += step;
+        if (steps)
+            steps[i] = step;
         advance(kernel, sums, rows, word.symbols[i]);
         if ((i + 1) % STEPS_BETWEEN_FRESH_SUMS == 0)
             sum_afresh(kernel, sums, rows);
     }
-    return prefix ? total : total + log_probability(sums, events, events - 1);
+    double stop = prefix ? 0 : log_probability(sums, events, events - 1);
+    if (steps)
+        steps[word.length] = stop;
+    return total + stop;
 }

@@ -18,6 +18,7 @@ bool factored_kernel_pays(const Factored *product, size_t symbols_to_score);
 bool factored_kernel_build(Context *context, const Factored *product, FactoredKernel *kernel);
 void factored_kernel_clear(FactoredKernel *kernel);
 
-// `sums` has room for two numbers an event, and `rows` for one index a factor.
-double factored_log_weight(const FactoredKernel *kernel, double *sums, uint32_t *rows, Word word,
-                           bool prefix);
+// `sums` has room for two numbers an event, and `rows` for one index a factor. `steps` is optional,
+// and gets the term of each symbol and of the stop, as far as those are finite.
+double factored_log_weight(const FactoredKernel *kernel, double *sums, uint32_t *rows, Word word, bool prefix,
+                           double *steps);

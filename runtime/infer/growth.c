@@ -72,11 +72,12 @@ bool trellis_read(Trellis *trellis, Word word) {
     trellis->word = &word;
     bool has_started = trellis_start(trellis);
     trellis->word = NULL;
-    if (!has_started)
+    if (!has_started || (trellis->visit && !trellis->visit(trellis, trellis->visitor_data)))
         return false;
     for (size_t i = 0; i < word.length && trellis->row.cells.count > 0; i++)
         if (!trellis_step(trellis, machine_known_symbol(trellis->stepper.machine, word.symbols[i])) ||
-            (trellis->stepper.exact && !control_growth(trellis, word.length, &cancelled)))
+            (trellis->stepper.exact && !control_growth(trellis, word.length, &cancelled)) ||
+            (trellis->visit && !trellis->visit(trellis, trellis->visitor_data)))
             return false;
     if (trellis->in_proportion)
         number_replace(&trellis->divisor, number_whole(1, trellis->stepper.exact));

@@ -17,6 +17,11 @@ typedef struct {
 // All zeros for a compact model.
 Lattice lattice_of(const Machine *machine);
 
+// An HMM with no final state cannot, even if its rows are only an excerpt.
+static inline bool can_stop(const Machine *model) {
+    return !model->is_endless && !lattice_of(model).ends_anywhere;
+}
+
 static inline uint32_t lattice_symbol_count(const Lattice *lattice) {
     return machine_symbol_count(lattice->emissions ? &lattice->emissions->machine : &lattice->graph->machine);
 }

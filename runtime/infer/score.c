@@ -32,6 +32,31 @@ double *log_probabilities(Context *context, const Machine *model, const Sample *
     return logarithms(context, model, sample, false);
 }
 
+double *log_prefix_weights(Context *context, const Machine *model, const Sample *sample) {
+    return logarithms(context, model, sample, true);
+}
+
+double *surprisals(Context *context, const Machine *model, const Sample *sample) {
+    double *steps = weigh_steps(context, model, sample);
+    size_t negative_count = 0;
+    size_t first_negative = 0;
+    for (size_t row = 0; steps && row < sample->count; row++) {
+        size_t end = sample->starts[row + 1] + row + can_stop(model);
+        for (size_t i = sample->starts[row] + row; i < end; i++) {
+            if (isnan(steps[i]) && negative_count++ == 0)
+                first_negative = row;
+            steps[i] = isnan(steps[i]) ? INFINITY : 0 - steps[i];
+        }
+    }
+    if (negative_count > 0)
+        warn(context,
+             "the model gives %zu step%s a negative probability, the first in %s; the surprisal there is "
+             "taken as inf",
+             negative_count, plural(negative_count),
+             word_brief(sample->alphabet, sample_word(sample, first_negative)).text);
+    return steps;
+}
+
 typedef struct {
     double log_likelihood, symbols, words;
     size_t zero_count, first_zero;
@@ -151,30 +176,65 @@ static bool add_events(Trellis *trellis, const Number *completions, Number *even
     return true;
 }
 
-Number *predict(Context *context, const Machine *model, Word prefix) {
-    size_t event_count = machine_symbol_count(model) + (size_t)1;
-    const Number *completions = NULL;
-    SCOPED_NUMBERS Number *events = numbers_create(context, event_count);
-    if (events == NULL || !find_completions(context, &model, &completions))
-        return NULL;
-    SCOPED(Trellis)
-    trellis = {{context, model, model->is_exact}, {.ends_anywhere = true}, .in_proportion = true};
+typedef struct {
+    const Number *completions;
+    Number *rows;
+    size_t width, count;
+    bool is_impossible, is_dead_end; // The last prefix.
+} Predictor;
+
+static bool add_prediction(Trellis *trellis, void *data) {
+    Predictor *predictor = data;
+    if (predictor->is_impossible || predictor->is_dead_end)
+        return true;
+    Number *events = predictor->rows + predictor->count * predictor->width;
     TrellisTotal all = {0};
-    if (!trellis_read(&trellis, prefix) || !add_events(&trellis, completions, events) ||
-        !trellis_total(&trellis, completions, &all))
-        return NULL;
+    if (!add_events(trellis, predictor->completions, events) ||
+        !trellis_total(trellis, predictor->completions, &all))
+        return false;
     SCOPED_NUMBER Number total = all.weight;
-    if (number_is_zero(total)) {
-        fail(context, "the model gives this prefix probability 0, so nothing can follow it");
+    number_scale(&total, trellis->divisor);
+    SCOPED_NUMBER Number onward = numbers_sum(events, predictor->width);
+    predictor->is_impossible = number_is_zero(total);
+    predictor->is_dead_end = number_is_zero(onward);
+    for (size_t event = 0; event < predictor->width; event++)
+        number_replace(&events[event], number_divide(events[event], total));
+    predictor->count += !predictor->is_impossible && !predictor->is_dead_end;
+    return keep_going(trellis->stepper.context);
+}
+
+static Number *run_predictor(Context *context, const Machine *model, Word word, bool throughout,
+                             Predictor *predictor) {
+    predictor->width = machine_symbol_count(model) + (size_t)1;
+    size_t row_count = throughout ? word.length + 1 : 1;
+    SCOPED_NUMBERS Number *rows = numbers_create(context, size_product(row_count, predictor->width));
+    if (rows == NULL || !find_completions(context, &model, &predictor->completions))
         return NULL;
-    }
-    SCOPED_NUMBER Number onward = numbers_sum(events, event_count);
-    if (number_is_zero(onward)) {
+    predictor->rows = rows;
+    SCOPED(Trellis)
+    trellis = {{context, model, model->is_exact},
+               {.ends_anywhere = true},
+               .in_proportion = true,
+               .visit = throughout ? add_prediction : NULL,
+               .visitor_data = predictor};
+    return trellis_read(&trellis, word) && (throughout || add_prediction(&trellis, predictor)) ? TAKE(rows)
+                                                                                               : NULL;
+}
+
+Number *predict(Context *context, const Machine *model, Word prefix) {
+    Predictor predictor = {0};
+    SCOPED_NUMBERS Number *events = run_predictor(context, model, prefix, false, &predictor);
+    if (predictor.is_impossible)
+        fail(context, "the model gives this prefix probability 0, so nothing can follow it");
+    else if (predictor.is_dead_end)
         fail(context,
              "this prefix leads to a dead end, where the factors agree on nothing that could come next");
-        return NULL;
-    }
-    for (size_t event = 0; event < event_count; event++)
-        number_replace(&events[event], number_divide(events[event], total));
-    return keep_going(context) ? TAKE(events) : NULL;
+    return predictor.count > 0 ? TAKE(events) : NULL;
+}
+
+Number *predict_throughout(Context *context, const Machine *model, Word word, size_t *row_count) {
+    Predictor predictor = {0};
+    Number *rows = run_predictor(context, model, word, true, &predictor);
+    *row_count = predictor.count;
+    return rows;
 }

@@ -15,6 +15,10 @@ Number *prefix_weights(Context *context, const Machine *model, const Sample *sam
 // The natural logarithm of each row's weight, at float speed on any model, and on several threads.
 // A weight of 0 gives -inf, and so does a negative one, with a warning.
 double *log_probabilities(Context *context, const Machine *model, const Sample *sample);
+double *log_prefix_weights(Context *context, const Machine *model, const Sample *sample);
+
+// Minus what weigh_steps() gives. Where a weight changes its sign it is inf, with a warning.
+double *surprisals(Context *context, const Machine *model, const Sample *sample);
 
 // The sum of those times the rows' weights, without the negative rows.
 bool log_likelihood(Context *context, const Machine *model, const Sample *sample, double *total);
@@ -27,3 +31,7 @@ bool machine_accepts(Context *context, const Machine *machine, Word word, bool *
 
 // The probability of each symbol, and last of stopping, after the prefix. The array is for numbers_free().
 Number *predict(Context *context, const Machine *model, Word prefix);
+
+// The same after each prefix of the word, a row after a row, until one has no probability. `*row_count` is
+// how many have.
+Number *predict_throughout(Context *context, const Machine *model, Word word, size_t *row_count);

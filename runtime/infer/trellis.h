@@ -38,7 +38,7 @@ typedef struct {
 // Start one as `SCOPED(Trellis) trellis = {{context, machine, exact}, lattice_of(machine), semiring, keep};`.
 // With a lattice the arcs are read in place, and an HMM has the rows of the textbooks (see lattice_arcs).
 // Without one they come from the stepper, so a compact model stays compact and an HMM is read as its PFA.
-typedef struct {
+typedef struct Trellis {
     Stepper stepper;
     Lattice lattice;
     Semiring semiring;
@@ -47,6 +47,9 @@ typedef struct {
     // common.
     bool in_proportion;
     const Word *word; // While trellis_read() makes the first row, the word that will follow.
+    // Optional: trellis_read() calls it after each row.
+    bool (*visit)(struct Trellis *trellis, void *data);
+    void *visitor_data;
 
     // The last row, whose true weights are these over the divisor. For floats that is a power of two, which
     // keeps them in the fast range of a double. For exact sums that are not kept it is a common denominator,

@@ -1,5 +1,7 @@
 #include "runtime/infer/weigh.h"
 
+#include <string.h>
+
 #include "runtime/algebra/completions.h"
 #include "runtime/base/parallel.h"
 #include "runtime/infer/dense.h"
@@ -24,10 +26,12 @@ typedef struct {
     FactoredKernel factored;
     size_t chunk_size;
     Number *weights;
+    double *steps; // Only for weigh_steps().
 } Plan;
 
 DEFINE_CLEANUP(Plan, plan) {
     numbers_free(plan->weights);
+    release(plan->steps);
     dense_model_clear(&plan->dense);
     factored_kernel_clear(&plan->factored);
 }
@@ -135,6 +139,54 @@ static bool weigh_by_trellis(const Plan *plan, Trellis *trellis, Word word, Numb
     return !is_observed || (plan->lattice.graph ? tell_table : tell_chain)(plan, trellis, word, found);
 }
 
+typedef struct {
+    const Plan *plan;
+    size_t length;
+    VECTOR(Number) weights; // Floats: of each prefix but the empty one, and then of the word.
+    double *dense_rows;
+} StepWeigher;
+
+DEFINE_CLEANUP(StepWeigher, weigher) {
+    release(weigher->weights.items);
+    release_aligned(weigher->dense_rows);
+}
+
+static bool note_prefix(Trellis *trellis, void *data) {
+    StepWeigher *weigher = data;
+    size_t length = weigher->weights.count++;
+    if (length == 0)
+        return true;
+    if (length == weigher->length && lattice_moves_last(&trellis->lattice) && !trellis_move(trellis))
+        return false;
+    TrellisTotal total = {0};
+    trellis->lattice.ends_anywhere = true;
+    bool found = trellis_total(trellis, weigher->plan->completions, &total);
+    trellis->lattice.ends_anywhere = weigher->plan->lattice.ends_anywhere;
+    weigher->weights.items[length - 1] = total.weight;
+    return found;
+}
+
+static bool weigh_steps_of(StepWeigher *weigher, Trellis *trellis, Word word, double *steps) {
+    const DenseModel *dense = &weigher->plan->dense;
+    weigher->weights.count = 0;
+    weigher->length = word.length;
+    if (!vector_reserve(trellis->stepper.context, &weigher->weights, word.length + 1))
+        return false;
+    Number *weights = weigher->weights.items;
+    if (!dense->matrices || !dense_prefix_weights(dense, word, weigher->dense_rows, weights)) {
+        memset(weights, 0, (word.length + 1) * sizeof *weights);
+        TrellisTotal total = {0};
+        if (!trellis_read(trellis, word) || !trellis_total(trellis, NULL, &total))
+            return false;
+        weights[word.length] = total.weight;
+    }
+    for (size_t i = 0; i <= word.length; i++) {
+        Number ratio = i > 0 ? number_divide(weights[i], weights[i - 1]) : weights[0];
+        steps[i] = number_sign(ratio) < 0 ? NAN : number_log(ratio);
+    }
+    return true;
+}
+
 static bool weigh_chunk(Context *context, size_t chunk, void *data) {
     const Plan *plan = data;
     SCOPED(Trellis) trellis = {{context, plan->model, plan->exact}, plan->lattice};
@@ -145,20 +197,28 @@ static bool weigh_chunk(Context *context, size_t chunk, void *data) {
     size_t first = chunk * plan->chunk_size;
     size_t end =
         plan->sample->count - first < plan->chunk_size ? plan->sample->count : first + plan->chunk_size;
-    if ((is_factored && (!sums || !rows)) ||
-        (plan->dense.matrices &&
-         !dense_weights(context, &plan->dense, plan->sample, first, end, plan->weights)))
+    SCOPED(StepWeigher) weigher = {plan};
+    trellis.visit = plan->steps ? note_prefix : NULL;
+    trellis.visitor_data = &weigher;
+    if (plan->dense.matrices && plan->steps)
+        weigher.dense_rows = ALLOCATE_ALIGNED(context, 2 * plan->dense.width, double);
+    else if (plan->dense.matrices)
+        dense_weights(context, &plan->dense, plan->sample, first, end, plan->weights);
+    if (context_failed(context))
         return false;
     for (size_t row = first; row < end; row++) {
         Word word = sample_word(plan->sample, row);
         Number *weight = &plan->weights[row];
+        double *steps = plan->steps ? plan->steps + plan->sample->starts[row] + row : NULL;
         if (is_factored)
-            *weight = number_exp(factored_log_weight(&plan->factored, sums, rows, word, plan->prefix));
-        else if (plan->has_one_path)
+            *weight = number_exp(factored_log_weight(&plan->factored, sums, rows, word, plan->prefix, steps));
+        else if (plan->has_one_path && !steps)
             *weight = weigh_one_path(&plan->lattice, word);
         // A weight that is still an exact 0 is one that no kernel has found.
-        if ((number_is_exact(*weight) && !weigh_by_trellis(plan, &trellis, word, weight)) ||
-            !keep_going(context))
+        if (number_is_exact(*weight) && !(steps ? weigh_steps_of(&weigher, &trellis, word, steps)
+                                                : weigh_by_trellis(plan, &trellis, word, weight)))
+            return false;
+        if (!keep_going(context))
             return false;
     }
     if (chunk > 0)
@@ -167,11 +227,12 @@ static bool weigh_chunk(Context *context, size_t chunk, void *data) {
 }
 
 static bool prepare(Context *context, Plan *plan) {
-    if (plan->prefix && !find_completions(context, &plan->model, &plan->completions))
+    bool needs_completions = plan->steps ? can_stop(plan->model) : plan->prefix;
+    if (needs_completions && !find_completions(context, &plan->model, &plan->completions))
         return false;
     plan->lattice = lattice_of(plan->model);
     plan->lattice.ends_anywhere |= plan->prefix;
-    if (OBSERVED(context, summed))
+    if (OBSERVED(context, summed) && !plan->steps)
         return true;
     size_t symbols = sample_symbol_count(plan->sample) + plan->sample->count;
     if (!plan->exact && !plan->completions)
@@ -182,14 +243,25 @@ static bool prepare(Context *context, Plan *plan) {
     return true;
 }
 
+static bool run_plan(Context *context, Plan *plan) {
+    size_t count = plan->sample->count;
+    plan->chunk_size = MIN_ROWS_IN_CHUNK + count / MAX_CHUNKS;
+    plan->weights = numbers_create(context, count);
+    if (plan->weights == NULL || !prepare(context, plan))
+        return false;
+    size_t chunks = (count + plan->chunk_size - 1) / plan->chunk_size;
+    return chunks == 1 ? weigh_chunk(context, 0, plan) : parallel_for(context, chunks, weigh_chunk, plan);
+}
+
 Number *weigh_rows(Context *context, const Machine *model, const Sample *sample, bool prefix, bool exact) {
     SCOPED(Plan) plan = {model, sample, prefix || model->weighs_prefixes, exact};
-    plan.chunk_size = MIN_ROWS_IN_CHUNK + sample->count / MAX_CHUNKS;
-    plan.weights = numbers_create(context, sample->count);
-    if (plan.weights == NULL || !prepare(context, &plan))
-        return NULL;
-    size_t chunks = (sample->count + plan.chunk_size - 1) / plan.chunk_size;
-    bool weighed =
-        chunks == 1 ? weigh_chunk(context, 0, &plan) : parallel_for(context, chunks, weigh_chunk, &plan);
-    return weighed ? TAKE(plan.weights) : NULL;
+    return run_plan(context, &plan) ? TAKE(plan.weights) : NULL;
+}
+
+double *weigh_steps(Context *context, const Machine *model, const Sample *sample) {
+    size_t count = sample_symbol_count(sample) + sample->count;
+    SCOPED(Plan) plan = {model, sample, !can_stop(model), .steps = ALLOCATE(context, count, double)};
+    for (size_t i = 0; plan.steps && i < count; i++)
+        plan.steps[i] = -INFINITY;
+    return plan.steps && run_plan(context, &plan) ? TAKE(plan.steps) : NULL;
 }

@@ -74,6 +74,7 @@ bool machines_identical(const Machine *a, const Machine *b) {
     case FORM_HMM: return same_hmms(as_hmm(a), as_hmm(b));
     case FORM_FACTORED: return same_factors(as_factored(a), as_factored(b));
     case FORM_NGRAM: return same_ngrams(as_ngram(a), as_ngram(b));
+    case FORM_POSTERIOR: return false;
     case FORM_AUTOMATON: break;
     }
     return same_automata(as_automaton(a), as_automaton(b));

@@ -4,6 +4,7 @@
 
 #include "runtime/model/rewrite.h"
 #include "runtime/model/stepper.h"
+#include "runtime/model/transducer.h"
 
 uint32_t automaton_find_arc_to(const Automaton *automaton, State state, Symbol symbol, State target) {
     uint32_t low = automaton_seek(automaton, state, symbol);
@@ -105,6 +106,8 @@ bool has_full_rows(const Automaton *automaton, bool must_stop) {
 }
 
 static const char *kind(const Machine *machine) {
+    if (is_transducer(machine))
+        return "fst";
     if (machine->is_acceptor)
         return machine->is_deterministic ? "dfa" : "nfa";
     if (!machine->is_stochastic)
@@ -115,6 +118,7 @@ static const char *kind(const Machine *machine) {
 static void clear(Machine *machine) {
     Automaton *automaton = (Automaton *)machine;
     names_release(automaton->state_names);
+    tapes_free(automaton->tapes);
     RELEASE_ALL(automaton->rows, automaton->symbols, automaton->targets, automaton->starts,
                 automaton->is_final);
     weights_clear(&automaton->weights);

@@ -4,6 +4,8 @@
 #include "runtime/model/machine.h"
 #include "runtime/model/weights.h"
 
+typedef struct Tape Tape;
+
 struct Automaton {
     Machine machine;
     uint32_t state_count, arc_count, start_count;
@@ -28,6 +30,8 @@ struct Automaton {
     bool has_negative_weights;
     bool fits_doubles;  // The doubles of all its weights are right to rounding.
     bool is_complement; // It came from ~L, so a symbol outside its alphabet is probably a slip.
+
+    Tape *tapes; // Of a transducer, once they are asked for.
 };
 
 extern const MachineOperations automaton_operations;

@@ -12,7 +12,7 @@ typedef struct Stepper Stepper;
 // What differs by form goes through the operations below, or through a switch with no default, so that the
 // compiler shows all that a new form needs. as_automaton() and its like are for what only one form has, and
 // for short cuts past a way that serves any.
-typedef enum { FORM_AUTOMATON, FORM_HMM, FORM_FACTORED, FORM_NGRAM } Form;
+typedef enum { FORM_AUTOMATON, FORM_HMM, FORM_FACTORED, FORM_NGRAM, FORM_POSTERIOR } Form;
 
 // What a machine stores. If its key width is 1, its states are numbered below `states`.
 typedef struct {
@@ -101,7 +101,7 @@ static inline Symbol machine_known_symbol(const Machine *machine, Symbol symbol)
     return symbol < machine_symbol_count(machine) ? symbol : machine->unknown_symbol;
 }
 
-// "dfa", "nfa", "factored dfa", "dpfa", "pfa", "wfa", "hmm", "hmmt", "chain", "factored" or "ngram".
+// "dfa", "nfa", "factored dfa", "dpfa", "pfa", "wfa", "hmm", "hmmt", "chain", "factored", "ngram" or "fst".
 static inline const char *machine_kind(const Machine *machine) {
     return machine->operations->kind(machine_as_written(machine));
 }

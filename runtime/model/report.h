@@ -1,17 +1,18 @@
-// How a model was learned: named entries, in the order in which they were first set.
+// How a model was learned: named entries, in the order in which they were first set. One whose key starts
+// with `_` is for the library, and is not shown.
 #pragma once
 
-#include "runtime/base/names.h"
-#include "runtime/base/number.h"
+#include "runtime/model/sample.h"
 
-typedef enum { ENTRY_NUMBER, ENTRY_TEXT, ENTRY_SERIES } EntryKind;
+typedef enum { ENTRY_NUMBER, ENTRY_TEXT, ENTRY_SERIES, ENTRY_TEXTS, ENTRY_SAMPLE } EntryKind;
 
 typedef struct {
-    const char *key; // A string literal.
+    char key[24];
     EntryKind kind;
     Number number;
-    char *text;
+    char *text; // Or `length` of them, each with its zero byte.
     double *series;
+    Sample *sample;
     size_t length;
 } ReportEntry;
 
@@ -24,6 +25,11 @@ bool report_set_text(Context *context, Report *report, const char *key, const ch
     PRINTF_LIKE(4);
 bool report_set_series(Context *context, Report *report, const char *key, const double *series,
                        size_t length);
+
+bool report_set_sample(Context *context, Report *report, const char *key, const Sample *sample);
+
+// Every text in the list has a zero byte after it.
+bool report_set_texts(Context *context, Report *report, const char *key, const Text *list);
 
 // NULL if it is not there.
 const ReportEntry *report_find(const Report *report, const char *key);

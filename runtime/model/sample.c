@@ -16,7 +16,7 @@ void sample_release(Sample *sample) {
         return;
     names_release(sample->alphabet);
     names_release(sample->label_names);
-    RELEASE_ALL(sample->starts, sample->symbols, sample->labels);
+    RELEASE_ALL(sample->starts, sample->symbols, sample->labels, sample->ends_in_stop);
     if (sample->weights)
         numbers_reset(sample->weights, sample->count);
     RELEASE_ALL(sample->weights, sample);

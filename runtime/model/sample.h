@@ -17,6 +17,8 @@ typedef struct {
     Number *weights;    // None is negative. NULL if all are an exact 1.
     Names *label_names; // NULL, as is `labels`, if no row has a label.
     uint32_t *labels;   // NO_INDEX in a row without one.
+    // Only in a sample of steps, whose rows each stand for their last step alone: whether that is the stop.
+    bool *ends_in_stop;
 } Sample;
 
 // Both accept NULL.
@@ -37,6 +39,16 @@ static inline Number sample_weight(const Sample *sample, size_t row) {
 static inline const char *sample_label(const Sample *sample, size_t row) {
     bool labelled = sample->labels && sample->labels[row] != NO_INDEX;
     return labelled ? names_text(sample->label_names, sample->labels[row]) : NULL;
+}
+
+// The positions of a row that count, of which the one after the last symbol is the stop.
+typedef struct {
+    size_t first, last;
+} CountedSteps;
+
+static inline CountedSteps sample_steps(const Sample *sample, size_t row) {
+    size_t last = sample_word(sample, row).length - (sample->ends_in_stop && !sample->ends_in_stop[row]);
+    return (CountedSteps){sample->ends_in_stop ? last : 0, last};
 }
 
 // The symbols of all rows together, whatever their weights.

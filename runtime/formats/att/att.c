@@ -6,6 +6,7 @@
 #include "runtime/formats/att/att_labels.h"
 #include "runtime/formats/att/att_lines.h"
 #include "runtime/model/rewrite.h"
+#include "runtime/model/transducer.h"
 
 #define LARGEST_COST 1e12
 
@@ -17,12 +18,14 @@ typedef struct {
     size_t label_count; // On each arc: 1 or 2.
     AttLabels labels;
     bool by_number[2]; // Whether the input labels, and the output labels, are the table's numbers.
+    Names *pairs;      // Only in a transducer.
     Builder builder;
     KeyTable finals;
 } Reader;
 
 DEFINE_CLEANUP(Reader, reader) {
     att_labels_clear(&reader->labels);
+    names_release(reader->pairs);
     builder_clear(&reader->builder);
     key_table_clear(&reader->finals);
 }
@@ -59,7 +62,7 @@ static size_t find_label_count(const AttSurvey *survey, const AttOptions *option
         return 2;
     if (survey->fourth_has_decimal)
         return 1;
-    if (options->side != SIDE_BOTH)
+    if (options->side != SIDE_UNSTATED)
         return 2;
     return options->scale != SCALE_UNSTATED || survey->named_labels > 0 ? 1 : 0;
 }
@@ -150,8 +153,7 @@ static bool choose_reading(Reader *reader) {
         fail(reader->context, "these four fields may end in a label and a weight, or in two labels");
         blame_line_number(reader->context, reader->lines,
                           survey->unequal_line ? survey->unequal_line : survey->first_with[4]);
-        return hint(reader->context,
-                    "say weights: \"cost\" for the first, or side: \"input\" or \"output\" for the second");
+        return hint(reader->context, "say weights: \"cost\" for the first, or side: \"both\" for the second");
     }
     bool has_arc_weights = survey->first_with[reader->label_count + 3] > 0;
     bool is_weighted =
@@ -231,25 +233,40 @@ static bool check_not_flag(const Reader *reader, Slice label) {
     return hint(reader->context, "`eliminate flags` in foma, or hfst-eliminate-flags, compiles them away");
 }
 
-static Symbol read_label(Reader *reader, const AttLine *line) {
-    Slice input = line->fields[2];
-    Slice output = line->fields[1 + reader->label_count];
-    if (!check_not_flag(reader, input) || !check_not_flag(reader, output))
-        return NO_INDEX;
-    if (reader->options->side == SIDE_BOTH && !slice_equal(input, output) && !is_same_label(reader, line) &&
-        !(att_is_epsilon(input) && att_is_epsilon(output))) {
-        fail(reader->context, "this is a transducer: the arc reads %s and writes %s", slice_brief(input).text,
-             slice_brief(output).text);
-        hint(reader->context, "side: \"input\" or side: \"output\" keeps one side");
-        return NO_INDEX;
-    }
-    bool is_output = reader->options->side == SIDE_OUTPUT && reader->label_count == 2;
-    Symbol symbol = att_labels_find(reader->context, &reader->labels, is_output ? output : input,
+static Symbol read_side(Reader *reader, const AttLine *line, bool is_output) {
+    is_output = is_output && reader->label_count == 2;
+    Symbol symbol = att_labels_find(reader->context, &reader->labels, line->fields[2 + is_output],
                                     reader->by_number[is_output]);
     bool is_numbered = reader->by_number[is_output] && symbol < names_count(reader->labels.alphabet);
     return is_numbered && !check_not_flag(reader, slice_of(names_text(reader->labels.alphabet, symbol)))
                ? NO_INDEX
                : symbol;
+}
+
+static Symbol read_label(Reader *reader, const AttLine *line) {
+    if (!check_not_flag(reader, line->fields[2]) ||
+        !check_not_flag(reader, line->fields[1 + reader->label_count]))
+        return NO_INDEX;
+    Symbol first = read_side(reader, line, reader->options->side == SIDE_OUTPUT);
+    if (reader->pairs == NULL || first == NO_INDEX)
+        return first;
+    Symbol second = read_side(reader, line, true);
+    const Names *alphabet = reader->labels.alphabet;
+    return second == NO_INDEX ? NO_INDEX
+                              : pairs_add(reader->context, reader->pairs,
+                                          first == EPSILON ? "" : names_text(alphabet, first),
+                                          second == EPSILON ? "" : names_text(alphabet, second));
+}
+
+static bool has_two_sides(const Reader *reader) {
+    if (reader->options->side != SIDE_UNSTATED || reader->label_count == 1)
+        return reader->options->side == SIDE_BOTH;
+    line_reader_rewind(reader->lines);
+    for (AttLine line; att_next_line(reader->lines, &line);)
+        if (line.count > 3 && !slice_equal(line.fields[2], line.fields[3]) && !is_same_label(reader, &line) &&
+            !(att_is_epsilon(line.fields[2]) && att_is_epsilon(line.fields[3])))
+            return true;
+    return false;
 }
 
 static bool read_arc(Reader *reader, const AttLine *line, State source) {
@@ -305,9 +322,10 @@ static void warn_of_doubts(const Reader *reader) {
 // and the states that only they led to are dropped.
 static Automaton *finish(Reader *reader) {
     Context *context = reader->context;
-    SCOPED(Names) *alphabet = reader->options->symbols
-                                  ? names_retain(reader->labels.alphabet)
-                                  : builder_sort_alphabet(context, &reader->builder, reader->labels.alphabet);
+    const Names *met = reader->pairs ? reader->pairs : reader->labels.alphabet;
+    SCOPED(Names) *alphabet = reader->options->symbols && !reader->pairs
+                                  ? names_retain(met)
+                                  : builder_sort_alphabet(context, &reader->builder, met);
     SCOPED(Automaton) *automaton = alphabet ? finish_as_typed(context, &reader->builder, alphabet) : NULL;
     if (automaton == NULL)
         blame_file(context, reader->lines);
@@ -320,7 +338,10 @@ static Automaton *finish(Reader *reader) {
 
 Automaton *read_att(Context *context, LineReader *lines, const AttOptions *options) {
     SCOPED(Reader) reader = {context, lines, options, att_survey(lines)};
-    if (!choose_reading(&reader) || !choose_state_names(&reader) || !read_lines(&reader))
+    if (!choose_reading(&reader))
+        return NULL;
+    reader.pairs = has_two_sides(&reader) ? pairs_create(context) : NULL;
+    if (!choose_state_names(&reader) || !read_lines(&reader))
         return NULL;
     warn_of_doubts(&reader);
     return finish(&reader);

@@ -6,7 +6,8 @@
 #include "runtime/formats/output_file.h"
 #include "runtime/model/automaton.h"
 
-typedef enum { SIDE_BOTH, SIDE_INPUT, SIDE_OUTPUT } Side;
+// Unless it is said, a file is a transducer if some arc's two labels differ.
+typedef enum { SIDE_UNSTATED, SIDE_INPUT, SIDE_OUTPUT, SIDE_BOTH } Side;
 
 // A cost is -ln p. To name either scale says that the file has weights.
 typedef enum { SCALE_UNSTATED, SCALE_COST, SCALE_PROBABILITY } WeightScale;

@@ -3,6 +3,7 @@
 #include "runtime/formats/att/att.h"
 #include "runtime/formats/att/att_lines.h"
 #include "runtime/formats/format.h"
+#include "runtime/model/transducer.h"
 
 typedef struct {
     Context *context;
@@ -10,6 +11,7 @@ typedef struct {
     const Automaton *automaton;
     WeightScale scale;
     State start; // NO_INDEX if a new one is added.
+    Tape input, output_tape;
 } Writer;
 
 static const char *label_of(const Names *alphabet, Symbol symbol) {
@@ -58,9 +60,10 @@ static bool end_line(const Writer *writer, Number weight) {
 }
 
 static bool write_arc(const Writer *writer, State source, Symbol symbol, State target, Number weight) {
-    const char *label = label_of(writer->automaton->machine.alphabet, symbol);
+    const char *label = label_of(writer->input.alphabet, tape_symbol(&writer->input, symbol));
+    const char *output = label_of(writer->output_tape.alphabet, tape_symbol(&writer->output_tape, symbol));
     text_printf(&writer->output->text, "%u\t%u\t%s\t%s", source, target,
-                strcmp(label, ATT_SPACE) == 0 ? ATT_SPACE_FOR_ALL : label, label);
+                strcmp(label, ATT_SPACE) == 0 ? ATT_SPACE_FOR_ALL : label, output);
     return end_line(writer, weight);
 }
 
@@ -109,10 +112,14 @@ bool write_att(Context *context, OutputFile *output, OutputFile *symbols, const 
     }
     bool has_own_start = automaton->start_count == 1 && number_is_one(start_weight(automaton, 0));
     Writer writer = {context, output, automaton, scale, has_own_start ? automaton->starts[0] : NO_INDEX};
-    if (!check_symbols(context, automaton->machine.alphabet) || !write_start(&writer))
+    SCOPED(Names) *alphabet = tape_find(context, automaton, TAPE_INPUT, &writer.input) &&
+                                      tape_find(context, automaton, TAPE_OUTPUT, &writer.output_tape)
+                                  ? names_union(context, writer.input.alphabet, writer.output_tape.alphabet)
+                                  : NULL;
+    if (alphabet == NULL || !check_symbols(context, alphabet) || !write_start(&writer))
         return false;
     for (State state = 0; state < automaton->state_count; state++)
         if (state != writer.start && !write_state(&writer, state))
             return false;
-    return symbols == NULL || write_symbol_table(context, symbols, automaton->machine.alphabet);
+    return symbols == NULL || write_symbol_table(context, symbols, alphabet);
 }

@@ -8,6 +8,7 @@
 #include "runtime/model/hmm.h"
 #include "runtime/model/ngram_builder.h"
 #include "runtime/model/sample_builder.h"
+#include "runtime/model/transducer.h"
 
 static const char *const member_names[] = {
     "format",      "version",   "kind",    "exact", "alphabet", "states", "start",  "arcs",         "final",
@@ -19,6 +20,7 @@ typedef enum {
     KIND_DPFA,
     KIND_PFA,
     KIND_WFA,
+    KIND_FST,
     KIND_HMM,
     KIND_CHAIN,
     KIND_HMMT,
@@ -29,9 +31,9 @@ typedef enum {
     KIND_TOTAL
 } DocumentKind;
 
-static const char *const kind_names[KIND_TOTAL] = {"dfa",      "nfa",          "dpfa",  "pfa",
-                                                   "wfa",      "hmm",          "chain", "hmmt",
-                                                   "factored", "factored dfa", "ngram", "sample"};
+static const char *const kind_names[KIND_TOTAL] = {"dfa",          "nfa",   "dpfa",  "pfa",  "wfa",
+                                                   "fst",          "hmm",   "chain", "hmmt", "factored",
+                                                   "factored dfa", "ngram", "sample"};
 
 // The whole file, or one of its factors.
 typedef struct {
@@ -94,6 +96,33 @@ static bool read_kind(Document *document) {
     return true;
 }
 
+// The number of `[input, output]`, which is added if it is new; NO_INDEX after an error.
+static Symbol read_pair(Document *document, Names *pairs) {
+    Context *context = document->context;
+    SCOPED(Text) sides = {0};
+    uint32_t count = 0;
+    for (Slice side; cursor_next(document->cursor, '[', count); count++) {
+        if (!cursor_string(document->cursor, &side) ||
+            (side.length > 0 && !check_symbol_text(context, side.text, side.length)))
+            return NO_INDEX;
+        text_append_bytes(&sides, side.text, side.length);
+        text_append_char(&sides, '\0');
+    }
+    if (count != 2 || sides.length == 2)
+        fail(context, "a transducer's symbol is [input, output], of which at most one is empty");
+    return !context_failed(context) && text_check(context, &sides)
+               ? pairs_add(context, pairs, sides.bytes, strchr(sides.bytes, '\0') + 1)
+               : NO_INDEX;
+}
+
+static Names *read_pair_list(Document *document) {
+    SCOPED(Names) *pairs = enter(document, "alphabet") ? pairs_create(document->context) : NULL;
+    for (uint32_t i = 0; pairs && cursor_next(document->cursor, '[', i); i++)
+        if (read_pair(document, pairs) == NO_INDEX)
+            return NULL;
+    return context_failed(document->context) ? NULL : TAKE(pairs);
+}
+
 static Names *read_name_list(Document *document, const char *member) {
     Context *context = document->context;
     SCOPED(Names) *names = enter(document, member) ? names_create(context) : NULL;
@@ -133,6 +162,8 @@ static bool read_item(Document *document, const Names *states, char letter, Json
         row->ends.symbol = EPSILON;
         return true;
     }
+    if (letter == 'a' && document->alphabet->has_pairs)
+        return (row->ends.symbol = read_pair(document, (Names *)document->alphabet)) != NO_INDEX;
     if (letter == 'a')
         return read_index(document, document->alphabet, &row->ends.symbol);
     if (!read_index(document, states, &row->ends.target))
@@ -181,7 +212,7 @@ static bool read_rows(Document *document, Builder *builder, const char *member, 
 static Builder builder_for(const Document *document) {
     Builder builder = {.weights = document->reading == NUMBERS_FLOAT ? WEIGHTS_FLOAT : WEIGHTS_EXACT,
                        .rejects_repeats = true};
-    if (document->kind <= KIND_NFA)
+    if (document->kind <= KIND_NFA || (document->kind == KIND_FST && !place_of(document, "exact")))
         builder.weights = WEIGHTS_NONE;
     if (document->kind == KIND_DPFA || document->kind == KIND_PFA)
         builder.promise = PROMISE_PFA;
@@ -199,7 +230,7 @@ static Automaton *read_automaton(Document *document) {
         return NULL;
     if (document->kind == KIND_DFA && builder.starts.ends.count > 0)
         builder.promise = PROMISE_DFA;
-    builder.is_typed = document->kind != KIND_WFA;
+    builder.is_typed = document->kind < KIND_WFA;
     return automaton_keeping_epsilon(document->context,
                                      builder_finish(document->context, &builder, document->alphabet));
 }
@@ -379,13 +410,15 @@ bool read_our_json(Context *context, const LineReader *lines, Machine **machine,
     Document document = {&cursor, context};
     bool has_head = cursor_members(&cursor, member_names, document.places) && cursor_expect_end(&cursor) &&
                     check_version(&document) && read_kind(&document);
-    SCOPED(Names) *alphabet = has_head ? read_name_list(&document, "alphabet") : NULL;
+    SCOPED(Names) *alphabet = !has_head                   ? NULL
+                              : document.kind == KIND_FST ? read_pair_list(&document)
+                                                          : read_name_list(&document, "alphabet");
     document.alphabet = alphabet;
     *sample = NULL;
     *machine = NULL;
     if (alphabet == NULL)
         return blame_cursor(&cursor);
-    if (document.kind <= KIND_WFA)
+    if (document.kind <= KIND_FST)
         *machine = AS_MACHINE(read_automaton(&document));
     else if (document.kind <= KIND_HMMT)
         *machine = AS_MACHINE(read_hmm(&document));

@@ -5,6 +5,7 @@
 #include "runtime/model/factored.h"
 #include "runtime/model/hmm.h"
 #include "runtime/model/ngram.h"
+#include "runtime/model/transducer.h"
 
 enum { NAMES_IN_LINE = 12 };
 
@@ -104,8 +105,16 @@ static void write_weight(JsonWriter *writer, Number weight) {
 static void write_symbol(JsonWriter *writer, const Names *alphabet, Symbol symbol) {
     if (symbol == EPSILON || symbol == START_OF_WORD)
         text_append(writer->out, "null");
-    else
+    else if (!alphabet->has_pairs)
         append_json_string(writer->out, slice_of(symbol_name(alphabet, symbol)));
+    SCOPED(Text) text = {0};
+    for (TapeSide side = TAPE_INPUT; alphabet->has_pairs && symbol != EPSILON && side <= TAPE_OUTPUT;
+         side++) {
+        text_append(writer->out, side == TAPE_INPUT ? "[" : ", ");
+        append_json_string(writer->out, slice_of(pair_side(&text, alphabet, symbol, side)));
+        text_append(writer->out, side == TAPE_INPUT ? "" : "]");
+        text_check(writer->context, &text);
+    }
 }
 
 static void write_word(JsonWriter *writer, const Names *alphabet, Word word) {
@@ -126,8 +135,10 @@ static void write_names(JsonWriter *writer, const Names *alphabet, const Automat
             start_line(writer);
         else if (i > 0)
             text_append(writer->out, ", ");
-        append_json_string(writer->out,
-                           slice_of(automaton ? STATE_NAME(automaton, i) : names_text(alphabet, i)));
+        if (automaton)
+            append_json_string(writer->out, slice_of(STATE_NAME(automaton, i)));
+        else
+            write_symbol(writer, alphabet, i);
     }
     text_append_char(writer->out, ']');
 }
@@ -265,14 +276,17 @@ static bool write_parts(JsonWriter *writer, const Machine *machine) {
     case FORM_HMM: return write_hmm(writer, as_hmm(machine));
     case FORM_FACTORED: return write_factors(writer, as_factored(machine));
     case FORM_NGRAM: return write_ngram(writer, as_ngram(machine));
+    case FORM_POSTERIOR:
     case FORM_AUTOMATON: break;
     }
-    return write_automaton(writer, as_automaton(machine));
+    SCOPED(Automaton) *automaton = machine_expand(writer->context, machine);
+    return automaton && write_automaton(writer, automaton);
 }
 
 bool write_machine_json(Context *context, OutputFile *output, const Machine *machine) {
     const Hmm *hmm = as_hmm(machine);
-    bool is_newer = machine->with_epsilon || (hmm && (hmm->is_chain || !is_plain_hmm(hmm)));
+    bool is_newer =
+        machine->with_epsilon || is_transducer(machine) || (hmm && (hmm->is_chain || !is_plain_hmm(hmm)));
     JsonWriter writer = start_document(context, output, is_newer ? JSON_VERSION : 1);
     machine = machine_as_written(machine);
     write_kind(&writer, machine);

@@ -186,6 +186,7 @@ static const Machine *graph_of(const Machine *machine) {
     case FORM_HMM: return &as_hmm(machine)->transitions->machine;
     case FORM_AUTOMATON:
     case FORM_FACTORED:
+    case FORM_POSTERIOR:
     case FORM_NGRAM: break;
     }
     return machine;
@@ -248,6 +249,7 @@ static bool unify_weights(Context *context, Diagram *diagram) {
 
 bool make_diagram(Context *context, const Machine *machine, DiagramOptions options, Diagram *diagram) {
     machine = machine_as_written(machine);
+    diagram->is_transducer = machine->alphabet->has_pairs;
     diagram->is_chain = as_hmm(machine) && as_hmm(machine)->is_chain;
     diagram->is_unnormalized = as_hmm(machine) && as_hmm(machine)->is_unnormalized;
     SCOPED(Route) route = {0};

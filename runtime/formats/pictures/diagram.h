@@ -27,8 +27,8 @@ typedef struct {
 typedef struct {
     VECTOR(DiagramPanel) panels;
     Label caption;
-    bool is_chain, is_unnormalized; // Which nothing in the picture shows.
-    bool uses_fractions;            // Even where a decimal would do.
+    bool is_chain, is_unnormalized, is_transducer; // Which nothing in the picture shows.
+    bool uses_fractions;                           // Even where a decimal would do.
 } Diagram;
 
 enum { USUAL_DRAWN_STATES = 25 };

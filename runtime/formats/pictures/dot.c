@@ -188,6 +188,7 @@ static bool append_dot(Context *context, Text *out, const Diagram *diagram) {
     if (diagram->is_chain || diagram->is_unnormalized)
         text_printf(out, "  graph [comment=\"%s%s\"];\n", diagram->is_unnormalized ? "unnormalized " : "",
                     diagram->is_chain ? "chain" : "hmm");
+    text_append(out, diagram->is_transducer ? "  graph [comment=\"fst\"];\n" : "");
     writer.is_lossy = &(bool){false};
     if (first->title.count > 0)
         append_factors(writer, diagram);

@@ -110,7 +110,7 @@ ModelClass *class_featural(Context *context, const ModelClass *base, const Featu
     return add_terms(context, &featural, base->terms.items, base->terms.count, table) ? TAKE(featural) : NULL;
 }
 
-static void append_term(Text *text, const ClassTerm *term) {
+void class_append_term(Text *text, const ClassTerm *term) {
     switch (term->kind) {
     case TERM_DFA:
         text_printf(text, "<dfa of %u state%s>", term->dfa->state_count, plural(term->dfa->state_count));
@@ -120,10 +120,10 @@ static void append_term(Text *text, const ClassTerm *term) {
     case TERM_PT: text_printf(text, "pt(%u)", term->k); break;
     case TERM_SLP: text_printf(text, "slp(%u, %u)", term->k, term->l); break;
     case TERM_TSL:
-        text_printf(text, "tsl(%u, [", term->k);
-        for (Symbol symbol = 0; symbol < names_count(term->tier); symbol++)
+        text_printf(text, term->tier ? "tsl(%u, [" : "tsl(%u", term->k);
+        for (Symbol symbol = 0; term->tier && symbol < names_count(term->tier); symbol++)
             text_printf(text, "%s\"%s\"", symbol > 0 ? ", " : "", names_text(term->tier, symbol));
-        text_append(text, "])");
+        text_append(text, term->tier ? "])" : ")");
         break;
     }
 }
@@ -135,7 +135,7 @@ void class_append(Text *text, const ModelClass *model_class) {
         text_append(text, i > 0 ? " * " : "");
         if (table && (i == 0 || terms[i - 1].table != table))
             text_append(text, "featural(");
-        append_term(text, &terms[i]);
+        class_append_term(text, &terms[i]);
         if (table && (i + 1 == model_class->terms.count || terms[i + 1].table != table))
             text_printf(text, ", <%u feature%s>)", names_count(table->features),
                         plural(names_count(table->features)));

@@ -26,7 +26,7 @@ enum { MAX_CLASS_SPAN = 1000 };
 typedef struct {
     ClassTermKind kind;
     uint32_t k, l;
-    Names *tier;
+    Names *tier; // In tsl, NULL asks for it to be learned.
     Automaton *dfa;
     FeatureTable *table; // If set, the term's factors come once for each feature.
 } ClassTerm;
@@ -50,6 +50,7 @@ DEFINE_SCOPED(ModelClass, class_release)
 
 // As in "sl(2) * sp(2)".
 void class_append(Text *text, const ModelClass *model_class);
+void class_append_term(Text *text, const ClassTerm *term);
 
 // The symbols that the class brings itself: those of its feature table, or else of its DFAs.
 Names *class_own_alphabet(Context *context, const ModelClass *model_class);

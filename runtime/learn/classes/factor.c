@@ -111,8 +111,9 @@ static inline void add_count(Number *count, Number weight) {
 static bool trace_word(Context *context, Factor *factor, const Sample *words, size_t row, IndexVector *key) {
     Word word = sample_word(words, row);
     Number weight = sample_weight(words, row);
+    CountedSteps counted = sample_steps(words, row);
     State state = 0;
-    for (size_t i = 0; i <= word.length; i++) {
+    for (size_t i = 0; i <= counted.last; i++) {
         uint32_t event =
             i < word.length ? view_value(factor->view, word.symbols[i]) : view_stop(factor->view);
         uint32_t found = factor_find_step(factor, state, event);
@@ -121,7 +122,8 @@ static bool trace_word(Context *context, Factor *factor, const Sample *words, si
         if (found == NO_INDEX)
             return false;
         Step *step = &factor->steps.items[found];
-        add_count(&step->count, weight);
+        if (i >= counted.first)
+            add_count(&step->count, weight);
         // Most steps of a piecewise factor stay put, and a branch lets the processor run ahead on that guess.
         if (__builtin_expect(step->target != state, 0))
             state = ((volatile Step *)step)->target;

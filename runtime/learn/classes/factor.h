@@ -5,12 +5,14 @@
 // or, one past the last value, stopping.
 #pragma once
 
+#include "runtime/learn/classes/class.h"
 #include "runtime/model/builder.h"
 #include "runtime/model/sample.h"
 
 typedef struct {
     Names *values;
     Symbol *value_of; // For each symbol of the alphabet; NULL if the values are the symbols.
+    const char *feature;
 } View;
 
 static inline uint32_t view_stop(const View *view) {
@@ -58,6 +60,7 @@ typedef struct {
 struct Factor {
     const FactorRule *rule;
     const View *view;
+    const ClassTerm *term;
     Automaton *dfa;   // Trim, and over the values.
     uint32_t memory;  // How many symbols a state remembers.
     const bool *tier; // For each value, whether it is on the tier; NULL if all are.

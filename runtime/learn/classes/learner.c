@@ -1,6 +1,7 @@
 #include "runtime/learn/classes/learner.h"
 
 #include "runtime/algebra/liveness.h"
+#include "runtime/infer/weigh.h"
 #include "runtime/learn/classes/counting.h"
 #include "runtime/learn/classes/structure_machine.h"
 #include "runtime/learn/fit/fit.h"
@@ -41,7 +42,52 @@ static Machine *count(Context *context, Structure *structure, const ClassOptions
     static const char *const names[] = {"mle", "frequency", "heinz-rogers"};
     LearningOutcome outcome = {options->boolean ? "boolean" : names[options->method]};
     SCOPED(Machine) *machine = count_factors(context, structure, options);
-    return machine && finish_learning(context, machine, structure->words, &outcome) ? TAKE(machine) : NULL;
+    const Sample *words = structure->words;
+    double loglik = 0;
+    if (machine && words->ends_in_stop && !options->boolean) {
+        Context silent = context_silent(context, context->random);
+        SCOPED_MEMORY double *steps = weigh_steps(&silent, machine, words);
+        if (steps == NULL) {
+            context_adopt_error(context, &silent);
+            return NULL;
+        }
+        for (size_t row = 0; row < words->count; row++)
+            loglik += number_to_double(sample_weight(words, row)) *
+                      steps[words->starts[row] + row + sample_steps(words, row).last];
+        outcome.loglik = &loglik;
+    }
+    return machine && finish_learning(context, machine, words, &outcome) ? TAKE(machine) : NULL;
+}
+
+static void add_text(Text *list, const char *text) {
+    text_append(list, text);
+    text_append_char(list, '\0');
+}
+
+// The tier, and what `constraints` needs: each factor's term and feature, and the symbols' values for that.
+static bool report_structure(Context *context, const Structure *structure, Report *report) {
+    SCOPED(Text) tier = {0};
+    SCOPED(Text) terms = {0};
+    SCOPED(Text) features = {0};
+    SCOPED(Text) values = {0};
+    for (Symbol symbol = 0; structure->found_tier && symbol < names_count(structure->found_tier); symbol++)
+        add_text(&tier, names_text(structure->found_tier, symbol));
+    for (size_t i = 0; i < structure->factors.count; i++) {
+        const Factor *factor = &structure->factors.items[i];
+        const View *view = factor->view;
+        class_append_term(&terms, factor->term);
+        add_text(&terms, "");
+        add_text(&features, view->feature ? view->feature : "");
+        bool is_new = view->feature && (i == 0 || factor[-1].view != view);
+        for (Symbol symbol = 0; is_new && symbol < names_count(structure->alphabet); symbol++)
+            add_text(&values, names_text(view->values, view->value_of[symbol]));
+    }
+    return (!structure->found_tier || report_set_texts(context, report, "tier", &tier)) &&
+           (structure->words->ends_in_stop ||
+            report_set_sample(context, report, "_sample", structure->words)) &&
+           report_set_texts(context, report, "_terms", &terms) &&
+           report_set_texts(context, report, "_features", &features) &&
+           report_set_texts(context, report, "_values", &values);
 }
 
 static Machine *fit(Context *context, Structure *structure, double penalty) {
@@ -96,6 +142,7 @@ Machine *learn_class(Context *context, const Sample *sample, const ModelClass *m
     Liveness liveness = NEVER_STUCK;
     if (machine == NULL || !text_check(context, &name) ||
         !report_set_text(context, &machine->report, "class", "%s", name.bytes) ||
+        !report_structure(context, &structure, &machine->report) ||
         (leaves_no_zeros(options) && machine->key_width > 1 && !find_liveness(context, machine, &liveness)))
         return NULL;
     if (liveness == GETS_STUCK)
@@ -103,7 +150,8 @@ Machine *learn_class(Context *context, const Sample *sample, const ModelClass *m
              "together the DFAs allow prefixes that no word completes, so the model's mass is below 1; "
              "join them with & instead of *, or use normalize(M)");
     bool observed =
-        fits ? OBSERVE(context, fitted, structure.words, machine)
-             : OBSERVE(context, counted, model_class, structure.words, options->smoothing, machine);
+        sample->ends_in_stop ? true
+        : fits               ? OBSERVE(context, fitted, structure.words, machine)
+               : OBSERVE(context, counted, model_class, structure.words, options->smoothing, machine);
     return observed ? TAKE(machine) : NULL;
 }

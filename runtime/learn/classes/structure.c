@@ -6,6 +6,7 @@
 #include "runtime/algebra/trim.h"
 #include "runtime/base/parallel.h"
 #include "runtime/base/sort.h"
+#include "runtime/learn/classes/tier.h"
 #include "runtime/learn/learner.h"
 #include "runtime/model/rewrite.h"
 
@@ -15,6 +16,7 @@ void structure_clear(Structure *structure) {
     for (size_t i = 0; i < structure->views.count; i++)
         names_release(structure->views.items[i]->values);
     names_release(structure->alphabet);
+    names_release(structure->found_tier);
     sample_release(structure->words);
     RELEASE_ALL(structure->factors.items, structure->views.items);
     arena_clear(&structure->arena);
@@ -46,7 +48,8 @@ static View *add_feature_view(const FactorMaker *maker, const FeatureTable *tabl
     const Names *alphabet = maker->structure->alphabet;
     View *view = add_view(maker, table->values[feature]);
     if (view)
-        view->value_of = keep(maker, names_count(alphabet), sizeof(Symbol));
+        *view = (View){view->values, keep(maker, names_count(alphabet), sizeof(Symbol)),
+                       names_text(table->features, feature)};
     if (view == NULL || view->value_of == NULL)
         return NULL;
     for (Symbol symbol = 0; symbol < names_count(alphabet); symbol++) {
@@ -134,13 +137,26 @@ static bool add_dfa(const FactorMaker *maker, const Automaton *dfa) {
     return trim && add_factor(maker, (Factor){&dfa_rule, .dfa = TAKE(trim)});
 }
 
+static Names *find_missing_tier(const FactorMaker *maker, uint32_t k) {
+    Structure *structure = maker->structure;
+    if (structure->words == NULL || maker->view->value_of) {
+        fail(maker->context, "tsl(%u) finds a tier only in a sample of words, and not inside featural", k);
+        hint(maker->context, "list the tier, as in tsl(%u, [\"s\", \"ʃ\"])", k);
+        return NULL;
+    }
+    names_release(structure->found_tier);
+    structure->found_tier = find_tier(maker->context, structure->words, k);
+    return names_retain(structure->found_tier);
+}
+
 static bool add_tier_window(const FactorMaker *maker, const ClassTerm *term) {
     const Names *values = maker->view->values;
     bool *tier = keep(maker, names_count(values), sizeof *tier);
-    if (tier == NULL)
+    SCOPED(Names) *symbols = term->tier ? names_retain(term->tier) : find_missing_tier(maker, term->k);
+    if (tier == NULL || symbols == NULL)
         return false;
-    for (uint32_t i = 0; i < names_count(term->tier); i++) {
-        Symbol value = names_find_from(values, term->tier, i);
+    for (uint32_t i = 0; i < names_count(symbols); i++) {
+        Symbol value = names_find_from(values, symbols, i);
         if (value != NO_INDEX)
             tier[value] = true;
     }
@@ -263,7 +279,7 @@ static bool add_patterns(const FactorMaker *maker, uint32_t k, uint32_t l) {
     return true;
 }
 
-static bool add_term(const FactorMaker *maker, const ClassTerm *term) {
+static bool add_factors_of(const FactorMaker *maker, const ClassTerm *term) {
     switch (term->kind) {
     case TERM_DFA: return add_dfa(maker, term->dfa);
     case TERM_SL: return add_patterns(maker, term->k, 1);
@@ -273,6 +289,14 @@ static bool add_term(const FactorMaker *maker, const ClassTerm *term) {
     case TERM_PT: break;
     }
     return add_factor(maker, (Factor){&subsequence_rule, .memory = term->k - 1});
+}
+
+static bool add_term(const FactorMaker *maker, const ClassTerm *term) {
+    size_t next = maker->structure->factors.count;
+    bool added = add_factors_of(maker, term);
+    while (next < maker->structure->factors.count)
+        maker->structure->factors.items[next++].term = term;
+    return added;
 }
 
 static bool add_featural_terms(FactorMaker maker, const ClassTerm *terms, size_t count) {
@@ -311,13 +335,16 @@ bool structure_declare(Context *context, const ModelClass *model_class, const Na
 
 static bool choose_alphabet(Context *context, const ModelClass *model_class, const Sample *sample,
                             Structure *structure) {
-    SCOPED(Sample) *words = training_words(context, sample);
+    SCOPED(Sample) *words = sample->ends_in_stop ? sample_retain(sample) : training_words(context, sample);
     SCOPED(Names) *own = words ? class_own_alphabet(context, model_class) : NULL;
     if (own == NULL)
         return false;
-    structure->alphabet =
-        class_feature_table(model_class) ? names_retain(own) : names_union(context, own, words->alphabet);
-    structure->words = structure->alphabet ? sample_over(context, words, structure->alphabet) : NULL;
+    structure->alphabet = class_feature_table(model_class) ? names_retain(own)
+                          : sample->ends_in_stop           ? names_retain(words->alphabet)
+                                                           : names_union(context, own, words->alphabet);
+    if (structure->alphabet)
+        structure->words =
+            sample->ends_in_stop ? TAKE(words) : sample_over(context, words, structure->alphabet);
     if (structure->words == NULL)
         return false;
     uint32_t known = names_count(structure->alphabet);

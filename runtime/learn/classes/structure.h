@@ -13,7 +13,8 @@ typedef struct {
     Sample *words; // Distinct, and numbered by the alphabet. NULL where there is no sample.
     VECTOR(View *) views;
     VECTOR(Factor) factors;
-    double min_steps; // That the factors take over the sample, which is known before they are traced.
+    double min_steps;  // That the factors take over the sample, which is known before they are traced.
+    Names *found_tier; // Of a tsl(k) that was given none.
     Arena arena;
 } Structure;
 

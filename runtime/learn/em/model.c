@@ -35,7 +35,7 @@ static bool refresh_lattice(Context *context, EmModel *model, const bool *is_sil
         model->doubles[index] = number_is_double(weight) ? weight.mantissa : 0;
         model->lattice.fits_doubles &= number_is_double(weight);
     }
-    SCOPED(Silence) outdated = model->silence;
+    SCOPED(Silence) outdated __attribute__((unused)) = model->silence;
     model->silence = (Silence){0};
     return silence_find(context, model->moves, &model->lattice.arc_weights, is_silent, &model->silence) &&
            keep_going(context);

@@ -184,10 +184,13 @@ static const IndexVector *find_candidates(WordWalk *walk, const SymbolFacts *fac
     return candidates;
 }
 
-static bool walk_word(Context *context, WordWalk *walk, Word word, double weight) {
+static bool walk_word(Context *context, WordWalk *walk, const Sample *words, size_t row) {
+    Word word = sample_word(words, row);
+    double weight = number_to_double(sample_weight(words, row));
+    CountedSteps counted = sample_steps(words, row);
     uint32_t current = 0;
-    walk->found.items[current].weight += weight;
-    for (size_t i = 0; i < word.length; i++) {
+    walk->found.items[current].weight += counted.first == 0 ? weight : 0;
+    for (size_t i = 0; i < counted.last; i++) {
         const IndexVector *candidates = find_candidates(walk, &walk->symbols[word.symbols[i]]);
         walk->gained.count = walk->lost.count = 0;
         for (size_t j = 0; j < candidates->count; j++)
@@ -196,7 +199,7 @@ static bool walk_word(Context *context, WordWalk *walk, Word word, double weight
             current = arrive(context, walk, word.symbols[i], current);
         if (current == NO_INDEX || !keep_going(context))
             return false;
-        walk->found.items[current].weight += weight;
+        walk->found.items[current].weight += i + 1 >= counted.first ? weight : 0;
     }
     while (walk->started.count > 0)
         walk->states[walk->started.members[--walk->started.count]] = 0;
@@ -245,7 +248,7 @@ bool context_tree_find(Context *context, const FeatureBasis *basis, ContextTree 
     if (!start_walk(context, &walk))
         return false;
     for (size_t row = 0; row < words->count; row++) {
-        if (!walk_word(context, &walk, sample_word(words, row), number_to_double(sample_weight(words, row))))
+        if (!walk_word(context, &walk, words, row))
             return false;
         if (row % 4096 == 4095)
             progress(context, "merging contexts: word %zu of %zu", row + 1, words->count);

@@ -109,7 +109,8 @@ class Handle:
         return str(self) if self.type == "working" else str(self.ask("str([x])"))[1:-1]
 
     def _repr_svg_(self) -> str | None:
-        return str(self.ask("draw(x, show: false).svg")) if self.type in ("model", "acceptor") else None
+        is_machine = self.type in ("model", "acceptor", "transducer")
+        return str(self.ask("draw(x, show: false).svg")) if is_machine else None
 
     def __bool__(self) -> bool:
         return True
