@@ -98,7 +98,7 @@ include $(srcdir)/tests/limits/limits.am
 # The tarball. Whole folders go in, without what a build beside the sources has left in them.
 
 EXTRA_DIST = lang/syntax/lexer.l lang/syntax/parser.y stdlib/embed.sh $(stdlib_scripts) \
-    quickstart .ci .clang-format .clang-tidy docs examples tests lang/front/editors lang/front/python
+    quickstart .ci .clang-format .clang-tidy docs examples tests lang/front/editors lang/front/python lang/front/web
 
 dist-hook:
 	chmod -R u+w $(distdir) && cd $(distdir) && rm -f $(man_MANS) $(check_PROGRAMS) $(EXTRA_PROGRAMS) && \
