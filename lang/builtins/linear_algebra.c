@@ -16,7 +16,7 @@ static Number *cell_numbers(Context *context, const Table *table) {
 
 static bool multiply_floats(Context *context, const Number *left, const Number *right, ProductShape shape,
                             Number *product) {
-    SCOPED_MEMORY double *rows = ALLOCATE(context, (shape.inner + 1) * shape.width, double);
+    SCOPED_MEMORY double *rows = ALLOCATE(context, size_product(shape.inner + 1, shape.width), double);
     for (size_t i = 0; rows && i < shape.inner * shape.width; i++)
         rows[shape.width + i] = number_to_double(right[i]);
     for (size_t row = 0; rows && row < shape.height && keep_going(context); row++) {
@@ -38,7 +38,7 @@ static Value builtin_matrix_product(Call *call) {
     ProductShape shape = {x->row_count, y->row_count, table_column_count(y)};
     SCOPED_NUMBERS Number *left = cell_numbers(context, x);
     SCOPED_NUMBERS Number *right = cell_numbers(context, y);
-    SCOPED_NUMBERS Number *product = numbers_create(context, shape.height * shape.width);
+    SCOPED_NUMBERS Number *product = numbers_create(context, size_product(shape.height, shape.width));
     if (!left || !right || !product ||
         !(number_is_exact(*left) && number_is_exact(*right) ? multiply_exactly : multiply_floats)(
             context, left, right, shape, product))

@@ -203,7 +203,7 @@ static const Builtin builtins[] = {
      "The two automata that hold an HMM's transitions and emissions; nil for another model."},
     {"parameters",
      builtin_parameters,
-     {{"M", TAKES_MACHINE}},
+     {{"M", TAKES_GRAPH}},
      "How many numbers it takes to write the model down, zeros included. A product's count is the sum of its "
      "factors'.",
      SMALL_PFA "parameters(A)  #=> 6"},

@@ -27,7 +27,7 @@ static char **read_labels(Context *context, Value texts) {
 // The items of lists that are equally long, one list after another, with NAN for nil.
 static double *read_rows(Context *context, const Value *rows, size_t row_count) {
     size_t width = rows[0].list->count;
-    double *numbers = ALLOCATE(context, row_count * width, double);
+    double *numbers = ALLOCATE(context, size_product(row_count, width), double);
     for (size_t i = 0; numbers && i < row_count * width; i++) {
         Value item = rows[i / width].list->items[i % width];
         numbers[i] = is_nil(item) ? NAN : value_double(item);

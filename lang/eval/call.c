@@ -248,7 +248,7 @@ static Value run_routine(Frame *frame, Function *function, Arguments *arguments)
         frame->slots[routine->own_slot] = value_copy((Value){.type = VALUE_FUNCTION, .function = function});
     bool ready = routine->signature ? check_parameters(frame, routine)
                                     : arguments->count == count || fill_defaults(frame, function);
-    Value result = ready ? evaluate_block(frame, routine->definition->body) : FAILED;
+    Value result = ready ? evaluate_body(frame, routine->definition->body) : FAILED;
     if (frame->blamed >= 0)
         locate_argument(function, frame->blamed, routine->rest, arguments);
     return frame->jump == JUMP_RETURN ? frame->returned : result;

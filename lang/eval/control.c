@@ -19,9 +19,8 @@ Value evaluate_if(Frame *frame, const Node *node) {
     Value condition = evaluate_condition(frame, node->condition);
     if (is_failed(condition))
         return FAILED;
-    if (condition.boolean)
-        return evaluate_block(frame, node->then);
-    return node->otherwise ? evaluate(frame, node->otherwise) : NIL;
+    const Node *branch = condition.boolean ? node->then : node->otherwise;
+    return branch ? evaluate_body(frame, branch) : NIL;
 }
 
 Value evaluate_jump(Frame *frame, const Node *node) {

@@ -88,6 +88,12 @@ Evaluator evaluate_assignment, evaluate_update;
 // control.c
 Evaluator evaluate_block, evaluate_if, evaluate_for, evaluate_while, evaluate_comprehension, evaluate_jump;
 
+// A block of one statement takes no frame of the C stack, of which a browser has little.
+static inline Value evaluate_body(Frame *frame, const Node *body) {
+    return evaluate(frame,
+                    body->kind == NODE_BLOCK && body->items && !body->items->next ? body->items : body);
+}
+
 static inline bool is_too_deep(const Interpreter *interpreter) {
     return interpreter->call_depth >= MAX_CALL_DEPTH ||
            (uintptr_t)__builtin_frame_address(0) < interpreter->stack_floor;

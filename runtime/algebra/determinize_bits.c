@@ -75,7 +75,7 @@ static State number_of(BitSubsets *work, uint64_t set) {
 
 static bool prepare(Context *context, BitSubsets *work, const Automaton *acceptor) {
     SCOPED(Subsets) subsets = {0};
-    work->moves = ALLOCATE(context, acceptor->state_count * work->symbol_count, uint64_t);
+    work->moves = ALLOCATE(context, size_product(acceptor->state_count, work->symbol_count), uint64_t);
     work->batch = ALLOCATE(context, BATCH_ARCS + work->symbol_count, uint64_t);
     if (!work->moves || !work->batch || !subsets_prepare(context, &subsets, acceptor) ||
         !make_room(context, work, 1))

@@ -223,7 +223,7 @@ static SolverStatus sum_component(Context *context, const Series *series, uint32
             return SOLVER_FAILED;
     if (inner.size == 0)
         return SOLVED;
-    SCOPED_NUMBERS Number *values = numbers_create(context, size * width);
+    SCOPED_NUMBERS Number *values = numbers_create(context, size_product(size, width));
     if (values == NULL)
         return SOLVER_FAILED;
     for (uint32_t i = 0; i < size; i++)

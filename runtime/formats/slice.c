@@ -61,13 +61,13 @@ bool slice_to_count(Slice slice, size_t *count) {
     enum { MAX_DIGITS = 18 };
     if (slice.length == 0 || slice.length > MAX_DIGITS)
         return false;
-    size_t value = 0;
+    uint64_t value = 0;
     for (size_t i = 0; i < slice.length; i++) {
         if (slice.text[i] < '0' || slice.text[i] > '9')
             return false;
-        value = 10 * value + (size_t)(slice.text[i] - '0');
+        value = 10 * value + (uint64_t)(slice.text[i] - '0');
     }
-    *count = value;
+    *count = value < SIZE_MAX / 2 ? (size_t)value : SIZE_MAX / 2;
     return true;
 }
 

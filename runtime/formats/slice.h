@@ -72,7 +72,7 @@ bool slice_next_field(Slice *rest, Slice *field);
 // Stores the first `capacity` fields, and returns how many there are in all.
 size_t slice_split(Slice slice, Slice *fields, size_t capacity);
 
-// False unless it is nothing but digits, and below 10^18.
+// False unless it is nothing but digits, and below 10^18. Where sizes have 32 bits, it stops at 2^31.
 bool slice_to_count(Slice slice, size_t *count);
 
 // For a message: in quotes, and cut short if it is long.

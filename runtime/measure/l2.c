@@ -125,7 +125,7 @@ static bool refine_term(Context *context, Distribution a, Distribution b, Refine
     if (!pair_matrix_solves(left, right))
         return refine_product(context, left, right, term, value);
     if (term->solution == NULL)
-        term->solution = numbers_create(context, (size_t)left->state_count * right->state_count);
+        term->solution = numbers_create(context, size_product(left->state_count, right->state_count));
     return term->solution && pair_matrix_refine(context, left, right, term->solution, value);
 }
 

@@ -41,7 +41,7 @@ static SolverStatus solve(Context *context, const Automaton *a, const Automaton 
 bool pair_matrix_inner(Context *context, const Automaton *a, const Automaton *b, Number *inner,
                        bool *solved) {
     size_t width = b->state_count;
-    SCOPED_MEMORY double *matrix = ALLOCATE(context, a->state_count * width, double);
+    SCOPED_MEMORY double *matrix = ALLOCATE(context, size_product(a->state_count, width), double);
     if (matrix == NULL)
         return false;
     for (State p = 0; p < a->state_count; p++)
@@ -125,7 +125,7 @@ bool pair_matrix_refine(Context *context, const Automaton *a, const Automaton *b
 bool pair_matrix_inner_at_length(Context *context, const Automaton *a, const Automaton *b, size_t length,
                                  Number *inner) {
     size_t width = b->state_count;
-    SCOPED_NUMBERS Number *matrix = numbers_create(context, a->state_count * width);
+    SCOPED_NUMBERS Number *matrix = numbers_create(context, size_product(a->state_count, width));
     SCOPED_NUMBERS Number *sum = numbers_create(context, width);
     if (matrix == NULL || sum == NULL)
         return false;
@@ -134,7 +134,7 @@ bool pair_matrix_inner_at_length(Context *context, const Automaton *a, const Aut
             matrix[p * width + q] = number_multiply(final_weight(a, p), final_weight(b, q));
     for (size_t done = 0; done < length; done++) {
         SCOPED_NUMBERS Number *shorter = TAKE(matrix);
-        matrix = numbers_create(context, a->state_count * width);
+        matrix = numbers_create(context, size_product(a->state_count, width));
         for (State p = 0; matrix && p < a->state_count && keep_going(context); p++)
             add_row_of_step(a, b, p, shorter, sum, matrix + p * width);
         if (matrix == NULL || context_failed(context) ||

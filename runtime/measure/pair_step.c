@@ -22,7 +22,8 @@ bool pair_step_prepare(Context *context, PairStep *step) {
     uint32_t *starts = step->symbol_starts =
         ALLOCATE(context, machine_symbol_count(&b->machine) + (size_t)2, uint32_t);
     step->b_arcs = ALLOCATE(context, b->arc_count, FloatArc);
-    step->scratch = ALLOCATE_ALIGNED(context, step->task_count * 2 * b->state_count * BAND, double);
+    step->scratch =
+        ALLOCATE_ALIGNED(context, size_product(step->task_count * 2 * b->state_count, BAND), double);
     if (!starts || !step->b_arcs || !step->scratch)
         return false;
     for (uint32_t arc = 0; arc < b->arc_count; arc++)

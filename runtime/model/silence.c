@@ -65,7 +65,7 @@ static bool add_component(Context *context, Silence *silence, const Automaton *t
     if (size > MAX_STATES_IN_CYCLE)
         return fail_limit(context, "at most %d silent states may lie on cycles through each other, not %zu",
                           MAX_STATES_IN_CYCLE, size);
-    SCOPED_NUMBERS Number *matrix = numbers_create(context, size * size);
+    SCOPED_NUMBERS Number *matrix = numbers_create(context, size_product(size, size));
     for (uint32_t i = 0; i < size; i++)
         places[members[i]] = i;
     for (size_t i = 0; matrix && i < size; i++)

@@ -78,9 +78,9 @@ def whole_process(command: list[str], answer_pattern: str = r"(\S+)\s*$") -> Sid
     return side if shutil.which(command[0]) else None
 
 
-def pfa(setup: str, work: str, answer: str = "result", threads: int = 1) -> Side:
+def pfa(setup: str, work: str, answer: str = "result", threads: int = 1, program: str = PROGRAM) -> Side:
     code = f"{setup}\nbegun = clock()\nresult = {work}\nprint(clock() - begun, {answer})"
-    return self_timed([PROGRAM, "--quiet", "--threads", str(threads), "-e", code], threads)
+    return self_timed([program, "--quiet", "--threads", str(threads), "-e", code], threads)
 
 
 def pfa_process(code: str) -> Side:
@@ -152,6 +152,65 @@ def acceptors() -> Iterator[Row]:
         yield Row(title, counted, "foma", whole_process(["foma", "-e", theirs, "-s"], r"(\d+) states"))
 
 
+def composition() -> Iterator[Row]:
+    """Both read the same two files, and trim and count the result."""
+    if not shutil.which("fstcompile"):
+        return
+    names = [problems.random_transducer(seed, states) for seed, states in ((1, 2000), (2, 200))]
+    for name in names:
+        run(["sh", "-c", f"fstcompile --arc_type=log {name} | fstarcsort > {name}.fst"])
+    loads = ";  ".join(f'{variable} = load("{name}", side: "both")' for variable, name in zip("TU", names))
+
+    def theirs() -> Result:
+        seconds, _, megabytes = run(["fstcompose", *(f"{name}.fst" for name in names), "both.fst"])
+        return Result(seconds, float(re.findall(r"# of states +(\d+)", run(["fstinfo", "both.fst"])[1])[0]), megabytes)
+    yield Row("`compose`, 2,000 states with 200", pfa(loads, "compose(T, U)", "len(states(result))"), "OpenFst", theirs)
+
+
+def rules() -> Iterator[Row]:
+    words = problems.lower_case_words()
+    cascade = problems.CASCADE
+    ours = ", ".join(f'rewrite("{source}", "{target}", left: "{left}", right: "{right}", alphabet: L)'
+                     for source, target, left, right in cascade)
+    script = f'L = minimize(support(load("{words}")))\nfor R in [{ours}] {{ L = minimize(apply(R, L)) }}\nL'
+    theirs = " .o. ".join(problems.in_foma(*rule) for rule in cascade)
+    commands = ["foma", "-e", f"read text {words}", "-e", "define L", "-e", f"regex [L .o. {theirs}].l;", "-s"]
+    counted = whole_process([PROGRAM, "--quiet", "-e", script], r"(\d+) states")
+    assert counted
+    yield Row("20 rewrite rules on the word list", counted, "foma", whole_process(commands, r"(\d+) states"))
+    setup = (f'M = minimize(float(learn(load("{words}"), prefix_tree())))\n'
+             "T = edits(M, substitute: 0.02, insert: 0.01, delete: 0.01)")
+    yield Row("correcting a word of 7 letters against it", pfa(setup, 'top(decode(M, T, "speling"), 1)', "result.spelling"))
+
+
+def research() -> Iterator[Row]:
+    setup = f'H = load("{problems.dense_hmm(16)}"); w = load("{problems.random_words(1, 10**6)}")[0]'
+    yield Row("`surprisal`, 16 states, one word of a million", pfa(setup, "surprisal(H, w)", "-sum(result)"),
+              "`logprob`", pfa(setup, "logprob(H, w)"))
+    yield Row("`lstar`, 500 states, with a teacher",
+              pfa('L = random_dfa(500, "ab", minimal: true)',
+                  'lstar(fn(w) { w in L }, "ab", equivalence: fn(H) { counterexample(H, L) })', "len(states(result))"))
+    start = f"import sys, time; sys.path.insert(0, '{HERE.parents[1]}/lang/front/python'); import pfa; pfa.abs(1)\n"
+    for title, before, work in (("1,000 calls", "", "sum(pfa.abs(i) for i in range(1000))"),
+                                ("a million floats in", "xs = [i / 7 for i in range(10**6)]", "pfa.len(xs)"),
+                                ("a million floats out", "pfa.evaluate('xs = [random() for _ in range(10^6)]')",
+                                 "len(pfa.evaluate('xs'))")):
+        code = f"{start}{before}\nbegun = time.perf_counter(); result = {work}; print(time.perf_counter() - begun, result)"
+        yield Row(f"from Python, {title}", self_timed([sys.executable, "-B", "-c", code]))
+
+
+def browser() -> Iterator[Row]:
+    """The page's WebAssembly under Node.js, once `./quickstart web` has built it."""
+    page = Path(os.environ.get("PFA_PAGE", Path(PROGRAM).parent / "web")) / "command.cjs"
+    hmm = f'H = load("{problems.dense_hmm(16)}"); D = load("{problems.random_words(20000, 25)}")'
+    for title, setup, work, answer in (
+            ("forward, 16 states", hmm, "loglik(H, D)", "result"),
+            ("a Baum-Welch step, 16 states", hmm, "learn(D, baum_welch(init: H, iterations: 1))", "report(result).loglik"),
+            ("an exact `mass`, 150 states", 'M = random_pfa(150, "ab", exact: true) & regex("(aa|b)*")', "mass(M)", "float(result)")):
+        if page.exists():
+            yield Row(f"in WebAssembly, {title}", pfa(setup, work, answer, program=str(page)), "native", pfa(setup, work, answer))
+
+
 def alergia() -> Iterator[Row]:
     target = "random_pfa(40, 12, deterministic: true, density: 0.5)"
     run([PROGRAM, "-e", f'save(generate({target}, 20000), "merge.train")'])
@@ -184,8 +243,11 @@ def started_often(command: list[str]) -> Side | None:
 
 
 def start_up() -> Iterator[Row]:
-    ours = started_often([PROGRAM, "-e", "1"]) or sys.exit(f"{PROGRAM} is not built")
-    yield Row("start-up, `pfa -e 1`", ours, "foma", started_often(["foma", "-e", "echo 1", "-s"]))
+    peer = started_often(["foma", "-e", "echo 1", "-s"])
+    portable = os.environ.get("PFA_PORTABLE", str(Path(PROGRAM).parent / "portable" / "pfa"))
+    for title, program in (("start-up, `pfa -e 1`", PROGRAM), ("the same after `make portable`", portable)):
+        if ours := started_often([program, "-e", "1"]):
+            yield Row(title, ours, "foma", peer)
 
 
 @cache
@@ -220,7 +282,7 @@ def report(row: Row) -> bool:
 
 
 def main() -> int:
-    in_order = (forward, baum_welch, inner, fit, acceptors, alergia, interpreter, start_up)
+    in_order = (forward, baum_welch, inner, fit, acceptors, composition, rules, research, browser, alergia, interpreter, start_up)
     jobs = {job.__name__: job for job in in_order}
     if not set(sys.argv[1:]) <= set(jobs):
         sys.exit(f"the jobs are {', '.join(jobs)}")

@@ -64,3 +64,31 @@ def cyclic_pfa(seed: int, states: int, skewed: bool) -> str:
 def lower_case_words() -> str:
     words = re.findall(r"^[a-z]+$", WORD_LIST.read_text(), re.MULTILINE)
     return written("lower.words", "\n".join(words) + "\n")
+
+
+def random_transducer(seed: int, states: int) -> str:
+    """In OpenFst's text, over 8 symbols, with 10 arcs from each state."""
+    rng = random.Random(seed)
+    name = f"transducer{seed}.att"
+    lines = [f"{p} {rng.randrange(states)} {1 + a % 8} {rng.randint(1, 8)} {rng.uniform(2, 4):.4f}"
+             for p in range(states) for a in range(10)]
+    Path(name).write_text("\n".join(lines + [f"{p} 1.5" for p in range(0, states, 3)]) + "\n")
+    return name
+
+
+VOWEL = "[aeiou]"
+
+# From spelling towards sound: from, to, left and right.
+CASCADE = [("ph", "f", "", ""), ("k", "", "#", "n"), ("w", "", "#", "r"), ("c", "s", "", "[eiy]"), ("ck", "k", "", ""),
+           ("c", "k", "", "[aoulr]"), ("qu", "kw", "", ""), ("x", "ks", "", ""), ("gh", "", "i", "t"), ("b", "", "m", "#"),
+           ("s", "z", VOWEL, VOWEL), ("e", "", "[^e]", "#"), ("ee", "i", "", ""), ("oo", "u", "", ""), ("y", "i", "", "#"),
+           ("t", "d", VOWEL, VOWEL), ("n", "m", "", "[pb]"), ("l", "", "l", ""), ("s", "z", "[bdg]", "#"), ("g", "", "n", "#")]
+
+
+def in_foma(source: str, target: str, left: str, right: str) -> str:
+    def spelled(part: str) -> str:
+        if part.startswith("["):
+            return f"\\{part[2]}" if part[1] == "^" else f"[{'|'.join(part[1:-1])}]"
+        return ".#." if part == "#" else " ".join(part)
+    context = f" || {spelled(left)} _ {spelled(right)}" if left or right else ""
+    return f"[{spelled(source)} -> {spelled(target) or 0}{context}]"

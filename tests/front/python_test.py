@@ -32,6 +32,11 @@ def raised(function, *arguments, **named):
     raise AssertionError("nothing was raised")
 
 
+def test_python_is_an_oracle(_):
+    assert pfa.lstar(lambda word: len(word) % 2 == 0, "ab") == pfa.regex("([ab][ab])*")
+    assert pfa.kind(pfa.lstar(lambda word: [i % 2 for i in range(len(word))], "a")) == "fst"
+
+
 def test_the_manual(_):
     page = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
     subprocess.run([sys.executable, "-c", re.search(r"```python\n(.*?)```", page, re.DOTALL)[1]], check=True,

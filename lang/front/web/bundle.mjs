@@ -38,7 +38,9 @@ function notices() {
 
 function manualPage(markdown) {
   const picture = (_, name) => `](data:image/svg+xml;base64,${readFileSync(join(top, "docs", name)).toString("base64")})`;
-  return { title: markdown.match(/^# (.*)/m)[1], html: marked.parse(markdown.replace(/\]\((\w+\.svg)\)/g, picture)) };
+  // The page needs no picture of itself.
+  const text = markdown.replace(/\]\((\w+\.svg)\)/g, picture).replace(/^!\[.*\]\(page\.png\)$/m, "");
+  return { title: markdown.match(/^# (.*)/m)[1], html: marked.parse(text) };
 }
 
 // In the order of the README's table.

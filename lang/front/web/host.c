@@ -26,9 +26,9 @@ EXPORTED void web_answer(char *line);
 
 static const double SECONDS_BETWEEN_POLLS = 0.05;
 
-// The browser's own stack is small and cannot be seen from here. This much of ours was found to stay within
-// it.
-enum { STACK_BUDGET = 700 << 10 };
+// The browser's own stack is small and cannot be seen from here. This much of ours is about 1,000 simple
+// calls. Deeper expressions may overflow the browser's first, which the page makes an error too.
+enum { STACK_BUDGET = 1200 << 10 };
 
 // A page has 2 GB at most, of which growing a block may need twice its size.
 enum { MEMORY_LIMIT = 1 << 30 };

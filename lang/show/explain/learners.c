@@ -70,7 +70,7 @@ bool narrate_counts(Context *context, const ModelClass *model_class, const Sampl
 // The rows of the second table that the first has too, in the first's order.
 static bool say_matching_rows(Context *context, const EventTable *first, const EventTable *second) {
     size_t width = names_count(second->columns);
-    SCOPED_MEMORY Number *cells = ALLOCATE(context, names_count(first->rows) * width, Number);
+    SCOPED_MEMORY Number *cells = ALLOCATE(context, size_product(names_count(first->rows), width), Number);
     for (uint32_t row = 0; cells && row < names_count(first->rows); row++) {
         uint32_t match = names_find_from(second->rows, first->rows, row);
         if (match != NO_INDEX)

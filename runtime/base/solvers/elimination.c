@@ -171,7 +171,7 @@ static bool add_remaining_row(Elimination *work, uint32_t row, const uint32_t *n
 static SolverStatus solve_remaining(Elimination *work, Solver solver) {
     SCOPED_MEMORY uint32_t *numbers = ALLOCATE(work->context, work->unknowns.count, uint32_t);
     size_t size = work->unknowns.count - work->eliminated.count;
-    SCOPED_NUMBERS Number *values = numbers_create(work->context, size * work->width);
+    SCOPED_NUMBERS Number *values = numbers_create(work->context, size_product(size, work->width));
     SCOPED_NUMBERS Number *leaks = numbers_create(work->context, size);
     SCOPED(SparseMatrix)
     rest = {.leaks = work->matrix->leaks ? leaks : NULL, work->matrix->is_transposed, work->matrix->width};

@@ -24,7 +24,7 @@ static const double LARGEST_EIGENVALUE = 1 - 1e-9;
 // The transpose of factor * M + diagonal * I.
 static double *dense_copy(Context *context, const SparseMatrix *matrix, double factor, double diagonal) {
     size_t size = matrix->size;
-    double *dense = ALLOCATE(context, size * size, double);
+    double *dense = ALLOCATE(context, size_product(size, size), double);
     for (uint32_t row = 0; dense && row < size; row++) {
         FOR_EACH_ENTRY(entry, matrix, row)
             dense[matrix->columns.items[entry] * size + row] =

@@ -63,7 +63,7 @@ static bool thin_points(Context *context, const Canvas *canvas, const double *va
 }
 
 bool *thin_chart(Context *context, const Chart *chart) {
-    SCOPED_MEMORY bool *kept = ALLOCATE(context, chart->count * chart->series_count, bool);
+    SCOPED_MEMORY bool *kept = ALLOCATE(context, size_product(chart->count, chart->series_count), bool);
     if (kept == NULL)
         return NULL;
     Canvas canvas = {chart, axis_over(chart_position_range(chart), chart->log_x),

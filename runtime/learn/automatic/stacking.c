@@ -51,7 +51,7 @@ static void improve_proportions(const Pieces *held, const double *ratios, size_t
 
 bool stack_models(Context *context, const Pieces *held, const double *const *logs, size_t count,
                   double *proportions, double *mixed_logs) {
-    SCOPED_MEMORY double *ratios = ALLOCATE(context, held->count * count, double);
+    SCOPED_MEMORY double *ratios = ALLOCATE(context, size_product(held->count, count), double);
     SCOPED_MEMORY double *peaks = ALLOCATE(context, held->count, double);
     SCOPED_MEMORY double *sums = ALLOCATE(context, count, double);
     if (!ratios || !peaks || !sums)

@@ -10,7 +10,7 @@ FeatureTable *feature_table_create(Context *context, const Names *segments, cons
         return NULL;
     *table = (FeatureTable){1, names_retain(segments), names_retain(features)};
     table->values = ALLOCATE(context, names_count(features), Names *);
-    table->value_of = ALLOCATE(context, (size_t)names_count(features) * names_count(segments), Symbol);
+    table->value_of = ALLOCATE(context, size_product(names_count(features), names_count(segments)), Symbol);
     if (table->values == NULL || table->value_of == NULL)
         return NULL;
     for (uint32_t feature = 0; feature < names_count(features); feature++) {

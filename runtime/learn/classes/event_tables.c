@@ -27,7 +27,7 @@ static EventTable *add_table(Context *context, EventTables *tables, const Names 
         !vector_push(context, tables, (EventTable){names_retain(rows), names_retain(columns)}))
         return NULL;
     EventTable *table = &tables->items[tables->count - 1];
-    table->cells = numbers_create(context, (size_t)names_count(rows) * names_count(columns));
+    table->cells = numbers_create(context, size_product(names_count(rows), names_count(columns)));
     return table->cells ? table : NULL;
 }
 

@@ -110,7 +110,7 @@ static bool score_tier(Context *context, size_t index, void *data) {
         return true;
     counts.contexts = (size_t)contexts;
     SCOPED_MEMORY double *cells =
-        ALLOCATE(context, counts.contexts * (search->edge + 1 + counts.size), double);
+        ALLOCATE(context, size_product(counts.contexts, search->edge + 1 + counts.size), double);
     if (cells == NULL)
         return false;
     counts.lasts = cells;
@@ -181,7 +181,7 @@ Names *find_tier(Context *context, const Sample *words, uint32_t k) {
     }
     SCOPED_NUMBER Number total = sample_total_weight(words);
     search.scale = weights_are_counts(words) ? 1 : (double)words->count / number_to_double(total);
-    search.bigrams = ALLOCATE(context, (size_t)(search.edge + 1) * (search.edge + 1), double);
+    search.bigrams = ALLOCATE(context, size_product(search.edge + 1, search.edge + 1), double);
     if (search.bigrams == NULL)
         return NULL;
     count_bigrams(&search);

@@ -113,7 +113,7 @@ bool em_expect(Context *context, const EmModel *model, const Sample *words, Expe
     SCOPED(DenseModel) dense = {0};
     ExpectationJob job = {model, is_dense ? &dense : NULL, words, weights};
     size_t chunks = divide_rows(&job);
-    job.counts = ALLOCATE(context, chunks * model->size, double);
+    job.counts = ALLOCATE(context, size_product(chunks, model->size), double);
     *expectation = (Expectation){job.counts, is_dense ? DENSE_NOISE : DBL_MIN};
     if (!job.counts || (is_dense && !dense_model_build(context, &model->lattice, true, &dense)) ||
         !parallel_for(context, chunks, expect_chunk, &job))

@@ -104,7 +104,7 @@ ProductFit *fit_create(Context *context, Structure *structure, bool penalised) {
     double **vectors[] = {&fit->point.parameters, &fit->point.gradient, &fit->trial.parameters,
                           &fit->trial.gradient,   &fit->step,           &fit->remainder,
                           &fit->direction,        &fit->product,        &fit->scratch};
-    fit->vectors = ALLOCATE(context, COUNT_OF(vectors) * fit->size, double);
+    fit->vectors = ALLOCATE(context, size_product(COUNT_OF(vectors), fit->size), double);
     fit->rows = ALLOCATE(context, fit->loss.basis.row_size, double);
     if (context_failed(context) || !count_visits(context, fit))
         return NULL;

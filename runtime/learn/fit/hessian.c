@@ -49,8 +49,9 @@ static bool lay_out(Context *context, Layout *layout) {
     for (size_t i = 0; i < basis->views.count; i++)
         layout->event_column_count += padded_width(basis->views.items[i]);
     Symbol stop = names_count(basis->structure->alphabet);
-    layout->indicators = ALLOCATE_ALIGNED(context, ((size_t)stop + 1) * layout->event_column_count, double);
-    layout->halves = ALLOCATE_ALIGNED(context, basis->size * layout->column_count, double);
+    layout->indicators =
+        ALLOCATE_ALIGNED(context, size_product(((size_t)stop + 1), layout->event_column_count), double);
+    layout->halves = ALLOCATE_ALIGNED(context, size_product(basis->size, layout->column_count), double);
     if (context_failed(context))
         return false;
     for (size_t i = 0; i < basis->views.count; i++) {
@@ -167,8 +168,8 @@ static bool fill_band(Context *context, size_t index, void *data) {
     const Loss *loss = layout->loss;
     const View *view = loss->basis.views.items[index];
     SCOPED(Band) band = {layout, view, (size_t)view_stop(view) + 1};
-    band.covariances =
-        ALLOCATE_ALIGNED(context, loss->tree.height * band.width * layout->event_column_count, double);
+    band.covariances = ALLOCATE_ALIGNED(
+        context, size_product(loss->tree.height * band.width, layout->event_column_count), double);
     band.means = ALLOCATE_ALIGNED(context, layout->event_column_count, double);
     if (context_failed(context) || !index_set_create(context, &band.active, loss->basis.features.count))
         return false;

@@ -163,7 +163,7 @@ static bool sweep_part(Context *context, size_t part, void *data) {
     Loss *loss = sweep->loss;
     size_t levels = (size_t)loss->tree.height + 1;
     SCOPED_MEMORY uint32_t *path = ALLOCATE(context, levels, uint32_t);
-    double *rows = path ? ALLOCATE_ALIGNED(context, 2 * levels * loss->stride, double) : NULL;
+    double *rows = path ? ALLOCATE_ALIGNED(context, size_product(2 * levels, loss->stride), double) : NULL;
     if (rows == NULL)
         return false;
     double *sums = memset(loss->sums + part * table_size(loss), 0, table_size(loss) * sizeof *sums);
@@ -263,10 +263,10 @@ bool loss_create(Context *context, const Structure *structure, bool keeps_zeros,
     loss->part_count = choose_part_count(loss);
     loss->counts = ALLOCATE(context, loss->basis.size, double);
     loss->matters = ALLOCATE(context, loss->basis.size, bool);
-    loss->possible = ALLOCATE(context, loss->tree.count * loss->stride, int8_t);
-    loss->probabilities = ALLOCATE_ALIGNED(context, loss->tree.count * loss->stride, double);
+    loss->possible = ALLOCATE(context, size_product(loss->tree.count, loss->stride), int8_t);
+    loss->probabilities = ALLOCATE_ALIGNED(context, size_product(loss->tree.count, loss->stride), double);
     loss->table = ALLOCATE_ALIGNED(context, table_size(loss), double);
-    loss->sums = ALLOCATE_ALIGNED(context, loss->part_count * table_size(loss), double);
+    loss->sums = ALLOCATE_ALIGNED(context, size_product(loss->part_count, table_size(loss)), double);
     loss->totals = ALLOCATE(context, loss->part_count, double);
     if (context_failed(context))
         return false;

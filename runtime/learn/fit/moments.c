@@ -84,7 +84,7 @@ VECTORISED static void sum_pairs(const Moments *moments, const uint32_t *slot_of
 bool moments_find_square(Context *context, Moments *moments, const uint32_t *features, size_t count) {
     SCOPED_MEMORY uint32_t *slot_of = indices_filled(context, moments->loss->basis.features.count, NO_INDEX);
     SCOPED_MEMORY IndexSet slots = {0};
-    moments->square = ALLOCATE_ALIGNED(context, count * count, Lanes);
+    moments->square = ALLOCATE_ALIGNED(context, size_product(count, count), Lanes);
     if (slot_of == NULL || moments->square == NULL || !index_set_create(context, &slots, count))
         return false;
     moments->size = count;

@@ -4,7 +4,7 @@
 
 bool beam_start(Context *context, Beam *beam, uint32_t capacity, Random random) {
     *beam = (Beam){.capacity = capacity, .threshold = 3e-3F, .random = random};
-    beam->entries = ALLOCATE(context, (size_t)(MAX_PIECE_LENGTH + 1) * capacity, BeamEntry);
+    beam->entries = ALLOCATE(context, size_product(MAX_PIECE_LENGTH + 1, capacity), BeamEntry);
     beam->begins = ALLOCATE(context, MAX_PIECE_LENGTH + 2, uint32_t);
     beam->vector = ALLOCATE_ALIGNED(context, capacity + FLOAT_LANES, float);
     beam->other = ALLOCATE_ALIGNED(context, capacity + FLOAT_LANES, float);

@@ -118,13 +118,13 @@ static void add_piece(MergeLosses *sums, const Piece *piece) {
 
 static bool start_sums(Context *context, MergeLosses *sums, const Latent *latent) {
     sums->latent = latent;
-    sums->forward = ALLOCATE(context, (size_t)(MAX_PIECE_LENGTH + 1) * latent->width, float);
+    sums->forward = ALLOCATE(context, size_product(MAX_PIECE_LENGTH + 1, latent->width), float);
     sums->backward = ALLOCATE(context, latent->width, float);
     sums->scratch = ALLOCATE(context, latent->width, float);
     sums->visits = ALLOCATE(context, latent->width, float);
     sums->halving = ALLOCATE(context, latent->width, float);
-    sums->losses = ALLOCATE(context, (size_t)latent->states * latent->width, float);
-    sums->drifts = ALLOCATE(context, (size_t)latent->states * latent->width, float);
+    sums->losses = ALLOCATE(context, size_product(latent->states, latent->width), float);
+    sums->drifts = ALLOCATE(context, size_product(latent->states, latent->width), float);
     sums->ones = ALLOCATE(context, latent->width, float);
     for (uint32_t state = 0; !context_failed(context) && state < latent->width; state++) {
         sums->visits[state] = (float)(latent_visits(latent, state) + 1e-6);
@@ -195,7 +195,7 @@ static double pair_loss(const MergeLosses *sums, size_t a, size_t b) {
 static bool rank_pairs(Context *context, const MergeLosses *sums, double scale, Merge *merges,
                        size_t *count) {
     const Latent *latent = sums->latent;
-    SCOPED_MEMORY Merge *pairs = ALLOCATE(context, (size_t)latent->states * latent->states, Merge);
+    SCOPED_MEMORY Merge *pairs = ALLOCATE(context, size_product(latent->states, latent->states), Merge);
     SCOPED_MEMORY bool *taken = ALLOCATE(context, latent->states, bool);
     if (!pairs || !taken)
         return false;

@@ -72,7 +72,7 @@ static bool is_on_cycle(const Graph *graph, uint32_t node) {
 static bool test_locality(Context *context, const Action *action, const Graph *pairs, bool on_tier,
                           Verdict *verdict) {
     uint32_t n = action->states;
-    SCOPED_MEMORY uint32_t *spans = ALLOCATE(context, (size_t)n * n, uint32_t);
+    SCOPED_MEMORY uint32_t *spans = ALLOCATE(context, size_product(n, n), uint32_t);
     verdict->k = 1;
     for (uint32_t i = 0; spans && i < n * n; i++) {
         uint32_t node = pairs->components.members[i];
@@ -173,7 +173,7 @@ static bool test_runs(Context *context, const Action *action, const Components *
 
 // For each state and component, whether the one leads to the other.
 static bool *find_reach(Context *context, const Action *action, const Components *order) {
-    bool *reaches = ALLOCATE(context, (size_t)order->count * order->count, bool);
+    bool *reaches = ALLOCATE(context, size_product(order->count, order->count), bool);
     for (uint32_t i = 0; reaches && i < action->states; i++) {
         uint32_t from = order->of_node[order->members[i]];
         reaches[(size_t)from * order->count + from] = true;

@@ -52,7 +52,7 @@ static bool find_idempotents(ThresholdTest *test) {
     uint32_t count = monoid->elements.count;
     size_t letters = monoid->action->letters.count;
     SCOPED_MEMORY uint32_t *rows = ALLOCATE(test->context, (size_t)count + 1, uint32_t);
-    SCOPED_MEMORY uint32_t *targets = ALLOCATE(test->context, 2 * letters * count, uint32_t);
+    SCOPED_MEMORY uint32_t *targets = ALLOCATE(test->context, size_product(2 * letters, count), uint32_t);
     SCOPED_MEMORY bool *is_covered = ALLOCATE(test->context, count, bool);
     if (!rows || !targets || !is_covered)
         return false;

@@ -29,7 +29,7 @@ async function complete(engine: Engine, context: CompletionContext): Promise<Com
   const sign = context.matchBefore(/\\[a-zA-Z]*/);
   const signs = Object.entries(SIGNS).filter(([name]) => sign && sign.text !== "\\" && `\\${name}`.startsWith(sign.text));
   if (sign && signs.length > 0) return { from: sign.from, options: signs.map(([name, apply]) => ({ label: `\\${name}`, detail: apply, apply })) };
-  if (engine.isBusy && !context.explicit || !(context.explicit || context.matchBefore(/[\p{L}_]{3}|[\p{L}_]\./u))) return null;
+  if (engine.isEvaluating && !context.explicit || !(context.explicit || context.matchBefore(/[\p{L}_]{3}|[\p{L}_]\./u))) return null;
   const { typed = "", words = [] } = await engine.ask({ complete: context.state.sliceDoc(0, context.pos) });
   return { from: context.pos - typed.length, options: words.map((label) => ({ label })), validFor: /^[\p{L}\d_]*$/u };
 }

@@ -59,6 +59,11 @@ export class Engine {
     return this.current !== undefined;
   }
 
+  // The editor's own questions would have to wait for that.
+  get isEvaluating(): boolean {
+    return this.current !== undefined && "evaluate" in this.current.job.request;
+  }
+
   stop(): void {
     for (const task of this.waiting.splice(0)) {
       Object.assign(this.files, task.job.files);

@@ -43,8 +43,12 @@ export class Reader {
   // The markup is our own, from the time of the build.
   private showPage(name: string, anchor?: string): void {
     const page = element("article", { innerHTML: this.library.pages[name].html });
-    for (const code of page.querySelectorAll("code.language-pfa"))
-      code.parentElement?.after(button("▶ Try it", () => this.actions.tryCode((code.textContent ?? "").trimEnd()), "Add this to the script, and run it"));
+    for (const block of page.querySelectorAll("pre > code")) {
+      const text = (block.textContent ?? "").trimEnd();
+      // Of a transcript, just what was typed.
+      const code = block.className === "language-pfa" ? text : text.match(/(?<=^(?:pfa|\.\.\.)> ).*/gm)?.join("\n");
+      if (code) block.parentElement?.after(button("▶ Try it", () => this.actions.tryCode(code), "Add this to the script, and run it"));
+    }
     for (const link of page.querySelectorAll("a")) this.redirect(link, name);
     const back = button("← Contents", () => this.showContents());
     this.view.replaceChildren(back, page);

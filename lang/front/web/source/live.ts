@@ -45,13 +45,21 @@ export class LivePicture {
     this.refresh();
   }
 
+  clear(): void {
+    this.subject = this.steps = undefined;
+    byId("drawing").replaceChildren(element("p", { className: "quiet" }, "Put the cursor in an automaton, or on its name."));
+    for (const id of ["complaint", "verdict", "as-text"]) byId(id).textContent = "";
+    byId("stepper").hidden = true;
+  }
+
   async followIfMachine(name: string): Promise<void> {
     const { value } = await this.engine.ask({ value: `type(${name})` });
     if (value === "model" || value === "acceptor" || value === "transducer") this.follow(name);
   }
 
   // However fast one types, one request is under way at most.
-  refresh(): void {
+  refresh(subject = this.subject): void {
+    this.subject = subject;
     this.isStale = true;
     if (this.isWorking) return;
     this.isWorking = true;
@@ -83,6 +91,7 @@ export class LivePicture {
     const stepped = this.word.value === "" ? undefined
       : await this.engine.ask({ value: STEPPING, with: { A, text: this.word.value, with_path: this.showsPath.checked } });
     await this.engine.ask({ value: "nil", release: [machine.handle] });
+    if (this.subject === undefined) return;
     if (!Array.isArray(drawn.value)) return void (byId("complaint").textContent = drawn.error?.message ?? "");
     const [svg, tikz, summary, text] = drawn.value as string[];
     byId("drawing").replaceChildren(pictureWithTools(String(svg), tikz));

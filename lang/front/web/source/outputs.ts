@@ -71,6 +71,7 @@ export class Outputs {
     this.progress.remove();
     for (const [name, contents] of Object.entries(saved))
       this.view.append(element("p", { className: "saved" }, button(`⤓ ${name}`, () => download(name, contents), `Download ${name}`)));
-    if (error) this.view.append(element("pre", { className: "error", role: "alert" }, error.kind === "interrupt" ? error.message : error.text));
+    const complaint = error?.kind === "interrupt" ? error.message : error?.text.replace(/^<run \d+>:\d+:\d+: /, "");
+    if (complaint) this.view.append(element("pre", { className: "error", role: "alert" }, complaint));
   }
 }

@@ -29,7 +29,8 @@ class Page {
 
   constructor(private readonly engine: Engine, private readonly library: Library) {
     this.live = new LivePicture(engine);
-    this.sheet = new Sheet(engine, { changed: () => this.save(), moved: (view) => this.followCursor(view), ran: () => this.live.refresh() });
+    this.sheet = new Sheet(engine, { changed: () => this.save(), moved: (view) => this.followCursor(view), 
+      ran: (code) => this.live.refresh(code === undefined ? undefined : literalAt(code)) });
     new Reader(library, { openExample: (path) => this.openExample(path), tryCode: (code) => this.tryCode(code) });
     this.wireRunning();
     this.wireFiles();
@@ -51,6 +52,7 @@ class Page {
     byId<HTMLInputElement>("name").value = script.name;
     this.restart();
     this.sheet.open(script.cells);
+    this.live.clear();
     this.live.follow(literalAt(script.cells.join("\n")));
     this.listScripts();
     return true;
@@ -101,7 +103,7 @@ class Page {
     const { touched, called } = namesAt(code, position);
     const name = [touched, called].find((name) => VOCABULARY.builtins.includes(name ?? ""));
     if (literal) this.live.follow(literal);
-    else if (touched && !this.engine.isBusy) void this.live.followIfMachine(touched);
+    else if (touched && !this.engine.isEvaluating) void this.live.followIfMachine(touched);
     void this.showHelp(literal ? "literals" : name);
   }
 

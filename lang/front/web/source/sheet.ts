@@ -8,7 +8,8 @@ import { Outputs } from "./outputs";
 export interface Listener {
   changed(): void;
   moved(view: EditorView): void;
-  ran(): void;
+  // With the code, if it was run on its own.
+  ran(code?: string): void;
 }
 
 interface Cell {
@@ -22,6 +23,7 @@ const key = (key: string, action: (view: EditorView) => unknown): KeyBinding => 
 export class Sheet {
   private cells: Cell[] = [];
   private runs = 0;
+  private isRunningAll = false;
   private readonly entered: string[] = [];
   private recalled = 0;
   private readonly prompt: EditorView;
@@ -60,7 +62,13 @@ export class Sheet {
 
   async runAll(): Promise<void> {
     for (const cell of this.cells) cell.outputs.clear();
-    for (const cell of [...this.cells]) if (!(await this.run(cell))) return cell.view.scrollIntoView({ block: "nearest" });
+    this.isRunningAll = true;
+    for (const cell of [...this.cells]) {
+      if (await this.run(cell)) continue;
+      cell.view.scrollIntoView({ block: "nearest" });
+      break;
+    }
+    this.isRunningAll = false;
   }
 
   private editor(code: string, label: string, hint: string, keys: KeyBinding[]): EditorView {
@@ -113,7 +121,7 @@ export class Sheet {
     const answer = await this.engine.ask({ evaluate: code, source, stream: true }, (more) => outputs.add(more));
     outputs.finish(answer);
     if (editor) underline(editor, answer.error?.source === source && editor.state.doc.toString() === code ? answer.error : undefined);
-    this.listener.ran();
+    this.listener.ran(this.isRunningAll ? undefined : code);
     return answer.ok;
   }
 
