@@ -108,12 +108,10 @@ static Machine *run_ngram(Context *context, const Sample *sample, const void *op
 }
 
 static bool read_ngram_smoothing(Call *call, int index, NgramOptions *options) {
-    static const char *const choices[] = {
-        [SMOOTHING_KNESER_NEY] = "kneser-ney", [SMOOTHING_WITTEN_BELL] = "witten-bell", NULL};
     options->smoothing = SMOOTHING_ADDITIVE;
     if (is_number(call->arguments[index]))
         return read_addend(call, index, &options->addend);
-    int choice = argument_choice(call, index, choices);
+    int choice = argument_choice(call, index, ngram_smoothing_names);
     if (choice < 0)
         return hint(call->context,
                     "a number is added to each count: 1 is Laplace's rule, and 0 no smoothing");
@@ -125,8 +123,12 @@ static Value builtin_ngram(Call *call) {
     NgramOptions options = {.order = argument_count(call, 0, 0)};
     if (!read_ngram_smoothing(call, 1, &options))
         return FAILED;
+    if (options.smoothing == SMOOTHING_ABSOLUTE)
+        options.addend = is_given(call, 2) ? value_number(call->arguments[2]) : number_ratio(3, 4);
+    else if (is_given(call, 2))
+        return FAIL(call->context, "discount: goes with smoothing: \"absolute\"");
     if (!check_ngram_options(call->context, &options))
-        return blame(call, 0);
+        return blame(call, is_given(call, 2) ? 2 : 0);
     return learner_value(call, run_ngram, &options, sizeof options);
 }
 
@@ -151,9 +153,13 @@ static Value builtin_spectral(Call *call) {
 static const Builtin builtins[] = {
     {"ngram",
      builtin_ngram,
-     {{"n", TAKES_POSITIVE}, {"smoothing", TAKES_NUMBER | TAKES_STRING, "\"kneser-ney\""}},
+     {{"n", TAKES_POSITIVE},
+      {"smoothing", TAKES_NUMBER | TAKES_STRING, "\"kneser-ney\""},
+      {"discount", TAKES_NUMBER, OPTIONAL}},
      "A learner of n-gram models, which predict from the last n - 1 symbols. `smoothing` is \"kneser-ney\" "
-     "(interpolated and modified), \"witten-bell\", or a number to add to each count; the last two give "
+     "(interpolated and modified), \"good-turing\" with Katz's back-off, \"witten-bell\", \"absolute\" with "
+     "a `discount` of 0.75 "
+     "unless one is given, or a number to add to each count; the last three give "
      "exact weights. Every symbol of the sample's alphabet gets some probability, seen or not.",
      "prob(learn([\"ab\", \"aabb\"], ngram(2, smoothing: 1)), \"ab\")  #=> 0.15\n"
      "prob(learn([\"moss\", \"fern\"], ngram(3)), \"morn\") > 0  #=> true"},

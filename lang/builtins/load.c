@@ -137,6 +137,17 @@ static void warn_of_slips(Context *context, const LineReader *lines) {
             warn(context, "%s %s, which is read as data", lines->name, slips[i][1]);
 }
 
+// An ARPA file is twice the size of its model, so a large one is not held whole.
+static bool open_large_arpa(Call *call, LineReader *lines, Format named) {
+    if ((named != FORMAT_UNKNOWN && named != FORMAT_ARPA) || is_given(call, LOAD_ENCODING) ||
+        !line_reader_open_window(call->context, lines, call->arguments[LOAD_PATH].string->text))
+        return false;
+    if (looks_like_arpa(lines))
+        return true;
+    line_reader_clear(lines);
+    return false;
+}
+
 static Value builtin_load(Call *call) {
     Format format = FORMAT_UNKNOWN;
     if (!argument_format(call, LOAD_FORMAT, &format))
@@ -149,12 +160,15 @@ static Value builtin_load(Call *call) {
     }
     SCOPED(LineReader) lines = {0};
     bool is_guessed = named == FORMAT_UNKNOWN;
-    if (!open_file(call, LOAD_PATH, &lines) ||
+    bool is_window = open_large_arpa(call, &lines, named);
+    format = is_window ? FORMAT_ARPA : format;
+    if ((!is_window && !open_file(call, LOAD_PATH, &lines)) ||
         (format == FORMAT_UNKNOWN && !choose_format(call, &lines, &format)) ||
         !check_load_options(call, format))
         return FAILED;
     if (format != FORMAT_TEXT)
         warn_of_slips(call->context, &lines);
+    lines.slides = is_window;
     SCOPED(Text) guesses = {0};
     SCOPED(Value) value = load_as(call, &lines, format, &guesses);
     if (is_guessed && format != FORMAT_WORDS && call->context->error.kind == ERROR_INPUT)

@@ -60,9 +60,9 @@ static Automaton *listed_arcs(Context *context, const Ngram *ngram) {
     SCOPED(Builder) builder = {.weights = WEIGHTS_NONE};
     bool backs_off = false;
     for (State state = NGRAM_ROOT + 1; state < ngram->node_count; state++)
-        backs_off |= ngram->targets[state] == state && !number_is_zero(ngram_backoff(ngram, state));
+        backs_off |= ngram_is_state(ngram, state) && !number_is_zero(ngram_backoff(ngram, state));
     for (State state = 0; state < ngram->node_count; state++) {
-        if (ngram->targets[state] != state)
+        if (!ngram_is_state(ngram, state))
             continue;
         uint32_t used = 0;
         if (!builder_add_start(context, &builder, state,
@@ -72,7 +72,7 @@ static Automaton *listed_arcs(Context *context, const Ngram *ngram) {
             return NULL;
         for (uint32_t child = ngram->rows[state]; child < ngram->rows[state + 1]; child++)
             if (ngram->symbols[child] < START_OF_WORD &&
-                !builder_add_arc(context, &builder, state, ngram->symbols[child], ngram->targets[child],
+                !builder_add_arc(context, &builder, state, ngram->symbols[child], ngram_target(ngram, child),
                                  ngram_probability(ngram, child)))
                 return NULL;
     }

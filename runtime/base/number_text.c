@@ -282,7 +282,60 @@ static Number remote_float(const Decimal *decimal) {
                            number_wide(decimal->negative ? -1 : 1, decimal->exponent < 0 ? -twos : twos));
 }
 
+static const double POWERS_OF_TEN[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8, 1e9,
+                                       1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18};
+
+// Where the digits and the power of ten are both doubles, one division rounds rightly (Clinger 1990).
+static bool parse_short_decimal(const char *text, size_t length, Number *number) {
+    bool is_negative = length > 0 && text[0] == '-';
+    uint64_t digits = 0;
+    size_t point = length;
+    if (length <= is_negative || length > COUNT_OF(POWERS_OF_TEN) + is_negative)
+        return false;
+    for (size_t i = is_negative; i < length; i++) {
+        if (text[i] >= '0' && text[i] <= '9')
+            digits = 10 * digits + (uint64_t)(text[i] - '0');
+        else if (text[i] == '.' && point == length && i > is_negative && i + 1 < length)
+            point = i;
+        else
+            return false;
+    }
+    double value = (double)digits / POWERS_OF_TEN[point < length ? length - point - 1 : 0];
+    *number = number_float(is_negative ? -value : value);
+    return digits < (uint64_t)1 << DBL_MANT_DIG;
+}
+
+void append_fifteen_digits(Text *text, double value) {
+    enum { DIGITS = 15 };
+    double size = fabs(value);
+    size_t places = DIGITS + 3;
+    while (places > 1 && size * POWERS_OF_TEN[places] >= POWERS_OF_TEN[DIGITS])
+        places--;
+    double scaled = size * POWERS_OF_TEN[places];
+    double whole = floor(scaled);
+    double excess = (scaled - whole) + fma(size, POWERS_OF_TEN[places], -scaled);
+    if (!(whole > POWERS_OF_TEN[DIGITS - 1] && whole + 1 < POWERS_OF_TEN[DIGITS]) || excess == 0.5) {
+        text_printf(text, "%.15g", value);
+        return;
+    }
+    uint64_t digits = (uint64_t)whole + (excess > 0.5);
+    for (; places > 0 && digits % 10 == 0; places--)
+        digits /= 10;
+    char buffer[DIGITS + 8];
+    char *first = buffer + sizeof buffer;
+    for (size_t written = 0; digits > 0 || written <= places; written++, digits /= 10) {
+        if (written == places && places > 0)
+            *--first = '.';
+        *--first = (char)('0' + digits % 10);
+    }
+    if (value < 0)
+        *--first = '-';
+    text_append_bytes(text, first, (size_t)(buffer + sizeof buffer - first));
+}
+
 bool number_parse_float(const char *text, size_t length, Number *number) {
+    if (parse_short_decimal(text, length, number))
+        return true;
     Decimal decimal;
     if (length < FLOAT_TEXT_SIZE && scan_decimal(text, length, &decimal)) {
         char buffer[FLOAT_TEXT_SIZE] = {0};

@@ -31,3 +31,6 @@ bool number_parse_float(const char *text, size_t length, Number *number);
 
 // A float's shortest decimal, or the exact number itself. The number must be finite.
 Number number_to_exact(Number number);
+
+// Just what "%.15g" gives, several times faster.
+void append_fifteen_digits(Text *text, double value);

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "runtime/base/number_text.h"
+#include "runtime/base/parallel.h"
 #include "runtime/base/unicode.h"
 #include "runtime/model/ngram_builder.h"
 
@@ -21,6 +22,8 @@ typedef struct {
     NgramBuilder builder;
     Names *spellings, *alphabet; // The symbols as the file has them, and as we name them.
     Text normalized;
+    Symbol
+        symbols[NGRAM_MAX_ORDER]; // Of the last entry, which in a sorted file are mostly those of the next.
 } Arpa;
 
 DEFINE_CLEANUP(Arpa, arpa) {
@@ -98,10 +101,12 @@ static bool expect_heading(Context *context, const Arpa *arpa, const char *headi
 
 static bool read_weight(Context *context, Slice field, const char *what, double most, Number *weight) {
     Number logarithm = number_integer(LOG_OF_ZERO);
-    if (!slice_is_like(field, "-inf") && !slice_is_like(field, "-infinity") &&
-        !number_parse_float(field.text, field.length, &logarithm))
-        return fail(context, "expected %s, not %s", what, slice_brief(field).text);
+    bool is_read = number_parse_float(field.text, field.length, &logarithm);
     double value = number_to_double(logarithm);
+    if ((!is_read || isinf(value)) && (slice_is_like(field, "-inf") || slice_is_like(field, "-infinity")))
+        value = LOG_OF_ZERO;
+    else if (!is_read)
+        return fail(context, "expected %s, not %s", what, slice_brief(field).text);
     if (value > most || value < -LARGEST_LOG)
         return fail(context, "%s cannot be %s", what, slice_brief(field).text);
     if (value == LOG_OF_ZERO)
@@ -177,10 +182,13 @@ static bool read_entry(Context *context, Arpa *arpa, size_t length) {
         (count == length + 2 &&
          !read_weight(context, fields[length + 1], "a back-off weight", LARGEST_LOG, &backoff)))
         return false;
-    Symbol symbols[NGRAM_MAX_ORDER];
+    Symbol *symbols = arpa->symbols;
     bool is_reachable = true;
     for (size_t i = 0; i < length; i++) {
-        symbols[i] = read_symbol(context, arpa, fields[i + 1], length == 1);
+        if (symbols[i] >= names_count(arpa->spellings) ||
+            !slice_equal(fields[i + 1], (Slice){names_text(arpa->spellings, symbols[i]),
+                                                names_length(arpa->spellings, symbols[i])}))
+            symbols[i] = read_symbol(context, arpa, fields[i + 1], length == 1);
         if (symbols[i] == NO_INDEX)
             return false;
         is_reachable &=
@@ -225,7 +233,7 @@ static bool read_section(Context *context, Arpa *arpa, size_t length) {
         if (++count % 65536 == 0)
             progress(context, "reading %zu-grams: %zu of %zu", length, count, arpa->declared[length]);
     }
-    return check_count(context, arpa, length, count);
+    return !context_failed(context) && check_count(context, arpa, length, count);
 }
 
 static bool read_sections(Context *context, Arpa *arpa) {
@@ -237,17 +245,22 @@ static bool read_sections(Context *context, Arpa *arpa) {
     }
     if (!read_counts(context, arpa))
         return false;
-    for (size_t length = 1; length <= arpa->builder.order; length++)
+    bool has_entries = false;
+    for (uint32_t length = 1; length <= arpa->builder.order; length++) {
         if (!read_section(context, arpa, length) || (length == 1 && !name_symbols(context, arpa)))
             return false;
+        has_entries |= arpa->declared[length] > 0;
+        if (!ngram_builder_close(context, &arpa->builder, length))
+            return blame_file(context, reader);
+    }
     if (!expect_heading(context, arpa, "\\end\\"))
         return false;
     if (skip_to_data(reader)) {
         fail_at_line(context, reader, "a second model starts here");
         return hint(context, "keep each model in a file of its own");
     }
-    if (arpa->builder.links.count > 0)
-        return true;
+    if (has_entries || context_failed(context))
+        return !context_failed(context);
     fail(context, "the model has no n-grams");
     return blame_file(context, reader);
 }
@@ -255,12 +268,13 @@ static bool read_sections(Context *context, Arpa *arpa) {
 Ngram *read_arpa(Context *context, LineReader *reader) {
     SCOPED(Arpa)
     arpa = {.reader = reader, .spellings = names_create(context), .alphabet = names_create(context)};
+    arpa.builder.alphabet = arpa.alphabet;
     if (!arpa.spellings || !arpa.alphabet || !read_sections(context, &arpa))
         return NULL;
     if (arpa.unreachable > 0)
         note(context, "%s: left out %zu n-gram%s with <s> or </s> inside, which no word can use",
              reader->name, arpa.unreachable, plural(arpa.unreachable));
-    SCOPED(Ngram) *ngram = ngram_finish(context, &arpa.builder, arpa.alphabet);
+    SCOPED(Ngram) *ngram = ngram_finish(context, &arpa.builder);
     return ngram && ngram_warn_unless_normalized(context, ngram) ? TAKE(ngram) : NULL;
 }
 
@@ -295,23 +309,77 @@ static void append_weight(Text *text, Number weight, double max_logarithm) {
     // A weight that happens to be 1e-99 must not read back as 0.
     if (!number_is_zero(weight) && fabs(logarithm - LOG_OF_ZERO) < 1e-12)
         logarithm = LOG_OF_ZERO - 1e-12;
-    text_printf(text, "%.15g", logarithm);
+    append_fifteen_digits(text, logarithm);
 }
 
-static void append_entry(Text *text, const Ngram *ngram, uint32_t node) {
-    Symbol buffer[NGRAM_MAX_ORDER];
-    Word gram = ngram_spell(ngram, node, buffer);
+// The entries are put into words on several threads, a batch of pieces at a time.
+enum { NODES_IN_PIECE = 8192, PIECES_IN_BATCH = 16 };
+
+typedef struct {
+    const Ngram *ngram;
+    uint32_t length;
+    ArcRange nodes; // From the start of the batch to the end of the section.
+    Text pieces[PIECES_IN_BATCH];
+} Batch;
+
+DEFINE_CLEANUP(Batch, batch) {
+    for (size_t i = 0; i < PIECES_IN_BATCH; i++)
+        text_clear(&batch->pieces[i]);
+}
+
+// `path` has the nodes along the n-gram.
+static void append_entry(Text *text, const Ngram *ngram, const uint32_t *path, uint32_t length) {
+    const Names *alphabet = ngram->machine.alphabet;
+    uint32_t node = path[length - 1];
     // KenLM rejects a log probability above 0, however little.
     append_weight(text, ngram_probability(ngram, node), 0);
-    for (size_t i = 0; i < gram.length; i++) {
+    for (size_t i = 0; i < length; i++) {
         text_append_char(text, i == 0 ? '\t' : ' ');
-        text_append(text, ngram_symbol_name(ngram->machine.alphabet, gram.symbols[i]));
+        text_append(text, ngram_symbol_name(alphabet, ngram->symbols[path[i]]));
     }
-    if (ngram->targets[node] == node) {
+    if (ngram_is_state(ngram, node)) {
         text_append_char(text, '\t');
         append_weight(text, ngram_backoff(ngram, node), INFINITY);
     }
     text_append_char(text, '\n');
+}
+
+static bool write_piece(Context *context, size_t index, void *data) {
+    Batch *batch = data;
+    const Ngram *ngram = batch->ngram;
+    uint32_t first = batch->nodes.begin + (uint32_t)index * NODES_IN_PIECE;
+    uint32_t path[NGRAM_MAX_ORDER] = {0};
+    Word gram = ngram_spell(ngram, first, (Symbol[NGRAM_MAX_ORDER]){0});
+    for (size_t i = 0; i < gram.length; i++)
+        path[i] = ngram_child(ngram, i > 0 ? path[i - 1] : NGRAM_ROOT, gram.symbols[i]);
+    // Neighbouring pieces share a line of the cache.
+    Text text = batch->pieces[index];
+    for (uint32_t node = first; node < batch->nodes.end && node - first < NODES_IN_PIECE; node++) {
+        path[batch->length - 1] = node;
+        for (uint32_t i = batch->length - 1; i-- > 0;)
+            while (ngram->rows[path[i] + 1] <= path[i + 1])
+                path[i]++;
+        append_entry(&text, ngram, path, batch->length);
+    }
+    batch->pieces[index] = text;
+    return text_check(context, &text);
+}
+
+static bool write_section(Context *context, OutputFile *output, Batch *batch) {
+    text_printf(&output->text, "\n\\%u-grams:\n", batch->length);
+    for (; batch->nodes.begin < batch->nodes.end; batch->nodes.begin += PIECES_IN_BATCH * NODES_IN_PIECE) {
+        size_t count = 1 + (batch->nodes.end - batch->nodes.begin - 1) / NODES_IN_PIECE;
+        count = count < PIECES_IN_BATCH ? count : PIECES_IN_BATCH;
+        if (!parallel_for(context, count, write_piece, batch))
+            return false;
+        for (size_t i = 0; i < count; i++) {
+            text_append_slice(&output->text, slice_of_text(&batch->pieces[i]));
+            text_truncate(&batch->pieces[i], 0);
+            if (!output_flush(context, output))
+                return false;
+        }
+    }
+    return true;
 }
 
 // The n-grams of one length are the nodes from `first` to the first child of `first`.
@@ -319,15 +387,14 @@ bool write_arpa(Context *context, OutputFile *output, const Ngram *ngram) {
     if (!check_symbols(context, ngram->machine.alphabet) || !check_probabilities(context, ngram))
         return false;
     text_append(&output->text, "\\data\\\n");
-    for (uint32_t length = 1, first = 1; length <= ngram->order; length++, first = ngram->rows[first])
-        text_printf(&output->text, "ngram %u=%u\n", length, ngram->rows[first] - first);
-    for (uint32_t length = 1, first = 1; length <= ngram->order; length++, first = ngram->rows[first]) {
-        text_printf(&output->text, "\n\\%u-grams:\n", length);
-        for (uint32_t node = first; node < ngram->rows[first]; node++) {
-            append_entry(&output->text, ngram, node);
-            if (!output_flush(context, output))
-                return false;
-        }
+    for (uint32_t length = 1, first = 1; length <= ngram->order;
+         length++, first = ngram_children(ngram, first).begin)
+        text_printf(&output->text, "ngram %u=%u\n", length, ngram_children(ngram, first).begin - first);
+    SCOPED(Batch) batch = {ngram, .nodes = {1, 1}};
+    for (batch.length = 1; batch.length <= ngram->order; batch.length++) {
+        batch.nodes = (ArcRange){batch.nodes.end, ngram_children(ngram, batch.nodes.end).begin};
+        if (!write_section(context, output, &batch))
+            return false;
     }
     text_append(&output->text, "\n\\end\\\n");
     return output_flush(context, output);

@@ -1,11 +1,16 @@
 #include "runtime/formats/line_reader.h"
 
+#include <errno.h>
+#include <sys/stat.h>
+
 #include "runtime/base/unicode.h"
 #include "runtime/formats/foreign.h"
 #include "runtime/formats/input_file.h"
 
 // So much is done between two looks at the alarm.
 enum { STEP_SIZE = 1 << 20 };
+
+enum { MIN_WINDOWED_SIZE = 4 * STEP_SIZE };
 
 static const char byte_order_mark[] = "\xEF\xBB\xBF";
 
@@ -17,6 +22,9 @@ static bool is_stopped(void) {
 void line_reader_clear(LineReader *reader) {
     release(reader->name);
     text_clear(&reader->text);
+    text_clear(&reader->unfinished_line);
+    if (reader->file)
+        (void)fclose(reader->file);
     *reader = (LineReader){0};
 }
 
@@ -30,7 +38,7 @@ void line_reader_prefix_error(Context *context, const LineReader *reader, size_t
 }
 
 size_t line_reader_line_at(const LineReader *reader, const char *place) {
-    size_t line = 1;
+    size_t line = 1 + reader->lines_before;
     for (const char *next = text_string(&reader->text); next < place && !is_stopped(); next++)
         line += *next == '\n' || (*next == '\r' && next[1] != '\n');
     return line;
@@ -118,6 +126,45 @@ bool line_reader_open(Context *context, LineReader *reader, const char *path, co
            (encoding == NULL || decode(context, reader, encoding)) && finish_opening(context, reader);
 }
 
+// The window ends with a line, so that no character and no line end is cut in two.
+static bool slide(Context *context, LineReader *reader) {
+    Text *text = &reader->text;
+    text_truncate(text, 0);
+    text_append_slice(text, slice_of_text(&reader->unfinished_line));
+    text_truncate(&reader->unfinished_line, 0);
+    reader->lines_before = reader->line_number;
+    reader->offset = 0;
+    char *room = text_reserve(text, STEP_SIZE);
+    if (!text_check(context, text))
+        return false;
+    size_t count = fread(room, 1, STEP_SIZE, reader->file);
+    if (ferror(reader->file))
+        return fail(context, "cannot read %s: %s", reader->name, strerror(errno));
+    text->bytes[text->length += count] = '\0';
+    size_t end = text->length;
+    while (count == STEP_SIZE && end > 0 && text->bytes[end - 1] != '\n')
+        end--;
+    text_append_slice(&reader->unfinished_line, slice_after(slice_of_text(text), end));
+    text_truncate(text, end);
+    if (!text_check(context, &reader->unfinished_line) || !check_is_text(context, reader))
+        return false;
+    unify_line_ends(text);
+    return true;
+}
+
+bool line_reader_open_window(Context *context, LineReader *reader, const char *path) {
+    struct stat status;
+    if (strcmp(path, "-") == 0 || stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
+        status.st_size < MIN_WINDOWED_SIZE)
+        return false;
+    Context trial = context_silent(context, context->random);
+    *reader = (LineReader){context, duplicate_text(&trial, path, strlen(path)), .file = fopen(path, "rbe")};
+    bool is_open = reader->name && reader->file && slide(&trial, reader);
+    if (!is_open)
+        line_reader_clear(reader);
+    return is_open;
+}
+
 bool line_reader_open_text(Context *context, LineReader *reader, const char *name, Slice text) {
     reader->name = duplicate_text(context, name, strlen(name));
     text_append_slice(&reader->text, text);
@@ -130,6 +177,9 @@ void line_reader_rewind(LineReader *reader) {
 }
 
 bool line_reader_next(LineReader *reader) {
+    while (reader->slides && reader->offset >= reader->text.length && !feof(reader->file))
+        if (!(reader->slides = slide(reader->context, reader)))
+            text_truncate(&reader->text, 0);
     if (reader->offset >= reader->text.length || (is_stopped() && !keep_going(reader->context)))
         return false;
     const char *start = reader->text.bytes + reader->offset;

@@ -6,6 +6,8 @@
 //             return blame_line(context, reader);
 #pragma once
 
+#include <stdio.h>
+
 #include "runtime/formats/slice.h"
 
 typedef struct {
@@ -15,12 +17,23 @@ typedef struct {
     size_t offset;      // Where the next line starts.
     size_t line_number; // Of `line`, from 1. At the end it stays that of the last line.
     Slice line;         // Without its line end; valid as long as the reader is.
+
+    // Only for a window on a large file.
+    FILE *file;
+    Text unfinished_line;
+    size_t lines_before;
+    bool slides;
 } LineReader;
 
 // "-" is standard input. `encoding` is a name that iconv knows, or NULL for UTF-8.
 bool line_reader_open(Context *context, LineReader *reader, const char *path, const char *encoding);
 
-// The same for text that is in memory already.
+// For a format that is read in one pass: holds only the first lines of a large, plain file. Once `slides` is
+// set, passing their end brings the next ones, and then `line` lasts only until the next, and there is no
+// rewinding. It is false, with no error and nothing held, for any other file.
+bool line_reader_open_window(Context *context, LineReader *reader, const char *path);
+
+// For text that is in memory already.
 bool line_reader_open_text(Context *context, LineReader *reader, const char *name, Slice text);
 
 // Moves to the next line, as it is. False at the end, and with the error set after Ctrl-C or a timeout, so

@@ -3,12 +3,16 @@
 #include <string.h>
 
 #include "runtime/infer/fixed_length.h"
+#include "runtime/model/ngram_draw.h"
 #include "runtime/model/sample_builder.h"
 #include "runtime/model/stepper.h"
 
 // Both count symbols times factors.
 enum { MAX_STEPS_IN_WORD = 20000000, MAX_REJECTED_STEPS_PER_WORD = 2000000 };
 enum { MAX_CACHED_OPTIONS = 1 << 22 };
+
+// An n-gram model with more symbols than this is drawn from without listing its rows.
+enum { MAX_LISTED_SYMBOLS = 100 };
 
 typedef struct {
     Symbol symbol;
@@ -24,6 +28,7 @@ typedef struct {
     KeyTable known;
     SizeVector option_ends;
     VECTOR(Option) options;
+    NgramSums ngram_sums;
     FloatVector move_weights;
     SampleBuilder words;
     bool met_dead_end;
@@ -33,6 +38,7 @@ DEFINE_CLEANUP(Generator, generator) {
     stepper_clear(&generator->stepper);
     release(generator->key);
     key_table_clear(&generator->known);
+    ngram_sums_clear(&generator->ngram_sums);
     RELEASE_ALL(generator->option_ends.items, generator->options.items, generator->move_weights.items);
     sample_builder_clear(&generator->words);
 }
@@ -85,6 +91,15 @@ static bool remember_options(Generator *generator) {
 }
 
 static bool draw_event(Generator *generator, Symbol *event) {
+    const Machine *model = generator->stepper.machine;
+    double uniform = random_uniform(&generator->random);
+    if (as_ngram(model) && machine_symbol_count(model) > MAX_LISTED_SYMBOLS) {
+        if (!ngram_draw(generator->stepper.context, as_ngram(model), &generator->ngram_sums, *generator->key,
+                        uniform, event))
+            return false;
+        if (*event != NO_INDEX)
+            return true;
+    }
     if (generator->options.count + generator->known.bytes.count / sizeof(Option) > MAX_CACHED_OPTIONS) {
         key_table_reset(&generator->known);
         generator->options.count = generator->option_ends.count = 0;
@@ -98,7 +113,7 @@ static bool draw_event(Generator *generator, Symbol *event) {
     if (low == high)
         return fail_dead_end(generator);
     const Option *options = generator->options.items;
-    double point = random_uniform(&generator->random) * options[--high].cumulative;
+    double point = uniform * options[--high].cumulative;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
         if (options[middle].cumulative <= point)

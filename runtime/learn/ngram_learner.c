@@ -1,83 +1,35 @@
 #include "runtime/learn/ngram_learner.h"
 
 #include "runtime/base/number_text.h"
-#include "runtime/base/simd/kernel.h"
-#include "runtime/model/ngram_builder.h"
+#include "runtime/learn/ngram_counts.h"
 
-typedef struct {
-    uint32_t suffix; // Made before the node, as its parent is.
-    uint32_t length;
-    Number count; // How often it occurs. Smoothing turns this into what it keeps.
-} Gram;
+// Good and Turing's estimate is trusted for counts up to this.
+enum { MAX_DISCOUNTED_COUNT = 5 };
 
-// What is taken off a count of 0, 1, 2, and 3 or more.
+// Kneser and Ney's: what is taken off a count of 0, 1, 2, and 3 or more. Katz's: the share of each count that
+// is.
 typedef struct {
-    double amounts[4];
+    double amounts[MAX_DISCOUNTED_COUNT + 1];
 } Discounts;
 
 typedef struct {
     const NgramOptions *options;
-    bool exact;
-    uint32_t event_count; // The symbols and stopping.
-    NgramBuilder builder;
-    VECTOR(Gram) grams; // One for each node of the builder.
-    Discounts discounts[NGRAM_MAX_ORDER + 1];
-} Counts;
-
-DEFINE_CLEANUP(Counts, counts) {
-    for (size_t node = 0; node < counts->grams.count; node++)
-        number_release(&counts->grams.items[node].count);
-    release(counts->grams.items);
-    ngram_builder_clear(&counts->builder);
-}
+    NgramCounts *counts;
+    Discounts discounts; // For the length that is being smoothed.
+    CompensatedSum loglik;
+} Smoother;
 
 bool check_ngram_options(Context *context, const NgramOptions *options) {
     if (options->order < 1 || options->order > NGRAM_MAX_ORDER)
         return fail(context, "the order of an n-gram model must be from 1 to %d, not %zu", NGRAM_MAX_ORDER,
                     options->order);
+    if (options->smoothing == SMOOTHING_ABSOLUTE &&
+        (number_sign(options->addend) <= 0 || number_to_double(options->addend) > 1))
+        return fail(context, "a discount must be above 0 and at most 1, not %s",
+                    number_brief(options->addend).text);
     return (number_sign(options->addend) >= 0 && number_is_finite(options->addend)) ||
            fail(context, "smoothing must be finite and not negative, not %s",
                 number_brief(options->addend).text);
-}
-
-// Makes the node with its suffixes if it is new, so the recursion is no deeper than the order.
-static uint32_t node_after(Context *context, Counts *counts, uint32_t parent, Symbol symbol) {
-    uint32_t node = ngram_builder_find(&counts->builder, parent, symbol);
-    if (node != NO_INDEX)
-        return node;
-    Gram gram = {.length = counts->grams.items[parent].length + 1};
-    if (parent != NGRAM_ROOT)
-        gram.suffix = node_after(context, counts, counts->grams.items[parent].suffix, symbol);
-    if (gram.suffix == NO_INDEX || !vector_push(context, &counts->grams, gram))
-        return NO_INDEX;
-    return ngram_builder_node(context, &counts->builder, parent, symbol);
-}
-
-// Counts only the longest n-gram at each position: one of full length, or one that has the start.
-static bool count_words(Context *context, Counts *counts, const Sample *words) {
-    if (!vector_push(context, &counts->grams, (Gram){0}))
-        return false;
-    for (Symbol symbol = 0; symbol + 1 < counts->event_count; symbol++)
-        if (node_after(context, counts, NGRAM_ROOT, symbol) == NO_INDEX)
-            return false;
-    uint32_t start = node_after(context, counts, NGRAM_ROOT, START_OF_WORD);
-    for (size_t row = 0; start != NO_INDEX && row < words->count; row++) {
-        Word word = sample_word(words, row);
-        Number weight =
-            counts->exact ? sample_weight(words, row) : number_to_float(sample_weight(words, row));
-        uint32_t node = start;
-        for (size_t i = 0; i <= word.length; i++) {
-            if (counts->grams.items[node].length == counts->builder.order)
-                node = counts->grams.items[node].suffix;
-            node = node_after(context, counts, node, i < word.length ? word.symbols[i] : END_OF_WORD);
-            if (node == NO_INDEX || !keep_going(context))
-                return false;
-            number_increase(&counts->grams.items[node].count, weight);
-        }
-        if (row % 4096 == 4095)
-            progress(context, "ngram: counted %zu of %zu words", row + 1, words->count);
-    }
-    return start != NO_INDEX;
 }
 
 // The probability that an n-gram with this count was seen at all. It borrows the count.
@@ -86,15 +38,15 @@ static Number presence(Number count) {
 }
 
 // Kneser and Ney count a shorter n-gram once for each symbol that was seen before it.
-static bool count_continuations(Context *context, Counts *counts) {
-    SCOPED_NUMBERS Number *extensions = numbers_create(context, counts->grams.count);
-    for (size_t node = counts->grams.count - 1; extensions && node > 0 && !is_abandoned(); node--) {
-        Gram *gram = &counts->grams.items[node];
-        number_increase(&extensions[gram->suffix], presence(gram->count));
-        if (!number_is_zero(extensions[node]))
-            number_replace(&gram->count, number_take(&extensions[node]));
-    }
-    return extensions != NULL;
+static void count_continuations(NgramCounts *counts, uint32_t length) {
+    const uint32_t *firsts = counts->builder.firsts;
+    for (uint32_t node = firsts[length]; node < firsts[length + 1]; node++)
+        if (!is_longest(counts, length, node))
+            counts->of_node.items[node] = number_float(0);
+    for (uint32_t node = firsts[length + 1]; length < counts->builder.order && node < firsts[length + 2];
+         node++)
+        number_increase(&counts->of_node.items[counts->builder.suffixes.items[node]],
+                        presence(counts->of_node.items[node]));
 }
 
 // `times[k]` is how many n-grams were seen k times.
@@ -110,18 +62,30 @@ static Discounts estimate_discounts(const double *times) {
     return discounts;
 }
 
-static void find_discounts(Counts *counts) {
-    double times[NGRAM_MAX_ORDER + 1][6] = {{0}};
-    for (size_t node = 1; node < counts->grams.count && !is_abandoned(); node++) {
-        const Gram *gram = &counts->grams.items[node];
-        double count = number_to_double(gram->count);
-        if (count < 5) {
-            times[gram->length][(int)count] += 1 - (count - floor(count));
-            times[gram->length][(int)count + 1] += count - floor(count);
+// Katz (1987). Where the counts of counts give no share between 0 and 1, half a count is taken.
+static Discounts estimate_shares(const double *times) {
+    Discounts shares = {{0}};
+    double common = (MAX_DISCOUNTED_COUNT + 1) * times[MAX_DISCOUNTED_COUNT + 1] / times[1];
+    for (int k = 1; k <= MAX_DISCOUNTED_COUNT; k++) {
+        shares.amounts[k] = 1 - ((k + 1) * times[k + 1] / (k * times[k]) - common) / (1 - common);
+        if (!(shares.amounts[k] >= 0 && shares.amounts[k] < 1))
+            shares.amounts[k] = 0.5 / k;
+    }
+    return shares;
+}
+
+static Discounts find_discounts(const Smoother *smoother, uint32_t length) {
+    double times[MAX_DISCOUNTED_COUNT + 3] = {0};
+    const uint32_t *firsts = smoother->counts->builder.firsts;
+    for (uint32_t node = firsts[length]; node < firsts[length + 1]; node++) {
+        double count = number_to_double(smoother->counts->of_node.items[node]);
+        if (count < MAX_DISCOUNTED_COUNT + 2) {
+            times[(int)count] += 1 - (count - floor(count));
+            times[(int)count + 1] += count - floor(count);
         }
     }
-    for (uint32_t length = 1; length <= counts->builder.order; length++)
-        counts->discounts[length] = estimate_discounts(times[length]);
+    return smoother->options->smoothing == SMOOTHING_KNESER_NEY ? estimate_discounts(times)
+                                                                : estimate_shares(times);
 }
 
 static Number discount(const Discounts *discounts, Number count) {
@@ -135,92 +99,148 @@ static Number discount(const Discounts *discounts, Number count) {
     return number_float(amounts[whole] + (value - whole) * (amounts[whole + 1] - amounts[whole]));
 }
 
-// Leaves in each count what the n-gram keeps, and sums for each context the weight reserved for backing off,
-// and its total.
-static void discount_counts(Counts *counts, Number *reserved, Number *totals) {
-    const NgramOptions *options = counts->options;
-    SCOPED_NUMBER Number added = number_multiply(options->addend, number_integer(counts->event_count));
-    for (uint32_t node = 1; node < counts->grams.count && !is_abandoned(); node++) {
-        Gram *gram = &counts->grams.items[node];
-        uint32_t parent = ngram_builder_link(&counts->builder, node).parent;
-        if (options->smoothing == SMOOTHING_KNESER_NEY) {
-            Number taken = discount(&counts->discounts[gram->length], gram->count);
-            number_increase(&reserved[parent], taken);
-            number_replace(&gram->count, number_subtract(gram->count, taken));
-        } else if (options->smoothing == SMOOTHING_WITTEN_BELL) {
-            number_increase(&reserved[parent], presence(gram->count));
-        } else {
-            number_replace(&reserved[parent], number_copy(added));
-        }
-        number_increase(&totals[parent], gram->count);
+// What is taken off a count, for the shorter context to hand out.
+static Number taken_off(const Smoother *smoother, Number count) {
+    switch (smoother->options->smoothing) {
+    case SMOOTHING_KNESER_NEY: return discount(&smoother->discounts, count);
+    case SMOOTHING_ABSOLUTE: return number_multiply(presence(count), smoother->options->addend);
+    case SMOOTHING_GOOD_TURING:
+    case SMOOTHING_WITTEN_BELL:
+    case SMOOTHING_ADDITIVE: break;
     }
-    for (size_t node = 0; node < counts->grams.count && !is_abandoned(); node++) {
-        // A context that saw nothing leaves everything to its suffix.
-        if (number_is_zero(totals[node]))
-            number_replace(&reserved[node], number_integer(1));
-        number_increase(&totals[node], reserved[node]);
-    }
+    return number_integer(0);
 }
 
-static bool interpolate(Context *context, Counts *counts) {
-    SCOPED_NUMBERS Number *reserved = numbers_create(context, counts->grams.count);
-    SCOPED_NUMBERS Number *totals = numbers_create(context, counts->grams.count);
-    if (reserved == NULL || totals == NULL)
-        return false;
-    discount_counts(counts, reserved, totals);
+static bool set_probability(Context *context, Smoother *smoother, uint32_t length, uint32_t node,
+                            Number probability) {
+    NgramCounts *counts = smoother->counts;
+    if (is_longest(counts, length, node) && !number_is_zero(counts->of_node.items[node]))
+        compensated_add(&smoother->loglik,
+                        number_to_double(counts->of_node.items[node]) * number_log(probability));
+    return ngram_builder_set(context, &counts->builder, &counts->builder.probabilities, node, probability);
+}
+
+// The children of the context have that length.
+static bool interpolate(Context *context, Smoother *smoother, uint32_t length, uint32_t parent) {
+    NgramCounts *counts = smoother->counts;
     NgramBuilder *builder = &counts->builder;
-    Number uniform = number_divide(number_whole(1, counts->exact), number_integer(counts->event_count));
-    ngram_builder_set(builder, NGRAM_ROOT, uniform, number_integer(1));
-    for (uint32_t node = 1; node < counts->grams.count && keep_going(context); node++) {
-        const Gram *gram = &counts->grams.items[node];
-        uint32_t parent = ngram_builder_link(builder, node).parent;
-        SCOPED_NUMBER Number weight = number_copy(gram->count);
-        number_add_product(&weight, reserved[parent], builder->probabilities.items[gram->suffix]);
-        ngram_builder_set(builder, node, number_divide(weight, totals[parent]),
-                          number_divide(reserved[node], totals[node]));
-        if (node % 65536 == 0)
-            progress(context, "ngram: smoothed %u of %zu n-grams", node, counts->grams.count);
+    NgramSmoothing smoothing = smoother->options->smoothing;
+    SCOPED_NUMBER Number reserved = number_whole(0, counts->exact);
+    SCOPED_NUMBER Number total = number_whole(0, counts->exact);
+    for (uint32_t node = builder->rows.items[parent]; node < builder->rows.items[parent + 1]; node++) {
+        Number *count = &counts->of_node.items[node];
+        if (smoothing == SMOOTHING_ADDITIVE && !is_longest(counts, length, node))
+            number_release(count);
+        SCOPED_NUMBER Number taken = taken_off(smoother, *count);
+        number_increase(&reserved, smoothing == SMOOTHING_WITTEN_BELL ? presence(*count) : taken);
+        number_increase(&total, *count);
     }
-    return !context_failed(context) && keep_going(context);
+    Number events = number_integer(names_count(builder->alphabet) + 1);
+    // A context that saw nothing leaves everything to its suffix.
+    if (number_is_zero(total))
+        reserved = total = number_whole(1, counts->exact);
+    else if (smoothing == SMOOTHING_ADDITIVE || smoothing == SMOOTHING_WITTEN_BELL) {
+        number_add_product(&reserved, smoother->options->addend, events);
+        number_increase(&total, reserved);
+    }
+    Number uniform =
+        parent == NGRAM_ROOT ? number_divide(number_whole(1, counts->exact), events) : number_integer(0);
+    for (uint32_t node = builder->rows.items[parent]; node < builder->rows.items[parent + 1]; node++) {
+        SCOPED_NUMBER Number weight = taken_off(smoother, counts->of_node.items[node]);
+        number_replace(&weight, number_subtract(counts->of_node.items[node], weight));
+        number_add_product(&weight, reserved,
+                           parent == NGRAM_ROOT
+                               ? uniform
+                               : weight_list_get(&builder->probabilities, builder->suffixes.items[node]));
+        if (!set_probability(context, smoother, length, node, number_divide(weight, total)))
+            return false;
+    }
+    return ngram_builder_set(context, builder, &builder->backoffs, parent, number_divide(reserved, total));
 }
 
-static bool smooth(Context *context, Counts *counts) {
-    NgramSmoothing smoothing = counts->options->smoothing;
-    // Interpolation needs the counts of the shorter n-grams too.
-    for (size_t node = counts->grams.count - 1;
-         smoothing != SMOOTHING_ADDITIVE && node > 0 && !is_abandoned(); node--) {
-        const Gram *gram = &counts->grams.items[node];
-        number_increase(&counts->grams.items[gram->suffix].count, gram->count);
+static Number kept_by_katz(const Smoother *smoother, uint32_t node) {
+    Number count = smoother->counts->of_node.items[node];
+    double times = ceil(number_to_double(count));
+    return number_multiply(
+        count, number_float(times > MAX_DISCOUNTED_COUNT ? 1 : 1 - smoother->discounts.amounts[(int)times]));
+}
+
+// What the discounts free goes only to the events that were not seen. If they free nothing, one more visit
+// does.
+static bool back_off(Context *context, Smoother *smoother, uint32_t length, uint32_t parent) {
+    NgramBuilder *builder = &smoother->counts->builder;
+    const Number *counts = smoother->counts->of_node.items;
+    double events = names_count(builder->alphabet) + 1.0;
+    Number total = number_float(0);
+    Number kept = number_float(0);
+    double unseen = 1; // As the shorter context has it.
+    for (uint32_t node = builder->rows.items[parent]; node < builder->rows.items[parent + 1]; node++) {
+        number_increase(&total, counts[node]);
+        number_increase(&kept, kept_by_katz(smoother, node));
+        if (!number_is_zero(counts[node]))
+            unseen -= parent == NGRAM_ROOT ? 1 / events
+                                           : number_to_double(weight_list_get(&builder->probabilities,
+                                                                              builder->suffixes.items[node]));
     }
-    if (smoothing == SMOOTHING_KNESER_NEY) {
-        if (!count_continuations(context, counts))
+    const double negligible = 1e-9;
+    total = unseen < negligible         ? kept
+            : number_equal(kept, total) ? number_add(total, number_integer(1))
+                                        : total;
+    double weight = unseen < negligible ? 1 : (1 - number_to_double(number_divide(kept, total))) / unseen;
+    for (uint32_t node = builder->rows.items[parent]; node < builder->rows.items[parent + 1]; node++)
+        if (!set_probability(context, smoother, length, node,
+                             number_is_zero(counts[node])
+                                 ? number_float(weight / events)
+                                 : number_divide(kept_by_katz(smoother, node), total)))
             return false;
-        find_discounts(counts);
+    return ngram_builder_set(context, builder, &builder->backoffs, parent, number_float(weight));
+}
+
+static bool smooth(Context *context, Smoother *smoother) {
+    NgramSmoothing smoothing = smoother->options->smoothing;
+    const uint32_t *firsts = smoother->counts->builder.firsts;
+    for (uint32_t length = 1; length <= smoother->options->order; length++) {
+        progress(context, "ngram: smoothing the %u-grams", length);
+        if (smoothing == SMOOTHING_KNESER_NEY)
+            count_continuations(smoother->counts, length);
+        if (smoothing == SMOOTHING_KNESER_NEY || smoothing == SMOOTHING_GOOD_TURING)
+            smoother->discounts = find_discounts(smoother, length);
+        for (uint32_t parent = firsts[length - 1]; parent < firsts[length]; parent++)
+            if (!(smoothing == SMOOTHING_GOOD_TURING ? back_off : interpolate)(context, smoother, length,
+                                                                               parent) ||
+                !keep_going(context))
+                return false;
     }
-    return interpolate(context, counts);
+    return true;
 }
 
 static Machine *fit(Context *context, const Sample *words, const NgramOptions *options) {
     bool exact = !options->floats && options->smoothing != SMOOTHING_KNESER_NEY &&
-                 number_is_exact(options->addend) && has_exact_weights(words);
-    SCOPED(Counts)
-    counts = {options, exact, names_count(words->alphabet) + 1, {.order = (uint32_t)options->order}};
-    if (!count_words(context, &counts, words) || !smooth(context, &counts))
-        return NULL;
-    return AS_MACHINE(ngram_finish(context, &counts.builder, words->alphabet));
+                 options->smoothing != SMOOTHING_GOOD_TURING && number_is_exact(options->addend) &&
+                 has_exact_weights(words);
+    SCOPED(NgramCounts) counts = {{(uint32_t)options->order, words->alphabet}, exact};
+    Smoother smoother = {options, &counts};
+    SCOPED(Machine) *model = count_ngrams(context, words, &counts) && smooth(context, &smoother)
+                                 ? AS_MACHINE(ngram_finish(context, &counts.builder))
+                                 : NULL;
+    double loglik = compensated_total(smoother.loglik);
+    LearningOutcome outcome = {"ngram", .loglik = isfinite(loglik) ? &loglik : NULL};
+    return model && finish_learning(context, model, words, &outcome) ? TAKE(model) : NULL;
 }
+
+const char *const ngram_smoothing_names[] = {"kneser-ney", "witten-bell", "good-turing", "absolute", NULL};
 
 Machine *learn_ngram(Context *context, const Sample *sample, const NgramOptions *options) {
     SCOPED(Sample) *words = check_ngram_options(context, options) ? training_words(context, sample) : NULL;
     if (words && options->smoothing != SMOOTHING_ADDITIVE)
         warn_unless_counts(context, words, "ngram", "smoothing outweighs them");
     SCOPED(Machine) *model = words ? fit(context, words, options) : NULL;
-    const char *method = options->smoothing == SMOOTHING_KNESER_NEY ? "kneser-ney" : "witten-bell";
     bool is_done =
-        model && finish_learning(context, model, words, &(LearningOutcome){.learner = "ngram"}) &&
+        model &&
         report_set_number(context, &model->report, "order", number_integer((int64_t)options->order)) &&
         (options->smoothing == SMOOTHING_ADDITIVE
              ? report_set_number(context, &model->report, "smoothing", options->addend)
-             : report_set_text(context, &model->report, "smoothing", "%s", method));
+             : report_set_text(context, &model->report, "smoothing", "%s",
+                               ngram_smoothing_names[options->smoothing]));
     return is_done ? TAKE(model) : NULL;
 }

@@ -57,11 +57,11 @@ static bool same_factors(const Factored *a, const Factored *b) {
 }
 
 static bool same_ngrams(const Ngram *a, const Ngram *b) {
-    return a->order == b->order && a->node_count == b->node_count &&
-           same_indices(a->parents, b->parents, a->node_count) &&
+    return a->order == b->order && a->node_count == b->node_count && a->context_count == b->context_count &&
+           same_indices(a->rows, b->rows, a->context_count) &&
            same_indices(a->symbols, b->symbols, a->node_count) &&
            same_weights(&a->probabilities, &b->probabilities, a->node_count) &&
-           same_weights(&a->backoffs, &b->backoffs, a->node_count);
+           same_weights(&a->backoffs, &b->backoffs, a->context_count);
 }
 
 bool machines_identical(const Machine *a, const Machine *b) {

@@ -4,9 +4,18 @@
 #include "runtime/model/ngram_builder.h"
 #include "runtime/model/stepper.h"
 
+static uint32_t parent_of(const Ngram *ngram, uint32_t node) {
+    uint32_t low = 0;
+    for (uint32_t high = node < ngram->context_count ? node : ngram->context_count; high - low > 1;) {
+        uint32_t middle = low + (high - low) / 2;
+        *(ngram->rows[middle] <= node ? &low : &high) = middle;
+    }
+    return low;
+}
+
 Word ngram_spell(const Ngram *ngram, uint32_t node, Symbol *buffer) {
     size_t first = NGRAM_MAX_ORDER;
-    for (; node != NGRAM_ROOT; node = ngram->parents[node])
+    for (; node != NGRAM_ROOT; node = parent_of(ngram, node))
         buffer[--first] = ngram->symbols[node];
     return (Word){buffer + first, NGRAM_MAX_ORDER - first};
 }
@@ -18,8 +27,8 @@ const char *ngram_symbol_name(const Names *alphabet, Symbol symbol) {
 }
 
 uint32_t ngram_child(const Ngram *ngram, uint32_t node, Symbol symbol) {
-    uint32_t low = ngram->rows[node];
-    uint32_t high = ngram->rows[node + 1];
+    uint32_t low = ngram_children(ngram, node).begin;
+    uint32_t high = ngram_children(ngram, node).end;
     if (symbol < high - low && ngram->symbols[low + symbol] == symbol)
         return low + symbol;
     while (low < high) {
@@ -42,6 +51,15 @@ Number ngram_conditional(const Ngram *ngram, uint32_t node, Symbol symbol, bool 
     return probability;
 }
 
+double ngram_backed_off(const Ngram *ngram, uint32_t node, uint32_t child) {
+    uint32_t used = ngram->suffixes[child];
+    ArcRange row = ngram_children(ngram, ngram->suffixes[node]);
+    if (used >= row.begin && used < row.end)
+        return ngram->probabilities.doubles[used];
+    return number_to_double(
+        ngram_conditional(ngram, ngram->suffixes[node], ngram->symbols[child], false, &used));
+}
+
 static void append_node(Text *text, const Ngram *ngram, uint32_t node) {
     Symbol buffer[NGRAM_MAX_ORDER];
     Word gram = ngram_spell(ngram, node, buffer);
@@ -59,26 +77,29 @@ static double row_sum(const Ngram *ngram, uint32_t node, const double *sums) {
     double listed = 0;
     double left = node == NGRAM_ROOT ? 0 : sums[ngram->suffixes[node]];
     for (uint32_t child = ngram->rows[node]; child < ngram->rows[node + 1]; child++) {
-        uint32_t used = 0;
         listed += ngram->probabilities.doubles[child];
-        if (node != NGRAM_ROOT)
-            left -= number_to_double(
-                ngram_conditional(ngram, ngram->suffixes[node], ngram->symbols[child], false, &used));
+        left -= node == NGRAM_ROOT ? 0 : ngram_backed_off(ngram, node, child);
     }
     return left > 1e-12 ? listed + ngram->backoffs.doubles[node] * left : listed;
 }
 
 // The first state whose row is far from summing to 1, or NO_INDEX.
 static bool find_unsound_row(Context *context, const Ngram *ngram, uint32_t *unsound, double *sum) {
-    SCOPED_MEMORY double *sums = ALLOCATE(context, ngram->node_count, double);
+    // The longest contexts are the suffix of none.
+    uint32_t kept = 1;
+    for (uint32_t node = 1; node < ngram->context_count; node++)
+        kept = ngram->suffixes[node] >= kept ? ngram->suffixes[node] + 1 : kept;
+    SCOPED_MEMORY double *sums = ALLOCATE(context, kept, double);
     *unsound = NO_INDEX;
-    for (uint32_t node = 0; node < ngram->node_count && *unsound == NO_INDEX; node++) {
+    for (uint32_t node = 0; node < ngram->context_count && *unsound == NO_INDEX; node++) {
         if (sums == NULL || !keep_going(context))
             return false;
-        *sum = sums[node] = row_sum(ngram, node, sums);
+        *sum = row_sum(ngram, node, sums);
+        if (node < kept)
+            sums[node] = *sum;
         // A row that is only ever backed off to may be anything, as long as the rows above it are right.
         bool is_only_a_fallback = node == NGRAM_ROOT && ngram_start(ngram) != NGRAM_ROOT;
-        if (!(fabs(*sum - 1) <= 0.01) && ngram->targets[node] == node && !is_only_a_fallback)
+        if (!(fabs(*sum - 1) <= 0.01) && ngram_is_state(ngram, node) && !is_only_a_fallback)
             *unsound = node;
     }
     return true;
@@ -130,11 +151,11 @@ bool ngram_check_expansion(Context *context, const Ngram *ngram) {
         bool backs_off = !number_is_zero(ngram_backoff(ngram, state));
         arcs +=
             backs_off ? machine_symbol_count(&ngram->machine) : ngram->rows[state + 1] - ngram->rows[state];
-        if (backs_off && !visit(context, &queue, seen, ngram->targets[ngram->suffixes[state]]))
+        if (backs_off && !visit(context, &queue, seen, ngram_target(ngram, ngram->suffixes[state])))
             return false;
         for (uint32_t child = ngram->rows[state]; child < ngram->rows[state + 1]; child++)
             if (ngram->symbols[child] < START_OF_WORD && !number_is_zero(ngram_probability(ngram, child)) &&
-                !visit(context, &queue, seen, ngram->targets[child]))
+                !visit(context, &queue, seen, ngram_target(ngram, child)))
                 return false;
     }
     if (arcs <= ARCS_FOR_A_STATE * (double)context->limits.max_states)
@@ -153,7 +174,7 @@ static const char *kind(const Machine *machine) {
 
 static void clear(Machine *machine) {
     Ngram *ngram = (Ngram *)machine;
-    RELEASE_ALL(ngram->parents, ngram->symbols, ngram->rows, ngram->suffixes, ngram->targets);
+    RELEASE_ALL(ngram->symbols, ngram->rows, ngram->suffixes);
     weights_clear(&ngram->probabilities);
     weights_clear(&ngram->backoffs);
 }
@@ -165,14 +186,20 @@ static Number converted(Number number, bool exact) {
 // Parents come first, so the builder gives every node the number that it has.
 static Machine *convert(Context *context, const Machine *machine, bool exact) {
     const Ngram *ngram = as_ngram(machine);
-    SCOPED(NgramBuilder) builder = {.order = ngram->order};
-    for (uint32_t node = 1; node < ngram->node_count; node++) {
-        if (ngram_builder_node(context, &builder, ngram->parents[node], ngram->symbols[node]) == NO_INDEX)
-            return NULL;
-        ngram_builder_set(&builder, node, converted(ngram_probability(ngram, node), exact),
-                          converted(ngram_backoff(ngram, node), exact));
+    SCOPED(NgramBuilder) builder = {ngram->order, machine->alphabet};
+    bool added = ngram_builder_close(context, &builder, 1);
+    for (uint32_t parent = 1; added && parent < ngram->context_count; parent++) {
+        added = parent < builder.firsts[builder.closed + 1] ||
+                ngram_builder_close(context, &builder, builder.closed + 1);
+        for (uint32_t node = ngram->rows[parent]; added && node < ngram->rows[parent + 1]; node++)
+            added = ngram_builder_append(context, &builder, parent, ngram->symbols[node]);
     }
-    return AS_MACHINE(ngram_finish(context, &builder, machine->alphabet));
+    for (uint32_t node = 1; added && node < ngram->node_count; node++)
+        added = ngram_builder_set(context, &builder, &builder.probabilities, node,
+                                  converted(ngram_probability(ngram, node), exact)) &&
+                ngram_builder_set(context, &builder, &builder.backoffs, node,
+                                  converted(ngram_backoff(ngram, node), exact));
+    return added ? AS_MACHINE(ngram_finish(context, &builder)) : NULL;
 }
 
 // A probability for each n-gram but the start, and a back-off weight for each context but the empty one.
@@ -180,7 +207,7 @@ static size_t parameter_count(const Machine *machine) {
     const Ngram *ngram = as_ngram(machine);
     size_t count = ngram->node_count - 2;
     for (uint32_t node = 1; node < ngram->node_count; node++)
-        count += ngram->targets[node] == node;
+        count += ngram_is_state(ngram, node);
     return count;
 }
 
@@ -251,7 +278,8 @@ static bool list_moves(Stepper *stepper, const State *key, Symbol symbol) {
         return true;
     uint32_t used = 0;
     SCOPED_NUMBER Number probability = ngram_conditional(ngram, *key, symbol, stepper->exact, &used);
-    return stepper_add_move(stepper, symbol == END_OF_WORD ? key : &ngram->targets[used], probability);
+    State target = symbol == END_OF_WORD ? *key : ngram_target(ngram, used);
+    return stepper_add_move(stepper, &target, probability);
 }
 
 const MachineOperations ngram_operations = OPERATIONS_OF(FORM_NGRAM);

@@ -3,11 +3,10 @@
 //
 // The n-grams are the nodes of a trie, and a state is the longest suffix of what was read that can affect
 // what follows. So a step costs at most one binary search for each order, whatever the size of the alphabet.
-// Make one with ngram_builder.h.
+// In floats a node takes 16 bytes, and 12 more unless it has the full length. Make one with ngram_builder.h.
 #pragma once
 
-#include "runtime/model/machine.h"
-#include "runtime/model/weights.h"
+#include "runtime/model/automaton.h"
 
 // What stands before a word. It may only be first in an n-gram, as END_OF_WORD may only be last.
 #define START_OF_WORD (UINT32_MAX - 3)
@@ -20,11 +19,11 @@ typedef struct {
     // Node 0 is the empty n-gram. The others follow by length, and then in the order of their symbols.
     // Every symbol of the alphabet is a unigram, and after them so are START_OF_WORD and END_OF_WORD.
     uint32_t node_count;
-    uint32_t *parents;  // The n-gram without its last symbol.
-    Symbol *symbols;    // That symbol.
-    uint32_t *rows;     // The children of p are the nodes rows[p] to rows[p + 1] - 1.
-    uint32_t *suffixes; // The longest proper suffix that is a node.
-    State *targets;     // The state once the n-gram has been read.
+    uint32_t context_count; // The nodes that are shorter than the order. Only they have a row and a back-off
+                            // weight.
+    Symbol *symbols;        // The last of each n-gram.
+    uint32_t *rows;         // The children of p are the nodes rows[p] to rows[p + 1] - 1.
+    uint32_t *suffixes;     // The longest proper suffix that is a node.
     Weights probabilities, backoffs;
 } Ngram;
 
@@ -47,7 +46,31 @@ static inline Number ngram_probability(const Ngram *ngram, uint32_t node) {
 }
 
 static inline Number ngram_backoff(const Ngram *ngram, uint32_t node) {
-    return weights_get(&ngram->backoffs, node);
+    return node < ngram->context_count ? weights_get(&ngram->backoffs, node)
+                                       : number_whole(1, ngram->machine.is_exact);
+}
+
+static inline ArcRange ngram_children(const Ngram *ngram, uint32_t node) {
+    return node < ngram->context_count ? (ArcRange){ngram->rows[node], ngram->rows[node + 1]}
+                                       : (ArcRange){ngram->node_count, ngram->node_count};
+}
+
+// Whether what follows the n-gram differs from what follows its suffix.
+static inline bool ngram_is_state(const Ngram *ngram, uint32_t node) {
+    return node < ngram->context_count &&
+           (ngram->rows[node] < ngram->rows[node + 1] || !number_is_one(ngram_backoff(ngram, node)));
+}
+
+// The state once the n-gram has been read.
+static inline State ngram_target(const Ngram *ngram, uint32_t node) {
+    while (!ngram_is_state(ngram, node))
+        node = ngram->suffixes[node];
+    return node;
+}
+
+// The symbols of the alphabet, the start and the end, as 0, 1, ...
+static inline uint32_t ngram_rank(Symbol symbol, uint32_t symbol_count) {
+    return symbol < symbol_count ? symbol : symbol_count + (symbol == END_OF_WORD);
 }
 
 // The symbols of a node, written into a buffer of NGRAM_MAX_ORDER.
@@ -63,8 +86,11 @@ uint32_t ngram_child(const Ngram *ngram, uint32_t node, Symbol symbol);
 // backing off arrived at. With `exact` false it is a float.
 Number ngram_conditional(const Ngram *ngram, uint32_t node, Symbol symbol, bool exact, uint32_t *used);
 
+// What the suffix of a context gives the last symbol of one of the context's children.
+double ngram_backed_off(const Ngram *ngram, uint32_t node, uint32_t child);
+
 static inline State ngram_start(const Ngram *ngram) {
-    return ngram->targets[ngram_child(ngram, NGRAM_ROOT, START_OF_WORD)];
+    return ngram_target(ngram, ngram_child(ngram, NGRAM_ROOT, START_OF_WORD));
 }
 
 // Whether the probabilities of what comes next miss 1 by no more than rounding in a file can explain, in

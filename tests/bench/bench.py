@@ -183,6 +183,30 @@ def rules() -> Iterator[Row]:
     yield Row("correcting a word of 7 letters against it", pfa(setup, 'top(decode(M, T, "speling"), 1)', "result.spelling"))
 
 
+def language_models() -> Iterator[Row]:
+    """IRSTLM's Kneser-Ney is not quite ours, so learning is checked by the count of 5-grams, and scoring on our file."""
+    text = problems.sentences(3 * 10**6)
+    tools = Path("/usr/lib/irstlm/bin")
+    lines = [f"<s> {line} </s>\n" for line in Path(text).read_text().splitlines()]
+    Path("marked.txt").write_text("".join(lines))
+    Path("test.txt").write_text("".join(lines[:5000]))
+
+    def learned(command: list[str], arpa: str) -> Side | None:
+        def side() -> Result:
+            seconds, _, megabytes = run(command)
+            with open(arpa, encoding="utf-8") as file:
+                return Result(seconds, float(re.findall(r"ngram +5= *(\d+)", file.read(300))[0]), megabytes)
+        return side if shutil.which(command[0]) else None
+    ours = learned([PROGRAM, "--quiet", "-e", f'save(learn(load("{text}"), ngram(5)), "ours.arpa")'], "ours.arpa")
+    assert ours
+    theirs = learned([str(tools / "tlm"), "-tr=marked.txt", "-n=5", "-lm=msb", "-ps=no", "-o=theirs.arpa"], "theirs.arpa")
+    yield Row("learning and saving a 5-gram model of 3 million words", ours, "IRSTLM", theirs, tolerance=0.1)
+    scored = whole_process([str(tools / "compile-lm"), "ours.arpa", "--eval=test.txt"], r"PP=(\S+)")
+    yield Row("loading it, and scoring 100,000 words", pfa_process('perplexity(load("ours.arpa"), load("test.txt"))'),
+              "IRSTLM", scored, tolerance=1e-3)
+    yield Row("generating 1,000 sentences from it", pfa('M = load("ours.arpa")', "generate(M, 1000)", "len(result)"))
+
+
 def research() -> Iterator[Row]:
     setup = f'H = load("{problems.dense_hmm(16)}"); w = load("{problems.random_words(1, 10**6)}")[0]'
     yield Row("`surprisal`, 16 states, one word of a million", pfa(setup, "surprisal(H, w)", "-sum(result)"),
@@ -282,7 +306,7 @@ def report(row: Row) -> bool:
 
 
 def main() -> int:
-    in_order = (forward, baum_welch, inner, fit, acceptors, composition, rules, research, browser, alergia, interpreter, start_up)
+    in_order = (forward, baum_welch, inner, fit, acceptors, composition, rules, language_models, research, browser, alergia, interpreter, start_up)
     jobs = {job.__name__: job for job in in_order}
     if not set(sys.argv[1:]) <= set(jobs):
         sys.exit(f"the jobs are {', '.join(jobs)}")

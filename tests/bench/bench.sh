@@ -5,7 +5,7 @@ here=$(dirname "$0")
 peers=$1
 shift
 
-"$here/../../.ci/install-packages" python3 time libfst-tools foma wamerican
+"$here/../../.ci/install-packages" python3 time libfst-tools foma irstlm wamerican
 if [ -z "${PEER_PYTHON:-}" ] && [ ! -x "$peers/bin/python" ] && command -v micromamba > /dev/null; then
     micromamba create -y -q -p "$peers" -c conda-forge hmmlearn scipy scikit-learn >&2
 fi

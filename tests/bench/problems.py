@@ -1,4 +1,5 @@
 """The inputs of the benchmarks: seeded, and written into the working folder."""
+import itertools
 import json
 import math
 import random
@@ -92,3 +93,22 @@ def in_foma(source: str, target: str, left: str, right: str) -> str:
         return ".#." if part == "#" else " ".join(part)
     context = f" || {spelled(left)} _ {spelled(right)}" if left or right else ""
     return f"[{spelled(source)} -> {spelled(target) or 0}{context}]"
+
+
+def sentences(words: int) -> str:
+    """A text with a vocabulary of 50,000 by Zipf's law, in which half of the words follow from the one or two before."""
+    rng = random.Random(1)
+    vocabulary = Path(lower_case_words()).read_text().split()[:50000]
+    rng.shuffle(vocabulary)
+    drawn = rng.choices(range(50000), cum_weights=list(itertools.accumulate(1 / (1 + i) for i in range(50000))), k=words)
+    for i in range(2, words):
+        if (luck := rng.random()) < 0.5:
+            drawn[i] = (7 * drawn[i - 1] + (drawn[i - 2] % 5 if luck < 0.2 else 0) + int(luck * 6)) % (100 + drawn[i - 1])
+    lines, start = [], 0
+    while start < words:
+        length = rng.randint(5, 35)
+        lines.append(" ".join(vocabulary[number % 50000] for number in drawn[start:start + length]))
+        start += length
+    name = f"sentences{words}.txt"
+    Path(name).write_text("\n".join(lines) + "\n")
+    return name

@@ -110,3 +110,18 @@ TEST(a_huge_result_is_an_error) {
     CHECK_SHOWN(number_power(number_integer(-1), INT64_MAX), "-1");
     CHECK_SHOWN(number_floor(number_ratio(-7, 2)), "-4");
 }
+
+TEST(fifteen_digits_are_those_of_printf_and_read_back_as_with_strtod) {
+    for (int i = 0; i < 20000; i++) {
+        double value = (random_uniform(&context->random) - 0.5) * pow(10, i % 24 - 7);
+        value = i % 3 == 0 ? round(value * 64) / 64 : value;
+        SCOPED(Text) ours = {0};
+        SCOPED(Text) theirs = {0};
+        append_fifteen_digits(&ours, value);
+        text_printf(&theirs, "%.15g", value);
+        CHECK_TEXT(text_string(&ours), text_string(&theirs));
+        Number read = {0};
+        CHECK(number_parse_float(ours.bytes, ours.length, &read) &&
+              read.mantissa == strtod(ours.bytes, NULL));
+    }
+}

@@ -325,7 +325,7 @@ static bool read_ngram_row(Document *document, NgramBuilder *builder) {
 }
 
 static Ngram *read_ngram(Document *document) {
-    SCOPED(NgramBuilder) builder = {0};
+    SCOPED(NgramBuilder) builder = {.alphabet = document->alphabet};
     SCOPED_NUMBER Number number = {0};
     int64_t order = 0;
     if (!enter(document, "order") || !cursor_number(document->cursor, NUMBERS_EXACT, &number))
@@ -339,8 +339,7 @@ static Ngram *read_ngram(Document *document) {
         if (!read_ngram_row(document, &builder))
             return NULL;
     Context *context = document->context;
-    SCOPED(Ngram) *ngram =
-        context_failed(context) ? NULL : ngram_finish(context, &builder, document->alphabet);
+    SCOPED(Ngram) *ngram = context_failed(context) ? NULL : ngram_finish(context, &builder);
     return ngram && ngram_warn_unless_normalized(context, ngram) ? TAKE(ngram) : NULL;
 }
 

@@ -133,7 +133,7 @@ static bool add_ngrams(Context *context, Contest *contest, NgramSmoothing smooth
         if (candidate.held_logs == NULL)
             return false;
         const Ngram *ngram = as_ngram(model);
-        for (uint32_t node = 0; node < ngram->node_count; node++)
+        for (uint32_t node = 0; node < ngram->context_count; node++)
             candidate.states += ngram->rows[node + 1] > ngram->rows[node];
         double loglik = candidate.held_loglik = held_loglik(&contest->held.distinct, candidate.held_logs);
         if (growth * (double)candidate.states * machine_symbol_count(model) <= MAX_MIXED_ARCS &&
