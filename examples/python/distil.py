@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
-"""Trains a small LSTM on a PFA's words, holds it to that PFA's exact entropy and surprisals, and distils it back.
+"""Trains a small LSTM on a PFA's words, holds it to that PFA's exact entropy and surprisals, and distils
+it back.
 
 It needs PyTorch and the package pfa. It takes under a minute.
 """
@@ -35,7 +36,8 @@ class Network(torch.nn.Module):
         numbers = [[SYMBOLS.index(symbol) for symbol in word] for word in words]
         hidden, _ = self.lstm(self.embedding(padded([[END, *row] for row in numbers], END)))
         targets = padded([[*row, END] for row in numbers], PADDING)
-        return torch.nn.functional.cross_entropy(self.output(hidden).transpose(1, 2), targets, reduction="none")
+        return torch.nn.functional.cross_entropy(self.output(hidden).transpose(1, 2), targets,
+                                                 reduction="none")
 
     def generate(self, count: int) -> list[str]:
         words, ended = [""] * count, [False] * count
@@ -75,7 +77,8 @@ with torch.no_grad():
     print(f"The source has an entropy of {entropy:.3f} nats a word, and the network needs {excess:.3f} more.")
     steps = [x for row, own in zip(theirs.tolist(), truth) for x in row[:len(own)]]
     correlation = pfa.pearson(steps, [x for row in truth for x in row], detail=True)
-    print("Its surprisals correlate with the true ones by {value:.4f} ({low:.4f} to {high:.4f}).".format(**correlation))
+    print("Its surprisals correlate with the true ones by",
+          "{value:.4f} ({low:.4f} to {high:.4f}).".format(**correlation))
     assert abs(excess) < 0.01 * entropy and correlation["low"] > 0.99
 
     # State merging on the network's own words gives an automaton to read.

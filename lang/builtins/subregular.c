@@ -5,19 +5,19 @@
 
 enum { MAX_TABULATED_ELEMENTS = 4000 };
 
-static bool read_action(Call *call, Action *action) {
+static bool read_action(Call *call, StateAction *action) {
     SCOPED(Automaton) *acceptor = machine_expand(call->context, call->arguments[0].machine);
     return acceptor && action_find(call->context, acceptor, action);
 }
 
 // It turns the word's letters into symbols.
-static Value spelled(Context *context, const Action *action, Witness *word) {
+static Value spelled(Context *context, const StateAction *action, Witness *word) {
     for (size_t i = 0; i < word->symbols.count; i++)
         word->symbols.items[i] = action->letters.items[word->symbols.items[i]];
     return word_value(context, action->dfa->machine.alphabet, word->symbols.items, word->symbols.count);
 }
 
-static Value verdict_value(Context *context, const Action *action, Verdict *verdict) {
+static Value verdict_value(Context *context, const StateAction *action, Verdict *verdict) {
     if (verdict->patterns[0] == NULL)
         return integer_value(verdict->k);
     Value parts = map_value(context);
@@ -33,7 +33,7 @@ static Value verdict_value(Context *context, const Action *action, Verdict *verd
 static Value builtin_classify(Call *call) {
     static const char *const names[CLASS_COUNT] = {"sl", "sp", "tsl", "lt", "ltt", "pt", "star_free"};
     Context *context = call->context;
-    SCOPED(Action) action = {0};
+    SCOPED(StateAction) action = {0};
     SCOPED(Verdicts) verdicts = {0};
     if (!read_action(call, &action) || !classify(context, &action, &verdicts))
         return FAILED;
@@ -50,7 +50,7 @@ static Value builtin_classify(Call *call) {
 
 static Value builtin_syntactic_monoid(Call *call) {
     Context *context = call->context;
-    SCOPED(Action) action = {0};
+    SCOPED(StateAction) action = {0};
     SCOPED(Monoid) monoid = {0};
     if (!read_action(call, &action) || !monoid_find(context, &action, MAX_TABULATED_ELEMENTS, false, &monoid))
         return context->error.kind == ERROR_LIMIT ? HINT(context, "classify(L) needs no table of it")

@@ -56,7 +56,7 @@ static void write_pair(LiteralWriter *writer, Symbol pair) {
     bool copies = strcmp(pair_side(&input, writer->alphabet, pair, TAPE_INPUT),
                          pair_side(&output, writer->alphabet, pair, TAPE_OUTPUT)) == 0;
     write_side(writer, &input);
-    if (copies)
+    if (copies && text_check(writer->context, &output))
         return;
     text_append_char(writer->out, ':');
     write_side(writer, &output);

@@ -128,9 +128,20 @@ bool automaton_mass(Context *context, const Automaton *model, Number *mass) {
     return keep_going(context);
 }
 
+// For a model that may be too large to write out.
+static bool is_known_to_stop(const Machine *model) {
+    switch (machine_form(model)) {
+    case FORM_POSTERIOR: return true;
+    case FORM_FACTORED: return model->is_deterministic && gives_every_word(model);
+    case FORM_AUTOMATON:
+    case FORM_HMM:
+    case FORM_NGRAM: break;
+    }
+    return false;
+}
+
 bool machine_mass(Context *context, const Machine *model, Number *mass) {
-    if (model->is_endless || machine_form(model) == FORM_POSTERIOR ||
-        (as_factored(model) && model->is_deterministic && gives_every_word(model))) {
+    if (model->is_endless || is_known_to_stop(model)) {
         number_replace(mass, number_whole(!model->is_endless, model->is_exact));
         return true;
     }

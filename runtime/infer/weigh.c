@@ -174,7 +174,8 @@ static bool weigh_steps_of(StepWeigher *weigher, Trellis *trellis, Word word, do
         return false;
     Number *weights = weigher->weights.items;
     if (!dense->matrices || !dense_prefix_weights(dense, word, weigher->dense_rows, weights)) {
-        memset(weights, 0, (word.length + 1) * sizeof *weights);
+        for (size_t position = 0; position < word.length; position++)
+            weights[position] = (Number){0};
         TrellisTotal total = {0};
         if (!trellis_read(trellis, word) || !trellis_total(trellis, NULL, &total))
             return false;

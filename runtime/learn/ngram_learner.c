@@ -140,7 +140,8 @@ static bool interpolate(Context *context, Smoother *smoother, uint32_t length, u
     if (number_is_zero(total))
         reserved = total = number_whole(1, counts->exact);
     else if (smoothing == SMOOTHING_ADDITIVE || smoothing == SMOOTHING_WITTEN_BELL) {
-        number_add_product(&reserved, smoother->options->addend, events);
+        if (smoothing == SMOOTHING_ADDITIVE)
+            number_add_product(&reserved, smoother->options->addend, events);
         number_increase(&total, reserved);
     }
     Number uniform =

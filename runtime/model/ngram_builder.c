@@ -40,8 +40,11 @@ static bool put(Context *context, WeightList *list, uint32_t node, Number owned)
         return true;
     }
     if (!list->numbers.items) {
-        if (!vector_reserve(context, &list->numbers, list->doubles.count))
+        Number *numbers = ALLOCATE(context, list->doubles.count, Number);
+        if (!numbers)
             return false;
+        list->numbers.items = numbers;
+        list->numbers.capacity = list->doubles.count;
         for (; list->numbers.count < list->doubles.count; list->numbers.count++)
             list->numbers.items[list->numbers.count] = number_float(list->doubles.items[list->numbers.count]);
         release(list->doubles.items);

@@ -163,8 +163,10 @@ def composition() -> Iterator[Row]:
 
     def theirs() -> Result:
         seconds, _, megabytes = run(["fstcompose", *(f"{name}.fst" for name in names), "both.fst"])
-        return Result(seconds, float(re.findall(r"# of states +(\d+)", run(["fstinfo", "both.fst"])[1])[0]), megabytes)
-    yield Row("`compose`, 2,000 states with 200", pfa(loads, "compose(T, U)", "len(states(result))"), "OpenFst", theirs)
+        return Result(seconds, float(re.findall(r"# of states +(\d+)", run(["fstinfo", "both.fst"])[1])[0]),
+                      megabytes)
+    yield Row("`compose`, 2,000 states with 200", pfa(loads, "compose(T, U)", "len(states(result))"),
+              "OpenFst", theirs)
 
 
 def rules() -> Iterator[Row]:
@@ -174,17 +176,20 @@ def rules() -> Iterator[Row]:
                      for source, target, left, right in cascade)
     script = f'L = minimize(support(load("{words}")))\nfor R in [{ours}] {{ L = minimize(apply(R, L)) }}\nL'
     theirs = " .o. ".join(problems.in_foma(*rule) for rule in cascade)
-    commands = ["foma", "-e", f"read text {words}", "-e", "define L", "-e", f"regex [L .o. {theirs}].l;", "-s"]
+    commands = ["foma", "-e", f"read text {words}", "-e", "define L", "-e", f"regex [L .o. {theirs}].l;",
+                "-s"]
     counted = whole_process([PROGRAM, "--quiet", "-e", script], r"(\d+) states")
     assert counted
     yield Row("20 rewrite rules on the word list", counted, "foma", whole_process(commands, r"(\d+) states"))
     setup = (f'M = minimize(float(learn(load("{words}"), prefix_tree())))\n'
              "T = edits(M, substitute: 0.02, insert: 0.01, delete: 0.01)")
-    yield Row("correcting a word of 7 letters against it", pfa(setup, 'top(decode(M, T, "speling"), 1)', "result.spelling"))
+    yield Row("correcting a word of 7 letters against it",
+              pfa(setup, 'top(decode(M, T, "speling"), 1)', "result.spelling"))
 
 
 def language_models() -> Iterator[Row]:
-    """IRSTLM's Kneser-Ney is not quite ours, so learning is checked by the count of 5-grams, and scoring on our file."""
+    """IRSTLM's Kneser-Ney is not quite ours, so learning is checked by the count of 5-grams, and scoring
+    on our file."""
     text = problems.sentences(3 * 10**6)
     tools = Path("/usr/lib/irstlm/bin")
     lines = [f"<s> {line} </s>\n" for line in Path(text).read_text().splitlines()]
@@ -197,14 +202,18 @@ def language_models() -> Iterator[Row]:
             with open(arpa, encoding="utf-8") as file:
                 return Result(seconds, float(re.findall(r"ngram +5= *(\d+)", file.read(300))[0]), megabytes)
         return side if shutil.which(command[0]) else None
-    ours = learned([PROGRAM, "--quiet", "-e", f'save(learn(load("{text}"), ngram(5)), "ours.arpa")'], "ours.arpa")
+    ours = learned([PROGRAM, "--quiet", "-e", f'save(learn(load("{text}"), ngram(5)), "ours.arpa")'],
+                   "ours.arpa")
     assert ours
-    theirs = learned([str(tools / "tlm"), "-tr=marked.txt", "-n=5", "-lm=msb", "-ps=no", "-o=theirs.arpa"], "theirs.arpa")
+    theirs = learned([str(tools / "tlm"), "-tr=marked.txt", "-n=5", "-lm=msb", "-ps=no", "-o=theirs.arpa"],
+                     "theirs.arpa")
     yield Row("learning and saving a 5-gram model of 3 million words", ours, "IRSTLM", theirs, tolerance=0.1)
     scored = whole_process([str(tools / "compile-lm"), "ours.arpa", "--eval=test.txt"], r"PP=(\S+)")
-    yield Row("loading it, and scoring 100,000 words", pfa_process('perplexity(load("ours.arpa"), load("test.txt"))'),
+    yield Row("loading it, and scoring 100,000 words",
+              pfa_process('perplexity(load("ours.arpa"), load("test.txt"))'),
               "IRSTLM", scored, tolerance=1e-3)
-    yield Row("generating 1,000 sentences from it", pfa('M = load("ours.arpa")', "generate(M, 1000)", "len(result)"))
+    yield Row("generating 1,000 sentences from it",
+              pfa('M = load("ours.arpa")', "generate(M, 1000)", "len(result)"))
 
 
 def research() -> Iterator[Row]:
@@ -213,13 +222,17 @@ def research() -> Iterator[Row]:
               "`logprob`", pfa(setup, "logprob(H, w)"))
     yield Row("`lstar`, 500 states, with a teacher",
               pfa('L = random_dfa(500, "ab", minimal: true)',
-                  'lstar(fn(w) { w in L }, "ab", equivalence: fn(H) { counterexample(H, L) })', "len(states(result))"))
-    start = f"import sys, time; sys.path.insert(0, '{HERE.parents[1]}/lang/front/python'); import pfa; pfa.abs(1)\n"
+                  'lstar(fn(w) { w in L }, "ab", equivalence: fn(H) { counterexample(H, L) })',
+                  "len(states(result))"))
+    package = HERE.parents[1] / "lang" / "front" / "python"
+    start = f"import sys, time; sys.path.insert(0, '{package}'); import pfa; pfa.abs(1)\n"
     for title, before, work in (("1,000 calls", "", "sum(pfa.abs(i) for i in range(1000))"),
                                 ("a million floats in", "xs = [i / 7 for i in range(10**6)]", "pfa.len(xs)"),
-                                ("a million floats out", "pfa.evaluate('xs = [random() for _ in range(10^6)]')",
+                                ("a million floats out",
+                                 "pfa.evaluate('xs = [random() for _ in range(10^6)]')",
                                  "len(pfa.evaluate('xs'))")):
-        code = f"{start}{before}\nbegun = time.perf_counter(); result = {work}; print(time.perf_counter() - begun, result)"
+        code = (f"{start}{before}\nbegun = time.perf_counter(); result = {work}\n"
+                "print(time.perf_counter() - begun, result)")
         yield Row(f"from Python, {title}", self_timed([sys.executable, "-B", "-c", code]))
 
 
@@ -229,10 +242,13 @@ def browser() -> Iterator[Row]:
     hmm = f'H = load("{problems.dense_hmm(16)}"); D = load("{problems.random_words(20000, 25)}")'
     for title, setup, work, answer in (
             ("forward, 16 states", hmm, "loglik(H, D)", "result"),
-            ("a Baum-Welch step, 16 states", hmm, "learn(D, baum_welch(init: H, iterations: 1))", "report(result).loglik"),
-            ("an exact `mass`, 150 states", 'M = random_pfa(150, "ab", exact: true) & regex("(aa|b)*")', "mass(M)", "float(result)")):
+            ("a Baum-Welch step, 16 states", hmm, "learn(D, baum_welch(init: H, iterations: 1))",
+             "report(result).loglik"),
+            ("an exact `mass`, 150 states", 'M = random_pfa(150, "ab", exact: true) & regex("(aa|b)*")',
+             "mass(M)", "float(result)")):
         if page.exists():
-            yield Row(f"in WebAssembly, {title}", pfa(setup, work, answer, program=str(page)), "native", pfa(setup, work, answer))
+            yield Row(f"in WebAssembly, {title}", pfa(setup, work, answer, program=str(page)), "native",
+                      pfa(setup, work, answer))
 
 
 def alergia() -> Iterator[Row]:
@@ -306,7 +322,8 @@ def report(row: Row) -> bool:
 
 
 def main() -> int:
-    in_order = (forward, baum_welch, inner, fit, acceptors, composition, rules, language_models, research, browser, alergia, interpreter, start_up)
+    in_order = (forward, baum_welch, inner, fit, acceptors, composition, rules, language_models, research,
+                browser, alergia, interpreter, start_up)
     jobs = {job.__name__: job for job in in_order}
     if not set(sys.argv[1:]) <= set(jobs):
         sys.exit(f"the jobs are {', '.join(jobs)}")

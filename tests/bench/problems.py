@@ -80,10 +80,11 @@ def random_transducer(seed: int, states: int) -> str:
 VOWEL = "[aeiou]"
 
 # From spelling towards sound: from, to, left and right.
-CASCADE = [("ph", "f", "", ""), ("k", "", "#", "n"), ("w", "", "#", "r"), ("c", "s", "", "[eiy]"), ("ck", "k", "", ""),
-           ("c", "k", "", "[aoulr]"), ("qu", "kw", "", ""), ("x", "ks", "", ""), ("gh", "", "i", "t"), ("b", "", "m", "#"),
-           ("s", "z", VOWEL, VOWEL), ("e", "", "[^e]", "#"), ("ee", "i", "", ""), ("oo", "u", "", ""), ("y", "i", "", "#"),
-           ("t", "d", VOWEL, VOWEL), ("n", "m", "", "[pb]"), ("l", "", "l", ""), ("s", "z", "[bdg]", "#"), ("g", "", "n", "#")]
+CASCADE = [("ph", "f", "", ""), ("k", "", "#", "n"), ("w", "", "#", "r"), ("c", "s", "", "[eiy]"),
+           ("ck", "k", "", ""), ("c", "k", "", "[aoulr]"), ("qu", "kw", "", ""), ("x", "ks", "", ""),
+           ("gh", "", "i", "t"), ("b", "", "m", "#"), ("s", "z", VOWEL, VOWEL), ("e", "", "[^e]", "#"),
+           ("ee", "i", "", ""), ("oo", "u", "", ""), ("y", "i", "", "#"), ("t", "d", VOWEL, VOWEL),
+           ("n", "m", "", "[pb]"), ("l", "", "l", ""), ("s", "z", "[bdg]", "#"), ("g", "", "n", "#")]
 
 
 def in_foma(source: str, target: str, left: str, right: str) -> str:
@@ -96,14 +97,17 @@ def in_foma(source: str, target: str, left: str, right: str) -> str:
 
 
 def sentences(words: int) -> str:
-    """A text with a vocabulary of 50,000 by Zipf's law, in which half of the words follow from the one or two before."""
+    """A text with a vocabulary of 50,000 by Zipf's law, in which half of the words follow from the one or
+    two before."""
     rng = random.Random(1)
     vocabulary = Path(lower_case_words()).read_text().split()[:50000]
     rng.shuffle(vocabulary)
-    drawn = rng.choices(range(50000), cum_weights=list(itertools.accumulate(1 / (1 + i) for i in range(50000))), k=words)
+    drawn = rng.choices(range(50000),
+                        cum_weights=list(itertools.accumulate(1 / (1 + i) for i in range(50000))), k=words)
     for i in range(2, words):
         if (luck := rng.random()) < 0.5:
-            drawn[i] = (7 * drawn[i - 1] + (drawn[i - 2] % 5 if luck < 0.2 else 0) + int(luck * 6)) % (100 + drawn[i - 1])
+            drawn[i] = (7 * drawn[i - 1] + (drawn[i - 2] % 5 if luck < 0.2
+                                            else 0) + int(luck * 6)) % (100 + drawn[i - 1])
     lines, start = [], 0
     while start < words:
         length = rng.randint(5, 35)

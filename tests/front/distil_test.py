@@ -15,6 +15,7 @@ if subprocess.run([PYTHON, "-c", "import torch"], stderr=subprocess.DEVNULL, che
     print("skipped: PyTorch is not installed; conda-forge has it as pytorch-cpu")
     sys.exit(SKIPPED)
 status = subprocess.run([PYTHON, ROOT / "examples" / "python" / "distil.py"], check=False,
-                        env=os.environ | {"PFA": PROGRAM, "PYTHONPATH": str(ROOT / "lang" / "front" / "python")}).returncode
+                        env=os.environ | {"PFA": PROGRAM,
+                                          "PYTHONPATH": str(ROOT / "lang" / "front" / "python")}).returncode
 print("0 passed, 1 failed" if status else "1 passed, 0 failed")
 sys.exit(status)

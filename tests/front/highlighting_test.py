@@ -11,7 +11,9 @@ from checks import PROGRAM, run_tests
 
 ROOT = Path(__file__).resolve().parents[2]
 FRONT = ROOT / "lang" / "front"
-CODE = """A = pfa { start q';  q' -a-> q' : 1/2;  final q' : 0.5 }  # if\nif true { prob(A, "a#") } else { 'x' }\n"""
+CODE = """A = pfa { start q';  q' -a-> q' : 1/2;  final q' : 0.5 }  # if
+if true { prob(A, "a#") } else { 'x' }
+"""
 
 
 def test_the_files_are_up_to_date(_):
@@ -22,8 +24,10 @@ def test_the_files_are_up_to_date(_):
 def test_pygments(_):
     lexer = runpy.run_path(FRONT / "python" / "pfa" / "lexer.py")["PfaLexer"]()
     kinds = {text: str(kind)[6:] for kind, text in lexer.get_tokens(CODE)}
-    assert [kinds[text] for text in ["pfa", "start", "q'", "->", "0.5", "# if", "if", "prob", '"a#"', "'x'"]] == [
-        "Keyword.Type", "Keyword.Declaration", "Name", "Operator", "Literal.Number", "Comment.Single", "Keyword",
+    assert [kinds[text]
+            for text in ["pfa", "start", "q'", "->", "0.5", "# if", "if", "prob", '"a#"', "'x'"]] == [
+        "Keyword.Type", "Keyword.Declaration", "Name", "Operator", "Literal.Number", "Comment.Single",
+        "Keyword",
         "Name.Builtin", "Literal.String.Double", "Literal.String.Single"]
     for path in [*ROOT.glob("stdlib/*.pfa"), *ROOT.glob("examples/lessons/*.pfa")]:
         stray = [text for kind, text in lexer.get_tokens(path.read_text(encoding="utf-8"))
@@ -42,10 +46,13 @@ def test_textmate(_):
 
 def test_vim(folder):
     (folder / "a.pfa").write_text(CODE)
-    places = [(1, CODE.index(text) + 1) for text in ["pfa", "start", "q'", "->", "0.5", "if"]] + [(2, 11), (2, 21)]
+    places = [(1, CODE.index(text) + 1) for text in ["pfa", "start", "q'", "->", "0.5", "if"]] + [(2, 11),
+                                                                                                  (2, 21)]
     names = ",".join(f'synIDattr(synID({line},{column},1),"name")' for line, column in places)
-    subprocess.run(["vim", "-es", "-Nu", "NONE", "-i", "NONE", "--cmd", f"set rtp^={FRONT}/editors/vim", "--cmd",
-                    "syntax on", "-c", f'call writefile([{names}], "groups")', "-c", "q", "a.pfa"], cwd=folder,
+    subprocess.run(["vim", "-es", "-Nu", "NONE", "-i", "NONE", "--cmd", f"set rtp^={FRONT}/editors/vim",
+                    "--cmd",
+                    "syntax on", "-c", f'call writefile([{names}], "groups")', "-c", "q", "a.pfa"],
+                   cwd=folder,
                    check=True, stdin=subprocess.DEVNULL)
     assert (folder / "groups").read_text().split("\n")[:-1] == [
         "pfaLiteral", "pfaDeclaration", "", "pfaArrow", "pfaNumber", "pfaComment", "pfaBuiltin", "pfaString"]

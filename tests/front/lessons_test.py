@@ -39,7 +39,8 @@ ANSWERS = {
     "tier": ('["ʃ", "s"]', '["s", "ʃ", "t"]', "t on the tier"),
     "Telling": ('sample(["", "aaa"], negative: ["a", "aa", "aaaa"])', "Few", 'accepts "aa"'),
     "Found": ("learn(Clues, alergia(smoothing: 0))", "learn(Clues, sl(1))", "distance from the secret"),
-    "Devoicing": ('rewrite("d", "t", right: "#", alphabet: "adt")', 'rewrite("d", "t", alphabet: "adt")', '"da"'),
+    "Devoicing": ('rewrite("d", "t", right: "#", alphabet: "adt")', 'rewrite("d", "t", alphabet: "adt")',
+                  '"da"'),
     "one_flap": ('prob(apply(Variable, "edeted"), regex("[^ɾ]*ɾ[^ɾ]*", alphabet: Σ))', "0.16", "too small"),
 }
 

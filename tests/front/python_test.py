@@ -42,7 +42,8 @@ def test_the_manual(_):
     subprocess.run([sys.executable, "-c", re.search(r"```python\n(.*?)```", page, re.DOTALL)[1]], check=True,
                    env=os.environ | {"PYTHONPATH": str(PACKAGE)}, capture_output=True)
     requests, replies = (re.findall(f"^{arrow} (.*)", page, re.MULTILINE) for arrow in "→←")
-    served = subprocess.run([PROGRAM, "--json"], input="\n".join(requests), capture_output=True, text=True, check=True)
+    served = subprocess.run([PROGRAM, "--json"], input="\n".join(requests), capture_output=True, text=True,
+                            check=True)
     assert served.stdout.splitlines() == replies
 
 
@@ -56,7 +57,8 @@ def test_values_cross_whole(_):
 
 
 def test_numpy_and_pandas(_):
-    assert pfa.sum(numpy.arange(4)) == 6 and pfa.sum(numpy.float32([0.5, 1])) == 1.5 and pfa.abs(numpy.int64(-2)) == 2
+    assert pfa.sum(numpy.arange(4)) == 6 and pfa.sum(numpy.float32([0.5, 1])) == 1.5
+    assert pfa.abs(numpy.int64(-2)) == 2
     table = pfa.forward(A, "a")
     assert table.to_numpy().tolist() == [[1], [1 / 3]] and table.to_pandas()["s"][1] == 1 / 3
     frame = pandas.DataFrame({"x": [1, 2], "y": [0.5, None]}, index=["p", "q"])
@@ -66,7 +68,8 @@ def test_numpy_and_pandas(_):
 def test_handles_have_the_operators(_):
     L = pfa.regex("(aa)*")
     assert pfa.mass(A & L) == Fraction(3, 4) and pfa.mass(sum([A, 2 * A]) / 3 - A) == 0
-    assert "aa" in L and "a" in ~L and L <= pfa.regex("a*") and L != A and L == (L | L) and "<svg" in L._repr_svg_()
+    assert "aa" in L and "a" in ~L and L <= pfa.regex("a*") and L != A
+    assert L == (L | L) and "<svg" in L._repr_svg_()
     D = pfa.sample(["ab", "b", "c"])
     assert [len(D), D[-1], list(D[:2]), repr(L)] == [3, "c", ["ab", "b"], pfa.str([L])[1:-1]]
 
@@ -122,10 +125,12 @@ def test_threads_and_forks(_):
 
 
 def test_pip_installs_it_from_a_repository(folder):
-    subprocess.run(f"mkdir -p repository/lang/front && cp -r '{PACKAGE}' repository/lang/front && cd repository && "
-                   "git init -q && git add . && git -c user.name=test -c user.email=test@example.org commit -qm all",
+    subprocess.run(f"mkdir -p repository/lang/front && cp -r '{PACKAGE}' repository/lang/front && "
+                   "cd repository && git init -q && git add . && "
+                   "git -c user.name=test -c user.email=test@example.org commit -qm all",
                    shell=True, cwd=folder, check=True)
-    subprocess.run([sys.executable, "-m", "pip", "install", "-q", "--no-index", "--no-build-isolation", "--target", "site",
+    subprocess.run([sys.executable, "-m", "pip", "install", "-q", "--no-index", "--no-build-isolation",
+                    "--target", "site",
                     f"git+file://{folder}/repository#subdirectory=lang/front/python"], cwd=folder, check=True,
                    capture_output=True)
     code = "import pfa, pygments.lexers as l; print(pfa.len('ab'), l.get_lexer_by_name('pfa').name)"

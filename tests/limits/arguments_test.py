@@ -18,7 +18,8 @@ from server import PROGRAM, Broken, Server, summarise
 # An argument that works, by the start of what its parameter takes.
 USUAL = {"a model": "M", "an acceptor": "L", "a word": '"ab"', "a sample": "D", "a string": '"ab"',
          "a whole number": "2", "a number": "2", "a list": "[1, 2]", "a map": "{a: 1}", "a table": "T",
-         "a function": "fn() { 1 }", "true or false": "true", "an alphabet": '"ab"', "any value": "[1]"}
+         "a function": "fn() { 1 }", "true or false": "true", "an alphabet": '"ab"', "any value": "[1]",
+         "a transducer": "Channel", '"input"': '"input"'}
 
 # The arguments for which that will not do.
 SPECIAL = {
@@ -31,6 +32,7 @@ SPECIAL = {
     "column": {"name": '"voice"'},
     "compare": {"learners": "[ngram(1)]", "folds": "2"},
     "contains": {"text": '"ab"', "part": '"a"'},
+    "constraints": {"M": "fitted"},
     "determinize": {"L": "K"},
     "draw": {"path": '"picture.dot"'},
     "emissions": {"H": "H"},
@@ -43,6 +45,10 @@ SPECIAL = {
     "hitting_time": {"C": "H", "targets": "states(H)"},
     "hmm": {"start": "[1, 0]", "transitions": "[[0, 1], [1, 0]]", "emissions": "[[0, 1], [1, 0]]"},
     "hmmt": {"M": "H"},
+    "homomorphism": {"images": '{a: "b"}'},
+    "lstar": {"f": "L"},
+    "natural_class": {"description": '"+voice"'},
+    "rewrite": {"from": '"a"', "to": '"b"'},
     "joint": {"path": 'viterbi(M, "ab").path'},
     "learn": {"C": "sl(2)"},
     "load": {"path": '"words.txt"'},
@@ -100,7 +106,7 @@ def write_call(name, parameters, changes):
 
 
 def structured_values(takes):
-    return ((MACHINES if "model" in takes or "acceptor" in takes else [])
+    return ((MACHINES if re.search("model|acceptor|transducer", takes) else [])
             + (SAMPLES + MAPS[1:8] if "sample" in takes else []))
 
 

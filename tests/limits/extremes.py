@@ -8,6 +8,8 @@ K = nfa { start p, q;  p -a-> p;  p -a-> q;  q -> p;  p -> q;  q -b-> q;  final 
 H = hmm { start s;  s -> s : 0.6;  s -> t : 0.4;  t -> s;  s emits a : 0.9, b : 0.1;  t emits b }
 D = sample(["ab", "a", "ba", "aab", "", "b", "ab"], negative: ["bb"])
 T = table({a: {voice: "+", nasal: "-"}, b: {voice: "-", nasal: "-"}})
+Channel = fst { start p;  p -a,b-> p : 1/2;  p -a:b,b:eps-> p : 1/4;  p -eps:a-> p : 1/8;  final p }
+Relation = fst { start p;  p -a:eps-> q;  q -> p;  q -eps:b-> q;  final q }
 no_dfa = dfa { }
 no_wfa = wfa { }
 no_final = dfa { start p;  p -a-> p }
@@ -54,7 +56,7 @@ TABLES = ["T", "table([])", "table([{}])", "T[0:0]", "table([{a: inf, b: 10^400}
 MACHINES = ["M", "N", "L", "K", "H", "no_dfa", "no_wfa", "no_final", "only_empty", "endless", "trapped",
             "negative", "cancelling", "divergent", "critical", "tiny", "vast", "vast_float", "lingering",
             "spaced", "floats", "float_hmm", "joint", "product", "factored_dfa", "endless_product", "fitted",
-            "bigram"]
+            "bigram", "Channel", "Relation"]
 OTHERS = ["nil", "true", "false", "len", "fn() { 1 }", "fn(x) { x }", "fn(x) { nil }", "sl(2)",
           "sl(2) * sp(2)", "alergia()", "working"]
 VALUES = SMALL_NUMBERS + LARGE_NUMBERS + TEXTS + LISTS + MAPS + SAMPLES + TABLES + MACHINES + OTHERS

@@ -57,6 +57,11 @@ static const Script scripts[] = {
                   "mass(M & L);  mass(0.3 * M + M / 2 - K);  prob(M * M, \"ab\");  \"ab\" in K * K\n"
                   "[M == M + 0 * M, L <= L | K, float(M) == M]"},
     {"scoring", "logprob(kept.model, [\"aab\", \"c\"]);  generate(kept.model, 3);  top(kept.model, 2)"},
+    {"surprisal", "surprisal(kept.model, [\"ab\", \"c\"]);  predictions(kept.model, \"ab\")"},
+    {"hierarchy", "classify(regex(\"b*ab*ab*\"));  syntactic_monoid(regex(\"(ab)*\"))"},
+    {"classes of machines", "learn(kept.model, sl(2));  learn([\"ab\", \"b\"], tsl(2))"},
+    {"transducers", "T = fst { start p;  p -a:b,b:eps-> p : 1/2;  final p };  str(compose(T, invert(T)))\n"
+                    "apply(T, \"ab\");  align(T, \"ab\", \"b\");  decode(kept.model, T, \"b\");  T == T + T"},
     {"word keys",
      "w = word([\"a b\", \"c\"]);  w += \"c\";  w += word(\"d\");  D = sample([w, str(w)])\n"
      "D += {e: 2};  D += sample([], negative: [\"c\"]);  counts([word(\"ab\"), word([\"ab\"])])\n"

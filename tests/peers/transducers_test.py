@@ -40,16 +40,19 @@ def composition_checks(rng, folder):
         return peer.sorted(peer.run("fstcompile", "--arc_type=log64", *tables, f"{folder}/{name}"))
 
     def path(word):
-        return compiled("word.att", "".join(f"{i} {i + 1} {a} {a}\n" for i, a in enumerate(word)) + f"{len(word)}\n")
+        return compiled("word.att",
+                        "".join(f"{i} {i + 1} {a} {a}\n" for i, a in enumerate(word)) + f"{len(word)}\n")
 
     def weight(transducer, x, y):
         lattice = peer.run("fstcompose", peer.run("fstcompose", path(x), transducer), path(y))
         return peer.mass(lattice) if peer.size(lattice)[0] else 0
 
-    both = peer.sorted(peer.run("fstcompose", *(compiled(name, random_transducer(rng)) for name in ("T.att", "U.att"))))
+    both = peer.sorted(peer.run("fstcompose",
+                                *(compiled(name, random_transducer(rng)) for name in ("T.att", "U.att"))))
     pairs = [["".join(rng.choices("ab", k=rng.randint(0, 2))) for _ in range(2)] for _ in range(3)]
     ours, = ask('C = compose(load("T.att", side: "both"), load("U.att", side: "both"));  save(C, "C.att")\n'
-                f'[mass(project(C, "input"))] + [prob(apply(C, x), y) for x, y in {json.dumps(pairs)}]', folder)
+                f'[mass(project(C, "input"))] + [prob(apply(C, x), y) for x, y in {json.dumps(pairs)}]',
+                folder)
     saved = peer.run("fstcompile", "--arc_type=log64", *(f"--{side}symbols={folder}/C.syms" for side in "io"),
                      f"{folder}/C.att")
     yield "the mass", math.isclose(ours[0], peer.mass(both), rel_tol=1e-6)
@@ -59,10 +62,12 @@ def composition_checks(rng, folder):
 
 
 # Each as we write it, and as foma does.
-FROM = [("a", "a"), ("b", "b"), ("ab", "a b"), ("aa", "a a"), ("[ab]", "[a|b]"), ("a+", "a+"), ("a|bc", "[a|b c]"),
+FROM = [("a", "a"), ("b", "b"), ("ab", "a b"), ("aa", "a a"), ("[ab]", "[a|b]"), ("a+", "a+"),
+        ("a|bc", "[a|b c]"),
         ("ab?", "a (b)"), ("aba", "a b a"), ("", "[..]")]
 TO = [("c", "c"), ("", "0"), ("ba", "b a"), ("a|c", "[a|c]"), ("abc", "a b c"), ("x", "x")]
-CONTEXTS = [("", ""), ("", ""), ("a", "a"), ("#", ".#."), ("bc", "b c"), ("[bc]", "[b|c]"), ("a|#", "[a|.#.]"),
+CONTEXTS = [("", ""), ("", ""), ("a", "a"), ("#", ".#."), ("bc", "b c"), ("[bc]", "[b|c]"),
+            ("a|#", "[a|.#.]"),
             ("[^a]", "[b|c]"), (".", "[a|b|c]"), ("ab*a", "a b* a")]
 
 
@@ -72,8 +77,10 @@ def rule_checks(rng, folder):
     commands, script = [], ['Short = regex("[abc]{0,5}")']
     for number, (source, target, left, right) in enumerate(rules):
         context = f" || {left[1]} _ {right[1]}" if left[1] or right[1] else ""
-        commands += [f"regex [a|b|c]* .o. [{source[1]} -> {target[1]}{context}];", f"write att {number}.att", "clear stack"]
-        script.append(f'Ours = rewrite("{source[0]}", "{target[0]}", left: "{left[0]}", right: "{right[0]}", alphabet: "abc")\n'
+        commands += [f"regex [a|b|c]* .o. [{source[1]} -> {target[1]}{context}];", f"write att {number}.att",
+                     "clear stack"]
+        script.append(f'Ours = rewrite("{source[0]}", "{target[0]}", left: "{left[0]}", '
+                      f'right: "{right[0]}", alphabet: "abc")\n'
                       f'apply(Ours, words(Short)) == apply(load("{number}.att", side: "both"), words(Short))')
     Path(folder, "rules").write_text("\n".join(commands) + "\n")
     subprocess.run(["foma", "-q", "-f", "rules"], cwd=folder, check=True, stdout=subprocess.DEVNULL)

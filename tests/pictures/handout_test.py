@@ -89,7 +89,8 @@ class Handouts(Workshop):
         self.assertEqual([svg.count("<polygon"), svg.count('fill="#ffe8d9"')], [4, 3])
 
     def test_every_kind_of_machine_has_a_trellis(self):
-        self.pfa(FIRST + WEATHER + '''P = hmm { start B;  silent B, D;  B -> D;  D -> N;  N emits a;  final N }
+        self.pfa(FIRST + WEATHER + '''P = hmm { start B;  silent B, D;  B -> D;  D -> N
+            N emits a;  final N }
             for M in [A, float(A), A * A, P, hmmt(A), regex("a*", construction: "thompson"),
                       chain { a -> a }] {
               for w in ["", "a", "aab", repeat("a", 200)] {

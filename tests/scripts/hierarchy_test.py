@@ -21,8 +21,11 @@ fn tell(L) {
     assert(verdict.holds == classify(L)[name])
     if "accepted" in verdict { assert(verdict.accepted in L and verdict.rejected not in L, name) }
     if "k" in verdict and not is_empty(L) {
-      fn closure(k) { learn(L, if name == "sl" { sl(k) } else if name == "sp" { sp(k) } else { tsl(k, verdict.tier) }, boolean: true) }
-      if verdict.k <= 4 { assert(closure(verdict.k) == L and (verdict.k == 1 or closure(verdict.k - 1) != L), name) }
+      fn fits(k) {
+        Class = if name == "sl" { sl(k) } else if name == "sp" { sp(k) } else { tsl(k, verdict.tier) }
+        learn(L, Class, boolean: true) == L
+      }
+      if verdict.k <= 4 { assert(fits(verdict.k) and (verdict.k == 1 or not fits(verdict.k - 1)), name) }
     }
   }
   print([[[numbers[q] for _, b, q in arcs(A) if b == a] for a in alphabet(A)], [numbers[p] for p in final(A)],
@@ -37,7 +40,8 @@ def some_language(rng):
     alphabet = rng.choice(["ab", "abc"])
 
     def atom():
-        pieces = ["".join(rng.choices(alphabet, k=rng.choice([1, 1, 2]))) for _ in range(rng.choice([1, 1, 2, 3]))]
+        pieces = ["".join(rng.choices(alphabet, k=rng.choice([1, 1, 2])))
+                  for _ in range(rng.choice([1, 1, 2, 3]))]
         gap = rng.choice([".*", ".*", "c*" if "c" in alphabet else "b*"])
         text = rng.choice([".*", ".*", ""]) + gap.join(pieces) + rng.choice([".*", ".*", ""])
         return f'{rng.choice(["", "~"])}regex("{text}", alphabet: "{alphabet}")'

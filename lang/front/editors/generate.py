@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
-"""generate.py PROGRAM: writes the syntax highlighting for VS Code, Vim and Pygments from the program's own lists."""
+"""generate.py PROGRAM: writes the syntax highlighting for VS Code, Vim and Pygments from the program's own
+lists."""
 import json
 import subprocess
 import sys
@@ -20,7 +21,8 @@ NAME = r"[^\W\d]\w*'*"
 
 
 def read_vocabulary(program: str) -> Words:
-    reply = subprocess.run([program, "--json"], input='{"vocabulary": ""}', capture_output=True, text=True, check=True)
+    reply = subprocess.run([program, "--json"], input='{"vocabulary": ""}', capture_output=True, text=True,
+                           check=True)
     return dict(json.loads(reply.stdout)["value"]["map"])
 
 
@@ -48,7 +50,8 @@ def rules(words: Words) -> list[tuple[str, str, str]]:
 def textmate(words: Words) -> str:
     patterns = [{"name": "string.quoted.triple.pfa", "begin": '"""', "end": '"{3,}'}]
     patterns += [{"name": f"{scope}.pfa", "match": pattern} for pattern, scope, _ in rules(words)]
-    grammar = {"comment": MADE_BY, "name": "pfa", "scopeName": "source.pfa", "fileTypes": ["pfa"], "patterns": patterns}
+    grammar = {"comment": MADE_BY, "name": "pfa", "scopeName": "source.pfa", "fileTypes": ["pfa"],
+               "patterns": patterns}
     return json.dumps(grammar, indent=2, ensure_ascii=False) + "\n"
 
 
@@ -57,10 +60,12 @@ def pygments(words: Words) -> str:
         pieces = [repr(pattern[start:start + 72]) for start in range(0, len(pattern), 72)]
         return "        (" + "\n         ".join(pieces) + f", Token.{token}),\n"
 
-    entries = [entry(r'(?s:""".*?"{3,})', "String.Heredoc")] + [entry(pattern, token) for pattern, _, token in rules(words)]
+    entries = [entry(r'(?s:""".*?"{3,})', "String.Heredoc")] + [entry(pattern, token) for pattern, _,
+                                                                token in rules(words)]
     return (f'"""The lexer for Pygments. {MADE_BY}"""\n'
             "from pygments.lexer import RegexLexer\nfrom pygments.token import Token\n\n\n"
-            'class PfaLexer(RegexLexer):\n    name = "pfa"\n    aliases = ["pfa"]\n    filenames = ["*.pfa"]\n'
+            'class PfaLexer(RegexLexer):\n    name = "pfa"\n'
+            '    aliases = ["pfa"]\n    filenames = ["*.pfa"]\n'
             '    mimetypes = ["text/x-pfa"]\n    tokens = {"root": [\n'
             + "".join(entries) + entry(r"\s+", "Text") + entry(".", "Punctuation") + "    ]}\n")
 
@@ -68,10 +73,12 @@ def pygments(words: Words) -> str:
 def vim(words: Words) -> str:
     def matches(group: str, kind: str, after: str) -> str:
         lines = textwrap.wrap(" ".join(words[kind]), 70)
-        return "".join(f"syntax match {group} /\\v[.]@1<!<({line.replace(' ', '|')})>{after}/\n" for line in lines)
+        return "".join(f"syntax match {group} /\\v[.]@1<!<({line.replace(' ', '|')})>{after}/\n"
+                       for line in lines)
 
     links = {"Keyword": "Statement", "Constant": "Constant", "Literal": "Type", "Builtin": "Function",
-             "Declaration": "Special", "Number": "Number", "Arrow": "Operator", "String": "String", "Comment": "Comment"}
+             "Declaration": "Special", "Number": "Number", "Arrow": "Operator", "String": "String",
+             "Comment": "Comment"}
     return (f'" {MADE_BY}\nif exists("b:current_syntax")\n  finish\nendif\n\n'
             + matches("pfaKeyword", "keywords", "") + matches("pfaConstant", "constants", "")
             + matches("pfaDeclaration", "declarations", r'\ze( +(\k|["*])| *(;|$))')

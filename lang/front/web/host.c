@@ -10,7 +10,12 @@
 #include "runtime/base/solvers/solvers.h"
 #include "runtime/formats/program.h"
 
+// The linter reads this file as code for the machine that it runs on.
+#ifdef __wasm__
 #define IMPORTED(name) __attribute__((import_module("host"), import_name(#name)))
+#else
+#define IMPORTED(name)
+#endif
 #define EXPORTED __attribute__((used))
 
 // Whether the user has pressed Stop. The page may take its turn meanwhile.

@@ -111,7 +111,7 @@ static Symbol read_pair(Document *document, Names *pairs) {
     if (count != 2 || sides.length == 2)
         fail(context, "a transducer's symbol is [input, output], of which at most one is empty");
     return !context_failed(context) && text_check(context, &sides)
-               ? pairs_add(context, pairs, sides.bytes, strchr(sides.bytes, '\0') + 1)
+               ? pairs_add(context, pairs, text_string(&sides), strchr(text_string(&sides), '\0') + 1)
                : NO_INDEX;
 }
 

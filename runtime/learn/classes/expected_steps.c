@@ -37,14 +37,10 @@ static bool add_steps(Context *context, StepList *list, const Automaton *product
     SCOPED_MEMORY Trail trail = {0};
     SCOPED_MEMORY IndexVector queue = {0};
     SCOPED_MEMORY bool *seen = ALLOCATE(context, product->state_count, bool);
-    if (!seen || !vector_reserve(context, &trail, product->state_count) ||
-        !vector_reserve(context, &queue, product->state_count))
-        return false;
-    for (uint32_t i = 0; i < product->start_count; i++) {
-        seen[queue.items[queue.count++] = product->starts[i]] = true;
-        trail.items[i] = EMPTY_TRAIL;
-    }
-    for (uint32_t next = 0; next < queue.count; next++) {
+    for (uint32_t i = 0; seen && i < product->start_count; i++)
+        seen[product->starts[i]] =
+            vector_push(context, &queue, product->starts[i]) && vector_push(context, &trail, EMPTY_TRAIL);
+    for (uint32_t next = 0; next < trail.count && !context_failed(context); next++) {
         State state = queue.items[next];
         Number arrival = arrivals ? arrivals[state] : number_integer(1);
         SCOPED_NUMBER Number weight = number_multiply(arrival, final_weight(product, state));
@@ -53,17 +49,17 @@ static bool add_steps(Context *context, StepList *list, const Automaton *product
         FOR_EACH_ARC(arc, product, state) {
             State target = product->targets[arc];
             TrailStep step = {next, product->symbols[arc]};
-            if (!seen[target]) {
-                trail.items[queue.count] = step;
-                seen[queue.items[queue.count++] = target] = true;
-            }
+            if (!seen[target] &&
+                !(vector_push(context, &queue, target) && vector_push(context, &trail, step)))
+                return false;
+            seen[target] = true;
             number_replace(&weight, number_multiply(arrival, arc_weight(product, arc)));
             number_scale(&weight, completions ? completions[target] : number_integer(1));
             if (!add_step(context, list, &trail, step, false, weight))
                 return false;
         }
     }
-    return true;
+    return !context_failed(context);
 }
 
 static Automaton *accepting_all(Context *context, const Automaton *dfa) {

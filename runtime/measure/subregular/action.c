@@ -3,13 +3,13 @@
 #include "runtime/algebra/complement.h"
 #include "runtime/algebra/minimize.h"
 
-void action_clear(Action *action) {
+void action_clear(StateAction *action) {
     automaton_release(action->dfa);
     key_table_clear(&action->moves);
     RELEASE_ALL(action->letters.items, action->letter_of);
 }
 
-bool action_find(Context *context, const Automaton *acceptor, Action *action) {
+bool action_find(Context *context, const Automaton *acceptor, StateAction *action) {
     SCOPED(Automaton) *minimal = automaton_minimize(context, acceptor);
     const Automaton *dfa = action->dfa = minimal ? automaton_complete(context, minimal) : NULL;
     if (dfa == NULL)
@@ -31,7 +31,7 @@ bool action_find(Context *context, const Automaton *acceptor, Action *action) {
     return action->letter_of && targets;
 }
 
-bool action_is_neutral(const Action *action, uint32_t letter) {
+bool action_is_neutral(const StateAction *action, uint32_t letter) {
     for (State state = 0; state < action->states; state++)
         if (action_move(action, state, letter) != state)
             return false;
@@ -53,7 +53,7 @@ bool pair_search_add(Context *context, PairSearch *search, StatePair start) {
 }
 
 bool pair_search_run(Context *context, PairSearch *search, Witness *word) {
-    const Action *action = search->action;
+    const StateAction *action = search->action;
     SCOPED_MEMORY IndexVector letters = {0};
     for (uint32_t letter = 0; letter < action->letters.count; letter++)
         if (!(search->skips_neutral && action_is_neutral(action, letter)) &&
@@ -83,16 +83,16 @@ static PairVerdict judge_arrival(const PairSearch *search, StatePair pair) {
     return pair.left == goal->left && pair.right == goal->right ? PAIR_GOAL : PAIR_OPEN;
 }
 
-bool word_between(Context *context, const Action *action, StatePair from, StatePair to, Witness *word) {
+bool word_between(Context *context, const StateAction *action, StatePair from, StatePair to, Witness *word) {
     SCOPED(PairSearch) search = {action, judge_arrival, &to};
     return pair_search_add(context, &search, from) && pair_search_run(context, &search, word);
 }
 
-bool word_round(Context *context, const Action *action, StatePair pair, bool on_tier, Witness *word) {
+bool word_round(Context *context, const StateAction *action, StatePair pair, bool on_tier, Witness *word) {
     SCOPED(PairSearch) search = {action, judge_arrival, &pair, on_tier};
     return pair_search_add(context, &search, pair) && pair_search_run(context, &search, word);
 }
 
-bool word_to(Context *context, const Action *action, State state, Witness *word) {
+bool word_to(Context *context, const StateAction *action, State state, Witness *word) {
     return state == 0 || word_between(context, action, (StatePair){0, 0}, (StatePair){state, state}, word);
 }

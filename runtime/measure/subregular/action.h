@@ -13,18 +13,18 @@ typedef struct {
     IndexVector letters; // The first symbol that acts in each way.
     KeyTable moves;      // For each letter, the target of each state.
     uint32_t *letter_of; // For each symbol.
-} Action;
+} StateAction;
 
-bool action_find(Context *context, const Automaton *acceptor, Action *action);
-void action_clear(Action *action);
-DEFINE_SCOPED_VALUE(Action, action_clear)
+bool action_find(Context *context, const Automaton *acceptor, StateAction *action);
+void action_clear(StateAction *action);
+DEFINE_SCOPED_VALUE(StateAction, action_clear)
 
-static inline State action_move(const Action *action, State state, uint32_t letter) {
+static inline State action_move(const StateAction *action, State state, uint32_t letter) {
     return ((const State *)action->moves.bytes.items)[(size_t)letter * action->states + state];
 }
 
 // Whether the letter moves no state, and so is on no tier.
-bool action_is_neutral(const Action *action, uint32_t letter);
+bool action_is_neutral(const StateAction *action, uint32_t letter);
 
 typedef struct {
     State left, right;
@@ -35,7 +35,7 @@ typedef enum { PAIR_OPEN, PAIR_GOAL, PAIR_CLOSED } PairVerdict;
 // A breadth-first search of the pairs of states that one word leads to. One that is all zeros, but for its
 // first four members, is ready for its starts.
 typedef struct PairSearch {
-    const Action *action;
+    const StateAction *action;
     PairVerdict (*judge)(const struct PairSearch *search, StatePair pair);
     const void *data;
     bool skips_neutral;
@@ -54,10 +54,10 @@ void pair_search_clear(PairSearch *search);
 DEFINE_SCOPED_VALUE(PairSearch, pair_search_clear)
 
 // The same from one pair to another. With equal halves that is a path between two states.
-bool word_between(Context *context, const Action *action, StatePair from, StatePair to, Witness *word);
+bool word_between(Context *context, const StateAction *action, StatePair from, StatePair to, Witness *word);
 
 // A word that leads the pair back to itself; with `on_tier`, one without neutral letters.
-bool word_round(Context *context, const Action *action, StatePair pair, bool on_tier, Witness *word);
+bool word_round(Context *context, const StateAction *action, StatePair pair, bool on_tier, Witness *word);
 
 // A shortest word from the start, which may be the empty one.
-bool word_to(Context *context, const Action *action, State state, Witness *word);
+bool word_to(Context *context, const StateAction *action, State state, Witness *word);

@@ -20,7 +20,7 @@ static bool spell_letter(Context *context, Witness *word, uint32_t letter) {
     return vector_push(context, &word->symbols, letter);
 }
 
-static bool path(Context *context, const Action *action, State from, State to, Witness *word) {
+static bool path(Context *context, const StateAction *action, State from, State to, Witness *word) {
     return word_between(context, action, (StatePair){from, from}, (StatePair){to, to}, word);
 }
 
@@ -35,7 +35,7 @@ DEFINE_CLEANUP(Graph, graph) {
     components_clear(&graph->components);
 }
 
-static bool find_graph(Context *context, const Action *action, bool is_single, bool skips_neutral,
+static bool find_graph(Context *context, const StateAction *action, bool is_single, bool skips_neutral,
                        Graph *graph) {
     uint32_t n = action->states;
     uint32_t nodes = is_single ? n : n * n;
@@ -69,7 +69,7 @@ static bool is_on_cycle(const Graph *graph, uint32_t node) {
 
 // Strictly k-local means that any k - 1 symbols lead all live states to one, or kill them (Caron 1998). So
 // the live pairs must have no cycle, and their longest path gives k.
-static bool test_locality(Context *context, const Action *action, const Graph *pairs, bool on_tier,
+static bool test_locality(Context *context, const StateAction *action, const Graph *pairs, bool on_tier,
                           Verdict *verdict) {
     uint32_t n = action->states;
     SCOPED_MEMORY uint32_t *spans = ALLOCATE(context, size_product(n, n), uint32_t);
@@ -101,7 +101,7 @@ static PairVerdict judge_deletion(const PairSearch *search, StatePair pair) {
 }
 
 // Strictly piecewise means that no word leaves the language when a symbol is deleted (Rogers et al. 2010).
-static bool test_deletion(Context *context, const Action *action, Verdict *verdict) {
+static bool test_deletion(Context *context, const StateAction *action, Verdict *verdict) {
     SCOPED(PairSearch) search = {action, judge_deletion};
     StatePair start = {NO_INDEX};
     for (State state = 0; state < action->states && start.left == NO_INDEX; state++) {
@@ -122,9 +122,23 @@ static bool test_deletion(Context *context, const Action *action, Verdict *verdi
             path(context, action, start.right, start.left, &verdict->parts[PART_X]));
 }
 
+// The first state from which the two letters lead to different sinks, or NO_INDEX.
+static State find_fork(const StateAction *action, const Components *order, uint32_t a, uint32_t b,
+                       State *sinks) {
+    for (uint32_t i = 0; i < action->states; i++) {
+        State state = order->members[i];
+        State left = action_move(action, state, a);
+        State right = action_move(action, state, b);
+        if (left != state && right != state && sinks[left] != sinks[right])
+            return state;
+        sinks[state] = left != state ? sinks[left] : right != state ? sinks[right] : state;
+    }
+    return NO_INDEX;
+}
+
 // Piecewise testable means no cycle but loops, and that any two letters from a state can be brought together
 // again by those two alone (Simon 1975; Klíma and Polák 2013).
-static bool test_confluence(Context *context, const Action *action, const Components *order,
+static bool test_confluence(Context *context, const StateAction *action, const Components *order,
                             Verdict *verdict) {
     Witness *parts = verdict->parts;
     for (uint32_t component = 0; component < order->count; component++) {
@@ -138,17 +152,11 @@ static bool test_confluence(Context *context, const Action *action, const Compon
     SCOPED_MEMORY State *sinks = ALLOCATE(context, action->states, State);
     for (uint32_t a = 0; sinks && a < action->letters.count; a++) {
         for (uint32_t b = 0; b < a && keep_going(context); b++) {
-            for (uint32_t i = 0; i < action->states; i++) {
-                State state = order->members[i];
-                State left = action_move(action, state, a);
-                State right = action_move(action, state, b);
-                if (left != state && right != state && sinks[left] != sinks[right])
-                    return refute(verdict, "ux(xy)", "uy(xy)") &&
-                           word_to(context, action, state, &parts[PART_U]) &&
-                           spell_letter(context, &parts[PART_X], a) &&
-                           spell_letter(context, &parts[PART_Y], b);
-                sinks[state] = left != state ? sinks[left] : right != state ? sinks[right] : state;
-            }
+            State fork = find_fork(action, order, a, b, sinks);
+            if (fork != NO_INDEX)
+                return refute(verdict, "ux(xy)", "uy(xy)") &&
+                       word_to(context, action, fork, &parts[PART_U]) &&
+                       spell_letter(context, &parts[PART_X], a) && spell_letter(context, &parts[PART_Y], b);
         }
     }
     return !context_failed(context);
@@ -156,8 +164,8 @@ static bool test_confluence(Context *context, const Action *action, const Compon
 
 // Even with counts up to a threshold, a long run of one word leaves just one state of each component that it
 // fixes.
-static bool test_runs(Context *context, const Action *action, const Components *order, const Graph *pairs,
-                      Verdict *verdict) {
+static bool test_runs(Context *context, const StateAction *action, const Components *order,
+                      const Graph *pairs, Verdict *verdict) {
     Witness *parts = verdict->parts;
     for (uint32_t node = 0; node < action->states * action->states; node++) {
         StatePair pair = {node / action->states, node % action->states};
@@ -172,7 +180,7 @@ static bool test_runs(Context *context, const Action *action, const Components *
 }
 
 // For each state and component, whether the one leads to the other.
-static bool *find_reach(Context *context, const Action *action, const Components *order) {
+static bool *find_reach(Context *context, const StateAction *action, const Components *order) {
     bool *reaches = ALLOCATE(context, size_product(order->count, order->count), bool);
     for (uint32_t i = 0; reaches && i < action->states; i++) {
         uint32_t from = order->of_node[order->members[i]];
@@ -204,7 +212,7 @@ static PairVerdict judge_parting(const PairSearch *search, StatePair pair) {
 }
 
 // z parts p from q, and y leads the one that can still reach q back to it.
-static bool refute_parting(Context *context, const Action *action, const Target *target, StatePair pair,
+static bool refute_parting(Context *context, const StateAction *action, const Target *target, StatePair pair,
                            Verdict *verdict) {
     Witness *parts = verdict->parts;
     StatePair parted = pair;
@@ -222,8 +230,8 @@ static bool refute_parting(Context *context, const Action *action, const Target 
 
 // Given test_runs(), locally testable means: if one word fixes p and q, and p leads to q, then after any word
 // both can still reach q or neither can (Kim, McNaughton and McCloskey 1991; Trahtman 1999).
-static bool test_parting(Context *context, const Action *action, const Components *order, const Graph *pairs,
-                         Verdict *verdict) {
+static bool test_parting(Context *context, const StateAction *action, const Components *order,
+                         const Graph *pairs, Verdict *verdict) {
     SCOPED_MEMORY bool *reaches = find_reach(context, action, order);
     for (uint32_t component = 0; reaches && component < order->count; component++) {
         Target target = {order, reaches, component};
@@ -255,7 +263,7 @@ static bool refute_by_period(Context *context, const Monoid *monoid, Verdict *ve
                          monoid->words.items[monoid->periodic]);
 }
 
-static bool consult_monoid(Context *context, const Action *action, Verdicts *verdicts) {
+static bool consult_monoid(Context *context, const StateAction *action, Verdicts *verdicts) {
     bool is_ltt_open = holds(verdicts, CLASS_LTT) && !holds(verdicts, CLASS_LT);
     if (!is_ltt_open &&
         (holds(verdicts, CLASS_LT) || holds(verdicts, CLASS_PT) || holds(verdicts, CLASS_TSL)))
@@ -273,7 +281,8 @@ static bool consult_monoid(Context *context, const Action *action, Verdicts *ver
            (!is_ltt_open || refute_by_period(context, &monoid, &verdicts->of[CLASS_LTT]));
 }
 
-static bool test_pairs(Context *context, const Action *action, const Components *order, Verdicts *verdicts) {
+static bool test_pairs(Context *context, const StateAction *action, const Components *order,
+                       Verdicts *verdicts) {
     if ((double)action->states * action->states * ((double)action->letters.count + 8) > MAX_PAIR_ARCS)
         return fail_limit(
             context,
@@ -294,14 +303,14 @@ static bool test_pairs(Context *context, const Action *action, const Components 
                                                                    &verdicts->of[CLASS_LT]);
 }
 
-static bool is_finite_language(const Action *action, const Graph *states) {
+static bool is_finite_language(const StateAction *action, const Graph *states) {
     for (State state = 0; state < action->states; state++)
         if (state != action->dead && is_on_cycle(states, state))
             return false;
     return true;
 }
 
-bool classify(Context *context, const Action *action, Verdicts *verdicts) {
+bool classify(Context *context, const StateAction *action, Verdicts *verdicts) {
     enum { MAX_FINITE_STATES_PAIRED = 1000 }; // A finite language needs its pairs only for the least k.
     SCOPED(Graph) states = {0};
     if (!find_graph(context, action, true, false, &states))

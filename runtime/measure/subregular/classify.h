@@ -32,7 +32,7 @@ typedef struct {
     Verdict of[CLASS_COUNT];
 } Verdicts;
 
-bool classify(Context *context, const Action *action, Verdicts *verdicts);
+bool classify(Context *context, const StateAction *action, Verdicts *verdicts);
 void verdicts_clear(Verdicts *verdicts);
 DEFINE_SCOPED_VALUE(Verdicts, verdicts_clear)
 

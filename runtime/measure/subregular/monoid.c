@@ -19,7 +19,19 @@ static State find_cycle(const State *targets, uint32_t count, uint32_t *marks) {
     return NO_INDEX;
 }
 
-bool monoid_find(Context *context, const Action *action, size_t limit, bool stops_at_cycle, Monoid *monoid) {
+// The number of the element times the letter, which may be a new one. Its action is left in `targets`.
+static uint32_t add_product(Context *context, Monoid *monoid, TrailStep factors, State *targets) {
+    const StateAction *action = monoid->action;
+    for (State state = 0; state < action->states; state++)
+        targets[state] = action_move(action, monoid_targets(monoid, factors.parent)[state], factors.symbol);
+    uint32_t product = key_table_add_word(context, &monoid->elements, (Word){targets, action->states});
+    return product != NO_INDEX && vector_push(context, &monoid->successors, product) && keep_going(context)
+               ? product
+               : NO_INDEX;
+}
+
+bool monoid_find(Context *context, const StateAction *action, size_t limit, bool stops_at_cycle,
+                 Monoid *monoid) {
     *monoid = (Monoid){action, .periodic = NO_INDEX};
     SCOPED_MEMORY State *targets = indices_ascending(context, action->states);
     SCOPED_MEMORY uint32_t *marks = ALLOCATE(context, action->states, uint32_t);
@@ -29,15 +41,11 @@ bool monoid_find(Context *context, const Action *action, size_t limit, bool stop
         return false;
     for (uint32_t element = 0; element < monoid->elements.count; element++) {
         for (uint32_t letter = 0; letter < action->letters.count; letter++) {
-            for (State state = 0; state < action->states; state++)
-                targets[state] = action_move(action, monoid_targets(monoid, element)[state], letter);
-            uint32_t product = key_table_add_word(context, &monoid->elements, key);
-            if (product == NO_INDEX || !vector_push(context, &monoid->successors, product) ||
-                !keep_going(context))
-                return false;
+            TrailStep factors = {element, letter};
+            uint32_t product = add_product(context, monoid, factors, targets);
             if (product < monoid->words.count)
                 continue;
-            if (!vector_push(context, &monoid->words, (TrailStep){element, letter}))
+            if (product == NO_INDEX || !vector_push(context, &monoid->words, factors))
                 return false;
             monoid->cycling = stops_at_cycle ? find_cycle(targets, action->states, marks) : NO_INDEX;
             if (monoid->cycling != NO_INDEX) {

@@ -5,7 +5,7 @@
 #include "runtime/measure/subregular/action.h"
 
 typedef struct {
-    const Action *action;
+    const StateAction *action;
     KeyTable elements; // Each is the target of every state.
     Trail words;
     IndexVector successors; // For each element, its product with each letter.
@@ -14,7 +14,8 @@ typedef struct {
 } Monoid;
 
 // Lists at most `limit` elements, and fails past that. With `stops_at_cycle` it ends early at a periodic one.
-bool monoid_find(Context *context, const Action *action, size_t limit, bool stops_at_cycle, Monoid *monoid);
+bool monoid_find(Context *context, const StateAction *action, size_t limit, bool stops_at_cycle,
+                 Monoid *monoid);
 void monoid_clear(Monoid *monoid);
 DEFINE_SCOPED_VALUE(Monoid, monoid_clear)
 

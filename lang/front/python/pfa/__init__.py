@@ -15,7 +15,8 @@ _functions: dict[str, Callable[..., Any]] = {}
 
 
 def evaluate(code: str, /, **variables: Any) -> Any:
-    """The value of the code. What it assigns lasts, unless variables are given: then it is a function of those."""
+    """The value of the code. What it assigns lasts, unless variables are given: then it is a function of
+    those."""
     return connection().value_of(code, variables)
 
 

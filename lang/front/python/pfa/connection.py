@@ -42,7 +42,8 @@ def find_program() -> str:
     for candidate in [os.environ["PFA"]] if os.environ.get("PFA") else [*map(str, own), "pfa"]:
         if found := shutil.which(candidate):
             return found
-    raise Error("cannot find the program pfa", "build it with ./quickstart, and put it on the PATH or name it in $PFA")
+    raise Error("cannot find the program pfa",
+                "build it with ./quickstart, and put it on the PATH or name it in $PFA")
 
 
 # Python refuses to write a very long integer in decimal, but Decimal does not.
@@ -53,7 +54,8 @@ def exact_text(number: numbers.Rational) -> str:
 class Connection:
     def __init__(self) -> None:
         # In a session of its own, it gets Ctrl-C only from us.
-        self.process = subprocess.Popen([find_program(), "--json"], stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+        self.process = subprocess.Popen([find_program(), "--json"], stdin=subprocess.PIPE,
+                                        stdout=subprocess.PIPE,
                                         start_new_session=True)
         self.owner = os.getpid()
         self.lock = threading.RLock()
@@ -95,7 +97,8 @@ class Connection:
     def encode_other(self, value: Any) -> Any:
         if hasattr(value, "columns") and hasattr(value, "index"):  # A data frame.
             is_named = any(isinstance(name, str) for name in value.index)
-            value = Table(value.astype(object).where(value.notna(), None).values.tolist(), list(map(str, value.columns)),
+            value = Table(value.astype(object).where(value.notna(), None).values.tolist(),
+                          list(map(str, value.columns)),
                           list(map(str, value.index)) if is_named else None)
         if isinstance(value, Table):
             return {"table": self.encode(value.cells), "columns": value.columns, "rows": value.rows}

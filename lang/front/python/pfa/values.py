@@ -20,8 +20,8 @@ class Word(str):
         word.symbols = symbols
         return word
 
-    def __getnewargs__(self) -> tuple[Any, ...]:
-        return self.symbols, str.__str__(self)
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Word, (self.symbols, str.__str__(self))
 
     def __len__(self) -> int:
         return len(self.symbols)
@@ -35,7 +35,8 @@ class Word(str):
 
 @dataclass
 class Table:
-    """`T[row, column]` is a cell, and `T[row]` a dict. A row goes by position or name, and `rows` may be None."""
+    """`T[row, column]` is a cell, and `T[row]` a dict. A row goes by position or name, and `rows` may be
+    None."""
 
     cells: list[list[Any]]
     columns: list[str]
@@ -49,7 +50,8 @@ class Table:
             return self[key[0]][key[1]]
         if isinstance(key, str) and key not in (self.rows or []):
             raise KeyError(key)
-        return dict(zip(self.columns, self.cells[(self.rows or []).index(key) if isinstance(key, str) else key]))
+        return dict(zip(self.columns,
+                        self.cells[(self.rows or []).index(key) if isinstance(key, str) else key]))
 
     def to_numpy(self) -> Any:
         """An array of floats."""
