@@ -84,15 +84,15 @@ static Value builtin_draw_chart(Call *call) {
 }
 
 static Value builtin_lacks_gnuplot(Call *call) {
-    return boolean_value(has_picture_receiver() && !call->context->limits.safe &&
-                         !can_run(call->context, "gnuplot"));
+    return boolean_value((call->arguments[0].boolean || has_picture_receiver()) &&
+                         !call->context->limits.safe && !can_run(call->context, "gnuplot"));
 }
 
 static const Builtin builtins[] = {
     {"_lacks_gnuplot",
      builtin_lacks_gnuplot,
-     {{0}},
-     "Whether a front end shows pictures, and has no gnuplot to draw charts."},
+     {{"is_saved", TAKES_BOOLEAN}},
+     "Whether a chart is to be a picture, in a file or a front end, and there is no gnuplot to draw it."},
     {"_draw_chart",
      builtin_draw_chart,
      {{"series", TAKES_LIST},

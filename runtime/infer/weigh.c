@@ -170,12 +170,13 @@ static bool weigh_steps_of(StepWeigher *weigher, Trellis *trellis, Word word, do
     const DenseModel *dense = &weigher->plan->dense;
     weigher->weights.count = 0;
     weigher->length = word.length;
-    if (!vector_reserve(trellis->stepper.context, &weigher->weights, word.length + 1))
+    Context *context = trellis->stepper.context;
+    Number *weights =
+        vector_reserve(context, &weigher->weights, word.length + 1) ? weigher->weights.items : NULL;
+    if (weights == NULL)
         return false;
-    Number *weights = weigher->weights.items;
     if (!dense->matrices || !dense_prefix_weights(dense, word, weigher->dense_rows, weights)) {
-        for (size_t position = 0; position < word.length; position++)
-            weights[position] = (Number){0};
+        memset(weights, 0, (word.length + 1) * sizeof *weights);
         TrellisTotal total = {0};
         if (!trellis_read(trellis, word) || !trellis_total(trellis, NULL, &total))
             return false;

@@ -21,6 +21,10 @@ class Programs(Workshop):
         self.refuses("plot([1, 2])", "package gnuplot-nox", PATH=str(self.folder))
         self.assertEqual(self.files(), [])
 
+    def test_an_svg_chart_needs_no_gnuplot(self):
+        self.pfa('plot([1, 2], title: "Rising", path: "a.svg")', PATH=str(self.folder))
+        self.assertIn(">Rising<", (self.folder / "a.svg").read_text())
+
     def test_the_rest_works_without_them(self):
         run = self.pfa(FIRST + 'draw(A, "a.dot");  draw(A, "a.tex");  plot({a: 1})', PATH=str(self.folder))
         self.assertIn("package graphviz", run.stderr)

@@ -7,7 +7,7 @@
 #include "runtime/base/memory.h"
 
 // A VECTORISED function is compiled twice, for AVX2 and for any processor. It must be static, since compilers
-// disagree on how another file calls it.
+// disagree on how another file calls it, and clang 14 needs its name to be like no other such function's.
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(PORTABLE_KERNELS)
 #define HAS_WIDE_VECTORS
 #define VECTORISED __attribute__((target_clones("avx2", "default")))

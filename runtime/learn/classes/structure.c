@@ -342,9 +342,9 @@ static bool choose_alphabet(Context *context, const ModelClass *model_class, con
     structure->alphabet = class_feature_table(model_class) ? names_retain(own)
                           : sample->ends_in_stop           ? names_retain(words->alphabet)
                                                            : names_union(context, own, words->alphabet);
-    if (structure->alphabet)
-        structure->words =
-            sample->ends_in_stop ? TAKE(words) : sample_over(context, words, structure->alphabet);
+    if (structure->alphabet == NULL)
+        return false;
+    structure->words = sample->ends_in_stop ? TAKE(words) : sample_over(context, words, structure->alphabet);
     if (structure->words == NULL)
         return false;
     uint32_t known = names_count(structure->alphabet);

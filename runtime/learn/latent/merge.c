@@ -33,7 +33,7 @@ KERNEL_PART void add_row(const Latent *latent, size_t row, float share, float *f
                latent->width);
 }
 
-VECTORISED static void run_forward(MergeLosses *sums, const Piece *piece) {
+VECTORISED static void sum_forward(MergeLosses *sums, const Piece *piece) {
     const Latent *latent = sums->latent;
     float *forward = sums->forward;
     memset(forward, 0, (size_t)(piece->length + 1) * latent->width * sizeof(float));
@@ -106,7 +106,7 @@ VECTORISED static void step_back(MergeLosses *sums, Symbol symbol) {
 
 static void add_piece(MergeLosses *sums, const Piece *piece) {
     const Latent *latent = sums->latent;
-    run_forward(sums, piece);
+    sum_forward(sums, piece);
     for (size_t state = 0; state < latent->width; state++)
         sums->backward[state] = piece->closes ? emission(latent, latent->symbols, state) : 1;
     for (size_t at = piece->length + 1; at-- > 0;) {
