@@ -63,5 +63,6 @@ const parts = {
   LIBRARY: packed(JSON.stringify(library)),
   SCRIPT: script,
 };
-writeFileSync("command.cjs", "#!/usr/bin/env node\n" + await bundled("command.ts", { platform: "node" }), { mode: 0o755 });
+// The page recovers from an overflow of the browser's stack. A command cannot, so it has a deep one.
+writeFileSync("command.cjs", "#!/usr/bin/env -S node --stack-size=6000\n" + await bundled("command.ts", { platform: "node" }), { mode: 0o755 });
 writeFileSync("index.html", read("source/page.html").replace(/\{\{(\w+)\}\}/g, (_, name) => parts[name]));

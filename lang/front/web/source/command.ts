@@ -1,12 +1,9 @@
 // Runs the page's WebAssembly as the command `pfa`, so that the tests and the benchmark can hold it to the native one.
 import { readdirSync, readFileSync, statSync, writeSync } from "node:fs";
 import { join } from "node:path";
-import { setFlagsFromString } from "node:v8";
 import { startMachine } from "./machine";
 
 async function main(): Promise<void> {
-  // The page recovers from an overflow of the browser's stack, and a command cannot, so it has a deep one.
-  setFlagsFromString("--stack-size=6000");
   const wasm = await WebAssembly.compile(readFileSync(join(__dirname, "pfa.wasm")));
   const { glue } = await startMachine(wasm, () => 0, {
     preRun: (module: { ENV: Record<string, string> }) => Object.assign(module.ENV, { NO_COLOR: "1", HOME: process.env.HOME ?? "/" }),
