@@ -105,8 +105,11 @@ static bool write_header(Context *context, Text *out, const Table *table, char s
                    hint_json(context);
         text_append_repeated(out, separator, column > 0 || table->rows);
         // A bare number at the start would make the header a row of a matrix.
+        Slice rest = title;
+        Slice first;
         bool is_quoted =
-            slice_starts_with(title, "#") || (column == 0 && !table->rows && is_count_text(title));
+            slice_starts_with(title, "#") ||
+            (column == 0 && !table->rows && slice_next_field(&rest, &first) && is_count_text(first));
         if (!csv_append_text(context, out, title, is_quoted))
             return false;
     }
