@@ -54,7 +54,7 @@ def run(command: list[str], threads: int = 1) -> tuple[float, str, float]:
     """Seconds, output and peak megabytes. GNU time measures the last, which here would count our own."""
     environment = dict(os.environ, OMP_NUM_THREADS=str(threads), OPENBLAS_NUM_THREADS=str(threads))
     start = time.perf_counter()
-    done = subprocess.run(["/usr/bin/time", "-f%M", *command], capture_output=True, text=True,
+    done = subprocess.run(["/usr/bin/time", "-f %M", *command], capture_output=True, text=True,
                           env=environment)
     seconds = time.perf_counter() - start
     if done.returncode != 0:
@@ -188,8 +188,8 @@ def rules() -> Iterator[Row]:
 
 
 def language_models() -> Iterator[Row]:
-    """IRSTLM's Kneser-Ney is not quite ours, so learning is checked by the count of 5-grams, and scoring
-    on our file."""
+    """IRSTLM's Kneser-Ney refuses this text, so it has the simpler Witten-Bell. Learning is checked by the
+    count of 5-grams, and scoring on our file."""
     text = problems.sentences(3 * 10**6)
     tools = Path("/usr/lib/irstlm/bin")
     lines = [f"<s> {line} </s>\n" for line in Path(text).read_text().splitlines()]
@@ -205,7 +205,7 @@ def language_models() -> Iterator[Row]:
     ours = learned([PROGRAM, "--quiet", "-e", f'save(learn(load("{text}"), ngram(5)), "ours.arpa")'],
                    "ours.arpa")
     assert ours
-    theirs = learned([str(tools / "tlm"), "-tr=marked.txt", "-n=5", "-lm=msb", "-ps=no", "-o=theirs.arpa"],
+    theirs = learned([str(tools / "tlm"), "-tr=marked.txt", "-n=5", "-lm=wb", "-ps=no", "-o=theirs.arpa"],
                      "theirs.arpa")
     yield Row("learning and saving a 5-gram model of 3 million words", ours, "IRSTLM", theirs, tolerance=0.1)
     scored = whole_process([str(tools / "compile-lm"), "ours.arpa", "--eval=test.txt"], r"PP=(\S+)")
@@ -246,6 +246,8 @@ def browser() -> Iterator[Row]:
              "report(result).loglik"),
             ("an exact `mass`, 150 states", 'M = random_pfa(150, "ab", exact: true) & regex("(aa|b)*")',
              "mass(M)", "float(result)")):
+        # The first run is made by code that the browser has not yet optimised.
+        setup = f"{setup}\nfirst = {work}\n{setup}"
         if page.exists():
             yield Row(f"in WebAssembly, {title}", pfa(setup, work, answer, program=str(page)), "native",
                       pfa(setup, work, answer))
