@@ -149,20 +149,25 @@ def sum_checks(peer, rng):
         yield expression, math.isclose(answer, value, rel_tol=1e-7)
 
 
+def tally(*groups, workplace=str):
+    """Runs each group of checks for its number of seeds, each in a new folder, and gives the exit status."""
+    passed = failed = 0
+    for checks, cases in groups:
+        for seed in range(cases):
+            with tempfile.TemporaryDirectory() as folder:
+                for name, agrees in checks(workplace(folder), random.Random(seed)):
+                    passed, failed = passed + agrees, failed + (not agrees)
+                    if not agrees:
+                        print(f"seed {seed}: {name} differs from the peer's")
+    print(f"{passed} passed, {failed} failed")
+    return 1 if failed else 0
+
+
 def main():
     if shutil.which("fstcompile") is None:
         print("skipped: OpenFst's tools (libfst-tools) are not installed")
         return SKIPPED
-    passed = failed = 0
-    with tempfile.TemporaryDirectory() as folder:
-        for checks, cases in ((acceptor_checks, ACCEPTOR_CASES), (sum_checks, SUM_CASES)):
-            for seed in range(cases):
-                for expression, agrees in checks(OpenFst(folder), random.Random(seed)):
-                    passed, failed = passed + agrees, failed + (not agrees)
-                    if not agrees:
-                        print(f"seed {seed}: {expression} differs from OpenFst")
-    print(f"{passed} passed, {failed} failed")
-    return 1 if failed else 0
+    return tally((acceptor_checks, ACCEPTOR_CASES), (sum_checks, SUM_CASES), workplace=OpenFst)
 
 
 if __name__ == "__main__":

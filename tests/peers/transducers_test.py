@@ -2,14 +2,12 @@
 """Holds random compositions to OpenFst in the log semiring, and random rewrite rules to foma."""
 import json
 import math
-import random
 import shutil
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
-from openfst_test import PROGRAM, SKIPPED, OpenFst
+from openfst_test import PROGRAM, SKIPPED, OpenFst, tally
 
 COMPOSITIONS = 8
 RULES = 150
@@ -30,7 +28,7 @@ def random_transducer(rng):
     return "\n".join(lines + [f"{p} {rng.uniform(1.5, 3)!r}" for p in range(count)]) + "\n"
 
 
-def composition_checks(rng, folder):
+def composition_checks(folder, rng):
     peer = OpenFst(folder)
     Path(folder, "symbols").write_text("<eps> 0\na 1\nb 2\n")
     tables = [f"--{side}symbols={folder}/symbols" for side in "io"]
@@ -71,7 +69,7 @@ CONTEXTS = [("", ""), ("", ""), ("a", "a"), ("#", ".#."), ("bc", "b c"), ("[bc]"
             ("[^a]", "[b|c]"), (".", "[a|b|c]"), ("ab*a", "a b* a")]
 
 
-def rule_checks(rng, folder):
+def rule_checks(folder, rng):
     rules = [[rng.choice(parts) for parts in (FROM, TO, CONTEXTS, CONTEXTS)] for _ in range(RULES)]
     rules = [rule for rule in rules if rule[0][0] or rule[1][0]]
     commands, script = [], ['Short = regex("[abc]{0,5}")']
@@ -92,16 +90,7 @@ def main():
     if shutil.which("fstcompile") is None or shutil.which("foma") is None:
         print("skipped: OpenFst's tools (libfst-tools) and foma are not both installed")
         return SKIPPED
-    passed = failed = 0
-    for checks, cases in ((composition_checks, COMPOSITIONS), (rule_checks, 1)):
-        for seed in range(cases):
-            with tempfile.TemporaryDirectory() as folder:
-                for name, agrees in checks(random.Random(seed), folder):
-                    passed, failed = passed + agrees, failed + (not agrees)
-                    if not agrees:
-                        print(f"seed {seed}: {name} differs from the peer's")
-    print(f"{passed} passed, {failed} failed")
-    return 1 if failed else 0
+    return tally((composition_checks, COMPOSITIONS), (rule_checks, 1))
 
 
 if __name__ == "__main__":
