@@ -4,6 +4,7 @@
 #include "runtime/measure/bootstrap.h"
 #include "runtime/measure/distance.h"
 #include "runtime/measure/l2.h"
+#include "runtime/model/gated/gated.h"
 
 enum { NAME = 2, MEASURE, LENGTH, TOLERANCE, DETAIL, SEED, BASE };
 
@@ -19,8 +20,13 @@ static Distribution side(const Call *call, int index) {
                                        : (Distribution){.sample = value.sample};
 }
 
-static bool is_l2(Measure measure) {
-    return measure.kind == MEASURE_LP && measure.power == 2;
+static bool is_gated(Distribution side) {
+    return side.model && as_gated(side.model);
+}
+
+static bool has_closed_l2(const Call *call, Measure measure) {
+    return measure.kind == MEASURE_LP && measure.power == 2 && !is_gated(side(call, 0)) &&
+           !is_gated(side(call, 1));
 }
 
 // A name stands for a sum, and a number for the power of a norm.
@@ -48,7 +54,7 @@ static bool read_options(Call *call, DistanceOptions *options) {
                     "the tolerance is a share of the result, so it must be above 0 and below 1");
     }
     // l2 draws nothing, so it leaves the script's random stream alone.
-    if (!is_l2(options->measure))
+    if (!has_closed_l2(call, options->measure))
         options->seed = argument_seed(call, SEED);
     return true;
 }
@@ -90,9 +96,11 @@ static Value estimate_value(Context *context, DistanceOptions options, Estimate 
     return result;
 }
 
-static bool find_estimate(Context *context, Distribution a, Distribution b, DistanceOptions options,
-                          Estimate *estimate) {
-    if (!is_l2(options.measure))
+static bool find_estimate(Call *call, DistanceOptions options, Estimate *estimate) {
+    Context *context = call->context;
+    Distribution a = side(call, 0);
+    Distribution b = side(call, 1);
+    if (!has_closed_l2(call, options.measure))
         return measure_distance(context, a, b, options, estimate);
     Number distance = {0};
     bool found = check_has_words(context, a, options.length, options.name) &&
@@ -107,7 +115,7 @@ static Value builtin_distance(Call *call) {
     Estimate estimate = {0};
     double divisor = 1;
     if (!argument_log_base(call, BASE, &divisor) || !read_options(call, &options) ||
-        !find_estimate(call->context, side(call, 0), side(call, 1), options, &estimate))
+        !find_estimate(call, options, &estimate))
         return FAILED;
     estimate.value = number_divide(estimate.value, number_float(divisor));
     estimate.low = number_divide(estimate.low, number_float(divisor));

@@ -6,7 +6,7 @@
 #include "runtime/learn/classes/learner.h"
 
 // The arguments of learn. Those of mle are the same from CLASS to METHOD, each one place earlier.
-enum { WORDS, CLASS, SMOOTHING, PENALTY, BOOLEAN, METHOD, EFFORT, SEED };
+enum { WORDS, CLASS, SMOOTHING, PENALTY, BOOLEAN, METHOD, EFFORT, SEED, GATED };
 
 static bool read_class_options(Call *call, int shift, ClassOptions *options) {
     static const char *const methods[] = {"mle", "frequency", "heinz-rogers", NULL};
@@ -48,15 +48,17 @@ static Value learn_without_class(Call *call) {
     SCOPED(Sample) *sample = argument_sample(call, WORDS, NULL);
     if (sample == NULL)
         return FAILED;
-    uint64_t seed =
-        is_given(call, SEED) ? (uint64_t)call->arguments[SEED].integer : random_bits(&call->context->random);
-    return machine_value(learn_automatically(call->context, sample, argument_double(call, EFFORT, 1), seed));
+    AutomaticOptions options = {argument_double(call, EFFORT, 1),
+                                is_given(call, SEED) ? (uint64_t)call->arguments[SEED].integer
+                                                     : random_bits(&call->context->random),
+                                !is_given(call, GATED) || call->arguments[GATED].boolean};
+    return machine_value(learn_automatically(call->context, sample, options));
 }
 
 // Without a sample, it learns from the machine that stands in its place.
 static Value learn_in_class(Call *call, const Sample *sample) {
     ClassOptions options;
-    if (!check_left_out(call, EFFORT, SEED, "does not apply to a class, whose fit has one answer") ||
+    if (!check_left_out(call, EFFORT, GATED, "does not apply to a class, whose fit has one answer") ||
         !read_class_options(call, 0, &options))
         return FAILED;
     SCOPED(ModelClass) *model_class = read_class(call->context, call->arguments[CLASS]);
@@ -72,7 +74,7 @@ static Value learn_in_class(Call *call, const Sample *sample) {
 
 static Value learn_with_learner(Call *call, const Sample *sample) {
     SCOPED(Value) learner = value_copy(call->arguments[CLASS]);
-    for (int i = SMOOTHING; i <= SEED; i++) {
+    for (int i = SMOOTHING; i <= GATED; i++) {
         if (is_given(call, i))
             value_replace(&learner, learner_with_argument(call, learner, call->builtin->parameters[i].name,
                                                           call->arguments[i]));
@@ -85,7 +87,7 @@ static Value learn_with_learner(Call *call, const Sample *sample) {
 static Value learn_with_function(Call *call) {
     Function *function = call->arguments[CLASS].function;
     if (!library_load(call->interpreter, function) ||
-        !check_left_out(call, SMOOTHING, SEED, "does not apply to a function, which gets the sample alone"))
+        !check_left_out(call, SMOOTHING, GATED, "does not apply to a function, which gets the sample alone"))
         return FAILED;
     // One that cannot take a sample was most likely meant to be called, as in learn(D, alergia).
     const Builtin *signature = function_signature(function);
@@ -229,9 +231,11 @@ static const Builtin builtins[] = {
       {"boolean", TAKES_BOOLEAN, OPTIONAL},
       {"method", TAKES_STRING, OPTIONAL},
       {"effort", TAKES_NUMBER, OPTIONAL},
-      {"seed", TAKES_SEED, OPTIONAL}},
+      {"seed", TAKES_SEED, OPTIONAL},
+      {"gated", TAKES_BOOLEAN, OPTIONAL}},
      "Learns a model from a sample. Alone, it finds the best model that it can, and `effort` (1 by default) "
-     "scales the work. C is a learner such as `alergia()`, a function from a sample to a model, or a class: "
+     "scales the work; `gated: false` keeps to models that can be written out. C is a learner such as "
+     "`alergia()`, a function from a sample to a model, or a class: "
      "a DFA, `sl(2)` and its kin, or a "
      "product of those, which gets the maximum likelihood. On one DFA, `smoothing` is added to each count. "
      "`penalty` (a number or \"auto\") draws any class towards uniform, so that no word gets 0. `boolean: "

@@ -1,5 +1,6 @@
 #include "lang/builtins/learner_value.h"
 #include "runtime/base/number_text.h"
+#include "runtime/learn/gated_learner.h"
 #include "runtime/learn/merging/consistent.h"
 #include "runtime/learn/merging/state_merging.h"
 #include "runtime/learn/ngram_learner.h"
@@ -143,6 +144,26 @@ static Value builtin_spectral(Call *call) {
     return learner_value(call, run_spectral, &options, sizeof options);
 }
 
+static Machine *run_gated(Context *context, const Sample *sample, const void *options) {
+    SCOPED(Sample) *inner = sample_without_boundaries(context, sample);
+    return inner ? learn_gated(context, inner, options) : NULL;
+}
+
+static uint32_t argument_size(Call *call, int index) {
+    return (uint32_t)fmin((double)argument_count(call, index, 0), UINT32_MAX);
+}
+
+static Value builtin_gated(Call *call) {
+    enum { ORDER, UNITS, MEMBERS, PASSES, SEED };
+    GatedOptions options = {{argument_size(call, ORDER), argument_size(call, UNITS),
+                             argument_size(call, MEMBERS), argument_size(call, ORDER) / 2 + 1},
+                            argument_size(call, PASSES),
+                            argument_seed(call, SEED)};
+    return check_gated_shape(call->context, options.shape)
+               ? learner_value(call, run_gated, &options, sizeof options)
+               : FAILED;
+}
+
 #define MERGING_PARAMETERS                                                                                   \
     {"smoothing", TAKES_NUMBER | TAKES_STRING, "\"auto\""}, {                                                \
         "states", TAKES_POSITIVE, OPTIONAL                                                                   \
@@ -163,6 +184,18 @@ static const Builtin builtins[] = {
      "exact weights. Every symbol of the sample's alphabet gets some probability, seen or not.",
      "prob(learn([\"ab\", \"aabb\"], ngram(2, smoothing: 1)), \"ab\")  #=> 0.15\n"
      "prob(learn([\"moss\", \"fern\"], ngram(3)), \"morn\") > 0  #=> true"},
+    {"gated",
+     builtin_gated,
+     {{"order", TAKES_POSITIVE, "10"},
+      {"units", TAKES_POSITIVE, "128"},
+      {"members", TAKES_POSITIVE, "2"},
+      {"passes", TAKES_POSITIVE, "5"},
+      {"seed", TAKES_SEED, OPTIONAL}},
+     "A learner of gated products, which predict real sequences best. There is a factor for each n-gram "
+     "length up to `order`, and the state decides how much each counts. That is worked out by `members` "
+     "small networks with so many `units`, which train for so many `passes` through the sample.",
+     "M = learn({ab: 300, b: 100}, gated(order: 3, passes: 200, seed: 1))\n"
+     "prob(M, \"ab\")  #~> 0.75 0.05"},
     {"alergia",
      builtin_alergia,
      {{"alpha", TAKES_NUMBER, OPTIONAL}, MERGING_PARAMETERS},

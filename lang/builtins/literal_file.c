@@ -2,7 +2,8 @@
 
 #include "lang/eval/program.h"
 #include "lang/show/literal.h"
-#include "runtime/model/ngram.h"
+#include "runtime/formats/json/json.h"
+#include "runtime/model/gated/gated.h"
 
 // Both give the first node that is not allowed, or NULL.
 static const Node *check_weight(const Node *node) {
@@ -59,9 +60,10 @@ Value load_literal_file(Interpreter *interpreter, LineReader *lines) {
 }
 
 bool write_literal_file(Context *context, OutputFile *output, const Machine *machine) {
-    if (as_ngram(machine)) {
-        fail(context, "a literal cannot hold the back-off of an n-gram model");
-        return hint(context, "save it as .arpa or .json, or save expand(M)");
+    if (as_ngram(machine) || as_gated(machine)) {
+        note(context,
+             "no literal can hold this model, so the file has it as JSON; load reads it all the same");
+        return write_machine_json(context, output, machine);
     }
     if (!append_literal(context, &output->text, machine, STYLE_FULL, true))
         return false;

@@ -87,7 +87,10 @@ static Value load_att(Call *call, LineReader *lines) {
 static Value load_as(Call *call, LineReader *lines, Format format, Text *guesses) {
     Context *context = call->context;
     switch (format) {
-    case FORMAT_PFA: return load_literal_file(call->interpreter, lines);
+    case FORMAT_PFA:
+        return slice_starts_with(slice_trim(slice_of_text(&lines->text)), "{")
+                   ? load_json_file(context, lines)
+                   : load_literal_file(call->interpreter, lines);
     case FORMAT_JSON: return load_json_file(context, lines);
     case FORMAT_ATT: return load_att(call, lines);
     case FORMAT_ARPA: return machine_value(read_arpa(context, lines));

@@ -164,7 +164,7 @@ static const Builtin builtins[] = {
      "\"dpfa\", "
      "\"pfa\" or \"wfa\", as its arcs and weights have it; the other models are \"hmm\", \"hmmt\", "
      "\"chain\", "
-     "\"factored\" and \"ngram\". A transducer is an \"fst\".",
+     "\"factored\", \"ngram\" and \"gated\". A transducer is an \"fst\".",
      SMALL_PFA "kind(A)  #=> \"dpfa\""},
     {"states",
      builtin_states,

@@ -9,6 +9,7 @@
 #include "runtime/formats/counted_words.h"
 #include "runtime/formats/rows/csv.h"
 #include "runtime/formats/rows/word_list.h"
+#include "runtime/model/gated/gated.h"
 
 enum { SAVE_VALUE, SAVE_PATH, SAVE_FORMAT, SAVE_WEIGHTS, SAVE_SYMBOLS, SAVE_TABLE };
 
@@ -30,7 +31,7 @@ static bool holds_words(Value value) {
 
 static Format usual_format(Value value) {
     if (value.type == VALUE_MACHINE)
-        return as_ngram(value.machine) ? FORMAT_ARPA : FORMAT_PFA;
+        return as_ngram(value.machine) ? FORMAT_ARPA : as_gated(value.machine) ? FORMAT_JSON : FORMAT_PFA;
     if (value.type == VALUE_TABLE)
         return FORMAT_CSV;
     if (is_text(value))
@@ -154,6 +155,8 @@ static bool write_machine(Call *call, OutputFile *output, Format format) {
     const Machine *machine = call->arguments[SAVE_VALUE].machine;
     if (format == FORMAT_PFA)
         return write_literal_file(context, output, machine);
+    if (format == FORMAT_ARPA && as_gated(machine))
+        machine = &gated_stand_in(context, as_gated(machine))->machine;
     if (format == FORMAT_ARPA)
         return as_ngram(machine) ? write_arpa(context, output, as_ngram(machine))
                                  : refuse_value(call, format);

@@ -295,6 +295,7 @@ static bool write_machine(LiteralWriter writer, const Machine *machine) {
     switch (machine_form(machine)) {
     case FORM_HMM: return write_hmm(writer, as_hmm(machine));
     case FORM_FACTORED: return write_product(writer, as_factored(machine));
+    case FORM_GATED: append_machine_summary(writer.out, machine); return true;
     case FORM_AUTOMATON:
     case FORM_POSTERIOR:
     case FORM_NGRAM: break;
@@ -313,6 +314,7 @@ bool has_literal(const Machine *machine) {
     case FORM_AUTOMATON:
     case FORM_HMM:
     case FORM_FACTORED: return true;
+    case FORM_GATED:
     case FORM_POSTERIOR:
     case FORM_NGRAM: break;
     }
@@ -336,6 +338,7 @@ void append_machine_summary(Text *out, const Machine *machine) {
     case FORM_AUTOMATON:
     case FORM_HMM: append_count(out, machine_size(machine).states, "state", ", "); break;
     case FORM_FACTORED: append_count(out, as_factored(machine)->factor_count, "factor", ", "); break;
+    case FORM_GATED:
     case FORM_POSTERIOR:
     case FORM_NGRAM: break;
     }

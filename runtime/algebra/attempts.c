@@ -27,6 +27,7 @@ static double affordable_states(const Machine *model) {
     switch (machine_form(model)) {
     case FORM_AUTOMATON: return INFINITY;
     case FORM_HMM: return hmm->joint || hmm->transitions->arc_count * events <= MAX_ARCS ? INFINITY : 0;
+    case FORM_GATED:
     case FORM_POSTERIOR: return 0;
     case FORM_FACTORED:
     case FORM_NGRAM: break;

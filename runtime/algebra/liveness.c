@@ -96,6 +96,7 @@ bool find_liveness(Context *context, const Machine *machine, Liveness *liveness)
     case FORM_AUTOMATON: return search_automaton(context, as_automaton(machine), liveness);
     case FORM_FACTORED: return search_product(context, as_factored(machine), liveness);
     case FORM_NGRAM: return search_ngram(context, as_ngram(machine), liveness);
+    case FORM_GATED:
     case FORM_POSTERIOR: *liveness = NEVER_STUCK; return true;
     case FORM_HMM: break;
     }

@@ -131,6 +131,7 @@ bool automaton_mass(Context *context, const Automaton *model, Number *mass) {
 // For a model that may be too large to write out.
 static bool is_known_to_stop(const Machine *model) {
     switch (machine_form(model)) {
+    case FORM_GATED:
     case FORM_POSTERIOR: return true;
     case FORM_FACTORED: return model->is_deterministic && gives_every_word(model);
     case FORM_AUTOMATON:

@@ -4,6 +4,7 @@
 
 #include "runtime/algebra/weight_classes.h"
 #include "runtime/model/factored.h"
+#include "runtime/model/gated/gated.h"
 #include "runtime/model/hmm.h"
 #include "runtime/model/ngram.h"
 
@@ -64,6 +65,12 @@ static bool same_ngrams(const Ngram *a, const Ngram *b) {
            same_weights(&a->backoffs, &b->backoffs, a->context_count);
 }
 
+static bool same_gated(const Gated *a, const Gated *b) {
+    return memcmp(&a->shape, &b->shape, sizeof a->shape) == 0 && same_ngrams(a->trie, b->trie) &&
+           same_indices(a->counts, b->counts, a->trie->node_count) &&
+           memcmp(a->weights, b->weights, a->network.weight_count * a->shape.members * sizeof(float)) == 0;
+}
+
 bool machines_identical(const Machine *a, const Machine *b) {
     if (a == b)
         return true;
@@ -74,6 +81,7 @@ bool machines_identical(const Machine *a, const Machine *b) {
     case FORM_HMM: return same_hmms(as_hmm(a), as_hmm(b));
     case FORM_FACTORED: return same_factors(as_factored(a), as_factored(b));
     case FORM_NGRAM: return same_ngrams(as_ngram(a), as_ngram(b));
+    case FORM_GATED: return same_gated(as_gated(a), as_gated(b));
     case FORM_POSTERIOR: return false;
     case FORM_AUTOMATON: break;
     }

@@ -190,14 +190,9 @@ static void multiply_by_row(Number *probabilities, size_t symbol_count, const Au
 static bool find_probabilities(Stepper *stepper, const State *key) {
     const Factored *factored = as_factored(stepper->machine);
     size_t events = (size_t)machine_symbol_count(stepper->machine) + 1;
-    IndexVector *known = &stepper->scratch_key;
-    if (known->count > 0 && memcmp(known->items, key, known->count * sizeof *key) == 0)
+    if (stepper_remembers(stepper, key))
         return true;
-    if (stepper->scratch == NULL)
-        stepper->scratch = numbers_create(stepper->context, events + 1);
-    known->count = 0;
-    if (stepper->scratch == NULL ||
-        !index_vector_append(stepper->context, known, key, factored->factor_count))
+    if (!stepper_remember(stepper, key, events + 1))
         return false;
     Number *probabilities = stepper->scratch;
     for (size_t event = 0; event < events; event++)
@@ -212,13 +207,7 @@ static bool find_probabilities(Stepper *stepper, const State *key) {
 }
 
 static bool list_predictions(Stepper *stepper, const State *key) {
-    Symbol symbol_count = machine_symbol_count(stepper->machine);
-    if (!find_probabilities(stepper, key))
-        return false;
-    for (Symbol symbol = 0; symbol < symbol_count; symbol++)
-        if (!stepper_add_prediction(stepper, symbol, stepper->scratch[symbol]))
-            return false;
-    return stepper_add_prediction(stepper, END_OF_WORD, stepper->scratch[symbol_count]);
+    return find_probabilities(stepper, key) && stepper_add_scratch(stepper);
 }
 
 // One factor's options: its starts, or its arcs for a symbol.

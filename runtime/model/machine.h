@@ -12,7 +12,7 @@ typedef struct Stepper Stepper;
 // What differs by form goes through the operations below, or through a switch with no default, so that the
 // compiler shows all that a new form needs. as_automaton() and its like are for what only one form has, and
 // for short cuts past a way that serves any.
-typedef enum { FORM_AUTOMATON, FORM_HMM, FORM_FACTORED, FORM_NGRAM, FORM_POSTERIOR } Form;
+typedef enum { FORM_AUTOMATON, FORM_HMM, FORM_FACTORED, FORM_NGRAM, FORM_GATED, FORM_POSTERIOR } Form;
 
 // What a machine stores. If its key width is 1, its states are numbered below `states`.
 typedef struct {

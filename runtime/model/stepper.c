@@ -1,5 +1,7 @@
 #include "runtime/model/stepper.h"
 
+#include <string.h>
+
 static void forget_moves(Stepper *stepper) {
     numbers_reset(stepper->weights.items, stepper->weights.count);
     stepper->weights.count = stepper->keys.count = 0;
@@ -15,7 +17,7 @@ void stepper_clear(Stepper *stepper) {
     forget_moves(stepper);
     forget_predictions(stepper);
     RELEASE_ALL(stepper->predictions.items, stepper->weights.items, stepper->keys.items,
-                stepper->scratch_key.items);
+                stepper->scratch_key.items, stepper->workspace);
     numbers_free(stepper->scratch);
     *stepper = (Stepper){0};
 }
@@ -83,4 +85,25 @@ bool stepper_add_moves_of(Stepper *stepper, const Automaton *automaton, State st
             return false;
     }
     return true;
+}
+
+bool stepper_remembers(const Stepper *stepper, const State *key) {
+    const IndexVector *known = &stepper->scratch_key;
+    return known->count > 0 && memcmp(known->items, key, known->count * sizeof *key) == 0;
+}
+
+bool stepper_remember(Stepper *stepper, const State *key, size_t size) {
+    if (stepper->scratch == NULL)
+        stepper->scratch = numbers_create(stepper->context, size);
+    stepper->scratch_key.count = 0;
+    return stepper->scratch &&
+           index_vector_append(stepper->context, &stepper->scratch_key, key, stepper->machine->key_width);
+}
+
+bool stepper_add_scratch(Stepper *stepper) {
+    Symbol symbol_count = machine_symbol_count(stepper->machine);
+    for (Symbol symbol = 0; symbol < symbol_count; symbol++)
+        if (!stepper_add_prediction(stepper, symbol, stepper->scratch[symbol]))
+            return false;
+    return stepper_add_prediction(stepper, END_OF_WORD, stepper->scratch[symbol_count]);
 }

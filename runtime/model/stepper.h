@@ -25,6 +25,7 @@ struct Stepper {
     // For the form's own use, such as remembering a normaliser from one call to the next.
     Number *scratch;
     IndexVector scratch_key;
+    void *workspace;
 };
 
 // The key that is passed must not point into the stepper.
@@ -55,3 +56,10 @@ bool stepper_add_starts_of(Stepper *stepper, const Automaton *automaton);
 bool stepper_add_predictions_of(Stepper *stepper, const Automaton *automaton, State state);
 bool stepper_add_moves_of(Stepper *stepper, const Automaton *automaton, State state, Symbol symbol,
                           Number factor);
+
+// For a form that works out a state's whole row at once, in the scratch: each symbol, and then stopping.
+// Whether the scratch is that of this state; making it so, with room for `size` numbers; and answering with
+// it.
+bool stepper_remembers(const Stepper *stepper, const State *key);
+bool stepper_remember(Stepper *stepper, const State *key, size_t size);
+bool stepper_add_scratch(Stepper *stepper);

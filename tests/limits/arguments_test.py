@@ -71,10 +71,10 @@ ALWAYS_FAILS = {"error", "vars"}  # One variable is too deep to show.
 
 # A learner or a class shows what it makes of its arguments only when it is used.
 LEARNERS = {"mle", "sl", "sp", "pt", "tsl", "slp", "featural", "baum_welch", "gibbs", "ngram", "alergia",
-            "mdi", "clark_thollard", "prefix_tree", "rpni", "edsm", "spectral", "markov"}
+            "mdi", "clark_thollard", "prefix_tree", "rpni", "edsm", "spectral", "markov", "gated"}
 
 # These ask for an amount of work, so with a large number only an interrupt need end them.
-AMOUNTS = {"iterations", "restarts", "effort", "length", "max_length", "n", "k"}
+AMOUNTS = {"iterations", "restarts", "effort", "passes", "length", "max_length", "n", "k"}
 
 BINARY = ["+", "-", "*", "/", "//", "%", "^", "|", "&", "==", "<", ">=", "in"]
 INDEXED = ["x[y]", "x[y:]", "x[:y]", "x[y, y]", "x[0, y]", "x[y] = x", 'x[y, "voice"] = x', "x += y",

@@ -30,6 +30,7 @@ product, factored_dfa = [M * N, L * L]
 endless_product = endless * endless
 fitted = learn(D, sp(2))
 bigram = learn(D, ngram(2))
+gated_product = learn(D, gated(order: 2, units: 1, members: 1))
 long_text = repeat("ab", 50000)
 long_list = range(20000)
 deep = []
@@ -56,7 +57,7 @@ TABLES = ["T", "table([])", "table([{}])", "T[0:0]", "table([{a: inf, b: 10^400}
 MACHINES = ["M", "N", "L", "K", "H", "no_dfa", "no_wfa", "no_final", "only_empty", "endless", "trapped",
             "negative", "cancelling", "divergent", "critical", "tiny", "vast", "vast_float", "lingering",
             "spaced", "floats", "float_hmm", "joint", "product", "factored_dfa", "endless_product", "fitted",
-            "bigram", "Channel", "Relation"]
+            "bigram", "gated_product", "Channel", "Relation"]
 OTHERS = ["nil", "true", "false", "len", "fn() { 1 }", "fn(x) { x }", "fn(x) { nil }", "sl(2)",
           "sl(2) * sp(2)", "alergia()", "working"]
 VALUES = SMALL_NUMBERS + LARGE_NUMBERS + TEXTS + LISTS + MAPS + SAMPLES + TABLES + MACHINES + OTHERS

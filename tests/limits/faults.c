@@ -66,6 +66,7 @@ static const Script scripts[] = {
      "w = word([\"a b\", \"c\"]);  w += \"c\";  w += word(\"d\");  D = sample([w, str(w)])\n"
      "D += {e: 2};  D += sample([], negative: [\"c\"]);  counts([word(\"ab\"), word([\"ab\"])])\n"
      "prefix_prob(learn([\"<s> a to <unk> </s>\"], ngram(1)), [\"<s> a </s>\", \"xyz\"])"},
+    {"gated", "G = learn([\"ab\", \"b\"], gated(order: 2, units: 1, members: 1));  predict(G, \"a\")"},
     {"slips", "dfa { start p;  p -ab-> p;  final q };  regex(\"(0+1)*\")"},
     {"explain", "explain prob(kept.model, \"ab\");  latex(explain mass(kept.model))"},
     {"library", "close(1, 2);  mean([1, 2]);  pautomac_score(kept.model, [\"a\"], [1])\n"

@@ -17,7 +17,7 @@ static Machine *by_gibbs(Context *context, const Sample *words) {
 }
 
 static Machine *automatically(Context *context, const Sample *words) {
-    return learn_automatically(context, words, 0.1, 1);
+    return learn_automatically(context, words, (AutomaticOptions){0.1, 1, true});
 }
 
 static void check_nears_target(Context *context, Learn learn, uint32_t states) {

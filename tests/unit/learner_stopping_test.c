@@ -23,7 +23,7 @@ static Machine *learn_term(Context *context, const Sample *sample, ClassTerm ter
 static Machine *learn_kind(Context *context, const Sample *sample, Kind kind) {
     MergingOptions merging = {.smoothing = {.is_automatic = true}};
     switch (kind) {
-    case AUTOMATIC: return learn_automatically(context, sample, 0.1, 1);
+    case AUTOMATIC: return learn_automatically(context, sample, (AutomaticOptions){0.1, 1, true});
     case EM_PFA: return learn_baum_welch(context, sample, &(BaumWelchOptions){.states = 20, .iterations = 3});
     case EM_HMM:
         return learn_baum_welch(

@@ -4,6 +4,7 @@
 #include "runtime/base/number_text.h"
 #include "runtime/formats/json/json_cursor.h"
 #include "runtime/formats/trial.h"
+#include "runtime/learn/gated_learner.h"
 #include "runtime/model/factored.h"
 #include "runtime/model/hmm.h"
 #include "runtime/model/ngram_builder.h"
@@ -11,8 +12,9 @@
 #include "runtime/model/transducer.h"
 
 static const char *const member_names[] = {
-    "format",      "version",   "kind",    "exact", "alphabet", "states", "start",  "arcs",         "final",
-    "transitions", "emissions", "factors", "order", "ngrams",   "rows",   "silent", "unnormalized", NULL};
+    "format",       "version",     "kind",      "exact",    "alphabet", "states", "start", "arcs",
+    "final",        "transitions", "emissions", "factors",  "order",    "ngrams", "rows",  "silent",
+    "unnormalized", "units",       "members",   "stand_in", "weights",  NULL};
 
 typedef enum {
     KIND_DFA,
@@ -27,13 +29,14 @@ typedef enum {
     KIND_FACTORED,
     KIND_FACTORED_DFA,
     KIND_NGRAM,
+    KIND_GATED,
     KIND_SAMPLE,
     KIND_TOTAL
 } DocumentKind;
 
-static const char *const kind_names[KIND_TOTAL] = {"dfa",          "nfa",   "dpfa",  "pfa",  "wfa",
-                                                   "fst",          "hmm",   "chain", "hmmt", "factored",
-                                                   "factored dfa", "ngram", "sample"};
+static const char *const kind_names[KIND_TOTAL] = {"dfa",          "nfa",   "dpfa",  "pfa",   "wfa",
+                                                   "fst",          "hmm",   "chain", "hmmt",  "factored",
+                                                   "factored dfa", "ngram", "gated", "sample"};
 
 // The whole file, or one of its factors.
 typedef struct {
@@ -324,16 +327,20 @@ static bool read_ngram_row(Document *document, NgramBuilder *builder) {
            ngram_builder_add(document->context, builder, (Word){symbols, length}, probability, backoff);
 }
 
+static bool read_size(Document *document, const char *member, uint32_t most, uint32_t *size) {
+    SCOPED_NUMBER Number number = {0};
+    int64_t whole = 0;
+    if (!enter(document, member) || !cursor_number(document->cursor, NUMBERS_EXACT, &number))
+        return false;
+    if (!number_to_int64(number, &whole) || whole < 1 || whole > most)
+        return fail(document->context, "the %s must be a whole number from 1 to %u", member, most);
+    *size = (uint32_t)whole;
+    return true;
+}
+
 static Ngram *read_ngram(Document *document) {
     SCOPED(NgramBuilder) builder = {.alphabet = document->alphabet};
-    SCOPED_NUMBER Number number = {0};
-    int64_t order = 0;
-    if (!enter(document, "order") || !cursor_number(document->cursor, NUMBERS_EXACT, &number))
-        return NULL;
-    if (!number_to_int64(number, &order) || order < 1 || order > NGRAM_MAX_ORDER)
-        fail(document->context, "the order must be a whole number from 1 to %d", NGRAM_MAX_ORDER);
-    builder.order = (uint32_t)order;
-    if (context_failed(document->context) || !enter(document, "ngrams"))
+    if (!read_size(document, "order", NGRAM_MAX_ORDER, &builder.order) || !enter(document, "ngrams"))
         return NULL;
     for (size_t i = 0; cursor_next(document->cursor, '[', i); i++)
         if (!read_ngram_row(document, &builder))
@@ -393,6 +400,30 @@ static Sample *read_sample_document(Document *document) {
     return context_failed(document->context) ? NULL : sample_builder_finish(document->context, &builder);
 }
 
+static Gated *read_gated(Document *document) {
+    Context *context = document->context;
+    GatedShape shape = {0};
+    bool has_shape = read_size(document, "order", GATED_MAX_ORDER, &shape.order) &&
+                     read_size(document, "units", GATED_MAX_UNITS, &shape.units) &&
+                     read_size(document, "members", GATED_MAX_MEMBERS, &shape.members) &&
+                     read_size(document, "stand_in", shape.order, &shape.stand_in_order);
+    SCOPED(Sample) *rows = has_shape ? read_sample_document(document) : NULL;
+    SCOPED(Sample) *words = rows ? training_words(context, rows) : NULL;
+    SCOPED(Gated) *gated =
+        words && enter(document, "weights") ? gated_from_words(context, words, shape) : NULL;
+    size_t count = gated ? gated->network.weight_count * shape.members : 0;
+    for (size_t i = 0; gated && step(document, i, count) && i < count; i++) {
+        SCOPED_NUMBER Number weight = {0};
+        if (cursor_number(document->cursor, NUMBERS_FLOAT, &weight) &&
+            fabs(number_to_double(weight)) > GATED_MAX_WEIGHT)
+            fail(context, "a weight of a gated product must lie within ±%d", GATED_MAX_WEIGHT);
+        if (context_failed(context))
+            return NULL;
+        gated->weights[i] = (float)number_to_double(weight);
+    }
+    return context_failed(context) ? NULL : TAKE(gated);
+}
+
 static bool check_version(Document *document) {
     SCOPED_NUMBER Number version = {0};
     if (!enter(document, "version") || !cursor_number(document->cursor, NUMBERS_EXACT, &version))
@@ -425,6 +456,8 @@ bool read_our_json(Context *context, const LineReader *lines, Machine **machine,
         *machine = AS_MACHINE(read_factored(&document));
     else if (document.kind == KIND_NGRAM)
         *machine = AS_MACHINE(read_ngram(&document));
+    else if (document.kind == KIND_GATED)
+        *machine = AS_MACHINE(read_gated(&document));
     else
         *sample = read_sample_document(&document);
     return *sample || *machine || blame_cursor(&cursor);

@@ -7,7 +7,8 @@
 #include "runtime/model/machine.h"
 #include "runtime/model/sample.h"
 
-// Version 2 is written only where 1 will not do: for a weighted ε-transition.
+// Version 2 is written only where 1 will not do: for what a reader of 1 does not know, such as a weighted
+// ε-transition.
 enum { JSON_VERSION = 2 };
 
 typedef enum { JSON_LAYOUT_OTHER, JSON_LAYOUT_OURS, JSON_LAYOUT_HMMLEARN } JsonLayout;

@@ -3,6 +3,7 @@
 #include "runtime/formats/json/json.h"
 #include "runtime/formats/json/json_cursor.h"
 #include "runtime/model/factored.h"
+#include "runtime/model/gated/gated.h"
 #include "runtime/model/hmm.h"
 #include "runtime/model/ngram.h"
 #include "runtime/model/transducer.h"
@@ -255,6 +256,47 @@ static bool write_ngram(JsonWriter *writer, const Ngram *ngram) {
     return close_block(writer, ']');
 }
 
+static void write_sample_row(JsonWriter *writer, const Sample *sample, size_t row) {
+    Text *out = writer->out;
+    Number weight = sample_weight(sample, row);
+    text_append(out, "{\"word\": ");
+    write_word(writer, sample->alphabet, sample_word(sample, row));
+    if (!number_is_exact(weight)) {
+        text_append(out, ", \"weight\": ");
+        append_json_float(out, weight);
+    } else if (!number_is_one(weight)) {
+        text_append(out, ", \"weight\": \"");
+        number_append(out, weight, STYLE_FRACTION);
+        text_append_char(out, '"');
+    }
+    if (sample_label(sample, row)) {
+        text_append(out, ", \"label\": ");
+        append_json_string(out, slice_of(sample_label(sample, row)));
+    }
+    text_append_char(out, '}');
+}
+
+static bool write_sample_rows(JsonWriter *writer, const Sample *sample) {
+    start_list(writer, "rows");
+    for (size_t row = 0; row < sample->count && start_line(writer); row++)
+        write_sample_row(writer, sample, row);
+    return close_block(writer, ']');
+}
+
+// Nine digits bring a float of single precision back as it was.
+static bool write_gated(JsonWriter *writer, const Gated *gated) {
+    start_line(writer);
+    text_printf(writer->out, "\"order\": %u, \"units\": %u, \"members\": %u, \"stand_in\": %u",
+                gated->shape.order, gated->shape.units, gated->shape.members, gated->shape.stand_in_order);
+    start_list(writer, "weights");
+    for (size_t i = 0; i < gated->network.weight_count * gated->shape.members; i++) {
+        if (i % FLOAT_LANES == 0 && !start_line(writer))
+            return false;
+        text_printf(writer->out, "%s%.9g", i % FLOAT_LANES == 0 ? "" : ", ", (double)gated->weights[i]);
+    }
+    return close_block(writer, ']') && write_sample_rows(writer, gated->words);
+}
+
 static JsonWriter start_document(Context *context, OutputFile *output, int version) {
     JsonWriter writer = {context, output, &output->text};
     open_block(&writer, '{');
@@ -276,6 +318,7 @@ static bool write_parts(JsonWriter *writer, const Machine *machine) {
     case FORM_HMM: return write_hmm(writer, as_hmm(machine));
     case FORM_FACTORED: return write_factors(writer, as_factored(machine));
     case FORM_NGRAM: return write_ngram(writer, as_ngram(machine));
+    case FORM_GATED: return write_gated(writer, as_gated(machine));
     case FORM_POSTERIOR:
     case FORM_AUTOMATON: break;
     }
@@ -285,8 +328,8 @@ static bool write_parts(JsonWriter *writer, const Machine *machine) {
 
 bool write_machine_json(Context *context, OutputFile *output, const Machine *machine) {
     const Hmm *hmm = as_hmm(machine);
-    bool is_newer =
-        machine->with_epsilon || is_transducer(machine) || (hmm && (hmm->is_chain || !is_plain_hmm(hmm)));
+    bool is_newer = machine->with_epsilon || is_transducer(machine) || as_gated(machine) ||
+                    (hmm && (hmm->is_chain || !is_plain_hmm(hmm)));
     JsonWriter writer = start_document(context, output, is_newer ? JSON_VERSION : 1);
     machine = machine_as_written(machine);
     write_kind(&writer, machine);
@@ -294,36 +337,10 @@ bool write_machine_json(Context *context, OutputFile *output, const Machine *mac
     return write_parts(&writer, machine) && end_document(&writer);
 }
 
-static void write_sample_row(JsonWriter *writer, const Sample *sample, size_t row) {
-    Text *out = writer->out;
-    Number weight = sample_weight(sample, row);
-    text_append(out, "{\"word\": ");
-    write_word(writer, sample->alphabet, sample_word(sample, row));
-    if (!number_is_exact(weight)) {
-        text_append(out, ", \"weight\": ");
-        append_json_float(out, weight);
-    } else if (!number_is_one(weight)) {
-        text_append(out, ", \"weight\": \"");
-        number_append(out, weight, STYLE_FRACTION);
-        text_append_char(out, '"');
-    }
-    if (sample_label(sample, row)) {
-        text_append(out, ", \"label\": ");
-        append_json_string(out, slice_of(sample_label(sample, row)));
-    }
-    text_append_char(out, '}');
-}
-
 bool write_sample_json(Context *context, OutputFile *output, const Sample *sample) {
     JsonWriter writer = start_document(context, output, 1);
     start_member(&writer, "kind");
     text_append(writer.out, "\"sample\"");
     write_names(&writer, sample->alphabet, NULL);
-    start_list(&writer, "rows");
-    for (size_t row = 0; row < sample->count; row++) {
-        if (!start_line(&writer))
-            return false;
-        write_sample_row(&writer, sample, row);
-    }
-    return close_block(&writer, ']') && end_document(&writer);
+    return write_sample_rows(&writer, sample) && end_document(&writer);
 }

@@ -186,6 +186,7 @@ static const Machine *graph_of(const Machine *machine) {
     case FORM_HMM: return &as_hmm(machine)->transitions->machine;
     case FORM_AUTOMATON:
     case FORM_FACTORED:
+    case FORM_GATED:
     case FORM_POSTERIOR:
     case FORM_NGRAM: break;
     }

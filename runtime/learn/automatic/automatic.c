@@ -22,6 +22,9 @@ static const double SLACK_PER_MEMBER = 0.5;
 // The members share the work of one search when they are refitted, and none gets more than this part.
 static const double MIN_REFIT_PARTS = 3;
 
+// A gated product is harder to work with, so it must gain this share of the held-out log-likelihood.
+static const double MIN_GATED_GAIN = 0.002;
+
 typedef struct {
     Contest *contest;
     Candidate *members[MAX_MIXTURE_SIZE];
@@ -29,7 +32,6 @@ typedef struct {
     size_t count;
     double held_loglik;
     double min_uses;
-    uint64_t seed;
     Machine *models[MAX_MIXTURE_SIZE];
     double *logs[MAX_MIXTURE_SIZE]; // What each of those gives the words.
 } ChosenMixture;
@@ -118,17 +120,36 @@ static bool choose(Context *context, ChosenMixture *choice) {
     return single == NULL || choose_single(context, choice, single);
 }
 
+// The trial must beat every other model and come halfway to their mixture, since it gains more than they do
+// from the rest of the work.
+static bool choose_gated_if_ahead(Context *context, ChosenMixture *choice) {
+    Contest *contest = choice->contest;
+    Candidate *gated = &contest->gated;
+    if (gated->held_logs == NULL)
+        return true;
+    gated->held_loglik = held_loglik(&contest->held.distinct, gated->held_logs);
+    double best = best_candidate(contest, FAMILY_ANY)->held_loglik;
+    if (gated->held_loglik < (1 - MIN_GATED_GAIN) * best + SLACK)
+        return true;
+    ChosenMixture mixture = {contest};
+    return choose(context, &mixture) &&
+           (gated->held_loglik < (best + mixture.held_loglik) / 2 || choose_single(context, choice, gated));
+}
+
 static Machine *refit(Context *context, const ChosenMixture *choice, size_t index) {
     const Contest *contest = choice->contest;
     Candidate *member = choice->members[index];
     progress(context, "learn: refitting to the whole sample");
     if (member->latent == NULL) {
         SCOPED(Sample) *counted = words_as_counted(context, contest->words);
-        return counted ? learn_ngram(context, counted, &member->ngram) : NULL;
+        if (counted == NULL || member->family == FAMILY_NGRAM)
+            return counted ? learn_ngram(context, counted, &member->ngram) : NULL;
+        GatedOptions options = contest_plan_gated(contest, counted);
+        return train_gated(context, counted, &options);
     }
     double work = contest->work / fmax(MIN_REFIT_PARTS, (double)choice->count);
     if (!latent_polish(context, member->latent, &contest->whole, work,
-                       random_stream(choice->seed, index + 1)))
+                       random_stream(contest->options.seed, index + 1)))
         return NULL;
     SCOPED(Automaton) *pfa = latent_pruned_pfa(context, member->latent, &contest->whole, choice->min_uses);
     return pfa ? AS_MACHINE(automaton_trim(context, pfa)) : NULL;
@@ -181,6 +202,8 @@ static void describe(Text *text, const Candidate *candidate) {
     if (candidate->latent)
         text_printf(text, "%s of %zu state%s", candidate->family == FAMILY_HMM ? "HMM" : "PFA",
                     candidate->states, plural(candidate->states));
+    else if (candidate->family == FAMILY_GATED)
+        text_append(text, "gated product");
     else
         text_printf(text, "ngram(%zu%s)", candidate->ngram.order,
                     candidate->ngram.smoothing == SMOOTHING_WITTEN_BELL ? ", smoothing: \"witten-bell\""
@@ -200,8 +223,9 @@ static bool write_report(Context *context, Machine *model, const ChosenMixture *
             text_printf(&chosen, "%s%.2f × ", index == 0 ? "mixture of " : " + ", choice->proportions[index]);
         describe(&chosen, choice->members[index]);
     }
-    for (size_t index = 0; index < contest->candidates.count; index++) {
-        const Candidate *candidate = &contest->candidates.items[index];
+    for (size_t index = 0; index < contest->candidates.count + (contest->gated.held_logs != NULL); index++) {
+        const Candidate *candidate =
+            index < contest->candidates.count ? &contest->candidates.items[index] : &contest->gated;
         if (!candidate->is_finalist)
             continue;
         text_append(&among, among.length > 0 ? "; " : "");
@@ -220,18 +244,21 @@ static bool write_report(Context *context, Machine *model, const ChosenMixture *
            report_set_text(context, &model->report, "candidates", "%s", text_string(&among));
 }
 
-Machine *learn_automatically(Context *context, const Sample *sample, double effort, uint64_t seed) {
-    if (!(effort > 0 && effort <= MAX_EFFORT)) {
+Machine *learn_automatically(Context *context, const Sample *sample, AutomaticOptions options) {
+    if (!(options.effort > 0 && options.effort <= MAX_EFFORT)) {
         fail(context, "the effort must be above 0 and at most %d", MAX_EFFORT);
         hint(context, "1 is the default, and 2 takes about twice as long");
         return NULL;
     }
     SCOPED(Sample) *words = training_words(context, sample);
     SCOPED(Contest) contest = {0};
-    SCOPED(ChosenMixture) choice = {.contest = &contest, .min_uses = THOROUGH_USES, .seed = seed};
+    SCOPED(ChosenMixture) choice = {.contest = &contest, .min_uses = THOROUGH_USES};
     // The candidates' working would not explain the result.
     const Observer *observer = TAKE(context->observer);
-    bool is_chosen = words && contest_run(context, &contest, words, effort, seed) && choose(context, &choice);
+    bool is_chosen =
+        words && contest_start(context, &contest, words, options) &&
+        choose_gated_if_ahead(context, &choice) &&
+        (choice.count > 0 || (contest_run_later_rounds(context, &contest) && choose(context, &choice)));
     SCOPED(Machine) *model = is_chosen ? assemble(context, &choice) : NULL;
     context->observer = observer;
     return model && write_report(context, model, &choice) ? TAKE(model) : NULL;

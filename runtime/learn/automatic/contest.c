@@ -53,12 +53,24 @@ enum { MAX_HMM_ROUNDS = 3 };
 static const double NEARLY_AS_GOOD = 1.001; // As a ratio of log-likelihoods.
 static const double EQUAL_EVIDENCE = 10;    // Within this many nats, and one more for each state.
 
+// A gated product is not tried on fewer steps, where a model to read is worth more, nor if its trial could
+// train on fewer events. The trial and the last run get these multiples of the work of a search, which is
+// less than the later rounds and the refit that they replace.
+static const double MIN_GATED_STEPS = 4000, TRIAL_WORK = 0.1, GATED_WORK = 1.4;
+
+// Its order is higher than that of the best n-gram model, as far as so many more n-grams allow.
+static const double TRIAL_EXTRA_NGRAMS = 5e5, EXTRA_NGRAMS = 2e6, MAX_EXTRA_ORDERS = 8;
+
+// More passes gain little, and more members then gain more. Short of work, a narrow network does better.
+static const double USEFUL_PASSES = 5, MAX_PASSES = 8, MAX_MEMBERS = 8;
+enum { NARROW_UNITS = 64, WIDE_UNITS = 128 };
+
 void contest_clear(Contest *contest) {
     for (size_t index = 0; index < contest->candidates.count; index++) {
         latent_free(contest->candidates.items[index].latent);
         release(contest->candidates.items[index].held_logs);
     }
-    release(contest->candidates.items);
+    RELEASE_ALL(contest->candidates.items, contest->gated.held_logs);
     corpus_clear(&contest->whole);
     corpus_clear(&contest->train);
     corpus_clear(&contest->held);
@@ -166,8 +178,42 @@ static SearchPlan plan_search(Contest *contest, SearchRecipe recipe) {
                         contest->work * recipe.work, random_stream(random_bits(&contest->random), 0)};
 }
 
+static GatedShape plan_orders(const Contest *contest, double extra_ngrams) {
+    double plain = (double)best_candidate(contest, FAMILY_NGRAM)->ngram.order;
+    double extra = fmin(MAX_EXTRA_ORDERS, floor(extra_ngrams / (double)contest->whole.distinct.steps));
+    return (GatedShape){(uint32_t)(plain + extra), NARROW_UNITS, 1, (uint32_t)plain};
+}
+
+static double affordable_passes(const Sample *words, GatedShape shape, double work) {
+    return work / gated_event_cost(words, shape) / gated_events_in_pass(words);
+}
+
+// Members come in pairs, for two threads.
+GatedOptions contest_plan_gated(const Contest *contest, const Sample *words) {
+    GatedShape shape = plan_orders(contest, EXTRA_NGRAMS);
+    if (affordable_passes(words, shape, GATED_WORK * contest->work) > 2 * USEFUL_PASSES)
+        shape.units = WIDE_UNITS;
+    double passes = affordable_passes(words, shape, GATED_WORK * contest->work);
+    shape.members = 2 * (uint32_t)fmax(1, fmin(MAX_MEMBERS, passes / USEFUL_PASSES) / 2);
+    return (GatedOptions){shape, fmin(MAX_PASSES, passes / shape.members), contest->options.seed};
+}
+
+// Leaves the logarithms NULL if the sample rules a gated product out.
+static bool run_gated_trial(Context *context, const Contest *contest, double **held_logs) {
+    const Sample *words = contest->train_words;
+    GatedOptions options = {plan_orders(contest, TRIAL_EXTRA_NGRAMS), .seed = contest->options.seed};
+    options.passes = fmin(USEFUL_PASSES, affordable_passes(words, options.shape, TRIAL_WORK * contest->work));
+    if (!contest->options.may_be_gated || names_count(words->alphabet) > GATED_MAX_SYMBOLS ||
+        fmin(1, options.passes) * (double)contest->train.distinct.steps < MIN_GATED_STEPS)
+        return true;
+    SCOPED(Machine) *model = train_gated(context, words, &options);
+    *held_logs = model ? log_probabilities(context, model, contest->held_words) : NULL;
+    return *held_logs != NULL;
+}
+
 typedef struct {
-    const Contest *contest;
+    Contest *contest;
+    size_t count;
     SearchPlan plans[MAX_SEARCHES];
     SearchResults results[MAX_SEARCHES];
 } Round;
@@ -177,8 +223,11 @@ DEFINE_CLEANUP(Round, round) {
         search_results_clear(&round->results[index]);
 }
 
+// In the first round one thread would be idle for a while, and there the trial comes after the searches.
 static bool run_search(Context *context, size_t index, void *data) {
     Round *round = data;
+    if (index == round->count)
+        return run_gated_trial(context, round->contest, &round->contest->gated.held_logs);
     return latent_search(context, &round->contest->train, &round->contest->held, round->plans[index],
                          &round->results[index]);
 }
@@ -198,7 +247,8 @@ static bool run_round(Context *context, Contest *contest, const SearchRecipe *re
             return false;
         plan->start = as_automaton(dpfa);
     }
-    if (!parallel_for(context, count, run_search, &round))
+    round.count = count;
+    if (!parallel_for(context, count + (recipes == FIRST_ROUND), run_search, &round))
         return false;
     for (size_t search = 0; search < count; search++) {
         contest->converged[recipes[search].family] |= round.results[search].converged;
@@ -233,7 +283,7 @@ static bool pfa_searches_agree(const Contest *contest) {
 // More searches in the family that leads. HMMs that do not converge differ much from one search to the next.
 // On a small sample that is noise, which a mixture of many evens out; on a large one the searches were too
 // short.
-static bool run_later_rounds(Context *context, Contest *contest) {
+bool contest_run_later_rounds(Context *context, Contest *contest) {
     const Candidate *pfa = best_candidate(contest, FAMILY_PFA);
     const Candidate *hmm = best_candidate(contest, FAMILY_HMM);
     // A PFA with diffuse transitions has found no structure of its own, and then a close HMM is enough.
@@ -251,15 +301,15 @@ static bool run_later_rounds(Context *context, Contest *contest) {
     return true;
 }
 
-bool contest_run(Context *context, Contest *contest, const Sample *words, double effort, uint64_t seed) {
-    *contest = (Contest){.words = words, .random = random_stream(seed, 0)};
+bool contest_start(Context *context, Contest *contest, const Sample *words, AutomaticOptions options) {
+    *contest = (Contest){words, options, .random = random_stream(options.seed, 0),
+                         .gated = {FAMILY_GATED, .is_finalist = true}};
     if (!corpus_make(context, &contest->whole, words, false, &contest->random) ||
-        !hold_out(context, contest, effort))
+        !hold_out(context, contest, options.effort))
         return false;
     double size = (double)contest->whole.distinct.steps / USUAL_STEPS;
     double scale = pow(size, size < 1 ? POWER_IF_SMALLER : POWER_IF_LARGER);
-    contest->work = effort * USUAL_WORK * fmax(MIN_SCALE, fmin(scale, MAX_SCALE));
+    contest->work = options.effort * USUAL_WORK * fmax(MIN_SCALE, fmin(scale, MAX_SCALE));
     return add_ngrams(context, contest, SMOOTHING_KNESER_NEY) &&
-           add_ngrams(context, contest, SMOOTHING_WITTEN_BELL) && run_round(context, contest, FIRST_ROUND) &&
-           run_later_rounds(context, contest);
+           add_ngrams(context, contest, SMOOTHING_WITTEN_BELL) && run_round(context, contest, FIRST_ROUND);
 }
