@@ -33,7 +33,7 @@ static bool inner_at_length(Context *context, const Automaton *a, const Automato
     return weights != NULL;
 }
 
-bool inner_product(Context *context, Distribution a, Distribution b, size_t length, Number *inner) {
+static bool find_inner(Context *context, Distribution a, Distribution b, size_t length, Number *inner) {
     if (!check_has_words(context, a, length, "inner") || !check_has_words(context, b, length, "inner"))
         return false;
     if (a.sample || b.sample)
@@ -50,4 +50,17 @@ bool inner_product(Context *context, Distribution a, Distribution b, size_t leng
         return false;
     SCOPED(Automaton) *product = solved ? NULL : automaton_intersect(context, left, right);
     return solved || (product && automaton_mass(context, product, inner));
+}
+
+// Two of the three terms of each entry of a distance matrix are of a model with itself, so those are kept.
+bool inner_product(Context *context, Distribution a, Distribution b, size_t length, Number *inner) {
+    if (a.model == NULL || a.model != b.model || length != ANY_LENGTH || context->observer)
+        return find_inner(context, a, b, length, inner);
+    Number *known = (Number *)&a.model->own_inner;
+    SCOPED_NUMBER Number found = number_copy(*known);
+    if (number_is_zero(found) && !find_inner(context, a, b, length, &found))
+        return false;
+    number_replace(known, number_copy(found));
+    number_replace(inner, number_take(&found));
+    return true;
 }

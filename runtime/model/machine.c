@@ -31,6 +31,7 @@ void machine_release(Machine *machine) {
     report_clear(&machine->report);
     numbers_free(machine->completions.weights);
     machine_release(machine->completions.expansion);
+    number_release(&machine->own_inner);
     machine_release(machine->with_epsilon);
     release(machine);
 }

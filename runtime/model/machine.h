@@ -67,6 +67,7 @@ struct Machine {
     bool weighs_prefixes;  // Endless, and a word's probability is that of starting with it, as in an HMM.
     Report report;         // Empty unless it was learned.
     Completions completions;
+    Number own_inner;      // Σ weight², or 0 until measure/inner.h has been asked for it.
     Machine *with_epsilon; // See machine_as_written().
 };
 

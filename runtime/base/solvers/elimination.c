@@ -7,6 +7,12 @@
 
 enum { MAX_NEW_ENTRIES = 16 };
 
+// The first so many entries of a row are found by its list, which unlike a hash table is mostly in the cache.
+enum { MAX_UNHASHED = 16 };
+
+// Up to so many unknowns, with fractions this short, elimination is done before FLINT would have started.
+enum { MAX_TINY_SIZE = 12, MAX_TINY_BITS = 64 };
+
 // Closer to 1 than this, a float loop cannot be told from one that diverges.
 static const double SMALLEST_FLOAT_PIVOT = 4 * DBL_EPSILON;
 
@@ -19,6 +25,7 @@ typedef struct {
 
 typedef struct {
     uint32_t first_in_row, first_in_column;
+    uint32_t last_unhashed, unhashed_count;
     uint32_t row_count, column_count; // Of live entries.
     uint32_t rank; // 0 while it is live, then its place in the order of elimination, from 1.
     Number loop, leak;
@@ -32,7 +39,7 @@ typedef struct {
     VECTOR(Unknown) unknowns;
     VECTOR(Entry) entries;
     KeyTable positions;
-    IndexVector candidates, eliminated;
+    IndexVector hashed, candidates, eliminated;
 } Elimination;
 
 DEFINE_CLEANUP(Elimination, work) {
@@ -42,8 +49,27 @@ DEFINE_CLEANUP(Elimination, work) {
         number_release(&work->unknowns.items[i].loop);
         number_release(&work->unknowns.items[i].leak);
     }
-    RELEASE_ALL(work->entries.items, work->unknowns.items, work->candidates.items, work->eliminated.items);
+    RELEASE_ALL(work->entries.items, work->unknowns.items, work->hashed.items, work->candidates.items,
+                work->eliminated.items);
     key_table_clear(&work->positions);
+}
+
+// The entry, or the number that it will have if it is new; NO_INDEX after an error.
+static uint32_t find_entry(Elimination *work, uint32_t row, uint32_t column) {
+    Unknown *from = &work->unknowns.items[row];
+    uint32_t next = (uint32_t)work->entries.count;
+    for (uint32_t i = from->last_unhashed; i != NO_INDEX; i = work->entries.items[i].next_in_row)
+        if (work->entries.items[i].column == column)
+            return i;
+    if (from->unhashed_count < MAX_UNHASHED) {
+        from->unhashed_count++;
+        return from->last_unhashed = next;
+    }
+    uint32_t place = key_table_add_pair(work->context, &work->positions, row, column);
+    if (place == NO_INDEX ||
+        (place == work->hashed.count && !vector_push(work->context, &work->hashed, next)))
+        return NO_INDEX;
+    return work->hashed.items[place];
 }
 
 static bool add_entry(Elimination *work, uint32_t row, uint32_t column, Number weight) {
@@ -53,8 +79,7 @@ static bool add_entry(Elimination *work, uint32_t row, uint32_t column, Number w
         number_increase(&from->loop, weight);
         return true;
     }
-    uint32_t index =
-        key_table_add(work->context, &work->positions, (uint32_t[]){row, column}, 2 * sizeof row);
+    uint32_t index = find_entry(work, row, column);
     if (index == work->entries.count) {
         if (!vector_push(work->context, &work->entries,
                          (Entry){row, column, from->first_in_row, to->first_in_column}))
@@ -72,7 +97,7 @@ static bool load(Elimination *work, const SparseMatrix *matrix) {
     for (uint32_t row = 0; row < matrix->size; row++)
         if (!vector_push(
                 work->context, &work->unknowns,
-                (Unknown){NO_INDEX, NO_INDEX,
+                (Unknown){NO_INDEX, NO_INDEX, NO_INDEX,
                           .leak = matrix->leaks ? number_copy(matrix->leaks[row]) : number_integer(0)}) ||
             !vector_push(work->context, &work->candidates, row))
             return false;
@@ -210,8 +235,17 @@ static SolverStatus substitute_back(Elimination *work) {
     return SOLVED;
 }
 
+static bool is_tiny(const SparseMatrix *matrix) {
+    bool tiny = matrix->size <= MAX_TINY_SIZE;
+    for (size_t i = 0; tiny && i < matrix->entries.count; i++)
+        tiny = number_bits(matrix->entries.items[i]) <= MAX_TINY_BITS;
+    return tiny;
+}
+
 SolverStatus solve_by_elimination(Context *context, const SparseMatrix *matrix, Number *values,
                                   Solver solve_rest) {
+    if (solve_rest == solve_exactly && is_tiny(matrix))
+        solve_rest = NULL;
     // Where rows are long on average, next to nothing would go.
     if (solve_rest && matrix->entries.count > (size_t)matrix->size * MAX_NEW_ENTRIES / 2)
         return solve_rest(context, matrix, values);
