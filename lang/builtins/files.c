@@ -1,21 +1,16 @@
-// Finding files by a pattern. POSIX's glob() knows no braces, and cannot be interrupted.
+// Finding files by a pattern. POSIX's glob() cannot be interrupted.
 #include <dirent.h>
 #include <fnmatch.h>
-#include <limits.h>
 #include <pwd.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
 #include "lang/value/builtin.h"
-#include "runtime/base/sort.h"
-
-enum { MAX_CHOICES = 10000 };
 
 typedef struct {
     Context *context;
     Value paths;
     Text path; // As far as the pattern has been matched.
-    size_t choices;
 } FileSearch;
 
 DEFINE_CLEANUP(FileSearch, search) {
@@ -72,64 +67,19 @@ static const char *skip_home(FileSearch *search, const char *pattern) {
     return home ? pattern + length : pattern;
 }
 
-static int compare_paths(const void *a, const void *b, void *unused) {
-    (void)unused;
-    return strcmp(((const Value *)a)->string->text, ((const Value *)b)->string->text);
-}
-
-static bool match_choice(FileSearch *search, const char *pattern) {
-    size_t before = search->paths.list->count;
-    if (++search->choices > MAX_CHOICES)
-        return fail_limit(search->context, "the braces of this pattern give more than %d choices",
-                          MAX_CHOICES) ||
-               hint(search->context, "use * or [ ], or several calls");
-    if (!match_from(search, skip_home(search, pattern)))
-        return false;
-    List *paths = search->paths.list;
-    return paths->count == before || sort_items(search->context, paths->items + before, paths->count - before,
-                                                sizeof(Value), compare_paths, NULL);
-}
-
-// The next of these characters that is neither escaped nor within further braces, or the end.
-static const char *find_outer(const char *text, const char *characters) {
-    for (size_t depth = 0; *text && (depth > 0 || !strchr(characters, *text)); text++) {
-        depth += *text == '{' ? 1 : *text == '}' && depth > 0 ? -1 : 0;
-        text += *text == '\\' && text[1];
-    }
-    return text;
-}
-
-static bool match_choices(FileSearch *search, const char *pattern) {
-    const char *opening = find_outer(pattern, "{");
-    const char *closing = *opening ? find_outer(opening + 1, "}") : opening;
-    if (*closing == '\0')
-        return match_choice(search, pattern);
-    for (const char *before = opening; before < closing; before = find_outer(before + 1, ",}")) {
-        SCOPED(Text) choice = {0};
-        text_printf(&choice, "%.*s%.*s%s", (int)(opening - pattern), pattern,
-                    (int)(find_outer(before + 1, ",}") - before - 1), before + 1, closing + 1);
-        if (!text_check(search->context, &choice) || !match_choices(search, text_string(&choice)))
-            return false;
-    }
-    return true;
-}
-
-static Value builtin_files(Call *call) {
+static Value builtin_matching_paths(Call *call) {
     SCOPED(FileSearch) search = {call->context, list_value(call->context)};
-    if (call->arguments[0].string->length >= PATH_MAX)
-        fail_limit(call->context, "a pattern cannot have more than %d bytes", PATH_MAX - 1);
-    return !context_failed(call->context) && match_choices(&search, call->arguments[0].string->text)
+    return !is_failed(search.paths) &&
+                   match_from(&search, skip_home(&search, call->arguments[0].string->text))
                ? value_take(&search.paths)
-               : blame(call, 0);
+               : FAILED;
 }
 
 static const Builtin builtins[] = {
-    {"files",
-     builtin_files,
+    {"_matching_paths",
+     builtin_matching_paths,
      {{"pattern", TAKES_STRING}},
-     "The paths that match a pattern with `*`, `?`, `[ ]` or `{ , }`, sorted within each choice of the "
-     "braces.",
-     "files(\"submissions/*.pfa\")  #=> []"},
+     "What files gives for a pattern with no braces, in any order."},
 };
 
 const Topic files_topic = {"Finding files", SECTION_FILES, BUILTINS(builtins)};

@@ -1,9 +1,9 @@
 #include "lang/builtins/file_options.h"
 #include "lang/builtins/json_file.h"
 #include "lang/builtins/literal_file.h"
-#include "lang/builtins/load_note.h"
 #include "lang/builtins/machine_files.h"
 #include "lang/builtins/table_file.h"
+#include "lang/eval/library.h"
 #include "runtime/formats/arpa.h"
 #include "runtime/formats/counted_words.h"
 #include "runtime/formats/fasta.h"
@@ -89,9 +89,9 @@ static Value load_as(Call *call, LineReader *lines, Format format, Text *guesses
     switch (format) {
     case FORMAT_PFA:
         return slice_starts_with(slice_trim(slice_of_text(&lines->text)), "{")
-                   ? load_json_file(context, lines)
+                   ? load_json_file(call->interpreter, lines)
                    : load_literal_file(call->interpreter, lines);
-    case FORMAT_JSON: return load_json_file(context, lines);
+    case FORMAT_JSON: return load_json_file(call->interpreter, lines);
     case FORMAT_ATT: return load_att(call, lines);
     case FORMAT_ARPA: return machine_value(read_arpa(context, lines));
     case FORMAT_JFLAP: return load_jflap_file(call->interpreter, lines);
@@ -178,8 +178,13 @@ static Value builtin_load(Call *call) {
         return HINT(call->context,
                     "the file was read as format: \"%s\"; for a list of words, say format: \"words\"",
                     format_names[format]);
-    if (!context_failed(call->context) && (format != named || guesses.length > 0))
-        note_what_was_read(call->context, lines.name, format, &guesses, value);
+    bool is_noted = text_check(call->context, &guesses) && !context_failed(call->context) &&
+                    (format != named || guesses.length > 0);
+    SCOPED(Value) read = is_noted ? library_call(call->interpreter, "_what_was_read", &value, 1) : FAILED;
+    if (!is_failed(read))
+        note(call->context, "%s: read as %s%s%s%s: %s", lines.name, format_names[format],
+             guesses.length > 0 ? " (" : "", text_string(&guesses), guesses.length > 0 ? ")" : "",
+             read.string->text);
     return context_failed(call->context) ? FAILED : value_take(&value);
 }
 

@@ -15,8 +15,7 @@ static Value normalized_value(Context *context, Slice text) {
                : FAILED;
 }
 
-// The reader's own errors name the file and the line; those about the machine as a whole get the file.
-static Value call_reader(Interpreter *interpreter, const LineReader *lines, const char *reader, Value parts) {
+Value call_reader(Interpreter *interpreter, const LineReader *lines, const char *reader, Value parts) {
     Context *context = interpreter->context;
     SCOPED(Value) name = string_value(context, lines->name);
     if (context_failed(context))

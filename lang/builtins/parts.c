@@ -1,4 +1,5 @@
 // The parts of a machine, in the forms that automaton() and hmm() take.
+#include "lang/show/literal.h"
 #include "lang/value/builtin.h"
 #include "runtime/model/factored.h"
 #include "runtime/model/hmm.h"
@@ -119,6 +120,25 @@ static Value builtin_hmm_parts(Call *call) {
                : NIL;
 }
 
+static Value builtin_summary(Call *call) {
+    Context *context = call->context;
+    SCOPED(Text) summary = {0};
+    append_machine_summary(&summary, call->arguments[0].machine);
+    const Automaton *automaton = as_automaton(call->arguments[0].machine);
+    State state = automaton && automaton->start_count > 0 ? automaton->starts[0] : NO_INDEX;
+    if (state == NO_INDEX || automaton->rows[state] == automaton->rows[state + 1])
+        return pair_value(context, text_value(context, &summary), NIL);
+    uint32_t arc = automaton->rows[state];
+    Value parts = list_value(context);
+    list_add(context, &parts, string_value(context, STATE_NAME(automaton, state)));
+    list_add(context, &parts,
+             string_value(context, symbol_name(automaton->machine.alphabet, automaton->symbols[arc])));
+    list_add(context, &parts, string_value(context, STATE_NAME(automaton, automaton->targets[arc])));
+    if (!automaton->machine.is_acceptor)
+        list_add(context, &parts, number_value(context, arc_weight(automaton, arc)));
+    return pair_value(context, text_value(context, &summary), parts);
+}
+
 static Value builtin_silent(Call *call) {
     const Hmm *hmm = as_hmm(machine_of(call));
     Value states = list_value(call->context);
@@ -197,6 +217,10 @@ static const Builtin builtins[] = {
      {{"H", TAKES_MODEL}},
      "The states of an HMM that emit nothing.",
      "silent(hmm { start B;  silent B;  B -> M;  M emits a;  final M })  #=> [\"B\"]"},
+    {"_summary",
+     builtin_summary,
+     {{"A", TAKES_GRAPH}},
+     "Its summary, and the first arc from its start or nil."},
     {"_hmm_parts",
      builtin_hmm_parts,
      {{"H", TAKES_MODEL}},

@@ -1,86 +1,79 @@
-// Draws the chart that stdlib/charts.pfa has made of plot's arguments.
+// What the charts of stdlib/ need of the system: gnuplot, the terminal, and a place to go.
+#include <ctype.h>
 #include <unistd.h>
 
 #include "lang/builtins/picture_output.h"
 #include "lang/builtins/script_output.h"
+#include "lang/eval/interpreter.h"
 #include "lang/show/wrap.h"
-#include "runtime/formats/pictures/chart.h"
+#include "runtime/base/system.h"
+#include "runtime/base/unicode.h"
 #include "runtime/formats/pictures/legible.h"
 #include "runtime/formats/program.h"
 
-enum { SERIES, NAMES, LABELS, XS, KIND, LOG_X, LOG_Y, TITLE, X_LABEL, Y_LABEL, PLOT_PATH };
-enum { USUAL_WIDTH = 80, MIN_WIDTH = 40, MAX_WIDTH = 110, LONGEST_LABEL = 60 };
+enum { CHART_SOURCE, CHART_PATH };
 
-// Empty text is most often the empty word.
-static char **read_labels(Context *context, Value texts) {
-    char **labels = is_nil(texts) ? NULL : ALLOCATE(context, texts.list->count, char *);
-    for (size_t i = 0; labels && i < texts.list->count && !context_failed(context); i++) {
-        const char *text = texts.list->items[i].string->text;
-        SCOPED(Text) label = {0};
-        append_legible_name(&label, *text ? text : "ε", LONGEST_LABEL);
-        if (text_check(context, &label))
-            labels[i] = duplicate_text(context, label.bytes, label.length);
-    }
-    return labels;
+// -d leaves the user's own settings unread. gnuplot reads its standard input a byte at a time, unless it is
+// given that as a file, which is ten times as fast.
+static bool run_gnuplot(Context *context, const String *script, Text *out) {
+    Command command = {(const char *[]){"gnuplot", "-d", standard_input_path(), NULL}, "gnuplot-nox",
+                       "bars and heat maps as text need no program"};
+    return run_command(context, command, (Slice){script->text, script->length}, out);
 }
 
-// The items of lists that are equally long, one list after another, with NAN for nil.
-static double *read_rows(Context *context, const Value *rows, size_t row_count) {
-    size_t width = rows[0].list->count;
-    double *numbers = ALLOCATE(context, size_product(row_count, width), double);
-    for (size_t i = 0; numbers && i < row_count * width; i++) {
-        Value item = rows[i / width].list->items[i % width];
-        numbers[i] = is_nil(item) ? NAN : value_double(item);
-    }
-    return numbers;
-}
-
-static size_t chart_width(void) {
-    size_t columns = terminal_columns(STDOUT_FILENO);
-    return columns == 0 ? USUAL_WIDTH : (size_t)fmin(fmax((double)columns, MIN_WIDTH), MAX_WIDTH);
-}
-
-static bool render(Context *context, const void *chart, Format format, Text *out) {
-    return format == FORMAT_TEXT ? render_chart_text(context, chart, chart_width(), out)
-                                 : render_chart(context, chart, format, out);
-}
-
-static bool read_format(Call *call, const char *path, Format *format) {
-    bool is_plain = is_standard_output(path) || slice_is_like(path_extension(path), ".txt");
-    *format = is_plain ? FORMAT_TEXT : format_of_path(path);
-    if (is_plain || *format == FORMAT_SVG || *format == FORMAT_PNG || *format == FORMAT_PDF)
-        return true;
-    blame(call, PLOT_PATH);
-    fail(call->context, "the name %s is not that of a file that a chart can go in",
-         slice_brief(slice_of(path)).text);
-    return hint(call->context, "end it in .svg, .png, .pdf or .txt; LaTeX can include a PDF");
+static bool render(Context *context, const void *data, Format format, Text *out) {
+    const Call *call = data;
+    SCOPED(Value) name = string_value(context, format_names[format]);
+    SCOPED(Value)
+    source =
+        is_failed(name) ? FAILED : call_function(call->interpreter, call->arguments[CHART_SOURCE], &name, 1);
+    if (is_failed(source) || format != FORMAT_TEXT)
+        return !is_failed(source) && run_gnuplot(context, source.string, out);
+    text_append_bytes(out, source.string->text, source.string->length);
+    return text_check(context, out);
 }
 
 static Value builtin_draw_chart(Call *call) {
-    static const char *const kinds[] = {"line", "points", "bar", "heatmap", NULL};
-    Context *context = call->context;
-    const List *series = call->arguments[SERIES].list;
-    SCOPED(Chart)
-    chart = {.kind = (ChartKind)argument_choice(call, KIND, kinds),
-             .count = series->items[0].list->count,
-             .series_count = series->count,
-             .values = read_rows(context, series->items, series->count),
-             .xs = is_given(call, XS) ? read_rows(context, &call->arguments[XS], 1) : NULL,
-             .labels = read_labels(context, call->arguments[LABELS]),
-             .series_names = read_labels(context, call->arguments[NAMES]),
-             .log_x = call->arguments[LOG_X].boolean,
-             .log_y = call->arguments[LOG_Y].boolean,
-             .title = argument_text(call, TITLE, NULL),
-             .x_label = argument_text(call, X_LABEL, NULL),
-             .y_label = argument_text(call, Y_LABEL, NULL)};
-    const char *path = argument_text(call, PLOT_PATH, "-");
-    Format format = FORMAT_TEXT;
-    if (context_failed(context) || !read_format(call, path, &format))
-        return FAILED;
-    Picture picture = {render, &chart};
-    if (!is_given(call, PLOT_PATH) && has_picture_receiver() && !context->limits.safe)
+    const char *path = argument_text(call, CHART_PATH, "-");
+    bool is_plain = is_standard_output(path) || slice_is_like(path_extension(path), ".txt");
+    Format format = is_plain ? FORMAT_TEXT : format_of_path(path);
+    if (!is_plain && format != FORMAT_SVG && format != FORMAT_PNG && format != FORMAT_PDF) {
+        blame(call, CHART_PATH);
+        fail(call->context, "the name %s is not that of a file that a chart can go in",
+             slice_brief(slice_of(path)).text);
+        return HINT(call->context, "end it in .svg, .png, .pdf or .txt; LaTeX can include a PDF");
+    }
+    Picture picture = {render, call};
+    if (!is_given(call, CHART_PATH) && has_picture_receiver() && !call->context->limits.safe)
         return picture_result(call, show_picture(call, picture));
     return picture_result(call, write_picture(call, picture, format, path));
+}
+
+static Value builtin_gnuplot(Call *call) {
+    SCOPED(Text) drawn = {0};
+    if (!run_gnuplot(call->context, call->arguments[0].string, &drawn))
+        return FAILED;
+    text_truncate(&drawn, unicode_valid_length(text_string(&drawn), drawn.length));
+    return text_value(call->context, &drawn);
+}
+
+// gnuplot runs what is in back quotes even inside a string, so all punctuation goes in as octal escapes.
+// Version 5 takes four digits for one that starts with 0, so before a digit the string ends and another is
+// joined to it. Its SVG terminal passes "&#x" and "]]>" on as markup, which a word joiner prevents.
+static Value builtin_gnuplot_string(Call *call) {
+    SCOPED(Text) out = {0};
+    text_append_char(&out, '"');
+    for (const char *next = call->arguments[0].string->text; *next; next++) {
+        unsigned char byte = (unsigned char)*next;
+        if (byte >= 128 || isalnum(byte) || byte == ' ')
+            text_append_char(&out, *next);
+        else
+            text_printf(&out, isdigit((unsigned char)next[1]) ? "\\%03o\".\"" : "\\%03o", byte);
+        if (call->arguments[1].boolean && (strncmp(next, "&#x", 3) == 0 || strncmp(next, "]>", 2) == 0))
+            text_append(&out, "\u2060");
+    }
+    text_append_char(&out, '"');
+    return text_value(call->context, &out);
 }
 
 static Value builtin_lacks_gnuplot(Call *call) {
@@ -88,25 +81,35 @@ static Value builtin_lacks_gnuplot(Call *call) {
                          !call->context->limits.safe && !can_run(call->context, "gnuplot"));
 }
 
+static Value builtin_width(Call *call) {
+    const String *text = is_given(call, 0) ? call->arguments[0].string : NULL;
+    return integer_value(
+        (int64_t)(text ? unicode_width(text->text, text->length) : terminal_columns(STDOUT_FILENO)));
+}
+
+static Value builtin_legible_number(Call *call) {
+    return string_value(call->context, legible_number(value_number(call->arguments[0])).text);
+}
+
 static const Builtin builtins[] = {
+    {"_draw_chart",
+     builtin_draw_chart,
+     {{"source", TAKES_FUNCTION}, {"path", TAKES_STRING, OPTIONAL}},
+     "Shows or writes a chart. source(format) gives its text, or for a picture the script for gnuplot."},
+    {"_gnuplot", builtin_gnuplot, {{"script", TAKES_STRING}}, "The text that gnuplot writes."},
+    {"_gnuplot_string",
+     builtin_gnuplot_string,
+     {{"text", TAKES_STRING}, {"is_for_svg", TAKES_BOOLEAN}},
+     "The text as a string that gnuplot takes as it is."},
     {"_lacks_gnuplot",
      builtin_lacks_gnuplot,
      {{"is_saved", TAKES_BOOLEAN}},
      "Whether a chart is to be a picture, in a file or a front end, and there is no gnuplot to draw it."},
-    {"_draw_chart",
-     builtin_draw_chart,
-     {{"series", TAKES_LIST},
-      {"names", TAKES_LIST, OPTIONAL},
-      {"labels", TAKES_LIST, OPTIONAL},
-      {"xs", TAKES_LIST, OPTIONAL},
-      {"kind", TAKES_STRING},
-      {"log_x", TAKES_BOOLEAN},
-      {"log_y", TAKES_BOOLEAN},
-      {"title", TAKES_STRING, OPTIONAL},
-      {"xlabel", TAKES_STRING, OPTIONAL},
-      {"ylabel", TAKES_STRING, OPTIONAL},
-      {"path", TAKES_STRING, OPTIONAL}},
-     "Shows or writes a Chart, whose parts are as chart.h requires them."},
+    {"_width",
+     builtin_width,
+     {{"text", TAKES_STRING, OPTIONAL}},
+     "The columns that a text takes, or else those of the terminal; 0 if there is none."},
+    {"_legible_number", builtin_legible_number, {{"x", TAKES_NUMBER}}, "The number as a picture shows it."},
 };
 
 const Topic plot_topic = {"Charts", SECTION_FILES, BUILTINS(builtins)};

@@ -1,6 +1,5 @@
 #include "runtime/algebra/conversions.h"
 
-#include "runtime/model/observer.h"
 #include "runtime/model/promises.h"
 #include "runtime/model/rewrite.h"
 
@@ -9,8 +8,7 @@ Automaton *pfa_from_machine(Context *context, const Machine *machine) {
     if (automaton == NULL)
         return NULL;
     if (check_pfa(context, automaton))
-        return !as_hmm(machine) || OBSERVE(context, converted, machine, &automaton->machine) ? TAKE(automaton)
-                                                                                             : NULL;
+        return TAKE(automaton);
     context->error.hint[0] = '\0';
     context_prefix_error(context, "this model is not a PFA: ");
     hint(context, "normalize(M) gives the PFA that is proportional to it");
@@ -100,18 +98,13 @@ static Hmm *hmm_from_hmmt(Context *context, const Hmm *hmmt) {
                       (HmmOptions){.is_silent = is_silent});
 }
 
-static Hmm *announced(Context *context, const Machine *from, Hmm *owned) {
-    SCOPED(Hmm) *to = owned;
-    return to && OBSERVE(context, converted, from, &to->machine) ? TAKE(to) : NULL;
-}
-
 Machine *hmm_from_machine(Context *context, const Machine *machine, bool emits_on_transitions) {
     const Hmm *hmm = as_hmm(machine);
     if (hmm && (hmm->joint != NULL) == emits_on_transitions)
         return machine_retain(machine);
     if (hmm && hmm->joint)
-        return AS_MACHINE(announced(context, machine, hmm_from_hmmt(context, hmm)));
+        return AS_MACHINE(hmm_from_hmmt(context, hmm));
     SCOPED(Automaton) *pfa = pfa_from_machine(context, machine);
-    SCOPED(Hmm) *hmmt = pfa ? announced(context, &pfa->machine, hmmt_from_pfa(context, pfa)) : NULL;
+    SCOPED(Hmm) *hmmt = pfa ? hmmt_from_pfa(context, pfa) : NULL;
     return hmmt ? hmm_from_machine(context, &hmmt->machine, emits_on_transitions) : NULL;
 }

@@ -78,7 +78,6 @@ struct Observer {
     // The terms of l2 are inner(M, M), inner(M, N) and inner(N, N).
     bool (*term_started)(Context *context, size_t term);
     bool (*squared)(Context *context, const Number *terms, Number square);
-    bool (*converted)(Context *context, const Machine *from, const Machine *to);
 
     // A model of a class, from distinct words.
     bool (*counted)(Context *context, const struct ModelClass *model_class, const Sample *words,

@@ -260,6 +260,19 @@ def alergia() -> Iterator[Row]:
     yield Row("`alergia` on 20,000 words, with loading", ours)
 
 
+def corners() -> Iterator[Row]:
+    models = 'Ms = [random_pfa(3, "ab", exact: true, seed: i) for i in range(100)]'
+    matrix = "sum([l2(A, B) for A in Ms for B in Ms])"
+    yield Row("`l2` between each two of 100 exact 3-state models", pfa(models, matrix), "in floats",
+              pfa(models + ";  Ms = [float(M) for M in Ms]", matrix))
+    # After the recipe of Abbadingo's largest problems: 115,000 words of at most 21 symbols.
+    problem = ('L = random_dfa(506, "01", minimal: true)\n'
+               'Any = [join([choice("01") for _ in range(max(0, 21 + exact(floor(log2(random()))) + 1))])'
+               " for _ in range(115000)]\n"
+               "D = sample([w for w in Any if w in L], negative: [w for w in Any if w not in L])")
+    yield Row("`edsm`, 506 states from 115,000 words", pfa(problem, "learn(D, edsm())", "len(states(result))"))
+
+
 def interpreter() -> Iterator[Row]:
     ours = pfa("fn mix(a, b) { (a * 31 + b) % 1009 }\nfn work() {\n xs = []; last = 0\n"
                " for i in range(2000000) { last = mix(last, i); xs += [last] }\n sum(xs)\n}", "work()")
@@ -325,7 +338,7 @@ def report(row: Row) -> bool:
 
 def main() -> int:
     in_order = (forward, baum_welch, inner, fit, acceptors, composition, rules, language_models, research,
-                browser, alergia, interpreter, start_up)
+                browser, alergia, corners, interpreter, start_up)
     jobs = {job.__name__: job for job in in_order}
     if not set(sys.argv[1:]) <= set(jobs):
         sys.exit(f"the jobs are {', '.join(jobs)}")

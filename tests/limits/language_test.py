@@ -38,7 +38,7 @@ TOO_DEEP = [
     ("save(nest(10^5), \"deep.json\")", "deep"),
     ("latex(nest(10^5))", "deep"),
     ("import \"circle.pfa\"", "importing it would never end"),
-    ("files(repeat(\"*/\", 10^5))", "more than 4095 bytes"),
+    ("files(repeat(\"*/\", 10^5))", "more than 4095 characters"),
 ]
 TOO_LARGE = [
     ("2^2^2^2^2^2", DIGITS),

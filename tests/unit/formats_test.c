@@ -80,10 +80,6 @@ static bool try_att(Context *context, LineReader *lines) {
     return keep_machine(context, AS_MACHINE(read_att(context, lines, &(AttOptions){0})));
 }
 
-static bool try_hmmlearn(Context *context, LineReader *lines) {
-    return keep_machine(context, read_hmmlearn(context, lines));
-}
-
 static bool try_json(Context *context, LineReader *lines) {
     Machine *machine = NULL;
     Sample *sample = NULL;
@@ -109,8 +105,6 @@ static const Case cases[] = {
     {try_fasta, FORMAT_FASTA, ">one x\nAC\ngt\n>two\nA\n"},
     {try_pautomac, FORMAT_PAUTOMAC, "I: (state)\n(1) 1\nF:\n(1) 0.5\nS:\n(1,0) 1\nT:\n(1,0,1) 1\n"},
     {try_att, FORMAT_ATT, "0 1 <eps> <eps> 1\n1 0 @0@ @0@ 2.5\n1 7 a a 900\n7 1 b b\n7 0.5\n"},
-    {try_hmmlearn, FORMAT_JSON,
-     "{\"startprob_\": [1], \"transmat_\": [[1]], \"emissionprob_\": [[0.5, 0.5]]}"},
     {try_json, FORMAT_JSON,
      HEAD "\"kind\": \"sample\", \"rows\": [{\"word\": [\"é\"], \"weight\": \"1/3\", \"label\": \"x\"}]}"},
     {try_json, FORMAT_JSON,

@@ -85,6 +85,8 @@ static long disturb(Context *context, Operation operation, const Inputs *inputs,
     alarm_clear();
     Number rounded = number_to_float(result);
     number_release(&result);
+    number_release((Number *)&inputs->a->machine.own_inner);
+    number_release((Number *)&inputs->b->machine.own_inner);
     CHECK(memory_in_use() == before && answered != context_failed(context));
     if (!answered)
         CHECK_ERROR(interrupts ? "interrupted" : "out of memory");

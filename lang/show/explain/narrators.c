@@ -25,7 +25,6 @@ static const Observer learners = {.counted = narrate_counts,
                                   .taken_up = narrate_candidate,
                                   .tested = narrate_test,
                                   .settled = narrate_decision};
-static const Observer conversions = {.converted = narrate_conversion};
 
 const Observer *narrator_for(const char *builtin) {
     static const struct {
@@ -35,8 +34,7 @@ const Observer *narrator_for(const char *builtin) {
         {"prob", &weights},       {"logprob", &weights},    {"prefix_prob", &weights},
         {"forward", &trellises},  {"backward", &trellises}, {"viterbi", &trellises},
         {"mass", &sums},          {"inner", &sums},         {"l2", &distances},
-        {"l2sq", &distances},     {"pfa", &conversions},    {"hmm", &conversions},
-        {"hmmt", &conversions},   {"learn", &learners},     {"determinize", &acceptors},
+        {"l2sq", &distances},     {"learn", &learners},     {"determinize", &acceptors},
         {"minimize", &acceptors},
     };
     for (size_t i = 0; builtin && i < COUNT_OF(narrators); i++)

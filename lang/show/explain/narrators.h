@@ -62,6 +62,3 @@ bool narrate_decision(Context *context, State state, bool is_new);
 // baum_welch.c
 bool narrate_reestimation(Context *context, const struct EmModel *model, const Sample *words,
                           const double *counts, double loglik);
-
-// conversions.c
-bool narrate_conversion(Context *context, const Machine *from, const Machine *to);

@@ -60,17 +60,15 @@ static bool enter(Document *document, const char *member) {
     return cursor_enter(document->cursor, place_of(document, member), member);
 }
 
-JsonLayout find_json_layout(Context *context, const LineReader *lines) {
-    static const char *const names[] = {"format", "startprob_", "transmat_", "emissionprob_", NULL};
+bool is_our_json(Context *context, const LineReader *lines) {
+    static const char *const names[] = {"format", NULL};
     const char *places[COUNT_OF(names)];
     SCOPED(Trial) trial = trial_start(context);
     SCOPED(JsonCursor) cursor = cursor_at_start(&trial.context, lines);
     cursor_members(&cursor, names, places);
     cursor.next = places[0];
     Slice format;
-    if (places[0] && cursor_string(&cursor, &format) && slice_is_like(slice_trim(format), "pfa"))
-        return JSON_LAYOUT_OURS;
-    return places[1] && places[2] && places[3] ? JSON_LAYOUT_HMMLEARN : JSON_LAYOUT_OTHER;
+    return places[0] && cursor_string(&cursor, &format) && slice_is_like(slice_trim(format), "pfa");
 }
 
 // A member that is left out leaves the flag as it is.

@@ -1,4 +1,4 @@
-// Machines and samples as JSON, in the layout that docs/formats.md gives, and the matrices of hmmlearn.
+// Machines and samples as JSON, in the layout that docs/formats.md gives.
 // Version 1 is fixed: a later program may add members, which this one passes over, but not change these.
 #pragma once
 
@@ -11,15 +11,10 @@
 // ε-transition.
 enum { JSON_VERSION = 2 };
 
-typedef enum { JSON_LAYOUT_OTHER, JSON_LAYOUT_OURS, JSON_LAYOUT_HMMLEARN } JsonLayout;
-
-JsonLayout find_json_layout(Context *context, const LineReader *lines);
+bool is_our_json(Context *context, const LineReader *lines);
 
 // Sets one of the two.
 bool read_our_json(Context *context, const LineReader *lines, Machine **machine, Sample **sample);
-
-// An HMM of floats, whose states and symbols are 0, 1, ...
-Machine *read_hmmlearn(Context *context, const LineReader *lines);
 
 bool write_machine_json(Context *context, OutputFile *output, const Machine *machine);
 bool write_sample_json(Context *context, OutputFile *output, const Sample *sample);

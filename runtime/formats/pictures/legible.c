@@ -40,14 +40,6 @@ void append_legible_name(Text *out, const char *name, size_t columns) {
     text_printf(out, "%s%s", shown < length ? "…" : "", quote);
 }
 
-size_t widest_of(char *const *texts, size_t count) {
-    size_t widest = 0;
-    for (size_t i = 0; texts && i < count; i++)
-        if (unicode_width(texts[i], strlen(texts[i])) > widest)
-            widest = unicode_width(texts[i], strlen(texts[i]));
-    return widest;
-}
-
 static BriefNumber rounded(Number number) {
     const char *mark = number_is_exact(number) ? ROUNDED_MARK : "";
     double narrow = number_to_double(number);

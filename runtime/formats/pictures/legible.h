@@ -7,9 +7,6 @@
 // end is quoted, and what does not fit in `columns` becomes "…".
 void append_legible_name(Text *out, const char *name, size_t columns);
 
-// The columns of the widest text, or 0 if `texts` is NULL.
-size_t widest_of(char *const *texts, size_t count);
-
 #define ROUNDED_MARK "≈"
 
 // An exact number that is short stays as it is. Any other gets three digits, or more where it would pass
