@@ -51,9 +51,9 @@ double gated_events_in_pass(const Sample *words) {
 }
 
 double gated_event_cost(const Sample *words, GatedShape shape) {
-    // A fit to the times on alphabets of 42 and 640 symbols.
+    // A rough fit to the times on alphabets of 42 and 634 symbols.
     double events = names_count(words->alphabet) + 1.0;
-    return 1300 + 7.5 * events + shape.units * (12 + 0.17 * events);
+    return 600 + 70 * shape.order + 7.5 * events + shape.units * (12 + 0.17 * events);
 }
 
 // A word, or a part of a long one.

@@ -270,7 +270,8 @@ def corners() -> Iterator[Row]:
                'Any = [join([choice("01") for _ in range(max(0, 21 + exact(floor(log2(random()))) + 1))])'
                " for _ in range(115000)]\n"
                "D = sample([w for w in Any if w in L], negative: [w for w in Any if w not in L])")
-    yield Row("`edsm`, 506 states from 115,000 words", pfa(problem, "learn(D, edsm())", "len(states(result))"))
+    yield Row("`edsm`, 506 states from 115,000 words",
+              pfa(problem, "learn(D, edsm())", "len(states(result))"))
 
 
 def interpreter() -> Iterator[Row]:

@@ -6,6 +6,7 @@ import re
 import subprocess
 import tokenize
 from collections import Counter
+from functools import partial
 from pathlib import Path
 from typing import Callable
 
@@ -80,8 +81,8 @@ def sources(data: Path | None) -> dict[str, tuple[Callable[[], Sequences], int]]
         "words": (lambda: common_words(600), 14000),
         "code": (statements, 30000)}
     if data:
-        found["quechua"] = (lambda: spaced(data / "quechua" / "LearningData.txt"), 20000)
-        found["logs"] = (lambda: spaced(data / "hdfs" / "hdfs_train"), 20000)
+        found["quechua"] = (partial(spaced, data / "quechua" / "LearningData.txt"), 20000)
+        found["logs"] = (partial(spaced, data / "hdfs" / "hdfs_train"), 20000)
     return found
 
 

@@ -91,7 +91,7 @@ static double plain_kneser_ney(const Sample *words, Word prefix, uint32_t event)
 static void check_is_kneser_ney(GatedStep *step, const Sample *words, Word prefix) {
     double weights[SYMBOLS + 1] = {1, 1, 1, 1};
     for (uint32_t entry = step->starts[CACHE_FACTORS]; entry < step->starts[step->factor_count]; entry++)
-        weights[step->events[entry]] *= exp(step->log_weights[entry]);
+        weights[step->events[entry]] *= exp((double)step->log_weights[entry]);
     for (uint32_t event = 0; event <= SYMBOLS; event++)
         CHECK_CLOSE(weights[event] / (weights[0] + weights[1] + weights[2] + weights[3]),
                     plain_kneser_ney(words, prefix, event), 1e-4);

@@ -60,6 +60,7 @@ static const double MIN_GATED_STEPS = 4000, TRIAL_WORK = 0.1, GATED_WORK = 1.4;
 
 // Its order is higher than that of the best n-gram model, as far as so many more n-grams allow.
 static const double TRIAL_EXTRA_NGRAMS = 5e5, EXTRA_NGRAMS = 2e6, MAX_EXTRA_ORDERS = 8;
+static const double MAX_STAND_IN_ARCS = 1.5e7; // So that it can be written out within the usual limit.
 
 // More passes gain little, and more members then gain more. Short of work, a narrow network does better.
 static const double USEFUL_PASSES = 5, MAX_PASSES = 8, MAX_MEMBERS = 8;
@@ -181,7 +182,13 @@ static SearchPlan plan_search(Contest *contest, SearchRecipe recipe) {
 static GatedShape plan_orders(const Contest *contest, double extra_ngrams) {
     double plain = (double)best_candidate(contest, FAMILY_NGRAM)->ngram.order;
     double extra = fmin(MAX_EXTRA_ORDERS, floor(extra_ngrams / (double)contest->whole.distinct.steps));
-    return (GatedShape){(uint32_t)(plain + extra), NARROW_UNITS, 1, (uint32_t)plain};
+    double stand_in = 1;
+    for (size_t index = 0; index < contest->candidates.count; index++) {
+        const Candidate *other = &contest->candidates.items[index];
+        if ((double)other->states * names_count(contest->whole.alphabet) <= MAX_STAND_IN_ARCS)
+            stand_in = fmax(stand_in, fmin(plain, (double)other->ngram.order));
+    }
+    return (GatedShape){(uint32_t)(plain + extra), NARROW_UNITS, 1, (uint32_t)stand_in};
 }
 
 static double affordable_passes(const Sample *words, GatedShape shape, double work) {

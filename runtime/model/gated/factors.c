@@ -121,7 +121,7 @@ static bool read_order(GatedStep *step, const uint32_t *counts, ArcRange row, fl
         entry += counts[node] > 0;
     }
     step->starts[++step->factor_count] = entry;
-    float share = (float)reserved / DISCOUNT_UNIT / (float)total;
+    float share = (float)reserved / (float)DISCOUNT_UNIT / (float)total;
     *scale *= share;
     // How sure the context is: by the share that it passes on, and whether it ever saw more than one event.
     uint32_t level = share < 1.0F / (1 << CERTAINTY_LEVELS / 2) ? CERTAINTY_LEVELS - 1
