@@ -111,7 +111,7 @@ portable:
 	$(srcdir)/.ci/build-static portable "`uname -m`-linux-musl" musl-gcc
 	@echo "The static binary is $(abs_builddir)/portable/pfa"
 
-# `make bench JOBS="forward inner"` runs only those.
+# `make bench JOBS="forward inner"` runs only those, and JOBS=sequences the comparison with an LSTM.
 .PHONY: bench
 bench: pfa$(EXEEXT)
 	PFA='$(abs_builddir)/pfa' $(srcdir)/tests/bench/bench.sh '$(abs_builddir)/peers' $(JOBS)

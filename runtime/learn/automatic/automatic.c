@@ -120,20 +120,15 @@ static bool choose(Context *context, ChosenMixture *choice) {
     return single == NULL || choose_single(context, choice, single);
 }
 
-// The trial must beat every other model and come halfway to their mixture, since it gains more than they do
-// from the rest of the work.
+// It need not beat a mixture too, since it gains more than that does from the rest of the work.
 static bool choose_gated_if_ahead(Context *context, ChosenMixture *choice) {
     Contest *contest = choice->contest;
     Candidate *gated = &contest->gated;
     if (gated->held_logs == NULL)
         return true;
     gated->held_loglik = held_loglik(&contest->held.distinct, gated->held_logs);
-    double best = best_candidate(contest, FAMILY_ANY)->held_loglik;
-    if (gated->held_loglik < (1 - MIN_GATED_GAIN) * best + SLACK)
-        return true;
-    ChosenMixture mixture = {contest};
-    return choose(context, &mixture) &&
-           (gated->held_loglik < (best + mixture.held_loglik) / 2 || choose_single(context, choice, gated));
+    double needed = (1 - MIN_GATED_GAIN) * best_candidate(contest, FAMILY_ANY)->held_loglik + SLACK;
+    return gated->held_loglik < needed || choose_single(context, choice, gated);
 }
 
 static Machine *refit(Context *context, const ChosenMixture *choice, size_t index) {
