@@ -4,7 +4,6 @@
 #include "runtime/base/number_text.h"
 #include "runtime/formats/json/json.h"
 #include "runtime/formats/json/json_cursor.h"
-#include "runtime/formats/trial.h"
 
 // Reading and writing recurse.
 enum { MAX_DEPTH = 2048 };
@@ -61,28 +60,34 @@ static Value read_value(JsonCursor *cursor, size_t depth) {
     return cursor_number(cursor, NUMBERS_AS_IN_TABLE, &number) ? number_value(context, number) : FAILED;
 }
 
-// Of a file with the matrices of hmmlearn, no other member is read.
-static Value load_plain(Interpreter *interpreter, const LineReader *lines) {
-    static const char *const names[] = {"startprob_", "transmat_", "emissionprob_", NULL};
-    const char *places[COUNT_OF(names)];
-    SCOPED(Trial) trial = trial_start(interpreter->context);
-    SCOPED(JsonCursor) scout = cursor_at_start(&trial.context, lines);
-    bool is_hmm = cursor_members(&scout, names, places) && cursor_expect_end(&scout) && places[0] &&
-                  places[1] && places[2];
+static Value load_plain(Context *context, const LineReader *lines) {
+    SCOPED(JsonCursor) cursor = cursor_at_start(context, lines);
+    SCOPED(Value) value = read_value(&cursor, 0);
+    return (!is_failed(value) && cursor_expect_end(&cursor)) || blame_cursor(&cursor) ? value_take(&value)
+                                                                                      : FAILED;
+}
+
+static Value load_hmmlearn(Interpreter *interpreter, const LineReader *lines, const char *const *places) {
     SCOPED(JsonCursor) cursor = cursor_at_start(interpreter->context, lines);
-    SCOPED(Value) value = is_hmm ? list_value(cursor.context) : read_value(&cursor, 0);
-    for (size_t i = 0; is_hmm && names[i] && !is_failed(value) && cursor_enter(&cursor, places[i], names[i]);
-         i++)
-        list_add(cursor.context, &value, read_value(&cursor, 0));
-    if ((is_failed(value) || !(is_hmm || cursor_expect_end(&cursor))) && !blame_cursor(&cursor))
-        return FAILED;
-    return is_hmm ? call_reader(interpreter, lines, "_read_hmmlearn", value) : value_take(&value);
+    SCOPED(Value) matrices = list_value(cursor.context);
+    for (size_t i = 0; i < HMMLEARN_MATRICES && !is_failed(matrices); i++) {
+        cursor.next = places[i];
+        list_add(cursor.context, &matrices, read_value(&cursor, 0));
+    }
+    return !is_failed(matrices) || blame_cursor(&cursor)
+               ? call_reader(interpreter, lines, "_read_hmmlearn", matrices)
+               : FAILED;
 }
 
 Value load_json_file(Interpreter *interpreter, const LineReader *lines) {
     Context *context = interpreter->context;
-    if (!is_our_json(context, lines))
-        return context_failed(context) ? FAILED : load_plain(interpreter, lines);
+    const char *matrices[HMMLEARN_MATRICES];
+    JsonLayout layout = find_json_layout(context, lines, matrices);
+    if (context_failed(context))
+        return FAILED;
+    if (layout != JSON_LAYOUT_OURS)
+        return layout == JSON_LAYOUT_HMMLEARN ? load_hmmlearn(interpreter, lines, matrices)
+                                              : load_plain(context, lines);
     Machine *machine = NULL;
     Sample *sample = NULL;
     if (!read_our_json(context, lines, &machine, &sample))

@@ -75,7 +75,7 @@ static bool list_stretches(Context *context, Training *training) {
     double weight = 0;
     for (uint32_t row = 0; row < model->words->count; row++) {
         Word word = sample_word(model->words, row);
-        State state = trie_advance(model->trie, NGRAM_ROOT, START_OF_WORD);
+        State state = ngram_start(model->trie);
         for (uint32_t begin = 0, end = 0; begin <= word.length; begin = end) {
             end = (uint32_t)fmin((double)word.length + 1, begin + MAX_PIECE_LENGTH);
             weight += counted_times(model->words, row);

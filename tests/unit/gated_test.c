@@ -23,7 +23,7 @@ static Gated *some_gated(Context *context, const Sample *words) {
 }
 
 static void read_prefix(GatedStep *step, const uint32_t *counts, Word prefix) {
-    State state = trie_advance(step->model->trie, NGRAM_ROOT, START_OF_WORD);
+    State state = ngram_start(step->model->trie);
     for (size_t i = 0; i < prefix.length; i++)
         state = trie_advance(step->model->trie, state, prefix.symbols[i]);
     read_factors(step, counts, state, prefix);
@@ -106,8 +106,8 @@ TEST(the_orders_multiply_to_kneser_ney_with_and_without_a_word) {
         SCOPED_MEMORY GatedStep *step = gated_step_create(context, gated);
         for (int is_left_out = 0; is_left_out < 2; is_left_out++) {
             Word first = sample_word(words, 0);
-            count_events(gated->trie, gated->counts, trie_advance(gated->trie, NGRAM_ROOT, START_OF_WORD),
-                         first, (ArcRange){0, (uint32_t)first.length + 1}, -is_left_out);
+            count_events(gated->trie, gated->counts, ngram_start(gated->trie), first,
+                         (ArcRange){0, (uint32_t)first.length + 1}, -is_left_out);
             for (size_t row = 0; row < prefixes->count; row++) {
                 read_prefix(step, gated->counts, sample_word(prefixes, row));
                 check_is_kneser_ney(step, is_left_out ? others : words, sample_word(prefixes, row));

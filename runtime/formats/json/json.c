@@ -60,15 +60,18 @@ static bool enter(Document *document, const char *member) {
     return cursor_enter(document->cursor, place_of(document, member), member);
 }
 
-bool is_our_json(Context *context, const LineReader *lines) {
-    static const char *const names[] = {"format", NULL};
+JsonLayout find_json_layout(Context *context, const LineReader *lines, const char **matrices) {
+    static const char *const names[] = {"format", "startprob_", "transmat_", "emissionprob_", NULL};
     const char *places[COUNT_OF(names)];
     SCOPED(Trial) trial = trial_start(context);
     SCOPED(JsonCursor) cursor = cursor_at_start(&trial.context, lines);
-    cursor_members(&cursor, names, places);
+    bool is_whole = cursor_members(&cursor, names, places) && cursor_expect_end(&cursor);
+    memcpy(matrices, places + 1, HMMLEARN_MATRICES * sizeof *places);
     cursor.next = places[0];
     Slice format;
-    return places[0] && cursor_string(&cursor, &format) && slice_is_like(slice_trim(format), "pfa");
+    if (places[0] && cursor_string(&cursor, &format) && slice_is_like(slice_trim(format), "pfa"))
+        return JSON_LAYOUT_OURS;
+    return is_whole && places[1] && places[2] && places[3] ? JSON_LAYOUT_HMMLEARN : JSON_LAYOUT_OTHER;
 }
 
 // A member that is left out leaves the flag as it is.

@@ -11,7 +11,11 @@
 // ε-transition.
 enum { JSON_VERSION = 2 };
 
-bool is_our_json(Context *context, const LineReader *lines);
+typedef enum { JSON_LAYOUT_OTHER, JSON_LAYOUT_OURS, JSON_LAYOUT_HMMLEARN } JsonLayout;
+
+// `matrices` gets the places of the three that hmmlearn has.
+enum { HMMLEARN_MATRICES = 3 };
+JsonLayout find_json_layout(Context *context, const LineReader *lines, const char **matrices);
 
 // Sets one of the two.
 bool read_our_json(Context *context, const LineReader *lines, Machine **machine, Sample **sample);

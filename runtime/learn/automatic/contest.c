@@ -179,16 +179,23 @@ static SearchPlan plan_search(Contest *contest, SearchRecipe recipe) {
                         contest->work * recipe.work, random_stream(random_bits(&contest->random), 0)};
 }
 
-static GatedShape plan_orders(const Contest *contest, double extra_ngrams) {
+// A trial is never written out, so it has the cheapest stand-in.
+static GatedShape narrow_shape(const Contest *contest, double extra_ngrams) {
     double plain = (double)best_candidate(contest, FAMILY_NGRAM)->ngram.order;
     double extra = fmin(MAX_EXTRA_ORDERS, floor(extra_ngrams / (double)contest->whole.distinct.steps));
-    double stand_in = 1;
+    return (GatedShape){(uint32_t)(plain + extra), NARROW_UNITS, .members = 1, .stand_in_order = 1};
+}
+
+static uint32_t stand_in_order(const Contest *contest) {
+    size_t best = best_candidate(contest, FAMILY_NGRAM)->ngram.order;
+    size_t order = 1;
     for (size_t index = 0; index < contest->candidates.count; index++) {
         const Candidate *other = &contest->candidates.items[index];
-        if ((double)other->states * names_count(contest->whole.alphabet) <= MAX_STAND_IN_ARCS)
-            stand_in = fmax(stand_in, fmin(plain, (double)other->ngram.order));
+        if (other->ngram.order > order &&
+            (double)other->states * names_count(contest->whole.alphabet) <= MAX_STAND_IN_ARCS)
+            order = other->ngram.order;
     }
-    return (GatedShape){(uint32_t)(plain + extra), NARROW_UNITS, 1, (uint32_t)stand_in};
+    return (uint32_t)(order < best ? order : best);
 }
 
 static double affordable_passes(const Sample *words, GatedShape shape, double work) {
@@ -197,7 +204,8 @@ static double affordable_passes(const Sample *words, GatedShape shape, double wo
 
 // Members come in pairs, for two threads.
 GatedOptions contest_plan_gated(const Contest *contest, const Sample *words) {
-    GatedShape shape = plan_orders(contest, EXTRA_NGRAMS);
+    GatedShape shape = narrow_shape(contest, EXTRA_NGRAMS);
+    shape.stand_in_order = stand_in_order(contest);
     if (affordable_passes(words, shape, GATED_WORK * contest->work) > 2 * USEFUL_PASSES)
         shape.units = WIDE_UNITS;
     double passes = affordable_passes(words, shape, GATED_WORK * contest->work);
@@ -208,7 +216,7 @@ GatedOptions contest_plan_gated(const Contest *contest, const Sample *words) {
 // Leaves the logarithms NULL if the sample rules a gated product out.
 static bool run_gated_trial(Context *context, const Contest *contest, double **held_logs) {
     const Sample *words = contest->train_words;
-    GatedOptions options = {plan_orders(contest, TRIAL_EXTRA_NGRAMS), .seed = contest->options.seed};
+    GatedOptions options = {narrow_shape(contest, TRIAL_EXTRA_NGRAMS), .seed = contest->options.seed};
     options.passes = fmin(USEFUL_PASSES, affordable_passes(words, options.shape, TRIAL_WORK * contest->work));
     if (!contest->options.may_be_gated || names_count(words->alphabet) > GATED_MAX_SYMBOLS ||
         fmin(1, options.passes) * (double)contest->train.distinct.steps < MIN_GATED_STEPS)

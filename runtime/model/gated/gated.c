@@ -10,10 +10,6 @@ enum { KEY_TRIE, KEY_LENGTH, KEY_SYMBOLS, KEY_WIDTH = KEY_SYMBOLS + HISTORY };
 
 static const MachineOperations gated_operations;
 
-static State trie_start(const Ngram *trie) {
-    return trie_advance(trie, NGRAM_ROOT, START_OF_WORD);
-}
-
 Gated *gated_create(Context *context, GatedShape shape, const Sample *words, const Machine *trie,
                     const Machine *stand_in) {
     SCOPED(Gated) *gated = machine_allocate(context, sizeof *gated, &gated_operations, words->alphabet);
@@ -32,7 +28,7 @@ Gated *gated_create(Context *context, GatedShape shape, const Sample *words, con
         ALLOCATE_ALIGNED(context, size_product(gated->network.weight_count, shape.members), float);
     for (size_t row = 0; !context_failed(context) && row < words->count && keep_going(context); row++) {
         Word word = sample_word(words, row);
-        count_events(gated->trie, gated->counts, trie_start(gated->trie), word,
+        count_events(gated->trie, gated->counts, ngram_start(gated->trie), word,
                      (ArcRange){0, (uint32_t)word.length + 1}, counted_times(words, row));
     }
     return context_failed(context) ? NULL : TAKE(gated);
@@ -88,7 +84,7 @@ static void append_state_name(Text *text, const Machine *machine, const State *k
 }
 
 static bool list_starts(Stepper *stepper) {
-    State key[KEY_WIDTH] = {trie_start(as_gated(stepper->machine)->trie)};
+    State key[KEY_WIDTH] = {ngram_start(as_gated(stepper->machine)->trie)};
     return stepper_add_move(stepper, key, number_integer(1));
 }
 
